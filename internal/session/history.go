@@ -1,0 +1,46 @@
+// Package session turns a site's events into people's sessions.
+package session
+
+import "example.com/usher/internal/site"
+
+// A History is a site's traffic in the compact form that training reads. It has
+// no robots, each day's views from one source, and pages by number.
+type History struct {
+	Pages  *site.PageIndex
+	People []Person    // in order of Key
+	Loose  []site.Step // views that named nobody, oldest first; From is the referrer
+
+	// Audience holds, by page, who viewed it according to the owner's own sources.
+	Audience []site.Audience
+	// Start and End are the times of the first and the last event.
+	Start, End site.Time
+	// Robots counts the clients that their behaviour gave away, and RobotViews their views.
+	Robots, RobotViews int
+}
+
+// A Person is one user, or one visitor who is no known user.
+type Person struct {
+	Key     site.PersonKey
+	FromLog bool
+	Trail   site.Trail // may be empty
+	Actions []Action   // oldest first
+}
+
+// An Action is an event other than a view: a query, goal, impression or click.
+type Action struct {
+	Time site.Time
+	Type site.EventType
+	Page site.PageID // may be NoPage
+	Name string
+}
+
+// Size counts the history's sessions and steps.
+func (h *History) Size() (sessions, steps int) {
+	for _, person := range h.People {
+		steps += len(person.Trail)
+		for range person.Trail.Sessions() {
+			sessions++
+		}
+	}
+	return sessions, steps
+}

@@ -1,0 +1,104 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// An Event is one thing that somebody did on a site.
+type Event struct {
+	Position Position // set by the store
+	ID       string   // a posted event's identity; optional
+	Time     Time
+	Type     EventType
+	Source   Source
+	Person
+	Page     string // a canonical address
+	Referrer string // a canonical address of the same site, or empty
+	Name     string // a query's words, or the name of a goal, form or slot
+	Values   Values // a form's
+}
+
+// A Position counts a site's events in the order in which they were committed.
+type Position int64
+
+// Values are a form's contents, by field name.
+type Values map[string]string
+
+// EventType says what was done. The numbers are stored, so they never change.
+type EventType uint8
+
+const (
+	View       EventType = iota
+	Query                // Name was searched for
+	Form                 // the form Name was submitted with Values
+	Goal                 // the goal Name was reached
+	Impression           // the slot Name suggested Page
+	Click                // the suggestion of Page in the slot Name was followed
+	Mark                 // a log's client did what only robots do
+)
+
+var eventTypeNames = []string{"view", "query", "form", "goal", "impression", "click", "mark"}
+
+func (t EventType) String() string { return eventTypeNames[t] }
+
+// ParseEventType reads the name of a type. No name means a view.
+func ParseEventType(name string) (EventType, error) {
+	i := slices.Index(eventTypeNames, cmp.Or(name, "view"))
+	if i < 0 {
+		return 0, Errorf(ErrInvalid, "event type %q is none of %s", name, strings.Join(eventTypeNames[:Mark], ", "))
+	}
+	return EventType(i), nil
+}
+
+// Source says who vouches for an event. The numbers are stored, so they never change.
+type Source uint8
+
+const (
+	FromLog     Source = iota // an access log
+	FromTable                 // an imported table
+	FromBackEnd               // a request with the secret key
+	FromBrowser               // a request with a public key or a user's token
+)
+
+func (s Source) String() string { return [...]string{"log", "table", "back end", "browser"}[s] }
+
+// Check refuses an event that is incomplete, past a limit, or dated before 1990
+// or more than a day after now.
+func (e *Event) Check(now Time) error {
+	switch {
+	case e.Time < Dawn:
+		return Errorf(ErrInvalid, "time %s is before 1990", e.Time)
+	case e.Time > now+Day:
+		return Errorf(ErrInvalid, "time %s is more than a day ahead", e.Time)
+	case e.Page == "" && (e.Type == View || e.Type == Impression || e.Type == Click):
+		return Errorf(ErrInvalid, "an event of type %s needs a page", e.Type)
+	case e.Name == "" && (e.Type == Query || e.Type == Form):
+		return Errorf(ErrInvalid, "an event of type %s needs a value for %[1]q", e.Type)
+	case e.Type == Form && e.User == "":
+		return Errorf(ErrInvalid, "a form entry needs a user")
+	}
+	return cmp.Or(
+		CheckText("the event's id", e.ID, MaxIDBytes),
+		e.Person.Check(),
+		CheckText("the query or name", e.Name, MaxAddressBytes),
+		e.Values.Check(),
+	)
+}
+
+// Check refuses values that are past a limit.
+func (v Values) Check() error {
+	if len(v) > MaxFormFields {
+		return Errorf(ErrInvalid, "the form has %d fields; the limit is %d", len(v), MaxFormFields)
+	}
+	for field, value := range v {
+		if err := CheckText("a field's name", field, MaxIDBytes); err != nil {
+			return err
+		}
+		if err := CheckText("the value of "+field, value, MaxValueBytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}

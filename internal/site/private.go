@@ -1,0 +1,75 @@
+package site
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	privatePart = regexp.MustCompile(`(?i)[/=](` +
+		`admin|administrator|wp-admin|wp-login|wp-json|xmlrpc|phpmyadmin|cpanel|` +
+		`log[-_]?(in|on|out|off)|sign[-_]?(in|on|out|off)|sso|saml|oauth2?|auth|` +
+		`(reset|forgot)[-_]?password|password([-_]?reset)?|preview|api|graphql` +
+		`)(\.(php|aspx?|jsp|cgi|html?|do|action))?($|[/?&;])`)
+	actionWord = regexp.MustCompile(`(?i)(^|[^a-z])(` +
+		`log[-_]?(out|off)|sign[-_]?(out|off)|cart|basket|checkout|delete|remove|destroy|unsubscribe|downloads?` +
+		`)($|[^a-z])|\.(zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk|iso|pdf|docx?|xlsx?|pptx?|csv|mp[34])($|\?)`)
+	uuid = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+)
+
+// IsPrivate reports whether an address is for admin, sign-in, preview or an
+// API, or holds a long random token. Views alone never make such a page public.
+func IsPrivate(address string) bool {
+	return privatePart.MatchString(address) || HasToken(address)
+}
+
+// IsAction reports whether fetching an address may do something: sign out,
+// change a cart, delete or download. It is never prefetched or crawled.
+func IsAction(address string) bool { return actionWord.MatchString(address) }
+
+// HasToken reports whether any part of an address looks drawn at random.
+func HasToken(address string) bool {
+	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&=.;", r) }) {
+		if len(part) >= 16 && !strings.Contains(part, "%") && (uuid.MatchString(part) || looksRandom(part)) {
+			return true
+		}
+	}
+	return false
+}
+
+// looksRandom tells a token from a slug by its runs: words and dates keep to
+// one class of character for several characters, and random text does not.
+func looksRandom(part string) bool {
+	for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' }) {
+		if len(word) >= 16 && strings.Trim(word, "0123456789abcdefABCDEF") == "" {
+			return true
+		}
+		if len(word) >= 16 && classChanges(word) >= 5 && strings.ContainsAny(word, "0123456789") && strings.ToLower(word) == word {
+			return true
+		}
+	}
+	return classChanges(part)*3 >= len(part)
+}
+
+// classChanges counts the moves between digits, capitals and small letters,
+// leaving out the one from a capital to a small letter that starts any word.
+func classChanges(text string) (changes int) {
+	const other, digit, capital, small = 0, 1, 2, 3
+	previous := other
+	for _, b := range []byte(text) {
+		class := other
+		switch {
+		case '0' <= b && b <= '9':
+			class = digit
+		case 'A' <= b && b <= 'Z':
+			class = capital
+		case 'a' <= b && b <= 'z':
+			class = small
+		}
+		if class != previous && class != other && previous != other && !(previous == capital && class == small) {
+			changes++
+		}
+		previous = class
+	}
+	return changes
+}
