@@ -1,0 +1,60 @@
+// Package source holds what the readers of logs, tables and pages share.
+package source
+
+import "strings"
+
+// Unreadable is the reason counted for a line that could not be understood.
+const Unreadable = "unreadable"
+
+const (
+	maxBadLines    = 5
+	maxBadLineText = 200 // bytes
+)
+
+// Report says what became of each line of a file: Lines = Events + the sum of Skipped.
+type Report struct {
+	Format     string         `json:"format"`
+	Lines      int            `json:"lines"`
+	Events     int            `json:"events"`               // or users, or pages
+	Skipped    map[string]int `json:"skipped"`              // by reason
+	Unreadable []BadLine      `json:"unreadable,omitempty"` // the first few
+	Notices    []string       `json:"notices,omitempty"`
+}
+
+// BadLine shows a line that could not be read.
+type BadLine struct {
+	Number int    `json:"number"`         // counted from 1
+	Text   string `json:"text,omitempty"` // left out where it may be private
+	Why    string `json:"why"`
+}
+
+// Keep counts a line that gave an event.
+func (r *Report) Keep() {
+	r.Lines++
+	r.Events++
+}
+
+// Skip counts a line that was left out for the reason given.
+func (r *Report) Skip(reason string) {
+	if r.Skipped == nil {
+		r.Skipped = map[string]int{}
+	}
+	r.Lines++
+	r.Skipped[reason]++
+}
+
+// SkipUnreadable counts a line that could not be read, and keeps the first few to show.
+func (r *Report) SkipUnreadable(number int, text, why string) {
+	r.Skip(Unreadable)
+	if len(r.Unreadable) < maxBadLines {
+		r.Unreadable = append(r.Unreadable, BadLine{Number: number, Text: Excerpt(text), Why: why})
+	}
+}
+
+// Excerpt is the start of a line, short enough for a message. Print it with %q.
+func Excerpt(line string) string {
+	if len(line) > maxBadLineText {
+		line = line[:maxBadLineText] + "…"
+	}
+	return strings.Clone(strings.ToValidUTF8(line, "\uFFFD"))
+}
