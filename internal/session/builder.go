@@ -2,105 +2,198 @@ package session
 
 import (
 	"cmp"
+	"iter"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"example.com/usher/internal/site"
 )
 
 // A Builder makes a History from events that come in any order.
 type Builder struct {
-	pages   *site.PageIndex
-	links   site.Links
-	people  map[site.PersonKey]*draft
-	loose   []view
-	actions map[site.PersonKey][]Action
-	names   map[string]string // one copy of each action's name
-	days    DayCounts
+	links     site.Links
+	catalogue int // how many of the first pages are kept whether or not viewed
+	pages     *site.PageIndex
+	names     *site.PageIndex // of actions
+	// People are spread by key, so that buckets are sorted side by side and
+	// freed one by one.
+	buckets [256][]record
+	loose   []record
+
+	logViews, logReferrers int
 }
 
-// A draft is a person whose views are not yet in order.
-type draft struct {
-	views  []view
-	marked bool
-}
-
-type view struct {
-	time           site.Time
-	page, referrer site.PageID
-	order          uint32 // of the input, which settles ties
-	source         site.Source
+// A record is an event in 32 bytes.
+type record struct {
+	key      site.PersonKey
+	time     site.Time
+	page     site.PageID
+	referrer site.PageID // for an action, the number of its name
+	order    uint32      // of the input, which settles ties
+	kind     site.EventType
+	source   site.Source
 }
 
 // NewBuilder numbers the catalogue's addresses first, in the order given.
+// Other pages follow in the order in which they were first viewed.
 func NewBuilder(catalogue []string, links site.Links) *Builder {
-	return &Builder{
-		pages: site.NewPageIndex(catalogue...), links: links,
-		people: map[site.PersonKey]*draft{}, actions: map[site.PersonKey][]Action{},
-		names: map[string]string{}, days: DayCounts{},
-	}
+	pages := site.NewPageIndex(catalogue...)
+	return &Builder{links: links, catalogue: pages.Len(), pages: pages, names: site.NewPageIndex()}
 }
 
 // Add takes one event, and keeps no reference to it.
 func (b *Builder) Add(e *site.Event) {
-	if e.Nobody() {
-		if e.Type == site.View {
-			b.loose = append(b.loose, b.view(e))
-		}
-		return
+	r := record{time: e.Time, page: number(b.pages, e.Page), order: uint32(e.Position), kind: e.Type, source: e.Source}
+	if e.Type == site.View {
+		r.referrer = number(b.pages, e.Referrer)
+	} else {
+		r.referrer = number(b.names, e.Name)
 	}
-	key := b.links.Owner(e).Key()
-	person := b.people[key]
-	if person == nil {
-		person = &draft{}
-		b.people[key] = person
-	}
-	switch e.Type {
-	case site.View:
-		person.views = append(person.views, b.view(e))
-	case site.Mark:
-		person.marked = true
-	default:
-		name, ok := b.names[e.Name]
-		if !ok {
-			name = strings.Clone(e.Name)
-			b.names[name] = name
+	if e.Type == site.View && e.Source == site.FromLog {
+		b.logViews++
+		if e.Referrer != "" {
+			b.logReferrers++
 		}
-		b.actions[key] = append(b.actions[key], Action{e.Time, e.Type, b.page(e.Page), name})
+	}
+	switch {
+	case !e.Nobody():
+		r.key = b.links.Owner(e).Key()
+		b.buckets[r.key>>56] = append(b.buckets[r.key>>56], r)
+	case e.Type == site.View:
+		b.loose = append(b.loose, r)
 	}
 }
 
-func (b *Builder) view(e *site.Event) view {
-	return view{e.Time, b.page(e.Page), b.page(e.Referrer), uint32(e.Position), e.Source}
-}
-
-func (b *Builder) page(address string) site.PageID {
-	if address == "" {
+func number(index *site.PageIndex, text string) site.PageID {
+	if text == "" {
 		return site.NoPage
 	}
-	if id := b.pages.ID(address); id != site.NoPage {
+	if id := index.ID(text); id != site.NoPage {
 		return id
 	}
-	return b.pages.Add(strings.Clone(address))
+	return index.Add(strings.Clone(text))
 }
 
 // Finish returns the history. The builder can't be used afterwards.
 func (b *Builder) Finish() *History {
-	h := &History{Pages: b.pages, Audience: make([]site.Audience, b.pages.Len())}
-	for key, d := range b.people {
-		slices.SortFunc(d.views, byTime)
-		p := Person{Key: key, Actions: b.actions[key]}
-		for _, v := range d.views {
-			h.Audience[v.page].Add(v.source, key)
-			p.Trail = p.Trail.Extend(v.time, v.page, v.referrer)
-			h.Start, h.End = min(cmp.Or(h.Start, v.time), v.time), max(h.End, v.time)
-		}
-		h.People = append(h.People, p)
+	var sorting errgroup.Group
+	sorting.SetLimit(runtime.GOMAXPROCS(0))
+	for _, records := range append(b.buckets[:], b.loose) {
+		sorting.Go(func() error {
+			slices.SortFunc(records, inOrder)
+			return nil
+		})
 	}
-	slices.SortFunc(h.People, func(a, b Person) int { return cmp.Compare(a.Key, b.Key) })
+	sorting.Wait()
+
+	h := &History{Sources: Sources{}}
+	people := b.dropRobots(h)
+	renumbered := b.numberPages(h)
+	h.Audience = make([]site.Audience, h.Pages.Len())
+	h.People = make([]Person, 0, people)
+	for i, bucket := range b.buckets {
+		steps := make(site.Trail, 0, len(bucket)) // one allocation for the bucket's trails
+		for records := range byPerson(bucket) {
+			person := b.person(h, records, renumbered, steps)
+			steps = person.Trail[len(person.Trail):]
+			if person.Trail = slices.Clip(person.Trail); len(person.Trail)+len(person.Actions) > 0 {
+				h.People = append(h.People, person)
+			}
+		}
+		b.buckets[i] = nil
+	}
+	for _, r := range b.loose {
+		if page := renumbered.of(r.page); page != site.NoPage && h.Sources[day(r.time)].uses(r.source) {
+			step := site.Step{Time: r.time, Page: page, From: site.NoPage}
+			if r.referrer != r.page {
+				step.From = renumbered.of(r.referrer)
+			}
+			h.Loose = append(h.Loose, step)
+		}
+	}
 	return h
 }
 
-func byTime(a, b view) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.order, b.order)) }
+func inOrder(a, b record) int {
+	switch {
+	case a.key != b.key:
+		return cmp.Compare(a.key, b.key)
+	case a.time != b.time:
+		return cmp.Compare(a.time, b.time)
+	}
+	return cmp.Compare(a.order, b.order)
+}
 
-type DayCounts map[int]int
+// byPerson cuts sorted records where the key changes.
+func byPerson(records []record) iter.Seq[[]record] {
+	return func(yield func([]record) bool) {
+		start := 0
+		for end := 1; end <= len(records); end++ {
+			if end == len(records) || records[end].key != records[start].key {
+				if !yield(records[start:end]) {
+					return
+				}
+				start = end
+			}
+		}
+	}
+}
+
+// dropRobots keeps the latest records of each client that is no robot, and counts those people.
+func (b *Builder) dropRobots(h *History) (people int) {
+	referrers := b.logReferrers*20 > b.logViews
+	for i, bucket := range b.buckets {
+		kept := bucket[:0]
+		for records := range byPerson(bucket) {
+			if isRobot(records, referrers) {
+				h.countRobot(records)
+				continue
+			}
+			people++
+			kept = append(kept, records[max(0, len(records)-site.MaxPersonEvents):]...)
+		}
+		b.buckets[i] = kept
+	}
+	return people
+}
+
+func (h *History) countRobot(records []record) {
+	before := h.RobotViews
+	for _, r := range records {
+		if r.kind == site.View {
+			h.RobotViews++
+		}
+	}
+	if h.RobotViews > before {
+		h.Robots++
+	}
+}
+
+// person turns one person's records into a trail, which it appends to the empty steps.
+func (b *Builder) person(h *History, records []record, pages renumbering, steps site.Trail) Person {
+	p := Person{Key: records[0].key, FromLog: records[0].source == site.FromLog, Trail: steps}
+	for _, r := range records {
+		page := pages.of(r.page)
+		if r.kind == site.View && page != site.NoPage {
+			h.Audience[page].Add(r.source, r.key)
+		}
+		// Only the tag reports goals and clicks, so those count on any day.
+		if (r.kind == site.View || r.kind == site.Query) && !h.Sources[day(r.time)].uses(r.source) {
+			continue
+		}
+		switch {
+		case r.kind == site.View && page != site.NoPage:
+			p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer))
+		case r.kind != site.View && r.kind != site.Mark:
+			action := Action{Time: r.time, Type: r.kind, Page: page}
+			if r.referrer != site.NoPage {
+				action.Name = b.names.Address(r.referrer)
+			}
+			p.Actions = append(p.Actions, action)
+		}
+	}
+	return p
+}

@@ -12,6 +12,8 @@ type History struct {
 
 	// Audience holds, by page, who viewed it according to the owner's own sources.
 	Audience []site.Audience
+	// Sources counts each day's views from the log and from the tag.
+	Sources Sources
 	// Start and End are the times of the first and the last event.
 	Start, End site.Time
 	// Robots counts the clients that their behaviour gave away, and RobotViews their views.

@@ -61,6 +61,9 @@ func (r *AddressRules) Canonical(raw string) (page, search string, err error) {
 // this site. A URL is on it if it has one of the site's hosts, or the host of
 // current, the address at which it was found.
 func (r *AddressRules) Local(raw, current string) string {
+	if strings.HasPrefix(raw, "//") {
+		raw = "https:" + raw
+	}
 	host, rest := SplitHost(raw)
 	if host != "" {
 		currentHost, _ := SplitHost(current)

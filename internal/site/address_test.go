@@ -1,0 +1,87 @@
+package site
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func testRules() *AddressRules {
+	s := DefaultSettings()
+	s.Site.Origins = []string{"https://www.example.com"}
+	s.Addresses.Patterns = []string{"/accounts/{id}"}
+	return s.AddressRules()
+}
+
+func TestCanonical(t *testing.T) {
+	for _, c := range []struct{ raw, page, search string }{
+		{"https://Example.com", "/", ""},
+		{"/docs/index.html#top", "/docs/", ""},
+		{"docs//a/../b/", "/docs/b/", ""},
+		{"/shop;jsessionid=77AB", "/shop", ""},
+		{"/caf%c3%a9/%7eann", "/caf%C3%A9/~ann", ""},
+		{"/café au lait", "/caf%C3%A9%20au%20lait", ""},
+		{"/a%2fb/100%", "/a%2Fb/100%25", ""},
+		{"/?view=full&utm_source=x&token=secret&id=7", "/?id=7&view=full", ""},
+		{"/find?q=Fixed+%20Rate&email=a@b.c", "/find", "fixed rate"},
+		{"/accounts/4471/statement?id=9", "/accounts/{id}/statement", ""},
+		{"/accounts/", "/accounts/", ""},
+		{"/<script>\x1b", "/%3Cscript%3E%1B", ""},
+	} {
+		if page, search, err := testRules().Canonical(c.raw); page != c.page || search != c.search || err != nil {
+			t.Errorf("%q gave %q, %q, %v; want %q, %q", c.raw, page, search, err, c.page, c.search)
+		}
+	}
+	if _, _, err := testRules().Canonical("/" + strings.Repeat("a", MaxAddressBytes)); !errors.Is(err, ErrInvalid) {
+		t.Errorf("an address past the limit gave %v", err)
+	}
+}
+
+func FuzzCanonical(f *testing.F) {
+	for _, seed := range []string{"/a/./b%2e/%2e%2e/index.html?p=%zz", "http://u@h:1/;sid=1", "//evil.example/x", "/\\evil", "/index.html/."} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, raw string) {
+		page, _, err := testRules().Canonical(raw)
+		if err != nil {
+			return
+		}
+		if again, _, _ := testRules().Canonical(page); again != page {
+			t.Errorf("%q gave %q, and that gave %q", raw, page, again)
+		}
+		if page[0] != '/' || strings.HasPrefix(page, "//") || strings.ContainsAny(page, "\\\"<> \n") {
+			t.Errorf("%q gave %q, which could lead off the site", raw, page)
+		}
+	})
+}
+
+func TestLocal(t *testing.T) {
+	for raw, want := range map[string]string{
+		"/a#b": "/a", "http://example.com:80/a": "/a", "https://staging.test/a": "/a",
+		"https://search.test/a": "", "//search.test/a": "", "mailto:a@example.com": "", "": "", "-": "",
+	} {
+		if got := testRules().Local(raw, "https://staging.test/"); got != want {
+			t.Errorf("%q gave %q, want %q", raw, got, want)
+		}
+	}
+}
+
+func TestKindsOfAddress(t *testing.T) {
+	for name, c := range map[string]struct {
+		is      func(string) bool
+		yes, no string
+	}{
+		"private": {IsPrivate,
+			"/wp-admin/ /wp-login.php /user/sign-in /api/v2/me /post/7/preview /?view=login /r/9f86d081884c7d659a2f /s/kQ3xZp9LmW2vRt7Yb4Nc /o/123e4567-e89b-12d3-a456-426614174000",
+			"/ /administration-costs /capital /blog/2024/05/top-10-tips-for-2024 /wiki/Charles_II_of_England /docs/XMLHttpRequestUpload /shuttle/sts-70-day-03-highlights.html /item/87a99ad922"},
+		"action": {IsAction,
+			"/logout /account/sign-out /cart/add /post/7/delete /download/app /files/report.pdf",
+			"/ /cartoons /deleted-scenes /news/outlook"},
+	} {
+		for _, address := range strings.Fields(c.yes + " " + c.no) {
+			if want := strings.Contains(" "+c.yes+" ", " "+address+" "); c.is(address) != want {
+				t.Errorf("%s: %s is %v", address, name, !want)
+			}
+		}
+	}
+}
