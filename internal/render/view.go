@@ -1,0 +1,104 @@
+package render
+
+import (
+	"cmp"
+	"html/template"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"example.com/usher/internal/engine"
+)
+
+// content is what an answer, a home page and a digest have in common.
+type content struct {
+	kind, title, unsubscribe string
+	segment                  *engine.Segment
+	lists                    []list
+}
+
+type list struct {
+	name, heading string
+	pages         []engine.Recommendation
+}
+
+// A view is what a template is given. Its text is already safe for the
+// template's format, so an owner's template has no escaping to forget.
+type view struct {
+	Kind           string // answer, home or digest
+	Site, Title    string
+	Segment        engine.Segment
+	Sections       []section // none is empty
+	UnsubscribeURL string
+	Style          template.CSS
+}
+
+type section struct {
+	Name, Heading string
+	Items         []item
+}
+
+type item struct {
+	Number                             int // from 1, through all sections
+	URL, Title, Summary, Image, Reason string
+}
+
+func (r *Renderer) view(c content, origin string, escape func(string) string) view {
+	text := func(s string) string { return escape(oneLine(s)) }
+	v := view{
+		Kind: c.kind, Site: text(r.site), Title: text(c.title),
+		UnsubscribeURL: text(link(c.unsubscribe, origin)), Style: template.CSS(r.style),
+	}
+	if c.segment != nil {
+		v.Segment = engine.Segment{ID: text(c.segment.ID), Name: text(c.segment.Name)}
+	}
+	number := 0
+	for _, l := range c.lists {
+		s := section{Name: l.name, Heading: text(l.heading)}
+		for _, p := range l.pages {
+			address := link(p.Page, origin)
+			if address == "" {
+				continue
+			}
+			number++
+			s.Items = append(s.Items, item{
+				Number: number, URL: text(address), Title: text(cmp.Or(p.Title, p.Page)),
+				Summary: text(p.Summary), Image: text(link(p.Image, origin)), Reason: text(p.Reason),
+			})
+		}
+		if len(s.Items) > 0 {
+			v.Sections = append(v.Sections, s)
+		}
+	}
+	return v
+}
+
+// link is where an address leads, or "" if it is neither a path of the site nor
+// a web URL. A pattern such as /accounts/{id} leads nowhere.
+func link(address, origin string) string {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || strings.ContainsAny(address, `{\`):
+		return ""
+	case (u.Scheme == "http" || u.Scheme == "https") && u.Host != "":
+		return address
+	case strings.HasPrefix(address, "/") && !strings.HasPrefix(address, "//"):
+		return origin + address
+	}
+	return ""
+}
+
+// oneLine turns into single spaces whatever could start a mail header, drive a
+// terminal or be refused by an XML parser.
+func oneLine(s string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, "\uFFFD"), func(r rune) bool {
+		return r == ' ' || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
+	}), " ")
+}
+
+func asIs(s string) string { return s }
+
+// escapeWML also doubles the dollar sign, which would start a variable.
+func escapeWML(s string) string {
+	return strings.ReplaceAll(template.HTMLEscapeString(s), "$", "$$")
+}
