@@ -1,0 +1,140 @@
+package table
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
+)
+
+// A rowReader splits one format into rows. Only a fault of the whole file is an error.
+type rowReader interface {
+	read(*Row) (more bool, err error)
+}
+
+// A Reader gives the rows of one table.
+type Reader struct {
+	Format    string // csv, xlsx, json or json lines
+	Separator byte   // of a CSV file
+	Notices   []string
+
+	rows    rowReader
+	header  *header // nil for JSON, where each row has its own names
+	unguard bool
+	row     Row
+	closers []io.Closer
+}
+
+// Open tells the format by the content, which may be compressed, and finds the header.
+func Open(r io.Reader, s *Schema, o Options) (*Reader, error) {
+	unpacked, err := source.Decompress(r)
+	if err != nil {
+		return nil, err
+	}
+	t := &Reader{closers: []io.Closer{unpacked}}
+	if err := t.open(bufio.NewReader(unpacked), s, o); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Reader) open(in *bufio.Reader, s *Schema, o Options) error {
+	head, err := in.Peek(8)
+	switch {
+	case err != nil && err != io.EOF:
+		return readError(err)
+	case IsWorkbook(head):
+		return t.openWorkbook(in, s, o.Sheet)
+	}
+	text, err := newWindow(in, o.Encoding)
+	if err != nil {
+		return err
+	}
+	if isJSON(text.rest) {
+		return t.openJSON(text, s)
+	}
+	return t.openCSV(text, s)
+}
+
+// Next returns the next row that is neither empty nor a header, or nil at the
+// end. The row is valid until the next call.
+func (t *Reader) Next() (*Row, error) {
+	row := &t.row
+	for {
+		if more, err := t.rows.read(row); !more || err != nil {
+			return nil, err
+		}
+		if t.header == nil || row.Problem != "" {
+			return row, nil
+		}
+		// Files that were joined repeat the header.
+		if row.Line > t.header.line && row.filled() > 0 && !slices.Equal(row.cells, t.header.names) {
+			t.fit(row)
+			return row, nil
+		}
+	}
+}
+
+// fit puts a row under the header. One with cells to spare has had a separator
+// in some value, which leaves the rest in the wrong columns.
+func (t *Reader) fit(row *Row) {
+	row.layout = t.header.layout
+	cells := len(row.cells)
+	for cells > len(row.names) && row.cells[cells-1] == "" {
+		cells--
+	}
+	if t.Separator != 0 && (cells > len(row.names) || cells == 1 && t.header.width > 1) {
+		row.Problem = fmt.Sprintf("the header has %d cells, and this row %d", len(row.names), cells)
+	}
+	if t.unguard {
+		for i, cell := range row.cells {
+			row.cells[i] = PlainCell(cell)
+		}
+	}
+}
+
+// Close frees what reading needed, and leaves the file open.
+func (t *Reader) Close() {
+	for _, closer := range slices.Backward(t.closers) {
+		closer.Close() // nothing was written, so nothing can be lost
+	}
+}
+
+func readError(err error) error {
+	if err == io.ErrUnexpectedEOF {
+		return site.Errorf(site.ErrInvalid, "the compressed file is cut short")
+	}
+	return err
+}
+
+// SafeCell keeps a spreadsheet from running text as a formula, by an apostrophe before it.
+func SafeCell(text string) string {
+	if needsGuard(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// PlainCell is the inverse of SafeCell. It also opens ="007", the other way of
+// keeping a spreadsheet's hands off a text.
+func PlainCell(cell string) string {
+	switch {
+	case len(cell) < 2:
+	case cell[0] == '\'' && needsGuard(cell):
+		return cell[1:]
+	case strings.HasPrefix(cell, `="`) && strings.IndexByte(cell[2:], '"') == len(cell)-3 && len(cell) > 2:
+		return cell[2 : len(cell)-1]
+	}
+	return cell
+}
+
+// needsGuard looks past apostrophes, so that a text's own are told from the guard.
+func needsGuard(text string) bool {
+	text = strings.TrimLeft(text, "'")
+	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}

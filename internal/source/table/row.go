@@ -1,0 +1,65 @@
+package table
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// A Row is one record. Its cells are trimmed. They share memory with the rows
+// around them, so clone what is kept for long.
+type Row struct {
+	Line    int    // where it starts, counted from 1
+	Problem string // why it has no cells, if it could not be split into any
+	cells   []string
+	text    string
+	*layout
+}
+
+// Cell is the value in one of the schema's columns; "" if the table lacks it.
+func (r *Row) Cell(column int) string {
+	if place := r.at[column]; place >= 0 && place < len(r.cells) {
+		return r.cells[place]
+	}
+	return ""
+}
+
+// Others yields the name and value of each cell outside the schema's columns.
+// A column without a name, such as a data frame's index, is left out.
+func (r *Row) Others() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for i, value := range r.cells[:min(len(r.cells), len(r.names))] {
+			if r.names[i] != "" && !slices.Contains(r.at, i) && !yield(r.names[i], value) {
+				return
+			}
+		}
+	}
+}
+
+// Text is the row as the file has it.
+func (r *Row) Text() string {
+	if r.text == "" {
+		return strings.Join(r.cells, ",")
+	}
+	return r.text
+}
+
+// Clone returns a row that outlasts the next one read.
+func (r *Row) Clone() *Row {
+	clone := *r
+	clone.cells = slices.Clone(r.cells)
+	return &clone
+}
+
+func (r *Row) reset(line int) {
+	r.Line, r.Problem, r.text, r.cells = line, "", "", r.cells[:0]
+}
+
+func (r *Row) filled() (cells int) {
+	for _, cell := range r.cells {
+		if cell != "" {
+			cells++
+		}
+	}
+	return cells
+}

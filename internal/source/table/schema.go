@@ -1,0 +1,107 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/usher/internal/site"
+)
+
+// A Schema says which columns a kind of table has.
+type Schema struct {
+	Name string // what the rows are, in the plural
+	// Columns gives each column's names as Key writes them: its own, then its
+	// synonyms. Where a file has several of them, the earliest is the column.
+	Columns [][]string
+	// Needs lists groups of columns; a table has at least one of each group.
+	Needs [][]int
+	// Objects names the columns whose JSON objects stay whole.
+	Objects []string
+	// Open tables have columns of the owner's own. They hold personal data,
+	// which messages do not show.
+	Open bool
+	// Verbatim cells keep the marks that guard text from a spreadsheet.
+	Verbatim bool
+}
+
+// Key drops what does not tell one header from another: case, spaces,
+// punctuation and a remark in brackets.
+func Key(header string) string {
+	if remark := strings.IndexAny(header, "(["); remark > 0 {
+		header = header[:remark]
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, header)
+}
+
+// A layout places a schema's columns among a file's.
+type layout struct {
+	names   []string
+	at      []int // by the schema's column: its place in names, or -1
+	matched int
+}
+
+func (s *Schema) layout(names []string) *layout {
+	l := &layout{names: make([]string, len(names)), at: make([]int, len(s.Columns))}
+	keys := make([]string, len(names))
+	for i, name := range names {
+		l.names[i], keys[i] = strings.Clone(name), Key(name)
+	}
+	for column, synonyms := range s.Columns {
+		// A column's own name, spelled exactly, goes before "Page (title)".
+		place := slices.Index(names, synonyms[0])
+		for i := 0; place < 0 && i < len(synonyms); i++ {
+			place = slices.Index(keys, synonyms[i])
+		}
+		if l.at[column] = place; place >= 0 {
+			l.matched++
+		}
+	}
+	return l
+}
+
+// missing names the needed columns that l lacks.
+func (s *Schema) missing(l *layout) (names []string) {
+	for _, group := range s.Needs {
+		if !slices.ContainsFunc(group, func(column int) bool { return l.at[column] >= 0 }) {
+			names = append(names, s.describe(group))
+		}
+	}
+	return names
+}
+
+func (s *Schema) describe(group []int) string {
+	names := make([]string, len(group))
+	for i, column := range group {
+		names[i] = s.Columns[column][0]
+	}
+	return strings.Join(names, " or ")
+}
+
+// Expected says in words what a table of this kind must have.
+func (s *Schema) Expected() string {
+	groups := make([]string, len(s.Needs))
+	for i, group := range s.Needs {
+		groups[i] = s.describe(group)
+	}
+	return "a table of " + s.Name + " needs: " + strings.Join(groups, "; ")
+}
+
+// checkDistinct refuses a header that leaves it open which of two columns is meant.
+func (s *Schema) checkDistinct(l *layout) error {
+	first := make(map[string]int, len(l.names))
+	for i, name := range l.names {
+		earlier, seen := first[name]
+		if !seen {
+			first[name] = i
+		} else if name != "" && (s.Open || slices.Contains(l.at, earlier)) {
+			return site.Errorf(site.ErrInvalid, "columns %d and %d are both called %q; rename or remove one", earlier+1, i+1, name)
+		}
+	}
+	return nil
+}
