@@ -1,0 +1,101 @@
+package sparse
+
+import (
+	"iter"
+	"slices"
+)
+
+// An Index is an inverted index over unit vectors, the documents. It never
+// changes, and is safe for concurrent use with one Workspace a goroutine.
+type Index struct {
+	documents []Vector // by ID; nil where there is none
+	starts    []int32  // by term, into postings
+	postings  []Entry
+}
+
+// A Workspace is the reusable memory of a search.
+type Workspace struct{ scores, query Sum }
+
+// NewIndex indexes documents by their positions, and keeps the slice.
+func NewIndex(documents []Vector) *Index {
+	var terms int32
+	for _, e := range entries(documents) {
+		terms = max(terms, e.ID+1)
+	}
+	starts := make([]int32, terms+2)
+	for _, e := range entries(documents) {
+		starts[e.ID+2]++
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	// Each term's start sits one place on, until filling has moved it to the term's end.
+	postings := make([]Entry, starts[terms+1])
+	for document, e := range entries(documents) {
+		postings[starts[e.ID+1]] = Entry{document, e.Weight}
+		starts[e.ID+1]++
+	}
+	return &Index{documents, starts[:terms+1], postings}
+}
+
+func entries(documents []Vector) iter.Seq2[int32, Entry] {
+	return func(yield func(int32, Entry) bool) {
+		for id, document := range documents {
+			for _, e := range document {
+				if !yield(int32(id), e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Postings lists the documents that have a term, by ID, with its weight in each.
+func (x *Index) Postings(term int32) []Entry {
+	if int(term) >= len(x.starts)-1 {
+		return nil
+	}
+	return x.postings[x.starts[term]:x.starts[term+1]]
+}
+
+const (
+	postingBudget = 50_000 // the postings that one search reads
+	shortlist     = 4      // times k documents are scored again, where that was not all
+)
+
+// Nearest returns the k documents that have the largest dot product with the
+// query, among those that allow accepts (nil accepts all).
+//
+// It works a term at a time, heaviest first, and steps over any term whose
+// postings would exceed a fixed budget, so its cost hardly grows with the index.
+// Those are common terms, which weigh little. If it stepped over any, a
+// shortlist is scored again in full (the "quit" strategy of Moffat and Zobel,
+// 1996, with rescoring): scores are always exact, and the choice nearly so.
+func (x *Index) Nearest(query Vector, k int, allow func(id int32) bool, w *Workspace) Vector {
+	w.scores.Reset(len(x.documents))
+	read, complete := 0, true
+	for _, term := range query {
+		postings := x.Postings(term.ID)
+		if read > 0 && read+len(postings) > postingBudget {
+			complete = false
+			continue
+		}
+		read += len(postings)
+		w.scores.Add(postings, term.Weight)
+	}
+	if complete {
+		return w.scores.Top(k, allow, make([]Entry, k))
+	}
+	w.query.Reset(len(x.starts))
+	for _, term := range query {
+		if int(term.ID) < len(x.starts) {
+			w.query.AddAt(term.ID, term.Weight)
+		}
+	}
+	best := w.scores.Top(shortlist*k, allow, make([]Entry, shortlist*k))
+	for i, e := range best {
+		best[i].Weight = w.query.Dot(x.documents[e.ID])
+	}
+	slices.SortFunc(best, Heavier)
+	return slices.Clone(best.Head(k))
+}

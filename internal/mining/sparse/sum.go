@@ -1,0 +1,144 @@
+package sparse
+
+import (
+	"math"
+	"slices"
+)
+
+// A Sum adds up vectors in a dense array, so that a dot product with it costs
+// one lookup an entry. It is meant to be reused: Reset costs only what was added.
+type Sum struct {
+	values  []float32
+	touched []int32
+}
+
+// Reset empties s, and makes room for the IDs below size.
+func (s *Sum) Reset(size int) {
+	for _, id := range s.touched {
+		s.values[id] = 0
+	}
+	s.touched = s.touched[:0]
+	if len(s.values) < size {
+		s.values = make([]float32, size+size/16)
+	}
+}
+
+// negligible is the factor below which a product might round to zero, which
+// is how a Sum tells the coordinates that it has not touched.
+const negligible = 1e-12
+
+// Add adds factor times v. A factor that is not positive adds nothing.
+func (s *Sum) Add(v Vector, factor float32) {
+	if !(factor > negligible) {
+		return
+	}
+	n := len(s.touched)
+	values, touched := s.values, slices.Grow(s.touched, len(v))[:n+len(v)]
+	for _, e := range v {
+		old := values[e.ID]
+		values[e.ID] = old + factor*e.Weight
+		// Written so that it compiles without a branch, which would be unpredictable.
+		touched[n] = e.ID
+		if math.Float32bits(old) == 0 {
+			n++
+		}
+	}
+	s.touched = touched[:n]
+}
+
+// AddSum adds factor times another sum.
+func (s *Sum) AddSum(other *Sum, factor float32) {
+	for _, id := range other.touched {
+		s.AddAt(id, factor*other.values[id])
+	}
+}
+
+// AddAt adds to one coordinate.
+func (s *Sum) AddAt(id int32, weight float32) {
+	if !(weight > negligible) {
+		return
+	}
+	if s.values[id] == 0 {
+		s.touched = append(s.touched, id)
+	}
+	s.values[id] += weight
+}
+
+// At is one coordinate.
+func (s *Sum) At(id int32) float32 { return s.values[id] }
+
+// Dot is the dot product with v.
+func (s *Sum) Dot(v Vector) float32 {
+	// Four running totals keep the additions from waiting on each other.
+	var a, b, c, d float32
+	values := s.values
+	for ; len(v) >= 4; v = v[4:] {
+		a += values[v[0].ID] * v[0].Weight
+		b += values[v[1].ID] * v[1].Weight
+		c += values[v[2].ID] * v[2].Weight
+		d += values[v[3].ID] * v[3].Weight
+	}
+	for _, e := range v {
+		a += values[e.ID] * e.Weight
+	}
+	return a + b + c + d
+}
+
+// UnitFactor is what would scale s to length 1, or 0 if s is empty.
+func (s *Sum) UnitFactor() float32 {
+	var squares float32
+	for _, id := range s.touched {
+		squares += s.values[id] * s.values[id]
+	}
+	if squares == 0 {
+		return 0
+	}
+	return float32(1 / math.Sqrt(float64(squares)))
+}
+
+// AppendTo appends all of s's entries, in the order of their first addition.
+func (s *Sum) AppendTo(entries []Entry) []Entry {
+	for _, id := range s.touched {
+		entries = append(entries, Entry{id, s.values[id]})
+	}
+	return entries
+}
+
+// Top returns the k heaviest entries that allow accepts (nil accepts all), in
+// buffer's memory if it has room. Only entries heavy enough are put to allow.
+func (s *Sum) Top(k int, allow func(id int32) bool, buffer []Entry) Vector {
+	heap := buffer[:0] // once full, its root is the lightest
+	if k <= 0 {
+		return heap
+	}
+	var floor float32
+	for _, id := range s.touched {
+		e := Entry{id, s.values[id]}
+		if e.Weight < floor || len(heap) == k && Heavier(e, heap[0]) > 0 || allow != nil && !allow(id) {
+			continue
+		}
+		if len(heap) == k {
+			heap[0] = e
+			sink(heap, 0)
+			floor = heap[0].Weight
+		} else if heap = append(heap, e); len(heap) == k {
+			for i := k / 2; i >= 0; i-- {
+				sink(heap, i)
+			}
+		}
+	}
+	slices.SortFunc(heap, Heavier)
+	return heap
+}
+
+func sink(heap []Entry, i int) {
+	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
+		if child+1 < len(heap) && Heavier(heap[child+1], heap[child]) > 0 {
+			child++
+		}
+		if Heavier(heap[child], heap[i]) <= 0 {
+			return
+		}
+		heap[i], heap[child] = heap[child], heap[i]
+	}
+}

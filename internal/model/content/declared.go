@@ -1,0 +1,105 @@
+package content
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/site"
+)
+
+// levelMark parts the levels of a category such as "Sport > Tennis".
+var levelMark = regexp.MustCompile(`\s*(?:>|›|»|/|\||::)\s*`)
+
+// withAncestors lists a page's declared categories, each after those above it.
+func withAncestors(declared []string) (names []string) {
+	for _, name := range declared {
+		name = strings.Trim(name, "/ \t")
+		for _, mark := range levelMark.FindAllStringIndex(name, maxLevels) {
+			names = append(names, name[:mark[0]])
+		}
+		names = append(names, name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !isDeclaredName(name) })
+}
+
+const (
+	maxLevels    = 4
+	maxNameBytes = 120
+)
+
+// isDeclaredName leaves out ids, years and what a CMS files the unfiled under.
+func isDeclaredName(name string) bool {
+	key := nameKey(name)
+	return hasLetter(name) && len(name) <= maxNameBytes && !site.HasToken(strings.ReplaceAll(name, " ", "/")) && key != "uncategorized" && key != "uncategorised"
+}
+
+// A declaration is a category's name as listed pages use it.
+type declaration struct {
+	name   string
+	pages  []*page
+	leaves map[string]bool // the declared names at or below it
+}
+
+// addDeclaredCategories adds the categories that listed pages declare. Of too
+// many it keeps the largest, which in a hierarchy are the upper levels.
+func (t *trainer) addDeclaredCategories() {
+	byKey := map[string]*declaration{}
+	for _, p := range t.listedPages() {
+		for _, leaf := range t.sources[p.ID].Categories {
+			for _, name := range withAncestors([]string{leaf}) {
+				d := byKey[nameKey(name)]
+				if d == nil {
+					d = &declaration{name: name, leaves: map[string]bool{}}
+					byKey[nameKey(name)] = d
+				}
+				if len(d.pages) == 0 || d.pages[len(d.pages)-1] != p {
+					d.pages = append(d.pages, p)
+				}
+				d.leaves[nameKey(strings.Trim(leaf, "/ \t"))] = true
+			}
+		}
+	}
+	// A level that only leads to one other is no category: "TCP" of "TCP/IP".
+	maps.DeleteFunc(byKey, func(key string, d *declaration) bool { return len(d.leaves) == 1 && !d.leaves[key] })
+	declarations := slices.SortedFunc(maps.Values(byKey), func(a, b *declaration) int {
+		return cmp.Or(cmp.Compare(len(b.pages), len(a.pages)), cmp.Compare(a.name, b.name))
+	})
+	for _, d := range declarations[:min(len(declarations), maxCategories)] {
+		t.addCategory(category{Name: d.name, Origin: FromPages, Terms: t.centroid(d.pages)})
+	}
+}
+
+func (t *trainer) centroid(pages []*page) sparse.Vector {
+	var sum sparse.Sum
+	sum.Reset(t.vocabulary.size())
+	for _, p := range pages {
+		sum.Add(p.Terms, 1)
+	}
+	return sparse.Unit(sum.Top(categoryTerms, nil, nil), categoryTerms)
+}
+
+func (t *trainer) listedPages() []*page {
+	return slices.DeleteFunc(slices.Clone(t.pages), func(p *page) bool { return p == nil || !p.Card.Listed })
+}
+
+func (m *Model) declaredCategories(source *site.Page) (found []int) {
+	for _, name := range withAncestors(source.Categories) {
+		if c, ok := m.CategoryNamed(name); ok && !slices.Contains(found, c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// adoptCategories adds the categories that a new page is the first to declare, while there is room.
+func (m *Model) adoptCategories(source *site.Page, p *page) {
+	for _, name := range source.Categories {
+		if name = strings.Trim(name, "/ \t"); p.Card.Listed && isDeclaredName(name) && len(m.Groups) < maxCategories {
+			m.addCategory(category{Name: name, Origin: FromPages, Terms: sparse.Unit(slices.Clone(p.Terms), categoryTerms)})
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package content
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/mining/minhash"
+	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/mining/terms"
+	"example.com/usher/internal/site"
+)
+
+// titleWeight is added to the damped frequency of a term that is in the title.
+const titleWeight = 2
+
+// A reader turns imported pages into a model's, and adds to its vocabulary.
+type reader struct {
+	vocabulary *vocabulary
+	stemmed    map[terms.Language]map[string][]int32 // each word's terms, since stemming is slow
+	sequence   []int32
+	counts     sparse.Sum
+	linked     sparse.Sum
+}
+
+func newReader(v *vocabulary) *reader {
+	return &reader{vocabulary: v, stemmed: map[terms.Language]map[string][]int32{}}
+}
+
+// read leaves the page's Terms as frequencies, for the vocabulary to weigh.
+func (r *reader) read(source *site.Page, language terms.Language, index *site.PageIndex) *page {
+	p := &page{ID: index.ID(source.URL)}
+	if source.Gone {
+		return p
+	}
+	p.Language = language
+	p.Card = Card{
+		Title: source.Title, Summary: source.Summary, Image: source.Image, Language: cmp.Or(source.Language, string(language)),
+		Kind: source.Kind, Published: source.Published, Listed: source.InCatalogue(),
+	}
+	p.Links = r.links(source, index)
+
+	r.sequence = r.appendTerms(r.sequence[:0], source.Title, language)
+	inTitle := len(r.sequence)
+	r.sequence = r.appendTerms(r.sequence, cmp.Or(source.Text, source.Summary), language)
+	p.Wording = minhash.Of(r.sequence)
+
+	r.counts.Reset(r.vocabulary.size())
+	for _, term := range r.sequence {
+		r.counts.AddAt(term, 1)
+	}
+	p.Terms = r.counts.AppendTo(nil)
+	for i, e := range p.Terms {
+		if e.Weight > 1 {
+			p.Terms[i].Weight = 1 + float32(math.Log(float64(e.Weight)))
+		}
+		if i < inTitle && slices.Contains(r.sequence[:inTitle], e.ID) {
+			p.Terms[i].Weight += titleWeight
+		}
+	}
+	return p
+}
+
+func (r *reader) appendTerms(sequence []int32, text string, language terms.Language) []int32 {
+	stemmed := r.stemmed[language]
+	if stemmed == nil {
+		stemmed = map[string][]int32{}
+		r.stemmed[language] = stemmed
+	}
+	for _, word := range terms.Words(text) {
+		ids, ok := stemmed[word]
+		if !ok {
+			for _, term := range language.Append(nil, word) {
+				ids = append(ids, r.vocabulary.add(term))
+			}
+			stemmed[strings.Clone(word)] = ids
+		}
+		sequence = append(sequence, ids...)
+	}
+	return sequence
+}
+
+func (r *reader) links(source *site.Page, index *site.PageIndex) []site.PageID {
+	links := make([]site.PageID, 0, len(source.Links)+len(source.MenuLinks))
+	r.linked.Reset(index.Len())
+	for _, link := range slices.Concat(source.Links, source.MenuLinks) {
+		if id := index.ID(link); id != site.NoPage && link != source.URL && r.linked.At(int32(id)) == 0 {
+			r.linked.AddAt(int32(id), 1)
+			links = append(links, id)
+		}
+	}
+	return links
+}
+
+// languagesOf gives each page the language that it declares, or else the one
+// that its words show, or else the site's usual one. It also returns the site's
+// languages: the known ones, then any new ones by falling use.
+func languagesOf(pages []site.Page, known []terms.Language) (ofPage, ofSite []terms.Language) {
+	ofPage = make([]terms.Language, len(pages))
+	uses := map[terms.Language]int{}
+	for i, p := range pages {
+		if ofPage[i] = terms.LanguageOf(p.Language); ofPage[i] == "" {
+			ofPage[i] = cmp.Or(terms.Guess(cmp.Or(p.Text, p.Summary)), terms.Guess(p.Title))
+		}
+		if ofPage[i] != "" && !slices.Contains(known, ofPage[i]) {
+			uses[ofPage[i]]++
+		}
+	}
+	ofSite = slices.Concat(known, slices.SortedFunc(maps.Keys(uses), func(a, b terms.Language) int {
+		return cmp.Or(cmp.Compare(uses[b], uses[a]), cmp.Compare(a, b))
+	}))
+	if len(ofSite) == 0 {
+		ofSite = []terms.Language{""}
+	}
+	for i := range ofPage {
+		ofPage[i] = cmp.Or(ofPage[i], ofSite[0])
+	}
+	return ofPage, ofSite
+}

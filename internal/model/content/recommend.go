@@ -1,0 +1,214 @@
+package content
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/site"
+)
+
+// A Request asks what to recommend to someone on a page.
+type Request struct {
+	Page      site.PageID // may be NoPage
+	Trail     site.Trail
+	Interests site.Interests
+	Limit     int
+	Allow     func(site.PageID) bool // nil allows all
+}
+
+// A Match is a recommended page.
+type Match struct {
+	Page       site.PageID
+	Score      float32
+	ByPage     float32 // the cosine with the current page
+	ByInterest float32 // the cosine with the person's refined preferences
+	Category   int     // the questionnaire's interest behind it, or -1
+	Borrowed   bool    // that interest is not the person's own answer, but their cluster's
+}
+
+// spareCandidates is how many more pages than were asked for are scored in full.
+const spareCandidates = 16
+
+// Recommend returns the listed pages that score above the threshold by the
+// formula of Cesario et al. (2004), section 3.2, best first:
+//
+//	a1 × cos(candidate, page) + (1 − a1) × cos(candidate, preferences)
+//
+// Where only one of page and preferences is known, it has all the weight. Pages
+// in the trail or in another language are left out, and so are near-duplicates
+// of the current page or of a better match.
+func (m *Model) Recommend(r Request) []Match {
+	if r.Limit <= 0 || m.listed == 0 {
+		return nil
+	}
+	s := m.borrow()
+	defer m.scratch.Put(s)
+	q := m.newQuery(r, s)
+	if !q.hasPage && q.interestFactor == 0 {
+		return nil
+	}
+	wanted := min(r.Limit, m.listed) + spareCandidates
+	candidates := q.fromLists(wanted)
+	matches := q.choose(candidates)
+	// A filter, a long trail or a run of duplicates can use up the lists.
+	if len(matches) < r.Limit && (q.refused || len(candidates) < wanted) {
+		matches = q.choose(append(slices.Clone(candidates), q.fromIndex(3*wanted)...))
+	}
+	for i := range matches {
+		q.explain(&matches[i])
+	}
+	return matches
+}
+
+// A query is a request with its vectors laid out in a scratch.
+type query struct {
+	Request
+	model *Model
+	s     *scratch
+
+	reading []site.ScoredPage
+	answers []float64 // refined, by category
+	given   []bool
+	// What scales the sums of those two to length 1, and then the sum of both.
+	readingFactor, answerFactor, interestFactor float32
+
+	hasPage    bool
+	pageWeight float32     // a1
+	anchor     site.PageID // whose language to keep to
+	refused    bool        // a near-duplicate was left out
+}
+
+func (m *Model) newQuery(r Request, s *scratch) *query {
+	q := &query{Request: r, model: m, s: s, reading: m.reading(r.Trail, r.Page), anchor: r.Page}
+	q.answers, q.given = m.refinedAnswers(r.Interests)
+	for _, sum := range []*sparse.Sum{&s.page, &s.reading, &s.answers, &s.interests} {
+		sum.Reset(m.vocabulary.size())
+	}
+	current := m.page(r.Page)
+	s.page.Add(current.Terms, 1)
+	for _, read := range q.reading {
+		s.reading.Add(m.page(read.Page).Terms.Head(gistTerms), read.Score)
+	}
+	for c, answer := range q.answers {
+		s.answers.Add(m.Groups[c].Terms, float32(answer))
+	}
+	q.readingFactor, q.answerFactor = s.reading.UnitFactor(), s.answers.UnitFactor()
+	s.interests.AddSum(&s.reading, q.readingFactor)
+	s.interests.AddSum(&s.answers, q.answerFactor)
+	q.interestFactor = s.interests.UnitFactor()
+
+	if q.hasPage = len(current.Terms) > 0; q.hasPage && q.interestFactor > 0 {
+		q.pageWeight = m.Parameters.PageWeight
+	} else if q.hasPage {
+		q.pageWeight = 1
+	} else if len(q.reading) > 0 && current.Language == "" {
+		q.anchor = q.reading[0].Page
+	}
+	s.seen.Reset(len(m.pages))
+	for _, step := range r.Trail {
+		if step.Page >= 0 && int(step.Page) < len(m.pages) {
+			s.seen.AddAt(int32(step.Page), 1)
+		}
+	}
+	return q
+}
+
+func (q *query) allows(id int32) bool {
+	page := site.PageID(id)
+	return page != q.Page && q.s.seen.At(id) == 0 && q.model.sameLanguage(q.anchor, page) && (q.Allow == nil || q.Allow(page))
+}
+
+// fromLists proposes candidates without a search. The score is linear in the
+// current page, the pages read and the categories, and each of those has a list
+// of its nearest pages; adding up the lists estimates the score from below.
+func (q *query) fromLists(k int) []sparse.Entry {
+	m, estimates := q.model, &q.s.candidates
+	estimates.Reset(len(m.pages))
+	add := func(list []site.ScoredPage, weight float32) {
+		for _, p := range list {
+			estimates.AddAt(int32(p.Page), weight*p.Score)
+		}
+	}
+	add(m.Neighbours(q.Page), q.pageWeight)
+	interestWeight := (1 - q.pageWeight) * q.interestFactor
+	for _, read := range q.reading {
+		add(m.Neighbours(read.Page), interestWeight*q.readingFactor*read.Score)
+	}
+	for c, answer := range q.answers {
+		if answer > 0 {
+			add(m.search.exemplars[c], interestWeight*q.answerFactor*float32(answer))
+		}
+	}
+	q.s.entries = estimates.Top(k, q.allows, q.s.entries)
+	return q.s.entries
+}
+
+// fromIndex proposes candidates by searching for the formula's heaviest terms.
+func (q *query) fromIndex(k int) []sparse.Entry {
+	blend := &q.s.reading // which has been added to the interests, and is free
+	blend.Reset(q.model.vocabulary.size())
+	blend.AddSum(&q.s.page, q.pageWeight)
+	blend.AddSum(&q.s.interests, (1-q.pageWeight)*q.interestFactor)
+	var candidates []sparse.Entry
+	for _, p := range q.model.nearest(blend.Top(gistTerms, nil, nil), k, q.allows, q.s) {
+		candidates = append(candidates, sparse.Entry{ID: int32(p.Page), Weight: p.Score})
+	}
+	return candidates
+}
+
+func (q *query) score(id site.PageID) Match {
+	match := Match{Page: id, Category: -1}
+	vector := q.model.pages[id].Terms
+	if q.hasPage {
+		match.ByPage = q.s.page.Dot(vector)
+	}
+	if q.interestFactor > 0 {
+		match.ByInterest = q.interestFactor * q.s.interests.Dot(vector)
+	}
+	match.blend(q.pageWeight)
+	return match
+}
+
+func (match *Match) blend(pageWeight float32) {
+	match.Score = pageWeight*match.ByPage + (1-pageWeight)*match.ByInterest
+}
+
+func better(a, b Match) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Page, b.Page))
+}
+
+// choose scores the candidates in full and keeps the best that are distinct.
+func (q *query) choose(candidates []sparse.Entry) []Match {
+	m := q.model
+	matches := make([]Match, 0, len(candidates))
+	for _, candidate := range candidates {
+		if match := q.score(site.PageID(candidate.ID)); match.Score > m.Parameters.Threshold {
+			matches = append(matches, match)
+		}
+	}
+	slices.SortFunc(matches, better)
+	chosen := matches[:0]
+	for _, match := range matches {
+		repeats := func(other Match) bool { return m.Duplicates(other.Page, match.Page) }
+		if m.Duplicates(q.Page, match.Page) || slices.ContainsFunc(chosen, repeats) {
+			q.refused = true
+		} else if chosen = append(chosen, match); len(chosen) == q.Limit {
+			break
+		}
+	}
+	return chosen
+}
+
+// explain names the category of a match that the person cares for most.
+func (q *query) explain(match *Match) {
+	if q.answers == nil {
+		return
+	}
+	var strongest float64
+	for _, c := range q.model.CategoriesOf(match.Page) {
+		if q.answers[c] > strongest {
+			strongest, match.Category, match.Borrowed = q.answers[c], c, !q.given[c]
+		}
+	}
+}

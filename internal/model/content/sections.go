@@ -1,0 +1,189 @@
+package content
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"example.com/usher/internal/mining/terms"
+	"example.com/usher/internal/site"
+)
+
+const (
+	maxSections = 24
+	// dominantShare of a site's pages under one folder makes it a mere prefix, like /en or /wiki.
+	dominantShare = 0.8
+	// minWordPages is how many addresses of a flat site must share a word for it to be a category.
+	minWordPages = 3
+	maxNameWords = 3
+)
+
+// isPublic reports whether a page's address may lend its words to a category.
+func (t *trainer) isPublic(id site.PageID) bool {
+	if card, imported := t.Card(id); imported {
+		return card.Listed
+	}
+	audience := t.History.Audience
+	return int(id) < len(audience) && audience[id].Wide && !site.IsPrivate(t.History.Pages.Address(id))
+}
+
+// A route is a public page's path, as names.
+type route struct {
+	names []string // its parts that could be a category's name
+	words []string // the words of its last part
+	views int
+}
+
+// addSections makes categories from public addresses: from their folders, or on
+// a flat site from the words that they share.
+func (t *trainer) addSections() {
+	var routes []route
+	for id, address := range t.History.Pages.Addresses() {
+		if t.isPublic(site.PageID(id)) {
+			if r := routeOf(address); len(r.names)+len(r.words) > 0 {
+				r.views = 1 + int(t.Addresses[id].Views)
+				routes = append(routes, r)
+			}
+		}
+	}
+	var sections, prefix []tally
+	for range maxLevels {
+		sections = tallyRoutes(routes, func(r route) []string { return r.names[:min(1, len(r.names))] })
+		if len(sections) == 0 || len(routes) == 1 || float64(sections[0].pages) < dominantShare*float64(len(routes)) {
+			break
+		}
+		prefix = sections[:1]
+		for i, r := range routes {
+			if len(r.names) > 0 && r.names[0] == prefix[0].name {
+				routes[i].names = r.names[1:]
+			}
+		}
+	}
+	if len(routes) > 2*maxSections {
+		sections = shared(sections, 2)
+		if len(sections) < 2 || 2*pagesOf(sections) < len(routes) {
+			words := tallyRoutes(routes, func(r route) []string { return r.words })
+			sections = append(sections, shared(words, minWordPages)...)
+		}
+	}
+	if len(sections) == 0 {
+		sections = prefix
+	}
+	slices.SortStableFunc(sections, func(a, b tally) int { return cmp.Compare(b.views, a.views) })
+	for _, section := range sections {
+		if len(t.Groups) < maxSections {
+			t.addCategory(t.keywordCategory(capitalized(section.name), FromAddress, strings.Fields(section.name)))
+		}
+	}
+}
+
+type tally struct {
+	name         string
+	pages, views int
+}
+
+// tallyRoutes counts the pages and views under each name, most pages first.
+func tallyRoutes(routes []route, namesOf func(route) []string) []tally {
+	byName := map[string]tally{}
+	for _, r := range routes {
+		for _, name := range namesOf(r) {
+			byName[name] = tally{name, byName[name].pages + 1, byName[name].views + r.views}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b tally) int {
+		return cmp.Or(cmp.Compare(b.pages, a.pages), cmp.Compare(a.name, b.name))
+	})
+}
+
+func shared(tallies []tally, pages int) []tally {
+	return slices.DeleteFunc(tallies, func(t tally) bool { return t.pages < pages })
+}
+
+func pagesOf(tallies []tally) (pages int) {
+	for _, t := range tallies {
+		pages += t.pages
+	}
+	return pages
+}
+
+// sectionsOf finds the categories made from addresses that an address is in:
+// its outermost folder that is one, or else its words that are.
+func (m *Model) sectionsOf(address string) (found []int) {
+	if !slices.ContainsFunc(m.Groups, func(c category) bool { return c.Origin == FromAddress }) {
+		return nil
+	}
+	r := routeOf(address)
+	for _, name := range r.names {
+		if c, ok := m.named[name]; ok {
+			return []int{c}
+		}
+	}
+	for _, word := range r.words {
+		if c, ok := m.named[word]; ok {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// classifyAddress finds the categories of a page that was not imported.
+func (m *Model) classifyAddress(address string, s *scratch) []int {
+	if len(m.Groups) == 0 || m.Groups[0].Origin == FromAddress {
+		return m.sectionsOf(address)
+	}
+	r := routeOf(address)
+	for _, name := range r.names {
+		if c, ok := m.named[name]; ok {
+			return []int{c}
+		}
+	}
+	return m.closest(m.vocabulary.query(strings.Join(slices.Concat(r.names, r.words), " "), m.Languages), "", s)
+}
+
+// routeOf reads an address's path. A query's values never make a name.
+func routeOf(address string) (r route) {
+	_, address = site.SplitHost(address)
+	address, _, _ = strings.Cut(address, "?")
+	address = strings.TrimSuffix(address, path.Ext(address))
+	for part := range strings.SplitSeq(address, "/") {
+		if plain, err := url.PathUnescape(part); err == nil && utf8.ValidString(plain) {
+			part = plain
+		}
+		words := strings.FieldsFunc(strings.ToLower(part), func(r rune) bool { return strings.ContainsRune("-_+ ", r) })
+		if len(words) == 0 {
+			continue
+		}
+		if name := strings.Join(words, " "); len(words) <= maxNameWords && isSectionName(name) {
+			r.names = append(r.names, name)
+		}
+		r.words = words
+	}
+	r.words = slices.DeleteFunc(r.words, func(word string) bool { return !isSectionName(word) || terms.IsStopWord(word) })
+	slices.Sort(r.words)
+	r.words = slices.Compact(r.words)
+	return r
+}
+
+// isSectionName leaves out ids, years, language codes, patterns such as {id},
+// people's home folders and the words that are only a site's plumbing.
+func isSectionName(name string) bool {
+	if len(name) < 3 || len(name) > maxNameBytes || len(name) == 5 && name[2] == ' ' && name[3] != ' ' && terms.LanguageOf(name[:2]).IsKnown() {
+		return false
+	}
+	if strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
+		return false
+	}
+	return !isListingFolder(name) && !slices.Contains([]string{"index", "default", "html", "cgi bin", "htbin", "wp content", "node", "www"}, name)
+}
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+
+func capitalized(name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToTitle(first)) + name[size:]
+}

@@ -1,0 +1,123 @@
+package content
+
+import (
+	"maps"
+	"math"
+	"strings"
+
+	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/mining/terms"
+)
+
+// A vocabulary numbers terms and weighs them: the paper's site dictionary.
+type vocabulary struct {
+	trained map[string]int32 // shared by all the models that With makes
+	added   map[string]int32
+	weighting
+}
+
+// A weighting is what training learned of how to turn counts into a vector.
+type weighting struct {
+	Rarity    []float32 // inverse document frequency, by term
+	NewRarity float32   // of a term that training never saw
+	MaxTerms  int       // of one page
+}
+
+const (
+	termBudget   = 16_000_000 // over all pages; each term costs 16 bytes with its posting
+	minPageTerms = 48
+	maxPageTerms = 4096
+)
+
+func newWeighting(pagesWithTerm []int32, pages int) weighting {
+	rarity := func(n int32) float32 { return float32(math.Log(float64(pages+2) / (float64(n) + 0.5))) }
+	w := weighting{
+		Rarity:    make([]float32, len(pagesWithTerm)),
+		NewRarity: rarity(1),
+		MaxTerms:  min(max(termBudget/max(pages, 1), minPageTerms), maxPageTerms),
+	}
+	for term, n := range pagesWithTerm {
+		w.Rarity[term] = rarity(max(n, 1))
+	}
+	return w
+}
+
+func (w *weighting) rarity(term int32) float32 {
+	if int(term) < len(w.Rarity) {
+		return w.Rarity[term]
+	}
+	return w.NewRarity
+}
+
+// weigh turns terms' frequencies into a unit TF-IDF vector, and spoils them.
+func (w *weighting) weigh(frequencies []sparse.Entry) sparse.Vector {
+	for i, e := range frequencies {
+		frequencies[i].Weight *= w.rarity(e.ID)
+	}
+	return sparse.Unit(frequencies, w.MaxTerms)
+}
+
+func vocabularyOf(list []string, w weighting) vocabulary {
+	v := vocabulary{trained: make(map[string]int32, len(list)), weighting: w}
+	for id, term := range list {
+		v.trained[term] = int32(id)
+	}
+	return v
+}
+
+func (v *vocabulary) size() int { return len(v.trained) + len(v.added) }
+
+func (v *vocabulary) list() []string {
+	list := make([]string, v.size())
+	for _, ids := range []map[string]int32{v.trained, v.added} {
+		for term, id := range ids {
+			list[id] = term
+		}
+	}
+	return list
+}
+
+func (v *vocabulary) find(term string) (int32, bool) {
+	id, ok := v.trained[term]
+	if !ok {
+		id, ok = v.added[term]
+	}
+	return id, ok
+}
+
+func (v *vocabulary) add(term string) int32 {
+	id, ok := v.find(term)
+	if !ok {
+		id = int32(v.size())
+		v.added[strings.Clone(term)] = id
+	}
+	return id
+}
+
+// fork returns a vocabulary that can grow while v is in use.
+func (v vocabulary) fork() vocabulary {
+	added := make(map[string]int32, len(v.added))
+	maps.Copy(added, v.added)
+	v.added = added
+	return v
+}
+
+// query is the unit vector of a few words, read in each of the given languages.
+// Words that no page has are left out.
+func (v *vocabulary) query(words string, languages []terms.Language) sparse.Vector {
+	var entries []sparse.Entry
+	var stems []string
+	has := map[int32]bool{}
+	for _, word := range terms.Words(words) {
+		for _, language := range languages {
+			stems = language.Append(stems[:0], word)
+			for _, stem := range stems {
+				if id, ok := v.find(stem); ok && !has[id] {
+					has[id] = true
+					entries = append(entries, sparse.Entry{ID: id, Weight: 1})
+				}
+			}
+		}
+	}
+	return v.weigh(entries)
+}
