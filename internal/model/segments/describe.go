@@ -1,0 +1,233 @@
+package segments
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/model/segments/attribute"
+	"example.com/usher/internal/site"
+)
+
+const (
+	ownCategories = 5
+	typicalPages  = 10
+	mostTraits    = 4 // from attributes, and as many from categories
+)
+
+// A trait is something that sets a segment apart.
+type trait struct {
+	label    string // for a name
+	text     string // for a description
+	strength float64
+}
+
+// describe gives the segments their names, traits, categories and pages.
+func (t *training) describe(portraits []*portrait, classes []int) {
+	segments := t.model.Segments
+	sizes := make([]int, len(portraits))
+	for i, p := range portraits {
+		sizes[i] = p.size
+	}
+	requests := demand(portraits)
+	censuses, everyone := t.censuses(t.current)
+	pages := t.typicalPages(portraits)
+	labels := make([]nameParts, len(segments))
+	for i := range segments {
+		s := &segments[i]
+		s.Share, s.Pages = share(s.Size, sum(sizes)), pages[i]
+		s.Categories = t.ownCategories(requests, sizes, i)
+		who := attributeTraits(&t.model.Classifier.Schema, censuses[classes[i]], everyone)
+		what := t.categoryTraits(s.Categories, portraits[i], requests)
+		for _, trait := range slices.Concat(who, what) {
+			s.Traits = append(s.Traits, trait.text)
+		}
+		labels[i] = nameParts{what, who}
+	}
+	name(segments, labels)
+}
+
+// ownCategories ranks categories by P(class | category, type), with the types
+// weighted by the class's requests. It leaves out those that the class hardly
+// asks for, and those that it asks for no more than others do.
+func (t *training) ownCategories(requests reclassify.Table, sizes []int, class int) []int {
+	const hardly = 0.02 // of the requests for its favourite
+	ownership := requests.Ownership(sizes)
+	owned, asked := make([]float64, len(t.Topics.Names)), make([]float64, len(t.Topics.Names))
+	for topic := range reclassify.Topic(requests.Topics) {
+		n := requests.Row(topic)[class]
+		owned[topic.Category()] += n * ownership.Row(topic)[class]
+		asked[topic.Category()] += n
+	}
+	if sum(asked) == 0 {
+		return nil
+	}
+	var own []int
+	least := hardly * slices.Max(asked)
+	for category, n := range asked {
+		if owned[category] = share(owned[category], n); n > least {
+			own = append(own, category)
+		}
+	}
+	slices.SortStableFunc(own, func(a, b int) int {
+		return cmp.Or(cmp.Compare(owned[b], owned[a]), cmp.Compare(asked[b], asked[a]))
+	})
+	// A class that asks for little of anything owns nothing, but still has a best.
+	enough := min(1/float64(len(sizes)), owned[own[0]])
+	own = slices.DeleteFunc(own, func(category int) bool { return owned[category] < enough })
+	return own[:min(len(own), ownCategories)]
+}
+
+// categoryTraits puts first the categories whose share of the segment's requests is furthest above the site's.
+func (t *training) categoryTraits(own []int, p *portrait, requests reclassify.Table) (traits []trait) {
+	shares, total := p.byCategory(), sum(requests.Values)
+	for _, category := range own {
+		label, usual := t.Topics.Names[category], 0.0
+		for r := range reclassify.Resource(reclassify.Resources) {
+			usual += sum(requests.Row(reclassify.TopicOf(category, r))) / total
+		}
+		if p.readers[category].people < attribute.Few || !printable(label) {
+			continue
+		}
+		text := fmt.Sprintf("reads %s: %.0f%% of requests", label, 100*shares[category])
+		if requests.Classes == 1 {
+			traits = append(traits, trait{label, text, shares[category]})
+		} else if shares[category] > 1.2*usual {
+			traits = append(traits, trait{label, fmt.Sprintf("%s, against %.0f%% of everyone's", text, 100*usual), shares[category] - usual})
+		}
+	}
+	return strongest(traits)
+}
+
+func attributeTraits(schema *attribute.Schema, own, all *census) (traits []trait) {
+	for i := range schema.Scales {
+		scale, s := &schema.Scales[i], own.numbers[i]
+		offset := s.mean() - all.numbers[i].mean()
+		if s.count < attribute.Few || math.Abs(offset) < 0.4 || scale.Personal || !printable(scale.Name) {
+			continue
+		}
+		below, above := "lower", "higher"
+		if scale.Type == attribute.Date {
+			below, above = "earlier", "later"
+		}
+		if offset < 0 {
+			above = below
+		}
+		label := above + " " + plain(scale.Name)
+		text := fmt.Sprintf("%s: about %s, against %s for everyone", label, scale.Format(s.mean()), scale.Format(all.numbers[i].mean()))
+		traits = append(traits, trait{label, text, math.Abs(offset) / 3})
+	}
+	for i, choice := range schema.Choices {
+		var best trait
+		for code, value := range choice.Labels {
+			n := own.codes[i][code]
+			theirs, usual := share(n, own.size), share(all.codes[i][code], all.size)
+			if n >= attribute.Few && theirs-usual > max(0.15, best.strength) && !choice.Personal && printable(choice.Name) && printable(value) {
+				label := plain(choice.Name) + ": " + value
+				best = trait{label, fmt.Sprintf("%s: %.0f%%, against %.0f%% of everyone", label, 100*theirs, 100*usual), theirs - usual}
+			}
+		}
+		if best.strength > 0 {
+			traits = append(traits, best)
+		}
+	}
+	return strongest(traits)
+}
+
+func strongest(traits []trait) []trait {
+	slices.SortStableFunc(traits, func(a, b trait) int { return cmp.Compare(b.strength, a.strength) })
+	return traits[:min(len(traits), mostTraits)]
+}
+
+// printable reports whether text is fit for a name that anyone may see.
+func printable(text string) bool {
+	const longest = 40
+	return text != "" && utf8.RuneCountInString(text) <= longest && !strings.ContainsFunc(text, unicode.IsControl) &&
+		!attribute.IsAddress(text) && !site.HasToken(text)
+}
+
+func plain(column string) string { return strings.ReplaceAll(column, "_", " ") }
+
+// typicalPages ranks each group's pages by the share of it that viewed them,
+// times the logarithm of how far that is above the share of everyone.
+func (t *training) typicalPages(portraits []*portrait) [][]site.PageID {
+	everyone, active := map[site.PageID]float64{}, 0.0
+	for _, p := range portraits {
+		active += float64(p.active)
+		for page, n := range p.viewers {
+			everyone[page] += float64(n) * share(p.active, p.sampled)
+		}
+	}
+	typical := make([][]site.PageID, len(portraits))
+	for i, p := range portraits {
+		scores := map[site.PageID]float64{}
+		for page, n := range p.viewers {
+			theirs := share(n, p.sampled)
+			if lift := theirs * active / everyone[page]; n >= attribute.Few && lift > 0.99 {
+				scores[page] = theirs * math.Log(lift+0.02)
+			}
+		}
+		for _, page := range slices.SortedFunc(maps.Keys(scores), func(a, b site.PageID) int {
+			return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b))
+		}) {
+			if len(typical[i]) < typicalPages && !site.IsPrivate(t.History.Pages.Address(page)) {
+				typical[i] = append(typical[i], page)
+			}
+		}
+	}
+	return typical
+}
+
+// nameParts are the traits that a name can be made of, strongest first.
+type nameParts struct{ what, who []trait }
+
+// spell uses more of the traits the longer a name is asked for.
+func (n nameParts) spell(length int) string {
+	categories, attributes := 1+length, 1+length
+	if len(n.who) == 0 {
+		categories++
+	} else if len(n.what) == 0 {
+		attributes++
+	}
+	var what, parts []string
+	for _, t := range n.what[:min(len(n.what), categories)] {
+		if len(what) <= length || t.strength >= n.what[0].strength/3 {
+			what = append(what, t.label)
+		}
+	}
+	if last := len(what) - 1; last > 0 {
+		parts = []string{strings.Join(what[:last], ", ") + " and " + what[last]}
+	} else {
+		parts = what
+	}
+	for _, t := range n.who[:min(len(n.who), attributes)] {
+		parts = append(parts, t.label)
+	}
+	text := cmp.Or(strings.Join(parts, ", "), "General audience")
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// name gives each segment, largest first, the shortest name that is still free.
+func name(segments []Segment, parts []nameParts) {
+	if len(segments) == 1 {
+		segments[0].Name = "Everyone"
+		return
+	}
+	taken := map[string]bool{}
+	for i := range segments {
+		s := &segments[i]
+		options := []string{parts[i].spell(0), parts[i].spell(1), parts[i].spell(2)}
+		s.Name = fmt.Sprintf("%s (%s)", options[0], s.ID)
+		if free := slices.IndexFunc(options, func(name string) bool { return !taken[name] }); free >= 0 {
+			s.Name = options[free]
+		}
+		taken[s.Name] = true
+	}
+}

@@ -1,0 +1,124 @@
+package segments
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"example.com/usher/internal/mining/reclassify"
+)
+
+const (
+	sameClass   = 0.4 // the least overlap at which a class takes an earlier one's id
+	mostDormant = 16  // classes that are gone but remembered, in case they return
+)
+
+// A lineage is what one training tells the next.
+type lineage struct {
+	Issued   int        `json:"issued"` // the number of the last id that was given out
+	Calendar calendar   `json:"calendar"`
+	Classes  []ancestor `json:"classes"`
+}
+
+// An ancestor is a class that some earlier training had.
+type ancestor struct {
+	ID      string `json:"id"`
+	Dormant bool   `json:"dormant,omitzero"`
+	signature
+}
+
+func readLineage(data []byte) (l lineage, err error) {
+	if len(data) == 0 {
+		return l, nil
+	}
+	if err := json.Unmarshal(data, &l); err != nil {
+		return lineage{}, err
+	}
+	return l, nil
+}
+
+func (l *lineage) write() []byte {
+	data, _ := json.Marshal(l) // all its numbers are finite
+	return data
+}
+
+// identify gives each class its id, and reports the classes and their changes.
+func (t *training) identify(portraits []*portrait, living []int) []string {
+	r, l := t.report, &t.lineage
+	before, after := reclassify.Sizes(t.initial, t.classes), reclassify.Sizes(t.current, t.classes)
+	// Classes that have ended come last. They need ids too, for the rounds' tables.
+	order := slices.Clone(living)
+	for class, p := range portraits {
+		if p.size == 0 {
+			order = append(order, class)
+		}
+	}
+	signatures := t.signatures(portraits)
+	ids := l.match(signatures, order)
+
+	splitOff := func(class int) bool {
+		return slices.ContainsFunc(t.changes, func(c reclassify.Change) bool { return c.Kind == reclassify.Split && c.Other == class })
+	}
+	var next []ancestor
+	for _, class := range order {
+		alive := portraits[class].size > 0
+		if ids[class] == "" {
+			l.Issued++
+			ids[class] = "s" + strconv.Itoa(l.Issued)
+			if len(l.Classes) > 0 && alive && !splitOff(class) {
+				r.Changes = append(r.Changes, Change{Kind: Appeared, ID: ids[class]})
+			}
+		}
+		next = append(next, ancestor{ids[class], !alive, signatures[class].brief()})
+	}
+	for _, a := range l.Classes {
+		if slices.Contains(ids, a.ID) {
+			continue
+		}
+		if !a.Dormant {
+			r.Changes = append(r.Changes, Change{Kind: reclassify.Retired, ID: a.ID})
+		}
+		if a.Dormant = true; len(next) < len(order)+mostDormant {
+			next = append(next, a)
+		}
+	}
+	l.Classes = next
+
+	for class, id := range ids {
+		r.Classes = append(r.Classes, Class{id, before[class], after[class]})
+	}
+	for _, c := range t.changes {
+		r.Changes = append(r.Changes, Change{c.Kind, ids[c.Class], ids[c.Other]})
+	}
+	return ids
+}
+
+// match pairs classes with ancestors, the closest pair first, and returns the
+// id that each class inherits, or "". order settles ties.
+func (l *lineage) match(signatures []signature, order []int) []string {
+	type pair struct {
+		class   int
+		id      string
+		overlap float64
+	}
+	var pairs []pair
+	for _, class := range order {
+		for _, a := range l.Classes {
+			if overlap := a.overlap(signatures[class]); overlap >= sameClass {
+				if a.Dormant {
+					overlap *= 0.9 // an id in use goes before one that is not
+				}
+				pairs = append(pairs, pair{class, a.ID, overlap})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.overlap, a.overlap) })
+	ids := make([]string, len(signatures))
+	for _, p := range pairs {
+		if ids[p.class] == "" && !slices.Contains(ids, p.id) {
+			ids[p.class] = p.id
+		}
+	}
+	return ids
+}
