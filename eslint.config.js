@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["**/third_party/", "**/testdata/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { ecmaVersion: 2022, globals: globals.browser },
+    rules: { eqeqeq: "error", "no-eval": "error", "no-implied-eval": "error", "no-var": "error", "prefer-const": "error" },
+  },
+  { files: ["internal/web/tag/usher.js"], languageOptions: { sourceType: "script", globals: { STYLE: "readonly" } } },
+];
