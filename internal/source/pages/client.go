@@ -1,0 +1,226 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/temoto/robotstxt"
+	"golang.org/x/time/rate"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/pages/extract"
+)
+
+const (
+	userAgent      = "Usherbot/1.0 (reads this site's pages for its owner)"
+	requestTimeout = 30 * time.Second
+	maxRedirects   = 10
+	maxRetries     = 2
+	maxPause       = 30 * time.Second // whatever Retry-After or Crawl-delay asks for
+	maxRobotsBytes = 1 << 20
+	connections    = 4
+)
+
+// Why an address is left alone.
+var (
+	errAction     = errors.New("fetching it might sign out, change a cart, delete or download")
+	errPrivate    = errors.New("it looks private: admin, sign-in, preview, an API or a token")
+	errPooled     = errors.New("an address pattern pools it with others")
+	errNoAddress  = errors.New("its address is a search, or too long")
+	errDisallowed = errors.New("robots.txt disallows it")
+)
+
+func checkPublic(t target) error {
+	switch {
+	case t.address == "":
+		return errNoAddress
+	case strings.Contains(t.address, "/{"):
+		return errPooled
+	case site.IsPrivate(t.address):
+		return errPrivate
+	}
+	return nil
+}
+
+func checkRobots(robots *robotstxt.RobotsData, request string) error {
+	if !robots.TestAgent(request, extract.Robot) {
+		return errDisallowed
+	}
+	return nil
+}
+
+// parseRobots leaves out the lines that the library would refuse the whole file for.
+func parseRobots(text []byte) *robotstxt.RobotsData {
+	var kept []string
+	inGroup := false
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(text), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		opens := strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "user-agent")
+		inGroup = inGroup || opens
+		context := ""
+		if inGroup && !opens {
+			context = "User-agent: *\n"
+		}
+		if _, err := robotstxt.FromString(context + line); err == nil && strings.Contains(line, ":") {
+			kept = append(kept, line)
+		}
+	}
+	robots, err := robotstxt.FromString(strings.Join(kept, "\n"))
+	if err != nil { // when in doubt, fetch nothing
+		robots, _ = robotstxt.FromString("User-agent: *\nDisallow: /")
+	}
+	return robots
+}
+
+// A client makes polite requests to one origin, and to no other.
+type client struct {
+	origin  *url.URL
+	http    *http.Client
+	limiter *rate.Limiter
+	robots  *robotstxt.RobotsData
+}
+
+func newClient(u *url.URL, perSecond float64) *client {
+	origin := originOf(u)
+	limit := rate.Limit(perSecond)
+	if ip, _ := netip.ParseAddr(origin.Hostname()); ip.IsLoopback() || origin.Hostname() == "localhost" {
+		limit = rate.Inf
+	}
+	return &client{origin: origin, limiter: rate.NewLimiter(limit, 1), http: &http.Client{
+		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: connections},
+		Timeout:       requestTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+func originOf(u *url.URL) *url.URL {
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.ToLower(u.Host), usualPort)}
+}
+
+// readRobots follows RFC 9309: no file allows everything, and a server in trouble nothing.
+func (c *client) readRobots(ctx context.Context) error {
+	res, err := c.get(ctx, "/robots.txt", version{}, nil)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	var text []byte
+	if res.StatusCode == http.StatusOK {
+		text, err = readAtMost(res.Body, maxRobotsBytes)
+	} else if inTrouble(res.StatusCode) {
+		err = statusError(res.StatusCode)
+	}
+	c.obey(parseRobots(text))
+	return err
+}
+
+func (c *client) obey(robots *robotstxt.RobotsData) {
+	c.robots = robots
+	if delay := robots.FindGroup(extract.Robot).CrawlDelay; delay > 0 && c.limiter.Limit() != rate.Inf {
+		c.limiter.SetLimit(min(c.limiter.Limit(), rate.Every(min(delay, maxPause))))
+	}
+}
+
+type statusError int
+
+func (s statusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s)))
+}
+
+func inTrouble(status int) bool { return status >= 500 || status == http.StatusTooManyRequests }
+
+// A redirectError is a redirect that was not followed.
+type redirectError struct {
+	to        *url.URL
+	why       error
+	permanent bool
+}
+
+func (e *redirectError) Error() string {
+	return fmt.Sprintf("it redirects to %q, and %v", e.to.Redacted(), e.why)
+}
+
+var errOtherOrigin = errors.New("that is another origin")
+
+// A response is where a request ended.
+type response struct {
+	*http.Response
+	temporary bool // a redirect on the way was
+}
+
+// get asks for a path and query, unless it is still as it was at since. It follows
+// the redirects that stay on the origin and that check, if there is one, allows.
+func (c *client) get(ctx context.Context, request string, since version, check func(*url.URL) error) (response, error) {
+	u, err := url.Parse(c.origin.String() + request)
+	if err != nil {
+		return response{}, err
+	}
+	temporary := false
+	for range maxRedirects {
+		res, err := c.send(ctx, u, since)
+		if err != nil {
+			return response{}, err
+		}
+		to, err := res.Location()
+		if err != nil || res.StatusCode/100 != 3 || res.StatusCode == http.StatusNotModified {
+			return response{res, temporary}, nil
+		}
+		res.Body.Close()
+		temporary = temporary || res.StatusCode != http.StatusMovedPermanently && res.StatusCode != http.StatusPermanentRedirect
+		if *originOf(to) != *c.origin {
+			return response{}, &redirectError{to, errOtherOrigin, !temporary}
+		}
+		if check != nil {
+			if why := check(to); why != nil {
+				return response{}, &redirectError{to, why, !temporary}
+			}
+		}
+		u, since = to, version{} // the validators were another address's
+	}
+	return response{}, fmt.Errorf("it redirects more than %d times", maxRedirects)
+}
+
+// send tries again where the server asks for a pause.
+func (c *client) send(ctx context.Context, u *url.URL, since version) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	for name, value := range map[string]string{
+		"User-Agent": userAgent, "Accept": "text/html,application/xhtml+xml,*/*;q=0.8", "If-None-Match": since.ETag, "If-Modified-Since": since.Modified,
+	} {
+		if value != "" {
+			req.Header.Set(name, value)
+		}
+	}
+	for retries := 0; ; retries++ {
+		if err := c.limiter.Wait(ctx); err != nil {
+			return nil, err
+		}
+		res, err := c.http.Do(req)
+		if err != nil {
+			return nil, &unreachableError{cmp.Or(errors.Unwrap(err), err)}
+		}
+		seconds, err := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16)
+		if !inTrouble(res.StatusCode) || err != nil || retries == maxRetries {
+			return res, nil
+		}
+		res.Body.Close()
+		select {
+		case <-time.After(min(time.Duration(seconds)*time.Second, maxPause)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// An unreachableError is a request that got no answer.
+type unreachableError struct{ error }

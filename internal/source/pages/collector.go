@@ -1,0 +1,160 @@
+package pages
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/usher/internal/site"
+)
+
+const (
+	batchSize  = 256 // pages; the first batch is enough to show what the site repeats
+	maxAvoided = 100
+)
+
+// A collector compares the pages that a source has now with those it had, and emits the difference.
+type collector struct {
+	Options
+	source string
+	emit   func([]site.Page) error
+	report Report
+
+	alive   map[string]bool
+	gone    map[string]bool
+	repeats repeats
+	batch   []*draft
+}
+
+func newCollector(source string, o Options, emit func([]site.Page) error) *collector {
+	c := &collector{
+		Options: o, source: source, emit: emit,
+		alive: map[string]bool{}, gone: map[string]bool{}, repeats: repeats{counts: map[uint64]int{}},
+	}
+	c.Known = maps.Clone(o.Known)
+	maps.DeleteFunc(c.Known, func(_ string, page site.Page) bool { return page.Gone })
+	for _, page := range c.Known {
+		c.repeats.recall(parseVersion(page.Version), 1)
+	}
+	return c
+}
+
+// version is the zero version for a page that is not known.
+func (c *collector) version(address string) version { return parseVersion(c.Known[address].Version) }
+
+// claim reports whether this is the first page found at an address.
+func (c *collector) claim(address string) bool {
+	if c.alive[address] {
+		return false
+	}
+	if c.alive[address] = true; c.Progress != nil {
+		c.Progress(len(c.alive))
+	}
+	return true
+}
+
+// keep counts a known page that did not have to be read.
+func (c *collector) keep(address string) {
+	if c.claim(address) {
+		c.report.Unchanged++
+	}
+}
+
+// add takes a page that was read. One that is as it was is emitted only to store
+// new validators, without which every later run would have to fetch it too.
+func (c *collector) add(d *draft) error {
+	if !c.claim(d.URL) {
+		return nil
+	}
+	old := c.version(d.URL)
+	if d.version.Content = d.hash(); d.version.Content != old.Content {
+		c.report.Read++
+	} else if c.report.Unchanged++; !d.steady || d.version.ETag == old.ETag && d.version.Modified == old.Modified {
+		return nil
+	}
+	if _, known := c.Known[d.URL]; known {
+		c.repeats.recall(old, -1)
+	}
+	c.repeats.count(d)
+	if c.batch = append(c.batch, d); len(c.batch) < batchSize {
+		return nil
+	}
+	return c.flush()
+}
+
+func (c *collector) flush() error {
+	if len(c.batch) == 0 {
+		return nil
+	}
+	pages := make([]site.Page, len(c.batch))
+	for i, d := range c.batch {
+		c.repeats.remove(d)
+		d.Source, d.Version = c.source, d.version.String()
+		pages[i] = d.Page
+	}
+	c.batch = nil
+	return c.emit(pages)
+}
+
+func (c *collector) fail(address string, why error) {
+	c.report.Failures = append(c.report.Failures, Failure{address, why.Error()})
+}
+
+func (c *collector) avoid(address string, why error) {
+	if len(c.report.Avoided) < maxAvoided {
+		c.report.Avoided = append(c.report.Avoided, Failure{address, why.Error()})
+	}
+}
+
+func (c *collector) notice(format string, args ...any) {
+	c.report.Notices = append(c.report.Notices, fmt.Sprintf(format, args...))
+}
+
+// retireAllBut is for a source that lists its pages, once the whole list has been read.
+func (c *collector) retireAllBut(listed map[string]bool) {
+	for address := range c.Known {
+		if !listed[address] {
+			c.gone[address] = true
+		}
+	}
+}
+
+func (c *collector) finish() error {
+	if len(c.alive) == 0 {
+		if causes := slices.Concat(c.report.Failures, c.report.Avoided); len(causes) > 0 {
+			return site.Errorf(site.ErrInvalid, "%s gave no page. %q: %s", c.source, causes[0].URL, causes[0].Why)
+		}
+		return site.Errorf(site.ErrInvalid, "%s has no pages", c.source)
+	}
+	if err := c.flush(); err != nil {
+		return err
+	}
+	var retired []site.Page
+	for _, address := range slices.Sorted(maps.Keys(c.gone)) {
+		if _, known := c.Known[address]; known && !c.alive[address] {
+			retired = append(retired, site.Page{URL: address, Gone: true, Source: c.source})
+		}
+	}
+	if c.report.Gone = len(retired); len(retired) == 0 {
+		return nil
+	}
+	return c.emit(retired)
+}
+
+// inParallel keeps the order of the items, so that no result depends on timing.
+func inParallel[In, Out any](ctx context.Context, workers int, items []In, do func(In) Out) ([]Out, error) {
+	results := make([]Out, len(items))
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i := 0; i < len(items) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			results[i] = do(items[i])
+			return nil
+		})
+	}
+	group.Wait()
+	return results, ctx.Err()
+}

@@ -1,0 +1,155 @@
+// Package extract finds what a page is about in its HTML or Markdown.
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+
+	"example.com/usher/internal/site"
+)
+
+// A Document is what one page says. Addresses are as it wrote them.
+type Document struct {
+	Title, Heading    string
+	SiteName          string
+	Description, Lead string // the summary that it declares, and its first paragraph
+	Text              string // a line for each block
+	Image, Language   string
+	Published         site.Time
+	Kind              site.PageKind
+	Categories        []string
+	Links, MenuLinks  []string
+
+	Base, Canonical string
+	Refresh         string // where the page sends its readers at once
+	NoIndex         bool
+}
+
+// HTML reads a page in the character set that it, or its Content-Type, declares.
+// name is the last part of its address, by which links to itself are known.
+func HTML(body []byte, contentType, name string) (*Document, error) {
+	encoding, _, _ := charset.DetermineEncoding(body, declaredType(body, contentType))
+	body, err := encoding.NewDecoder().Bytes(body)
+	if err != nil {
+		return nil, err
+	}
+	root, err := html.Parse(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{}
+	m := readMetadata(root)
+	m.describe(d)
+	timeInText := readContent(root, name, d)
+	if d.Kind == "" {
+		d.Kind = m.kind()
+	}
+	if d.Published == 0 && d.Kind == site.Article {
+		d.Published = Date(timeInText)
+	}
+	if _, noFollow := Robots(m.values["robots"]); noFollow {
+		d.Links, d.MenuLinks = nil, nil
+	}
+	return d, nil
+}
+
+var declaration = regexp.MustCompile(`(?i)<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w:.-]+)`)
+
+// declaredType also finds the declarations that the library passes over: XML's,
+// and one after the first kilobyte.
+func declaredType(body []byte, contentType string) string {
+	const reach = 32 << 10
+	if _, parameters, _ := mime.ParseMediaType(contentType); parameters["charset"] != "" {
+		return contentType
+	}
+	if declared := declaration.FindSubmatch(body[:min(len(body), reach)]); declared != nil {
+		return "text/html; charset=" + string(declared[1])
+	}
+	return "text/html; charset=utf-8"
+}
+
+// Robots reads the values of robots meta tags or X-Robots-Tag headers. Those
+// that name another robot, as in "googlebot: noindex", do not count.
+func Robots(values []string) (noIndex, noFollow bool) {
+	for _, value := range values {
+		ours := true
+		for directive := range strings.SplitSeq(strings.ToLower(value), ",") {
+			if robot, rest, ok := strings.Cut(directive, ":"); ok && !strings.Contains(robot, "max-") && !strings.Contains(robot, "_after") {
+				ours, directive = strings.TrimSpace(robot) == Robot, rest
+			}
+			for word := range strings.FieldsSeq(directive) {
+				noIndex = noIndex || ours && (word == "noindex" || word == "none")
+				noFollow = noFollow || ours && (word == "nofollow" || word == "none")
+			}
+		}
+	}
+	return noIndex, noFollow
+}
+
+// Robot is the name by which robots.txt and robots tags address Usher.
+const Robot = "usherbot"
+
+// Lengths, in characters.
+const (
+	maxTitle   = 300
+	maxSummary = 240
+)
+
+// oneLine joins words by single spaces, without control characters.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), isBlank), " ")
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+
+// shorten cuts a text to one line of at most limit characters: after a sentence
+// if one ends in the second half, or else after a word.
+func shorten(text string, limit int) string {
+	text = oneLine(text[:min(len(text), 4*utf8.UTFMax*limit)])
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	wordEnd := 0
+	for i := limit - 1; i >= limit/2; i-- {
+		if strings.ContainsRune("。！？", runes[i]) || runes[i+1] == ' ' && strings.ContainsRune(".!?", runes[i]) {
+			return string(runes[:i+1])
+		}
+		if wordEnd == 0 && runes[i] == ' ' {
+			wordEnd = i
+		}
+	}
+	return strings.TrimRight(string(runes[:cmp.Or(wordEnd, limit-1)]), ",;:") + "…"
+}
+
+func attribute(n *html.Node, name string) string {
+	value, _ := lookup(n, name)
+	return value
+}
+
+func lookup(n *html.Node, name string) (string, bool) {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return strings.TrimSpace(a.Val), true
+		}
+	}
+	return "", false
+}
+
+// hasWord looks in an attribute that lists words, such as rel or class.
+func hasWord(list, word string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if strings.EqualFold(item, word) {
+			return true
+		}
+	}
+	return false
+}

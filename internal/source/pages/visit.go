@@ -1,0 +1,149 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/pages/extract"
+)
+
+// A visit is what came of asking for one address.
+type visit struct {
+	target
+	page      *draft // perhaps at another address
+	unchanged bool
+	links     []target
+	standsFor target // the page that this one says to read instead
+	gone      bool   // the address is certainly no page now, unless it is that of page
+	failed    error
+	avoided   error
+}
+
+// siteDown reports whether the failure was the whole server's rather than the page's.
+func (v *visit) siteDown() bool {
+	status, answered := errors.AsType[statusError](v.failed)
+	_, unreachable := errors.AsType[*unreachableError](v.failed)
+	return unreachable || answered && inTrouble(int(status)) && status != http.StatusInternalServerError
+}
+
+func (c *crawler) check(t target) error {
+	if site.IsAction(t.request) {
+		return errAction
+	}
+	return cmp.Or(checkPublic(t), checkRobots(c.robots, t.request))
+}
+
+// checkRedirect looks at the whole query, since a redirect is followed as it is written.
+func (c *crawler) checkRedirect(u *url.URL) error {
+	return c.check(target{c.place.target(u).address, u.RequestURI()})
+}
+
+func (c *crawler) visit(ctx context.Context, t target) visit {
+	known := c.version(t.address)
+	t.request = cmp.Or(known.Request, t.request)
+	if why := c.check(t); why != nil {
+		return visit{target: t, avoided: why, gone: true}
+	}
+	res, err := c.get(ctx, t.request, known, c.checkRedirect)
+	if redirect, ok := errors.AsType[*redirectError](err); ok {
+		return visit{target: t, avoided: err, gone: redirect.permanent}
+	} else if err != nil {
+		return visit{target: t, failed: err}
+	}
+	defer res.Body.Close()
+	return c.interpret(t, res)
+}
+
+func (c *crawler) interpret(t target, res response) visit {
+	v := visit{target: t}
+	known, isKnown := c.Known[t.address]
+	switch status := res.StatusCode; {
+	case status == http.StatusNotModified && isKnown:
+		v.unchanged = true
+		for _, links := range [][]string{known.Links, known.MenuLinks} {
+			for _, link := range links {
+				v.links = append(v.links, target{link, link})
+			}
+		}
+	case status == http.StatusNotFound || status == http.StatusGone:
+		if v.gone = !res.temporary; !isKnown || !v.gone {
+			v.failed = statusError(status)
+		}
+	case status != http.StatusOK:
+		v.failed = statusError(status)
+	case !isHTML(res.Header):
+		v.gone = !res.temporary
+	default:
+		v.failed = c.readPage(&v, res)
+	}
+	return v
+}
+
+func isHTML(header http.Header) bool {
+	kind, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	return kind == "text/html" || kind == "application/xhtml+xml"
+}
+
+var canonicalHeader = regexp.MustCompile(`(?i)<([^>]+)>\s*;\s*rel="?canonical`)
+
+func (c *crawler) readPage(v *visit, res response) error {
+	body, err := readAtMost(res.Body, site.MaxPageBytes)
+	if err != nil {
+		return err
+	}
+	at := res.Request.URL
+	_, name := path.Split(at.Path)
+	d, err := extract.HTML(body, res.Header.Get("Content-Type"), name)
+	if err != nil {
+		return err
+	}
+	noIndex, noFollow := extract.Robots(res.Header.Values("X-Robots-Tag"))
+	if d.NoIndex = d.NoIndex || noIndex; noFollow {
+		d.Links, d.MenuLinks = nil, nil
+	}
+	d.Language = cmp.Or(d.Language, source.Language(res.Header.Get("Content-Language")))
+	if declared := canonicalHeader.FindStringSubmatch(strings.Join(res.Header.Values("Link"), ",")); declared != nil {
+		d.Canonical = cmp.Or(d.Canonical, declared[1])
+	}
+
+	found := c.place.target(at)
+	address := found.address
+	v.gone = !res.temporary
+	if named := c.place.targets(at, []string{cmp.Or(d.Refresh, d.Canonical)}, map[string]bool{address: true}); len(named) > 0 {
+		// Where /a redirects to /a/, which calls itself /a, that is its address.
+		if address = named[0].address; address != v.address || d.Refresh != "" {
+			v.standsFor = named[0]
+		}
+	}
+	page, links := c.place.draft(address, at, d)
+	if v.links = links; v.standsFor.address != "" {
+		return nil
+	}
+	page.version, page.steady = validators(res.Header)
+	if found.request != address && found.address == address {
+		page.version.Request = found.request
+	}
+	v.page = page
+	return nil
+}
+
+// validators are steady unless they look made anew for each request: a
+// Last-Modified of just now, or a weak ETag alone.
+func validators(header http.Header) (v version, steady bool) {
+	v = version{ETag: header.Get("ETag"), Modified: header.Get("Last-Modified")}
+	modified, err := http.ParseTime(v.Modified)
+	if err != nil {
+		return v, strings.HasPrefix(v.ETag, `"`)
+	}
+	return v, time.Since(modified) > time.Minute
+}
