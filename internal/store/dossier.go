@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"example.com/usher/internal/site"
+)
+
+// A Dossier is all that is held on one person.
+type Dossier struct {
+	User         *site.User // nil without a registration
+	Unsubscribed bool
+	Links        site.Links
+	Events       []site.Event // by time
+	Forms        []site.Event // by form, then time
+	Mailings     []string     // those sent to them
+}
+
+// Dossier gathers what is held on p's user and on p's visitor. It leaves out
+// what the user's linked visitors did afterwards, which may be someone else's.
+func (s *Site) Dossier(ctx context.Context, p site.Person) (Dossier, error) {
+	if err := checkSomebody(p); err != nil {
+		return Dossier{}, err
+	}
+	d := Dossier{Links: site.Links{}}
+	for _, id := range []site.Person{{User: p.User}, {Visitor: p.Visitor}} {
+		events, links, _, err := s.trace(ctx, id)
+		if err != nil {
+			return Dossier{}, err
+		}
+		maps.Copy(d.Links, links)
+		d.Events = append(d.Events, slices.DeleteFunc(events, func(e site.Event) bool { return id.User != "" && links.Owner(&e) != id })...)
+	}
+	slices.SortFunc(d.Events, byTime)
+	d.Events = slices.CompactFunc(d.Events, func(a, b site.Event) bool { return a.Position == b.Position })
+
+	c := s.db.reader(ctx)
+	registered, err := s.registration(c, p.User)
+	if err == nil {
+		d.User, d.Unsubscribed = &registered.User, registered.unsubscribed
+	} else if !errors.Is(err, site.ErrNotFound) {
+		return Dossier{}, err
+	}
+	if d.Forms, err = s.formsOf(c, p.User); err != nil {
+		return Dossier{}, err
+	}
+	d.Mailings, err = list[string](c.query(`SELECT mailing FROM mailed WHERE site = $1 AND user_id = $2 ORDER BY mailing`, s.id, p.User))
+	return d, err
+}

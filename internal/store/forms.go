@@ -1,0 +1,218 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"example.com/usher/internal/site"
+)
+
+// A formEntry is stored with its time, source, user, form and values. The digest
+// is its identity.
+type formEntry struct {
+	site.Event
+	digest int64
+}
+
+const selectForms = `SELECT position, user_id, form, at, source, data FROM forms WHERE site = $1 AND length(data) > 0 `
+
+// FormEntries returns a user's latest entries of a form, oldest first.
+func (s *Site) FormEntries(ctx context.Context, user, form string, limit int) ([]site.Event, error) {
+	if err := checkFormOwner(user, form); err != nil {
+		return nil, err
+	}
+	entries, err := s.listForms(s.db.reader(ctx).query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4`,
+		s.id, user, form, max(limit, 0)))
+	slices.Reverse(entries)
+	return entries, err
+}
+
+func checkFormOwner(user, form string) error {
+	return cmp.Or(site.Person{User: user}.Check(), site.CheckText("the form's name", form, site.MaxAddressBytes))
+}
+
+// ScanForms calls each once for each user and form, with the entries oldest first.
+func (s *Site) ScanForms(ctx context.Context, each func([]site.Event) error) error {
+	var entries []site.Event
+	err := s.eachForm(s.db.reader(ctx).query(selectForms+`ORDER BY user_id, form, at, position`, s.id), func(e site.Event) error {
+		if len(entries) > 0 && (entries[0].User != e.User || entries[0].Name != e.Name) {
+			if err := each(entries); err != nil {
+				return err
+			}
+			entries = nil
+		}
+		entries = append(entries, e)
+		return nil
+	})
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	return each(entries)
+}
+
+func (s *Site) formsOf(c conn, user string) ([]site.Event, error) {
+	return s.listForms(c.query(selectForms+`AND user_id = $2 ORDER BY form, at, position`, s.id, user))
+}
+
+func (s *Site) listForms(q query) (entries []site.Event, err error) {
+	err = s.eachForm(q, func(e site.Event) error {
+		entries = append(entries, e)
+		return nil
+	})
+	return entries, err
+}
+
+func (s *Site) eachForm(q query, each func(site.Event) error) error {
+	e := site.Event{Type: site.Form}
+	var data sql.RawBytes
+	return q.each(func() error {
+		text, err := s.store.cipher.Load().open(data, formOwner(s.id, e.User, e.Name))
+		if err != nil {
+			return err
+		}
+		e.Values = nil
+		if err := json.Unmarshal(text, &e.Values); err != nil {
+			return err
+		}
+		return each(e)
+	}, (*int64)(&e.Position), &e.User, &e.Name, (*int64)(&e.Time), &e.Source, &data)
+}
+
+func (s *Site) sealValues(e *site.Event) []byte {
+	text, _ := json.Marshal(e.Values) // a map of strings always encodes
+	return s.store.cipher.Load().seal(text, formOwner(s.id, e.User, e.Name))
+}
+
+func (s *Site) addForms(c conn, row *siteRow, entries []formEntry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	if s.store.cipher.Load() == nil {
+		// Another process may have set a key since this one started.
+		if _, err := findFormKey(c, ""); errors.Is(err, errNoFormKey) {
+			return errKeySetMeanwhile
+		} else if err != nil {
+			return err
+		}
+	}
+	var args []any
+	for _, e := range entries {
+		args = append(args, s.id, int64(e.Position), e.User, e.Name, int64(e.Time), int64(e.Source), e.digest, s.sealValues(&e.Event))
+	}
+	row.Forms++
+	_, err := c.insert(`INSERT INTO forms VALUES %s`, 8, args)
+	return err
+}
+
+// postedDigest is 0 for an entry without an id.
+func (s *Site) postedDigest(e *site.Event) int64 {
+	if e.ID == "" {
+		return 0
+	}
+	return s.store.cipher.Load().hide(digest(s.secret, "posted", e.ID))
+}
+
+func (s *Site) importedDigest(e *site.Event) int64 {
+	texts := []string{"imported", strconv.FormatInt(int64(e.Time), 10), e.User, e.Page, e.Name}
+	for _, field := range slices.Sorted(maps.Keys(e.Values)) {
+		texts = append(texts, field, e.Values[field])
+	}
+	return s.store.cipher.Load().hide(digest(s.secret, texts...))
+}
+
+// formsByDigest returns the positions of the entries that have each digest,
+// trimmed and forgotten ones too.
+func (s *Site) formsByDigest(c conn, digests []int64) (map[int64][]site.Position, error) {
+	found := map[int64][]site.Position{}
+	var digest, position int64
+	for q := range among(c, `SELECT digest, position FROM forms WHERE site = $1 AND digest IN %s`, s.id, slices.Compact(slices.Sorted(slices.Values(digests)))) {
+		err := q.each(func() error {
+			found[digest] = append(found[digest], site.Position(position))
+			return nil
+		}, &digest, &position)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// TrimForms keeps only each user's latest entries of each form, as many as keep says.
+func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error {
+	var surplus []int64
+	var user, form, lastUser, lastForm string
+	var position int64
+	var left int
+	err := s.db.reader(ctx).query(`SELECT user_id, form, position FROM forms WHERE site = $1 AND length(data) > 0
+		ORDER BY user_id DESC, form DESC, at DESC, position DESC`, s.id).each(func() error {
+		if user != lastUser || form != lastForm {
+			lastUser, lastForm, left = user, form, keep(form)
+		}
+		if left--; left < 0 {
+			surplus = append(surplus, position)
+		}
+		return nil
+	}, &user, &form, &position)
+	if err != nil {
+		return err
+	}
+	for positions := range slices.Chunk(surplus, chunkForms) {
+		if err := s.update(ctx, func(c conn, row *siteRow) error { return s.emptyForms(c, row, positions) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emptyForms leaves of the entries only what stops them from being stored again.
+func (s *Site) emptyForms(c conn, row *siteRow, positions []int64) error {
+	for _, statement := range []string{
+		`DELETE FROM forms WHERE site = $1 AND position IN %s AND digest + 0 = 0`, // + 0 keeps SQLite off the digests' index
+		`UPDATE forms SET data = substr(data, 1, 0) WHERE site = $1 AND position IN %s`,
+	} {
+		changed, err := execAmong(c, statement, s.id, positions)
+		if err != nil {
+			return err
+		}
+		row.Forms += min(changed, 1)
+	}
+	return nil
+}
+
+// ForgetForms takes the matching values out of a user's entries. An empty form,
+// field or value matches any. Importing the same file again does not bring them back.
+func (s *Site) ForgetForms(ctx context.Context, user, form, field, value string) error {
+	if err := cmp.Or(checkSomebody(site.Person{User: user}), checkFormOwner(user, form)); err != nil {
+		return err
+	}
+	matches := func(pattern, text string) bool { return pattern == "" || pattern == text }
+	return s.update(ctx, func(c conn, row *siteRow) error {
+		entries, err := s.formsOf(c, user)
+		if err != nil {
+			return err
+		}
+		var emptied []int64
+		for _, e := range entries {
+			if !matches(form, e.Name) {
+				continue
+			}
+			before := len(e.Values)
+			maps.DeleteFunc(e.Values, func(f, v string) bool { return matches(field, f) && matches(value, v) })
+			if len(e.Values) == 0 {
+				emptied = append(emptied, int64(e.Position))
+			} else if len(e.Values) < before {
+				row.Forms++
+				if err := c.exec(`UPDATE forms SET data = $3 WHERE site = $1 AND position = $2`, s.id, int64(e.Position), s.sealValues(&e)); err != nil {
+					return err
+				}
+			}
+		}
+		return s.emptyForms(c, row, emptied)
+	})
+}

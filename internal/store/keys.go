@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+
+	"example.com/usher/internal/site"
+)
+
+// AddKey stores a key.
+func (s *Site) AddKey(ctx context.Context, k site.Key) error {
+	return s.update(ctx, func(c conn, row *siteRow) error {
+		row.Keys++
+		added, err := c.count(`INSERT INTO keys VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+			s.id, k.ID, string(k.Kind), k.Hash, k.Text, int64(k.Created))
+		if err == nil && added == 0 {
+			return site.Errorf(site.ErrInvalid, "there is a key %q already", k.ID)
+		}
+		return err
+	})
+}
+
+// Keys lists the site's keys, oldest first.
+func (s *Site) Keys(ctx context.Context) (keys []site.Key, err error) {
+	var k site.Key
+	err = s.db.reader(ctx).query(`SELECT id, kind, hash, text, created FROM keys WHERE site = $1 ORDER BY created, id`, s.id).each(func() error {
+		keys = append(keys, k)
+		return nil
+	}, &k.ID, (*string)(&k.Kind), &k.Hash, &k.Text, (*int64)(&k.Created))
+	return keys, err
+}
+
+// RevokeKey deletes a key.
+func (s *Site) RevokeKey(ctx context.Context, id string) error {
+	if err := checkName(id); err != nil {
+		return err
+	}
+	return s.update(ctx, func(c conn, row *siteRow) error {
+		row.Keys++
+		return named(c.query(`DELETE FROM keys WHERE site = $1 AND id = $2 RETURNING id`, s.id, id).one(new(string)), "key", id)
+	})
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"example.com/usher/internal/site"
+)
+
+// Links returns all of the site's links.
+func (s *Site) Links(ctx context.Context) (site.Links, error) {
+	return readLinks(s.db.reader(ctx).query(`SELECT visitor, user_id, at FROM links WHERE site = $1`, s.id))
+}
+
+func readLinks(q query) (site.Links, error) {
+	links := site.Links{}
+	var visitor string
+	var link site.Link
+	err := q.each(func() error {
+		links[visitor] = link
+		return nil
+	}, &visitor, &link.User, (*int64)(&link.Time))
+	return links, err
+}
+
+// proposeLink keeps, for each visitor, the earliest event that could link them.
+func proposeLink(links site.Links, e *site.Event) {
+	if !e.Links() {
+		return
+	}
+	if earlier, ok := links[e.Visitor]; !ok || e.Time < earlier.Time {
+		links[e.Visitor] = site.Link{User: e.User, Time: e.Time}
+	}
+}
+
+// addLinks links those of the visitors that have no link yet.
+func (s *Site) addLinks(c conn, links site.Links) error {
+	args := make([]any, 0, 4*len(links))
+	for _, visitor := range slices.Sorted(maps.Keys(links)) {
+		args = append(args, s.id, visitor, links[visitor].User, int64(links[visitor].Time))
+	}
+	_, err := c.insert(`INSERT INTO links VALUES %s ON CONFLICT DO NOTHING`, 4, args)
+	return err
+}
+
+// expireLinks drops the old links whose visitors no longer have any event. The
+// others stay, so that erasing the user still finds the visitor.
+func (s *Site) expireLinks(ctx context.Context, before site.Time) error {
+	old, err := readLinks(s.db.reader(ctx).query(`SELECT visitor, user_id, at FROM links WHERE site = $1 AND at < $2`, s.id, int64(before)))
+	if err != nil {
+		return err
+	}
+	for visitors := range slices.Chunk(slices.Sorted(maps.Keys(old)), chunkLinks) {
+		err := s.update(ctx, func(c conn, row *siteRow) error {
+			if err := s.refresh(c, row.layout); err != nil {
+				return err
+			}
+			idle := slices.DeleteFunc(visitors, func(visitor string) bool {
+				fresh, blocks := s.mirror.find(map[site.Person]bool{{Visitor: visitor}: true, {User: old[visitor].User}: true})
+				return len(fresh)+len(blocks) > 0
+			})
+			_, err := execAmong(c, `DELETE FROM links WHERE site = $1 AND visitor IN %s`, s.id, idle)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,240 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"sync"
+
+	"example.com/usher/internal/site"
+)
+
+// A layout names one state of a site's blocks. Blocks never change and their
+// ids only grow, so these two numbers tell any process what it has missed.
+type layout struct {
+	lastBlock int64
+	removals  int64
+}
+
+func (l layout) covers(other layout) bool {
+	return l.lastBlock >= other.lastBlock && l.removals >= other.removals
+}
+
+// A view lists a site's blocks in one layout, by id. It is not to be changed.
+type view struct {
+	layout
+	journal       []*header
+	journalEvents int
+	sealed        [shards][]*header
+	ids           [shards][]*header
+}
+
+// blocksWhere lists the blocks of events, journal rows too, that pass the test.
+func (v *view) blocksWhere(test func(*header) bool) (blocks []*header) {
+	for _, list := range append(v.sealed[:], v.journal) {
+		for _, h := range list {
+			if test(h) {
+				blocks = append(blocks, h)
+			}
+		}
+	}
+	return blocks
+}
+
+// A mirror is this process's copy of a site's journal and block headers.
+type mirror struct {
+	mu sync.RWMutex
+	view
+
+	// The journal's events, chained by owner from the latest back.
+	latest map[site.PersonKey]int32 // 1 + an index into chain
+	chain  []chained
+	// The hashed ids of the journal's events.
+	freshIDs map[uint64]struct{}
+}
+
+type chained struct {
+	event    *site.Event
+	previous int32
+}
+
+func (m *mirror) current() *view {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	v := m.view
+	return &v
+}
+
+func (m *mirror) has(l layout) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.covers(l)
+}
+
+// catchUp brings the mirror to at least the given layout.
+func (s *Site) catchUp(ctx context.Context, l layout) error {
+	if s.mirror.has(l) {
+		return nil
+	}
+	return s.snapshot(ctx, func(c conn, row siteRow) error { return s.refresh(c, row.layout) })
+}
+
+// withView calls read with the site's row and a view at least as new. It holds
+// no transaction, and starts again if a block goes before read gets to it.
+func (s *Site) withView(ctx context.Context, read func(conn, siteRow, *view) error) error {
+	return retry(func() error {
+		c := s.db.reader(ctx)
+		row, err := s.row(c)
+		if err != nil {
+			return err
+		}
+		if err := s.catchUp(ctx, row.layout); err != nil {
+			return err
+		}
+		return read(c, row, s.mirror.current())
+	})
+}
+
+func retry(work func() error) (err error) {
+	for range maxAttempts {
+		if err = work(); !errors.Is(err, errOvertaken) {
+			break
+		}
+	}
+	return err
+}
+
+// refresh reads what the mirror lacks of the layout that c sees. The
+// transaction must not have changed any block yet.
+func (s *Site) refresh(c conn, l layout) error {
+	m := &s.mirror
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.covers(l) {
+		return nil
+	}
+	added, err := s.readHeaders(c, m.lastBlock)
+	if err != nil {
+		return err
+	}
+	if l.removals != m.removals && m.lastBlock > 0 {
+		kept, err := list[int64](c.query(`SELECT id FROM blocks WHERE site = $1 AND id <= $2 ORDER BY id`, s.id, m.lastBlock))
+		if err != nil {
+			return err
+		}
+		s.keepOnly(kept)
+	}
+	for _, h := range added {
+		s.remember(h)
+	}
+	m.layout = l
+	return nil
+}
+
+func (s *Site) readHeaders(c conn, after int64) (headers []*header, err error) {
+	var h header
+	var data sql.RawBytes
+	err = c.query(`SELECT id, kind, shard, items, first_position, last_position, oldest, newest, bloom, CASE WHEN shard < 0 THEN data END
+		FROM blocks WHERE site = $1 AND id > $2 ORDER BY id`, s.id, after).each(func() (err error) {
+		h := h
+		headers = append(headers, &h)
+		if h.shard < journal || h.shard >= shards {
+			return errors.New("the list of blocks is damaged")
+		}
+		if h.shard == journal {
+			h.events, err = s.codec.Decode(nil, data, h.first, nil)
+		}
+		return err
+	}, &h.id, (*int64)(&h.kind), &h.shard, &h.items, (*int64)(&h.first), (*int64)(&h.last),
+		(*int64)(&h.oldest), (*int64)(&h.newest), (*[]byte)(&h.filter), &data)
+	return headers, err
+}
+
+// committed spares the mirror from reading back a journal row that this process wrote.
+func (s *Site) committed(before layout, h *header) {
+	m := &s.mirror
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.layout == before {
+		s.remember(h)
+		m.lastBlock = h.id
+	}
+}
+
+// remember adds a block to the mirror, which the caller has locked.
+func (s *Site) remember(h *header) {
+	m := &s.mirror
+	switch {
+	case h.kind == eventIDs:
+		m.ids[h.shard] = append(m.ids[h.shard], h)
+	case h.shard != journal:
+		m.sealed[h.shard] = append(m.sealed[h.shard], h)
+	default:
+		if m.latest == nil {
+			m.latest, m.freshIDs = map[site.PersonKey]int32{}, map[uint64]struct{}{}
+		}
+		m.journal = append(m.journal, h)
+		m.journalEvents += h.items
+		for i := range h.events {
+			e := &h.events[i]
+			key := e.Key()
+			m.chain = append(m.chain, chained{e, m.latest[key]})
+			m.latest[key] = int32(len(m.chain))
+			if e.ID != "" {
+				m.freshIDs[s.hashID(e.ID)] = struct{}{}
+			}
+		}
+	}
+}
+
+// keepOnly drops all but the given blocks from the mirror, which the caller has
+// locked. It makes new lists, because views share the old ones.
+func (s *Site) keepOnly(sortedIDs []int64) {
+	m := &s.mirror
+	kept := func(blocks []*header) []*header {
+		return slices.DeleteFunc(slices.Clone(blocks), func(h *header) bool {
+			_, found := slices.BinarySearch(sortedIDs, h.id)
+			return !found
+		})
+	}
+	for shard := range shards {
+		m.sealed[shard], m.ids[shard] = kept(m.sealed[shard]), kept(m.ids[shard])
+	}
+	if rows := kept(m.journal); len(rows) < len(m.journal) {
+		clear(m.chain)
+		clear(m.latest)
+		clear(m.freshIDs)
+		m.journal, m.journalEvents, m.chain = nil, 0, m.chain[:0]
+		for _, h := range rows {
+			s.remember(h)
+		}
+	}
+}
+
+// find returns the journal's events of the given owners, and the sealed blocks
+// that may hold more.
+func (m *mirror) find(owners map[site.Person]bool) (fresh []site.Event, blocks []*header) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for owner := range owners {
+		key := owner.Key()
+		for i := m.latest[key]; i > 0; i = m.chain[i-1].previous {
+			if e := m.chain[i-1].event; e.Owner() == owner {
+				fresh = append(fresh, *e)
+			}
+		}
+		for _, h := range m.sealed[shardOf(uint64(key))] {
+			if h.filter.MayHold(uint64(key)) && !slices.Contains(blocks, h) {
+				blocks = append(blocks, h)
+			}
+		}
+	}
+	return fresh, blocks
+}
+
+func (m *mirror) journalLength() int {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.journalEvents
+}

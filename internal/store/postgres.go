@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"example.com/usher/internal/site"
+)
+
+const (
+	postgresWriters = 4
+	// lockCheck is how often a lock's holder makes sure that it still is.
+	lockCheck = time.Second
+	// postgresTimeout is how long a silent server is believed to be there. It is
+	// shorter than the keepalives after which the server frees a holder's locks.
+	postgresTimeout = 10 * time.Second
+
+	postgresSession = `SET search_path = usher; SET lock_timeout = '30s';
+		SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
+		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
+)
+
+type postgresDialect struct{ config *pgx.ConnConfig }
+
+func openPostgres(dsn string) (*database, error) {
+	config, err := pgx.ParseConfig(dsn)
+	if err != nil {
+		return nil, site.Errorf(site.ErrInvalid, "the database's address: %v", err)
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = postgresTimeout
+	}
+	config.AfterConnect = func(ctx context.Context, c *pgconn.PgConn) error {
+		return c.Exec(ctx, postgresSession).Close()
+	}
+	return &database{
+		name:    fmt.Sprintf("database %s on %s", config.Database, config.Host),
+		dialect: postgresDialect{config},
+		reads:   newPool(stdlib.OpenDB(*config), maxReaders, sql.LevelRepeatableRead),
+		writes:  newPool(stdlib.OpenDB(*config), postgresWriters, sql.LevelReadCommitted),
+	}, nil
+}
+
+func (postgresDialect) translate(statement string) string { return statement }
+
+func (postgresDialect) trouble(err error) string {
+	const away = "the database cannot be reached"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		isAny := func(codes ...string) bool {
+			return slices.ContainsFunc(codes, func(code string) bool { return strings.HasPrefix(refusal.Code, code) })
+		}
+		switch {
+		case isAny("53", "58"):
+			return "the database is out of disk, memory or connections"
+		case isAny("40", "55P03"):
+			return "the database is locked by another process"
+		case isAny("08", "57", "25006"): // lost, shutting down or starting, or now a standby
+			return away
+		}
+		return ""
+	}
+	_, network := errors.AsType[net.Error](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	if network || connecting || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed) ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return away
+	}
+	return ""
+}
+
+// tryLock takes an advisory lock on a connection of its own, with which it ends.
+func (d postgresDialect) tryLock(ctx context.Context, key int64, lost func()) (func(), error) {
+	c, err := pgx.ConnectConfig(ctx, d.config)
+	if err != nil {
+		return nil, err
+	}
+	var ok bool
+	if err := c.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, key).Scan(&ok); !ok {
+		c.Close(ctx)
+		return nil, err
+	}
+	run := func(statement string) error {
+		ctx, cancel := context.WithTimeout(context.Background(), postgresTimeout)
+		defer cancel()
+		_, err := c.Exec(ctx, statement)
+		return err
+	}
+	wanted, release := context.WithCancel(context.Background())
+	released := make(chan struct{})
+	go func() {
+		defer close(released)
+		defer c.Close(context.Background())
+		for pause(wanted, lockCheck) == nil {
+			if run(`SELECT 1`) != nil {
+				lost()
+				return
+			}
+		}
+		// Closing frees the lock too, but some time after it returns.
+		run(`SELECT pg_advisory_unlock_all()`)
+	}()
+	return func() { release(); <-released }, nil
+}
+
+func (postgresDialect) tables(c conn) ([]string, error) {
+	return list[string](c.query(`SELECT tablename FROM pg_tables WHERE schemaname = 'usher'`))
+}
+
+// setUp looks first, so that a role may use a schema that it could not create.
+func (postgresDialect) setUp(c conn) error {
+	err := c.query(`SELECT 1 FROM pg_namespace WHERE nspname = 'usher'`).one(new(int64))
+	if errors.Is(err, site.ErrNotFound) {
+		return c.exec(`CREATE SCHEMA usher`)
+	}
+	return err
+}
+
+// scrub has nothing to do: dead rows and old log segments are the server's to reclaim.
+func (postgresDialect) scrub(context.Context, *database) error { return nil }

@@ -1,0 +1,120 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+
+	"example.com/usher/internal/site"
+)
+
+// A Snapshot is the state that a Scan saw.
+type Snapshot = State
+
+// Scan passes every event but form entries to each, in no particular order, as
+// they stood at one moment. The slice is reused; its strings may be kept.
+func (s *Site) Scan(ctx context.Context, each func([]site.Event) error) (snapshot Snapshot, err error) {
+	err = s.snapshot(ctx, func(c conn, row siteRow) error {
+		snapshot = row.State
+		var events []site.Event
+		var first int64
+		var data sql.RawBytes
+		return c.query(`SELECT first_position, data FROM blocks WHERE site = $1 AND kind <> $2`, s.id, int64(eventIDs)).each(func() (err error) {
+			if events, err = s.codec.Decode(events[:0], data, site.Position(first), nil); err != nil {
+				return err
+			}
+			return each(events)
+		}, &first, &data)
+	})
+	return snapshot, err
+}
+
+// A stretch is all the live events between two positions, in order.
+type stretch struct {
+	after, upTo site.Position
+	events      []site.Event
+	// While these revisions stand, so do the events.
+	imports, erasures int64
+}
+
+// Since returns, in commit order, up to limit of the appended and Live-imported
+// events after a position. Fewer than limit means that there are no more yet.
+// The caller resumes from upTo.
+func (s *Site) Since(ctx context.Context, after site.Position, limit int) (events []site.Event, upTo site.Position, err error) {
+	if limit < 1 {
+		return nil, after, site.Errorf(site.ErrInvalid, "the limit is %d; it must be at least 1", limit)
+	}
+	var ahead *stretch
+	err = s.withView(ctx, func(c conn, row siteRow, v *view) (err error) {
+		ahead = s.readAhead.Load()
+		if ahead == nil || ahead.after != after || len(ahead.events) < limit || ahead.imports != row.Imports || ahead.erasures != row.Erasures {
+			ahead, err = s.readStretch(c, row, v, after, limit)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, after, err
+	}
+	if len(ahead.events) <= limit {
+		s.readAhead.Store(nil)
+		return slices.Clone(ahead.events), ahead.upTo, nil
+	}
+	rest := *ahead
+	rest.after, rest.events = ahead.events[limit-1].Position, ahead.events[limit:]
+	s.readAhead.Store(&rest)
+	return slices.Clone(ahead.events[:limit]), rest.after, nil
+}
+
+// readStretch reads at least limit events, if there are so many. Neighbours in
+// position lie in a block of every shard, so from blocks it reads a chunk ahead.
+func (s *Site) readStretch(c conn, row siteRow, v *view, after site.Position, limit int) (*stretch, error) {
+	st := &stretch{after: after, upTo: max(after, row.Position), imports: row.Imports, erasures: row.Erasures}
+	blocks := v.blocksWhere(func(h *header) bool { return h.kind.live() && h.last > after && h.first <= st.upTo })
+	slices.SortFunc(blocks, byFirstPosition)
+	if slices.ContainsFunc(blocks, func(h *header) bool { return h.shard != journal }) {
+		limit = max(limit, chunkEvents/2)
+	}
+	// Each block's events are in order, so those before the next block's first are complete.
+	var runs [][]site.Event
+	countBefore := func(run []site.Event, p site.Position) int {
+		n, _ := slices.BinarySearchFunc(run, p, func(e site.Event, p site.Position) int { return cmp.Compare(e.Position, p) })
+		return n
+	}
+	var open [][]site.Event
+	complete := 0
+	for _, h := range blocks {
+		for i, run := range open {
+			n := countBefore(run, h.first)
+			complete, open[i] = complete+n, run[n:]
+		}
+		open = slices.DeleteFunc(open, func(run []site.Event) bool { return len(run) == 0 })
+		if complete >= limit {
+			st.upTo = h.first - 1
+			break
+		}
+		run, err := s.readBlock(c, h, make([]site.Event, 0, h.items), nil)
+		if err != nil {
+			return nil, err
+		}
+		run = run[countBefore(run, after+1):]
+		runs, open = append(runs, run), append(open, run)
+	}
+	// Sorting positions is much cheaper than sorting events.
+	type place struct {
+		position site.Position
+		event    *site.Event
+	}
+	var order []place
+	for _, run := range runs {
+		for i := range countBefore(run, st.upTo+1) {
+			order = append(order, place{run[i].Position, &run[i]})
+		}
+	}
+	slices.SortFunc(order, func(a, b place) int { return cmp.Compare(a.position, b.position) })
+	st.events = make([]site.Event, len(order))
+	for i, p := range order {
+		st.events[i] = *p.event
+	}
+	return st, nil
+}

@@ -1,0 +1,177 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"example.com/usher/internal/site"
+)
+
+func isError(t failer, what string, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("%s: got error %v, want %v", what, err, want)
+	}
+}
+
+func sitesAreApart(t *testing.T, dsn string) {
+	ctx := t.Context()
+	a := open(t, dsn)
+	b := must(a.store.Site(ctx, "Zürich's shop"))
+	post(t, a, withID("1", visit("v", "u", 0, "/a")), entry("u", "pay", 0, site.Values{"to": "Acme"}))
+	equal(t, "the other site's events", everything(t, b), nil)
+	equal(t, "the other site's links", must(b.Links(ctx)), site.Links{})
+	equal(t, "the other site's forms", valuesOf(t, b, "u", "pay"), nil)
+	equal(t, "the same id on the other site", post(t, b, withID("1", visit("v", "u", 0, "/b"))).Duplicates, 0)
+	check(b.Erase(ctx, site.Person{User: "u"}))
+	equal(t, "the trail after the other site's erasure", trail(t, a, "", "u"), "/a")
+
+	again := open(t, dsn)
+	equal(t, "the secret", again.Secret(), a.Secret())
+	equal(t, "the sites share a secret", bytes.Equal(a.Secret(), b.Secret()), false)
+	equal(t, "states", must(again.store.States(ctx)), []State{
+		{Site: "Zürich's shop", Position: 1, Users: 1, Forms: 1, Erasures: 1},
+		{Site: "default", Position: 2, Forms: 1},
+	})
+	_, err := a.store.Site(ctx, "")
+	isError(t, "a site without a name", err, site.ErrInvalid)
+}
+
+func settingsLieOverDefaults(t *testing.T, dsn string) {
+	ctx := t.Context()
+	a, b := open(t, dsn), open(t, dsn)
+	want := site.DefaultSettings()
+	equal(t, "a new site's settings", must(a.Settings(ctx)), want)
+	change := func(s *site.Settings) error {
+		s.Addresses.PageParameters = []string{"sku"}
+		s.Logs.TrustedProxies = []string{}
+		s.Navigation.Prefetch = 0
+		s.Content.Boost = map[string]float64{"/offers/*": 2}
+		s.Templates.Style = "a {\r\n content: '\\\"\"\"' }\n"
+		return nil
+	}
+	check(change(&want))
+	check(a.UpdateSettings(ctx, change))
+	check(a.UpdateSettings(ctx, change))
+	equal(t, "the settings", must(b.Settings(ctx)), want)
+	isError(t, "a refused change", a.UpdateSettings(ctx, func(s *site.Settings) error {
+		s.Site.Title = "lost"
+		return site.ErrForbidden
+	}), site.ErrForbidden)
+	equal(t, "the revision after one real change", state(t, a).Settings, 1)
+
+	var writers sync.WaitGroup
+	for _, s := range []*Site{a, b, a, b, a, b} {
+		writers.Go(func() { check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Mail.Items++; return nil })) })
+	}
+	writers.Wait()
+	equal(t, "six increments", must(a.Settings(ctx)).Mail.Items, want.Mail.Items+6)
+}
+
+func keysComeAndGo(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	_, key, err := site.NewKey(site.PublicKey)
+	check(err)
+	check(s.AddKey(ctx, key))
+	isError(t, "adding it again", s.AddKey(ctx, key), site.ErrInvalid)
+	equal(t, "keys", must(s.Keys(ctx)), []site.Key{key})
+	check(s.RevokeKey(ctx, key.ID))
+	isError(t, "revoking it again", s.RevokeKey(ctx, key.ID), site.ErrNotFound)
+	equal(t, "keys", must(s.Keys(ctx)), nil)
+	equal(t, "the revision", state(t, s).Keys, 2)
+}
+
+func pagesChangeByRevision(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	since := func(after int64) (pages []site.Page) {
+		revision := must(s.Pages(ctx, after, func(p site.Page) error { pages = append(pages, p); return nil }))
+		equal(t, "the revision", revision, state(t, s).Pages)
+		return pages
+	}
+	var pages []site.Page
+	for i := range 75 {
+		pages = append(pages, site.Page{URL: fmt.Sprintf("/%c", 'A'+i), Text: "a\x00b", Links: []string{"/"}, Published: noon})
+	}
+	equal(t, "new pages", must(s.PutPages(ctx, append([]site.Page{{URL: "/Z", Title: "replaced"}}, pages...))), 75)
+	equal(t, "equal pages", must(s.PutPages(ctx, pages)), 0)
+	equal(t, "all pages", since(0), pages)
+	equal(t, "pages since", since(1), nil)
+	pages[40].Gone, pages[3].Title = true, "New"
+	equal(t, "changed pages", must(s.PutPages(ctx, []site.Page{pages[40], pages[3], pages[4]})), 2)
+	equal(t, "pages since", since(1), []site.Page{pages[3], pages[40]})
+}
+
+func importsRespectUsers(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	file := []site.User{{ID: "b", Email: "b@example.com", Lists: []string{"news"}}, {ID: "2020-01-02", Attributes: site.Attributes{"age": "40"}}}
+	equal(t, "new users", must(s.PutUsers(ctx, file, true)), 2)
+	equal(t, "equal users", must(s.PutUsers(ctx, file, true)), 0)
+	_, err := s.User(ctx, "c")
+	isError(t, "an unknown user", err, site.ErrNotFound)
+	isError(t, "unsubscribing an unknown user", s.Unsubscribe(ctx, "c"), site.ErrNotFound)
+
+	check(s.Unsubscribe(ctx, "b"))
+	answered := must(s.User(ctx, "b"))
+	equal(t, "lists", answered.Lists, nil)
+	answered.Interests = site.Interests{"Savings": 1}
+	must(s.PutUsers(ctx, []site.User{answered}, false))
+	equal(t, "users changed by the old file", must(s.PutUsers(ctx, file, true)), 0)
+	var changed []site.User
+	equal(t, "the revision", must(s.Users(ctx, 1, func(u site.User) error { changed = append(changed, u); return nil })), 3)
+	equal(t, "changed users", changed, []site.User{answered})
+
+	must(s.PutUsers(ctx, file[:1], false))
+	must(s.PutUsers(ctx, file, true))
+	equal(t, "the user who subscribed again", must(s.User(ctx, "b")), file[0])
+}
+
+func modelVersionsAreNeverReused(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	before := state(t, s)
+	must(s.PutModel(ctx, randomBytes(3*modelPartBytes), before))
+	want := randomBytes(modelPartBytes + 1)
+	must(s.PutModel(ctx, want, before))
+	version, data, err := s.Model(ctx)
+	check(err)
+	equal(t, "the version", version, 2)
+	equal(t, "the model is the latest", bytes.Equal(data, want), true)
+
+	check(s.Erase(ctx, site.Person{User: "u"}))
+	_, _, err = s.Model(ctx)
+	isError(t, "the model after an erasure", err, site.ErrNotFound)
+	_, err = s.PutModel(ctx, want, before)
+	isError(t, "a model from before it", err, ErrStale)
+	equal(t, "the next version", must(s.PutModel(ctx, []byte("m"), state(t, s))), 3)
+}
+
+func notesAndMailAreTakenOnce(t *testing.T, dsn string) {
+	ctx := t.Context()
+	a, b := open(t, dsn), open(t, dsn)
+	check(a.PutNote(ctx, "link", nil))
+	equal(t, "an empty note", len(must(b.Note(ctx, "link"))), 0)
+	check(a.PutNote(ctx, "link", []byte("x")))
+	var notes, mails atomic.Int32
+	var takers sync.WaitGroup
+	for _, s := range []*Site{a, b, a, b} {
+		takers.Go(func() {
+			if value, _ := s.TakeNote(ctx, "link"); string(value) == "x" {
+				notes.Add(1)
+			}
+			if must(s.ClaimMail(ctx, "news 1", "u")) {
+				mails.Add(1)
+			}
+		})
+	}
+	takers.Wait()
+	equal(t, "notes and mails taken", [2]int32{notes.Load(), mails.Load()}, [2]int32{1, 1})
+	_, err := a.Note(ctx, "link")
+	isError(t, "a taken note", err, site.ErrNotFound)
+	check(a.ReleaseMail(ctx, "news 1", "u"))
+	equal(t, "a claim after release", must(b.ClaimMail(ctx, "news 1", "u")), true)
+	check(a.Erase(ctx, site.Person{User: "u"}))
+	equal(t, "a claim after erasure", must(b.ClaimMail(ctx, "news 2", "u")), false)
+}

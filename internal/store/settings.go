@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.com/usher/internal/site"
+)
+
+// Settings returns what the owner has set, laid over the defaults.
+func (s *Site) Settings(ctx context.Context) (site.Settings, error) {
+	settings, _, err := s.readSettings(s.db.reader(ctx))
+	return settings, err
+}
+
+// UpdateSettings lets change alter the settings, as their only writer. If it
+// returns an error, nothing changes. It must not write to the store itself.
+func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) error) error {
+	return s.update(ctx, func(c conn, row *siteRow) error {
+		settings, before, err := s.readSettings(c)
+		if err != nil {
+			return err
+		}
+		if err := change(&settings); err != nil {
+			return err
+		}
+		text, err := departures(settings)
+		if err != nil || text == before {
+			return err
+		}
+		row.Settings++
+		return c.exec(`INSERT INTO settings VALUES ($1, $2) ON CONFLICT (site) DO UPDATE SET toml = excluded.toml`, s.id, text)
+	})
+}
+
+func (s *Site) readSettings(c conn) (settings site.Settings, text string, err error) {
+	err = c.query(`SELECT toml FROM settings WHERE site = $1`, s.id).one(&text)
+	if err != nil && !errors.Is(err, site.ErrNotFound) {
+		return site.Settings{}, "", err
+	}
+	settings = site.DefaultSettings()
+	if err := toml.Unmarshal([]byte(text), &settings); err != nil {
+		return site.Settings{}, "", fmt.Errorf("the stored settings: %w", err)
+	}
+	return settings, text, nil
+}
+
+// departures writes as TOML only what differs from the defaults, so that a
+// later version's better defaults reach every site.
+func departures(settings site.Settings) (string, error) {
+	chosen, err1 := sections(settings)
+	defaults, err2 := sections(site.DefaultSettings())
+	if err := errors.Join(err1, err2); err != nil {
+		return "", site.Errorf(site.ErrInvalid, "the settings cannot be written as TOML: %v", err)
+	}
+	for name, section := range chosen {
+		maps.DeleteFunc(section, func(key string, value any) bool { return reflect.DeepEqual(value, defaults[name][key]) })
+		if len(section) == 0 {
+			delete(chosen, name)
+		}
+	}
+	text, err := toml.Marshal(chosen)
+	return string(text), err
+}
+
+func sections(settings site.Settings) (tree map[string]map[string]any, err error) {
+	text, err := toml.Marshal(settings)
+	if err == nil {
+		err = toml.Unmarshal(text, &tree)
+	}
+	return tree, err
+}

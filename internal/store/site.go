@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/block"
+)
+
+// A Site is one site's part of a store.
+type Site struct {
+	store  *Store
+	db     *database
+	codec  *block.Codec
+	id     int64
+	name   string
+	secret []byte
+
+	queue     queue
+	mirror    mirror
+	readAhead atomic.Pointer[stretch]
+	sealing   sync.Mutex
+}
+
+// A State tells whether anything has changed: each revision grows with every
+// change of its kind.
+type State struct {
+	Site     string
+	Position site.Position // of the last committed event or form entry
+
+	Settings, Keys, Pages, Users int64
+	Imports                      int64 // imports that are not Live, Rewrite and Expire
+	Forms, Erasures              int64
+	Model                        int64 // the model's version, or 0 for none
+}
+
+// A siteRow is the part of a row of sites that changes.
+type siteRow struct {
+	State
+	lastModel int64 // outlives the model, so that no version is used twice
+	layout
+}
+
+const siteColumns = `name, position, settings, keys, pages, users, imports, forms, erasures, model, last_model, last_block, removals`
+
+func (r *siteRow) fields() []any {
+	return []any{&r.Site, (*int64)(&r.Position), &r.Settings, &r.Keys, &r.Pages, &r.Users, &r.Imports, &r.Forms,
+		&r.Erasures, &r.Model, &r.lastModel, &r.lastBlock, &r.removals}
+}
+
+// Name is the site's name.
+func (s *Site) Name() string { return s.name }
+
+// Secret is 32 random bytes that were made with the site, for keyed hashes.
+func (s *Site) Secret() []byte { return slices.Clone(s.secret) }
+
+// State returns the site's present state.
+func (s *Site) State(ctx context.Context) (State, error) {
+	row, err := s.row(s.db.reader(ctx))
+	return row.State, err
+}
+
+func (s *Site) row(c conn) (row siteRow, err error) {
+	err = c.query(`SELECT `+siteColumns+` FROM sites WHERE id = $1`, s.id).one(row.fields()...)
+	return row, err
+}
+
+// snapshot runs read in a transaction that sees one moment of the site.
+func (s *Site) snapshot(ctx context.Context, read func(conn, siteRow) error) error {
+	return s.db.snapshot(ctx, func(c conn) error {
+		row, err := s.row(c)
+		if err != nil {
+			return err
+		}
+		return read(c, row)
+	})
+}
+
+// update runs change in a transaction, as the site's only writer, and stores
+// what it did to the site's row.
+func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) error {
+	return s.db.write(ctx, func(c conn) error {
+		var r siteRow
+		if err := c.query(`SELECT `+siteColumns+` FROM sites WHERE id = $1 FOR UPDATE`, s.id).one(r.fields()...); err != nil {
+			return err
+		}
+		before := r
+		if err := change(c, &r); err != nil || r == before {
+			return err
+		}
+		return c.exec(`UPDATE sites SET position = $2, settings = $3, keys = $4, pages = $5, users = $6, imports = $7,
+			forms = $8, erasures = $9, model = $10, last_model = $11, last_block = $12, removals = $13 WHERE id = $1`,
+			s.id, int64(r.Position), r.Settings, r.Keys, r.Pages, r.Users, r.Imports,
+			r.Forms, r.Erasures, r.Model, r.lastModel, r.lastBlock, r.removals)
+	})
+}
+
+// Lock tries once to become the only one, among all processes, to run a job of
+// this site. The lock is freed by release, or when its holder dies. The context
+// held ends with ctx, on release, and if the lock is lost.
+func (s *Site) Lock(ctx context.Context, job string) (held context.Context, release func(), ok bool, err error) {
+	held, end := context.WithCancel(ctx)
+	unlock, err := s.db.dialect.tryLock(ctx, digest(s.secret, "lock", job), end)
+	if unlock == nil {
+		end()
+		return held, func() {}, false, s.db.explain(ctx, err)
+	}
+	return held, sync.OnceFunc(func() { end(); unlock() }), true, nil
+}
+
+// digest is a keyed hash of a list of texts. It is never 0.
+func digest(key []byte, texts ...string) int64 {
+	mac := hmac.New(sha256.New, key)
+	for _, text := range texts {
+		fmt.Fprintf(mac, "%d:%s", len(text), text)
+	}
+	return int64(binary.BigEndian.Uint64(mac.Sum(nil)) | 1)
+}

@@ -1,0 +1,181 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+
+	"example.com/usher/internal/site"
+)
+
+type sqliteDialect struct {
+	path string
+
+	scrubbing    sync.Mutex
+	scrubsWanted atomic.Int64
+	scrubsDone   int64
+}
+
+func openSQLite(name string) (*database, error) {
+	if name == "" || strings.Contains(name, "://") {
+		return nil, site.Errorf(site.ErrInvalid, "a database is a file's path, or an address that starts with postgres://")
+	}
+	path, err := privateFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the database: %w", err)
+	}
+	// modeof gives the log and its index the permissions of the file.
+	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	open := func(pragmas string) (*sql.DB, error) {
+		return driver.Open("file:"+escaped+"?mode=rw&modeof="+escaped, func(c *sqlite3.Conn) error {
+			return errors.Join(c.BusyTimeout(patience), c.Exec(pragmas))
+		})
+	}
+	reads, err := open(`PRAGMA query_only = on`)
+	if err != nil {
+		return nil, err
+	}
+	writes, err := open(`PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA secure_delete = fast;
+		PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864`)
+	if err != nil {
+		return nil, errors.Join(err, reads.Close())
+	}
+	return &database{name, &sqliteDialect{path: path}, newPool(reads, maxReaders, sql.LevelDefault), newPool(writes, 1, sql.LevelDefault)}, nil
+}
+
+// privateFile makes a file for its owner alone, unless there is one. It returns
+// the path without links, on which all processes agree.
+func privateFile(name string) (string, error) {
+	info, err := os.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		var file *os.File
+		if file, err = os.OpenFile(name, os.O_CREATE|os.O_RDWR, 0o600); err == nil {
+			err = file.Close()
+		}
+	} else if err == nil && !info.Mode().IsRegular() {
+		err = site.Errorf(site.ErrInvalid, "%s is not a file", name)
+	}
+	if err != nil {
+		return "", err
+	}
+	if name, err = filepath.EvalSymlinks(name); err != nil {
+		return "", err
+	}
+	return filepath.Abs(name)
+}
+
+func (*sqliteDialect) translate(statement string) string {
+	return strings.NewReplacer(
+		"$", "?",
+		" FOR UPDATE", "", // a writer has the whole file
+		` COLLATE "C"`, "",
+		"BYTEA", "BLOB",
+		"/* WITHOUT ROWID */", "WITHOUT ROWID",
+	).Replace(statement)
+}
+
+func (*sqliteDialect) trouble(err error) string {
+	switch {
+	case errors.Is(err, sqlite3.BUSY), errors.Is(err, sqlite3.LOCKED), errors.Is(err, sqlite3.PROTOCOL):
+		return "the database is locked by another process"
+	case errors.Is(err, sqlite3.FULL):
+		return "the database's disk is full"
+	case errors.Is(err, sqlite3.IOERR), errors.Is(err, sqlite3.CANTOPEN):
+		return "the database's disk is full or failing"
+	}
+	return ""
+}
+
+// tryLock locks a file beside the database. It is never removed, since another
+// process may have just opened it.
+func (d *sqliteDialect) tryLock(_ context.Context, key int64, _ func()) (func(), error) {
+	folder := d.path + "-locks"
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	file := flock.New(filepath.Join(folder, fmt.Sprintf("%016x", uint64(key))))
+	if ok, err := file.TryLock(); !ok {
+		return nil, err
+	}
+	return func() { file.Unlock() }, nil
+}
+
+func (*sqliteDialect) tables(c conn) ([]string, error) {
+	names, err := list[string](c.query(`SELECT name FROM sqlite_schema WHERE type = 'table'`))
+	if errors.Is(err, sqlite3.NOTADB) {
+		return nil, errForeign
+	}
+	return names, err
+}
+
+func (*sqliteDialect) setUp(c conn) error {
+	return c.query(`PRAGMA journal_mode = wal`).one(new(string))
+}
+
+// scrub writes the file anew and empties its log. Less would not do: even with
+// secure_delete, a page that was split keeps copies of the rows that left it.
+// Callers who wait together share one scrub.
+func (d *sqliteDialect) scrub(ctx context.Context, db *database) error {
+	ticket := d.scrubsWanted.Add(1)
+	d.scrubbing.Lock()
+	defer d.scrubbing.Unlock()
+	if d.scrubsDone >= ticket {
+		return nil
+	}
+	ticket = d.scrubsWanted.Load()
+	err := withRawWriter(ctx, db, func(c *sqlite3.Conn) error { return c.Exec(`VACUUM`) })
+	if err != nil {
+		return err
+	}
+	// A long reader, such as a training, holds on to the log. Waiting for it
+	// blocks writers, so the waits are short and have gaps between them.
+	const wait, gap = 50 * time.Millisecond, 200 * time.Millisecond
+	for range 4 * patience / (wait + gap) {
+		err = withRawWriter(ctx, db, func(c *sqlite3.Conn) error {
+			defer c.BusyTimeout(patience)
+			c.BusyTimeout(wait)
+			_, _, err := c.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE)
+			return err
+		})
+		if !errors.Is(err, sqlite3.BUSY) {
+			break
+		}
+		if err := pause(ctx, gap); err != nil {
+			return err
+		}
+	}
+	if err == nil {
+		d.scrubsDone = ticket
+	}
+	return err
+}
+
+func withRawWriter(ctx context.Context, db *database, use func(*sqlite3.Conn) error) error {
+	if err := db.writes.enter(ctx); err != nil {
+		return err
+	}
+	defer db.writes.leave()
+	c, err := db.writes.Conn(ctx)
+	if err != nil {
+		return db.explain(ctx, err)
+	}
+	defer c.Close()
+	return db.explain(ctx, c.Raw(func(inner any) error {
+		raw := inner.(driver.Conn).Raw()
+		defer raw.SetInterrupt(raw.SetInterrupt(ctx))
+		return use(raw)
+	}))
+}

@@ -1,0 +1,138 @@
+// Package store keeps everything that Usher knows, in SQLite or PostgreSQL.
+// Any number of processes may share a database. docs/storage.md has the design.
+//
+// A missing thing is site.ErrNotFound. A full write queue, or a database that is
+// away or full, is site.ErrBusy.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/block"
+)
+
+// Options say how to open a database.
+type Options struct {
+	// FormKey encrypts form values, those already stored too. From then on the
+	// database opens only with this key. Empty leaves them unencrypted.
+	FormKey string
+}
+
+// A Store is an open database. It is safe for concurrent use, as are its sites.
+type Store struct {
+	db      *database
+	codec   *block.Codec
+	formKey string
+	cipher  atomic.Pointer[formCipher] // nil without a key
+
+	mu    sync.Mutex
+	sites map[string]*Site
+}
+
+// Open opens the database at a file's path or a postgres:// address, and makes
+// or migrates it where needed.
+func Open(ctx context.Context, dsn string, o Options) (*Store, error) {
+	codec, err := block.NewCodec()
+	if err != nil {
+		return nil, err
+	}
+	open := openSQLite
+	if strings.HasPrefix(dsn, "postgres://") || strings.HasPrefix(dsn, "postgresql://") {
+		open = openPostgres
+	}
+	db, err := open(dsn)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: db, codec: codec, formKey: o.FormKey, sites: map[string]*Site{}}
+	if err = db.migrate(ctx); err == nil {
+		err = s.unlockForms(ctx)
+	}
+	if err != nil {
+		db.close()
+		return nil, db.cannotOpen(err)
+	}
+	return s, nil
+}
+
+// Close commits the events that are queued, and closes the database.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, st := range s.sites {
+		st.queue.close()
+	}
+	return s.db.close()
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.db.reader(ctx).query(`SELECT count(*) FROM sites`).one(new(int64))
+}
+
+// Site returns the site of that name, which is made on first use.
+func (s *Store) Site(ctx context.Context, name string) (*Site, error) {
+	s.mu.Lock()
+	st := s.sites[name]
+	s.mu.Unlock()
+	if st != nil {
+		return st, nil
+	}
+	if name == "" {
+		return nil, site.Errorf(site.ErrInvalid, "a site needs a name")
+	}
+	if err := site.CheckText("the site's name", name, site.MaxIDBytes); err != nil {
+		return nil, err
+	}
+	st = &Site{store: s, db: s.db, codec: s.codec, name: name}
+	if err := st.findOrMake(ctx); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.sites[name] == nil {
+		s.sites[name] = st
+	}
+	return s.sites[name], nil
+}
+
+func (s *Site) findOrMake(ctx context.Context) error {
+	// The insert does nothing when another node takes the name, or the id, first.
+	for range maxAttempts {
+		err := s.db.reader(ctx).query(`SELECT id, secret FROM sites WHERE name = $1`, s.name).one(&s.id, &s.secret)
+		if !errors.Is(err, site.ErrNotFound) {
+			return err
+		}
+		err = s.db.write(ctx, func(c conn) error {
+			return c.exec(`INSERT INTO sites (id, name, secret) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM sites), $1, $2)
+				ON CONFLICT DO NOTHING`, s.name, randomBytes(32))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return errOvertaken
+}
+
+// States returns the state of every site, by name, in one cheap query.
+func (s *Store) States(ctx context.Context) ([]State, error) {
+	var states []State
+	var row siteRow
+	err := s.db.reader(ctx).query(`SELECT `+siteColumns+` FROM sites ORDER BY name`).each(func() error {
+		states = append(states, row.State)
+		return nil
+	}, row.fields()...)
+	return states, err
+}
+
+func randomBytes(n int) []byte {
+	b := make([]byte, n)
+	rand.Read(b)
+	return b
+}

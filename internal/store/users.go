@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"example.com/usher/internal/site"
+)
+
+// usersPerCommit keeps the transactions of a large import short.
+const usersPerCommit = 4 << 10
+
+type registration struct {
+	site.User
+	unsubscribed bool
+}
+
+// PutUsers adds or replaces users, and counts those that changed. An import
+// must not undo what people did themselves: it leaves out whoever was erased,
+// puts no one who unsubscribed back on a list, and keeps the stored interests
+// of a user for whom it has none.
+func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (changed int, err error) {
+	users = lastOfEach(users, func(u *site.User) string { return u.ID })
+	for i := range users {
+		if err := users[i].Check(); err != nil {
+			return 0, err
+		}
+	}
+	for users := range slices.Chunk(users, usersPerCommit) {
+		var written int64
+		err := s.update(ctx, func(c conn, row *siteRow) error {
+			merged, err := s.mergeUsers(c, row, users, imported)
+			if err == nil {
+				written, err = s.writeUsers(c, row, merged)
+			}
+			return err
+		})
+		if err != nil {
+			return changed, err
+		}
+		changed += int(written)
+	}
+	return changed, nil
+}
+
+// mergeUsers returns what is to be stored for the given users.
+func (s *Site) mergeUsers(c conn, row *siteRow, users []site.User, imported bool) (merged []registration, err error) {
+	var graves graves
+	if imported && row.Erasures > 0 {
+		if graves, err = s.readGraves(c, row.Erasures); err != nil {
+			return nil, err
+		}
+	}
+	ids := make([]string, len(users))
+	for i := range users {
+		ids[i] = users[i].ID
+	}
+	stored, err := s.registrations(c, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range users {
+		if len(graves.until) > 0 && graves.until[s.tombstone(site.Person{User: u.ID})] != 0 {
+			continue
+		}
+		old := stored[u.ID]
+		if imported && old.unsubscribed {
+			u.Lists = nil
+		}
+		if imported && len(u.Interests) == 0 {
+			u.Interests = old.Interests
+		}
+		merged = append(merged, registration{u, old.unsubscribed && len(u.Lists) == 0})
+	}
+	return merged, nil
+}
+
+func (s *Site) writeUsers(c conn, row *siteRow, users []registration) (changed int64, err error) {
+	var args []any
+	for i := range users {
+		data, err := json.Marshal(&users[i].User)
+		if err != nil {
+			return 0, err
+		}
+		unsubscribed := 0
+		if users[i].unsubscribed {
+			unsubscribed = 1
+		}
+		args = append(args, s.id, users[i].ID, row.Users+1, unsubscribed, data)
+	}
+	changed, err = c.insert(`INSERT INTO users VALUES %s ON CONFLICT (site, id)
+		DO UPDATE SET revision = excluded.revision, unsubscribed = excluded.unsubscribed, data = excluded.data
+		WHERE users.data <> excluded.data OR users.unsubscribed <> excluded.unsubscribed`, 5, args)
+	row.Users += min(changed, 1)
+	return changed, err
+}
+
+func (s *Site) registrations(c conn, ids []string) (map[string]registration, error) {
+	found := map[string]registration{}
+	var unsubscribed bool
+	var data sql.RawBytes
+	for q := range among(c, `SELECT unsubscribed, data FROM users WHERE site = $1 AND id IN %s`, s.id, ids) {
+		err := q.each(func() error {
+			r := registration{unsubscribed: unsubscribed}
+			err := json.Unmarshal(data, &r.User)
+			found[r.ID] = r
+			return err
+		}, &unsubscribed, &data)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (s *Site) registration(c conn, id string) (registration, error) {
+	if err := (site.Person{User: id}).Check(); err != nil {
+		return registration{}, err
+	}
+	found, err := s.registrations(c, []string{id})
+	if err == nil && len(found) == 0 {
+		err = named(site.ErrNotFound, "user", id)
+	}
+	return found[id], err
+}
+
+// User returns one user's registration.
+func (s *Site) User(ctx context.Context, id string) (site.User, error) {
+	r, err := s.registration(s.db.reader(ctx), id)
+	return r.User, err
+}
+
+// Users passes to each, by id, the users that changed after a revision. It
+// returns the revision to ask from next time. State.Erasures tells when some have gone.
+func (s *Site) Users(ctx context.Context, afterRevision int64, each func(site.User) error) (revision int64, err error) {
+	err = s.snapshot(ctx, func(c conn, row siteRow) error {
+		revision = row.Users
+		return eachJSON(changedAfter(c, "users", "id", s.id, afterRevision), each)
+	})
+	return revision, err
+}
+
+// Unsubscribe takes a user off all lists, until a PutUsers that is no import says otherwise.
+func (s *Site) Unsubscribe(ctx context.Context, user string) error {
+	return s.update(ctx, func(c conn, row *siteRow) error {
+		r, err := s.registration(c, user)
+		if err == nil {
+			r.Lists, r.unsubscribed = nil, true
+			_, err = s.writeUsers(c, row, []registration{r})
+		}
+		return err
+	})
+}
