@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"maps"
 	"strings"
 	"unicode/utf8"
 
@@ -26,7 +27,7 @@ import (
 )
 
 // A Language is the first part of a BCP 47 tag, in lower case. The empty one is
-// unknown, and its words are taken as they are.
+// unknown, and is read as English.
 type Language string
 
 // LanguageOf reads a tag such as pt-BR or en_US.
@@ -70,8 +71,8 @@ var languages = map[Language]rules{
 
 func (l Language) rules() rules {
 	switch l {
-	case "ja", "ko", "th", "zh":
-		return languages["en"] // for the words in Latin letters among theirs
+	case "", "ja", "ko", "th", "zh": // those have English words among their own
+		return languages["en"]
 	}
 	return languages[l]
 }
@@ -95,20 +96,24 @@ var stopWordUsers = func() map[string][]Language {
 
 const (
 	guessWords = 300 // how many of a text's first words Guess reads
-	guessVotes = 4   // the least evidence that it goes by
+	guessVotes = 3   // the fewest different stop words that it goes by
 )
 
 // Guess tells a text's language by its script or its stop words. It returns the
 // unknown language unless one clearly leads.
 func Guess(text string) Language {
-	votes := map[Language]int{}
+	votes, met := map[Language]int{}, map[string]bool{}
 	var scripts [thai + 1]int
 	read := 0
 	for _, word := range Words(text) {
 		first, _ := utf8.DecodeRuneInString(word)
 		scripts[scriptOf(first)]++
-		for _, language := range stopWordUsers[strings.ToLower(word)] {
-			votes[language]++
+		// Single letters are as likely to be labels or variables.
+		if word = strings.ToLower(word); len(word) > 1 && IsStopWord(word) {
+			met[word] = true
+			for _, language := range stopWordUsers[word] {
+				votes[language]++
+			}
 		}
 		if read++; read == guessWords {
 			break
@@ -134,7 +139,8 @@ func Guess(text string) Language {
 			second = max(second, n)
 		}
 	}
-	if most < guessVotes || most*8 < read || most*5 < second*6 {
+	maps.DeleteFunc(met, func(word string, _ bool) bool { return !languages[leader].stop[word] })
+	if len(met) < guessVotes || most*10 < read || most*5 < second*6 {
 		return ""
 	}
 	return leader

@@ -77,6 +77,22 @@ func IsUnspaced(word string) bool {
 	return scriptOf(first) != spaced
 }
 
+// IsPlain reports whether a word could stand alone as a label: it is made of
+// letters, and is neither a fragment nor, without spaces, a whole clause.
+func IsPlain(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	length := utf8.RuneCountInString(word)
+	switch script := scriptOf(first); {
+	case strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }), script == hiragana:
+		return false
+	case script == han:
+		return length >= 2 && length <= 6
+	case script != spaced:
+		return length >= 2 && length <= 16
+	}
+	return length >= 3 || length == 2 && word == strings.ToUpper(word)
+}
+
 func appendPairs(terms []string, run string) []string {
 	characters := []rune(run)
 	if len(characters) == 1 && scriptOf(characters[0]) != hiragana && !grammaticalPairs[run] {

@@ -10,8 +10,12 @@ import (
 
 // categorize finds the site's categories, and puts every page in its own.
 func (t *trainer) categorize() {
+	spellings := t.reader.spellings()
 	t.addOwnersCategories()
-	t.addDeclaredCategories()
+	t.addDeclaredCategories(spellings)
+	if len(t.Settings.Keywords) == 0 {
+		t.addDerivedCategories(spellings)
+	}
 	if len(t.Groups) == 0 {
 		t.addSections()
 	}
@@ -49,7 +53,7 @@ func (t *trainer) addOwnersCategories() {
 func (t *trainer) keywordCategory(name, origin string, keywords []string) category {
 	words := name + "\n" + strings.Join(keywords, "\n")
 	for _, language := range t.Languages {
-		t.reader.appendTerms(nil, words, language)
+		t.reader.appendTerms(nil, words, language, false)
 	}
 	return category{Name: name, Origin: origin, Keywords: keywords, Terms: t.vocabulary.query(words, t.Languages)}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/mining/topics"
 	"example.com/usher/internal/site"
 )
 
@@ -46,7 +47,7 @@ type declaration struct {
 
 // addDeclaredCategories adds the categories that listed pages declare. Of too
 // many it keeps the largest, which in a hierarchy are the upper levels.
-func (t *trainer) addDeclaredCategories() {
+func (t *trainer) addDeclaredCategories(spellings spellings) {
 	byKey := map[string]*declaration{}
 	for _, p := range t.listedPages() {
 		for _, leaf := range t.sources[p.ID].Categories {
@@ -68,18 +69,19 @@ func (t *trainer) addDeclaredCategories() {
 	declarations := slices.SortedFunc(maps.Values(byKey), func(a, b *declaration) int {
 		return cmp.Or(cmp.Compare(len(b.pages), len(a.pages)), cmp.Compare(a.name, b.name))
 	})
+	var sum sparse.Sum
 	for _, d := range declarations[:min(len(declarations), maxCategories)] {
-		t.addCategory(category{Name: d.name, Origin: FromPages, Terms: t.centroid(d.pages)})
+		centroid := topics.Centroid(vectorsOf(d.pages), categoryTerms, &sum)
+		t.addCategory(category{Name: d.name, Origin: FromPages, Keywords: spellings.keywords(centroid), Terms: centroid})
 	}
 }
 
-func (t *trainer) centroid(pages []*page) sparse.Vector {
-	var sum sparse.Sum
-	sum.Reset(t.vocabulary.size())
-	for _, p := range pages {
-		sum.Add(p.Terms, 1)
+func vectorsOf(pages []*page) []sparse.Vector {
+	vectors := make([]sparse.Vector, len(pages))
+	for i, p := range pages {
+		vectors[i] = p.Terms
 	}
-	return sparse.Unit(sum.Top(categoryTerms, nil, nil), categoryTerms)
+	return vectors
 }
 
 func (t *trainer) listedPages() []*page {

@@ -13,20 +13,26 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// titleWeight is added to the damped frequency of a term that is in the title.
+// titleWeight is added to the square root of the count of a term that is in the title.
 const titleWeight = 2
 
 // A reader turns imported pages into a model's, and adds to its vocabulary.
 type reader struct {
 	vocabulary *vocabulary
-	stemmed    map[terms.Language]map[string][]int32 // each word's terms, since stemming is slow
+	words      map[terms.Language]map[string]*word // by spelling, since stemming is slow
 	sequence   []int32
 	counts     sparse.Sum
 	linked     sparse.Sum
 }
 
+// A word is one spelling in one language.
+type word struct {
+	terms []int32
+	uses  int // on listed pages
+}
+
 func newReader(v *vocabulary) *reader {
-	return &reader{vocabulary: v, stemmed: map[terms.Language]map[string][]int32{}}
+	return &reader{vocabulary: v, words: map[terms.Language]map[string]*word{}}
 }
 
 // read leaves the page's Terms as frequencies, for the vocabulary to weigh.
@@ -42,9 +48,9 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 	}
 	p.Links = r.links(source, index)
 
-	r.sequence = r.appendTerms(r.sequence[:0], source.Title, language)
+	r.sequence = r.appendTerms(r.sequence[:0], source.Title, language, p.Card.Listed)
 	inTitle := len(r.sequence)
-	r.sequence = r.appendTerms(r.sequence, cmp.Or(source.Text, source.Summary), language)
+	r.sequence = r.appendTerms(r.sequence, cmp.Or(source.Text, source.Summary), language, p.Card.Listed)
 	p.Wording = minhash.Of(r.sequence)
 
 	r.counts.Reset(r.vocabulary.size())
@@ -53,9 +59,7 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 	}
 	p.Terms = r.counts.AppendTo(nil)
 	for i, e := range p.Terms {
-		if e.Weight > 1 {
-			p.Terms[i].Weight = 1 + float32(math.Log(float64(e.Weight)))
-		}
+		p.Terms[i].Weight = float32(math.Sqrt(float64(e.Weight)))
 		if i < inTitle && slices.Contains(r.sequence[:inTitle], e.ID) {
 			p.Terms[i].Weight += titleWeight
 		}
@@ -63,21 +67,26 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 	return p
 }
 
-func (r *reader) appendTerms(sequence []int32, text string, language terms.Language) []int32 {
-	stemmed := r.stemmed[language]
-	if stemmed == nil {
-		stemmed = map[string][]int32{}
-		r.stemmed[language] = stemmed
+// appendTerms appends a text's terms in order. Only public text may show how they are spelled.
+func (r *reader) appendTerms(sequence []int32, text string, language terms.Language, public bool) []int32 {
+	words := r.words[language]
+	if words == nil {
+		words = map[string]*word{}
+		r.words[language] = words
 	}
-	for _, word := range terms.Words(text) {
-		ids, ok := stemmed[word]
-		if !ok {
-			for _, term := range language.Append(nil, word) {
-				ids = append(ids, r.vocabulary.add(term))
+	for _, spelling := range terms.Words(text) {
+		w := words[spelling]
+		if w == nil {
+			w = new(word)
+			for _, term := range language.Append(nil, spelling) {
+				w.terms = append(w.terms, r.vocabulary.add(term))
 			}
-			stemmed[strings.Clone(word)] = ids
+			words[strings.Clone(spelling)] = w
 		}
-		sequence = append(sequence, ids...)
+		if public {
+			w.uses++
+		}
+		sequence = append(sequence, w.terms...)
 	}
 	return sequence
 }

@@ -180,10 +180,3 @@ func isSectionName(name string) bool {
 	}
 	return !isListingFolder(name) && !slices.Contains([]string{"index", "default", "html", "cgi bin", "htbin", "wp content", "node", "www"}, name)
 }
-
-func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
-
-func capitalized(name string) string {
-	first, size := utf8.DecodeRuneInString(name)
-	return string(unicode.ToTitle(first)) + name[size:]
-}
