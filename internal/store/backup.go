@@ -122,6 +122,12 @@ func (s *Store) Restore(ctx context.Context, r io.Reader) error {
 			return damagedBackup(err)
 		})
 	}
+	if errors.Is(err, errWrongFormKey) {
+		// Open bound the empty database to the wrong key, which would refuse the right one.
+		err = errors.Join(err, s.db.write(ctx, func(c conn) error {
+			return c.exec(`DELETE FROM form_key WHERE NOT EXISTS (SELECT 1 FROM sites)`)
+		}))
+	}
 	if err != nil {
 		return fmt.Errorf("cannot restore the backup: %w", err)
 	}

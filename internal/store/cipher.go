@@ -26,10 +26,10 @@ const (
 const keyRounds = 100_000
 
 var (
-	errNoFormKey       = site.Errorf(site.ErrInvalid, "its form values are encrypted, and no form key was given")
-	errWrongFormKey    = site.Errorf(site.ErrInvalid, "the form key is not the one that its form values are encrypted with")
-	errKeySetMeanwhile = errors.New("the database's form values have been encrypted since this process started; restart it with the form key")
-	errDamagedForm     = errors.New("a form entry is damaged, or belongs to someone else")
+	errNoFormKey    = site.Errorf(site.ErrInvalid, "its form values are encrypted, and no form key was given")
+	errWrongFormKey = site.Errorf(site.ErrInvalid, "the form key is not the one that its form values are encrypted with")
+	errKeyChanged   = errors.New("the database's form key has changed since this process started; restart it with that key")
+	errDamagedForm  = errors.New("a form entry is damaged, or belongs to someone else")
 )
 
 // A formCipher encrypts form values with XChaCha20-Poly1305. A nil one leaves them plain.
@@ -71,7 +71,7 @@ func (f *formCipher) open(data, owner []byte) ([]byte, error) {
 	case kind == plainValues:
 		return data, nil
 	case f == nil:
-		return nil, errKeySetMeanwhile
+		return nil, errKeyChanged
 	case len(data) < f.aead.NonceSize():
 		return nil, errDamagedForm
 	}
@@ -88,6 +88,18 @@ func (f *formCipher) hide(plain int64) int64 {
 		return plain
 	}
 	return digest(f.digestKey, strconv.FormatInt(plain, 10))
+}
+
+// checkCurrent fails if another process has given the database a key since f was made.
+func (f *formCipher) checkCurrent(c conn) error {
+	var proof []byte
+	if err := c.query(`SELECT proof FROM form_key`).one(&proof); err != nil && !errors.Is(err, site.ErrNotFound) {
+		return err
+	}
+	if f == nil && proof == nil || f != nil && hmac.Equal(f.proof, proof) {
+		return nil
+	}
+	return errKeyChanged
 }
 
 // findFormKey checks a key against the database. The cipher is nil if the

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -93,13 +92,8 @@ func (s *Site) addForms(c conn, row *siteRow, entries []formEntry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	if s.store.cipher.Load() == nil {
-		// Another process may have set a key since this one started.
-		if _, err := findFormKey(c, ""); errors.Is(err, errNoFormKey) {
-			return errKeySetMeanwhile
-		} else if err != nil {
-			return err
-		}
+	if err := s.store.cipher.Load().checkCurrent(c); err != nil {
+		return err
 	}
 	var args []any
 	for _, e := range entries {

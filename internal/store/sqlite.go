@@ -37,7 +37,7 @@ func openSQLite(name string) (*database, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the database: %w", err)
 	}
-	// modeof gives the log and its index the permissions of the file.
+	// modeof gives the log the permissions of the file.
 	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	open := func(pragmas string) (*sql.DB, error) {
 		return driver.Open("file:"+escaped+"?mode=rw&modeof="+escaped, func(c *sqlite3.Conn) error {
@@ -106,7 +106,8 @@ func (d *sqliteDialect) tryLock(_ context.Context, key int64, _ func()) (func(),
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	file := flock.New(filepath.Join(folder, fmt.Sprintf("%016x", uint64(key))))
+	// The folder keeps others out. A file that root made must stay open to the owner.
+	file := flock.New(filepath.Join(folder, fmt.Sprintf("%016x", uint64(key))), flock.SetPermissions(0o644))
 	if ok, err := file.TryLock(); !ok {
 		return nil, err
 	}

@@ -31,6 +31,11 @@ func contract() []func(t *testing.T, dsn string) {
 	return []func(*testing.T, string){
 		sitesAreApart, settingsLieOverDefaults, keysComeAndGo, pagesChangeByRevision, importsRespectUsers,
 		modelVersionsAreNeverReused, notesAndMailAreTakenOnce,
+		idsCountOnce, badBatchStoresNothing, readersMissNothing, sinceStepsOverImports, linksCreditEarlierViews,
+		scanSeesOneMoment, rewriteAndExpireReachOtherNodes, queueIsBoundedAndForgiving, locksHaveOneHolder,
+		importsCountOnce, importsRaceSafely, failedImportGoesOn,
+		erasureIsWholeAndLasts, formsStayTrimmedAndForgotten, formKeyEncryptsAll,
+		nodesStartTogether, strangeSchemasAreRefused, lockDiesWithItsProcess, backupsMoveBetweenKinds,
 	}
 }
 

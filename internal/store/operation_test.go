@@ -1,0 +1,247 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/storetest"
+)
+
+func run(t *testing.T, s *Site, statement string) {
+	check(s.db.write(t.Context(), func(c conn) error { return c.exec(statement) }))
+}
+
+func nodesStartTogether(t *testing.T, dsn string) {
+	var nodes sync.WaitGroup
+	for range 4 {
+		nodes.Go(func() { post(t, openWith(t, dsn, Options{FormKey: "k"}), entry("u", "pay", 0, nil)) })
+	}
+	nodes.Wait()
+	equal(t, "entries", len(valuesOf(t, openWith(t, dsn, Options{FormKey: "k"}), "u", "pay")), 4)
+}
+
+func strangeSchemasAreRefused(t *testing.T, dsn string) {
+	s := open(t, dsn)
+	run(t, s, `UPDATE usher_migrations SET version_id = 999 WHERE version_id = 1`)
+	refused(t, dsn, "newer Usher")
+	run(t, s, `DROP TABLE usher_migrations`)
+	refused(t, dsn, "not an Usher database")
+}
+
+// refused checks that Open fails with the given words, and leaves a file as it was.
+func refused(t *testing.T, dsn, words string) {
+	t.Helper()
+	contents := func() []byte {
+		file, _ := os.ReadFile(dsn)
+		log, _ := os.ReadFile(dsn + "-wal")
+		return append(file, log...)
+	}
+	before := contents()
+	if _, err := Open(t.Context(), dsn, Options{FormKey: "k"}); err == nil || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got error %v, want one with %q", err, words)
+	}
+	equal(t, "the file is untouched", bytes.Equal(contents(), before), true)
+}
+
+func TestOtherFilesAreRefused(t *testing.T) {
+	path := storetest.SQLite(t)
+	check(os.WriteFile(path, bytes.Repeat([]byte("a line of a log\n"), 100), 0o644))
+	refused(t, path, "not an Usher database")
+	refused(t, filepath.Dir(path), "not a file")
+	refused(t, filepath.Join(filepath.Dir(path), "missing", "usher.db"), "missing")
+	refused(t, "mysql://localhost/usher", "postgres://")
+}
+
+func TestFileIsPrivateAtAnyPath(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has neither such names nor such permissions")
+	}
+	path := filepath.Join(t.TempDir(), "file:a b+c%41?mode=ro&x#é'.db")
+	post(t, open(t, path), visit("v", "", 0, "/a"))
+	for _, suffix := range []string{"", "-wal"} {
+		equal(t, "the mode of the file"+suffix, must(os.Stat(path+suffix)).Mode().Perm(), 0o600)
+	}
+	equal(t, "the event is in that file", onDisk(path, "/a"), true)
+}
+
+func TestSchemaVersionCountsMigrations(t *testing.T) {
+	equal(t, "migrations", len(must(migrations.ReadDir("migrations"))), schemaVersion)
+}
+
+func TestFullDiskIsNotAcknowledged(t *testing.T) {
+	ctx, path := t.Context(), storetest.SQLite(t)
+	s := open(t, path)
+	s.db.writes.SetMaxIdleConns(1) // the limit is set on one connection
+	post(t, s, withID("first", visit("v", "", 0, "/")))
+	limit := func(pages int) {
+		check(s.db.write(ctx, func(c conn) error {
+			_, err := c.tx.Exec(fmt.Sprint("PRAGMA max_page_count = ", pages))
+			return err
+		}))
+	}
+	batch := traffic(1, 0, 1000)
+	batch[0].ID = "refused"
+	limit(1)
+	_, err := s.Append(ctx, batch)
+	isError(t, "appending", err, site.ErrBusy)
+	equal(t, "events", len(everything(t, s)), 1)
+	limit(1 << 20)
+	equal(t, "stored once there is room", len(post(t, s, batch...).Stored), 1000)
+}
+
+func TestPostgresRestart(t *testing.T) {
+	t.Parallel()
+	ctx, server := t.Context(), storetest.StartPostgres(t)
+	dsn := server.NewDatabase(t)
+	s := open(t, dsn)
+	held, release, _, err := s.Lock(ctx, "train")
+	check(err)
+	defer release()
+
+	// Each writer sends an event again until it is acknowledged.
+	const writers, each = 4, 100
+	var work sync.WaitGroup
+	for w := range writers {
+		work.Go(func() {
+			for i := 0; i < each; {
+				_, err := s.Append(ctx, []site.Event{withID(fmt.Sprint(w, i), visit("v", "", i, "/"))})
+				if err == nil {
+					i++
+				} else if !errors.Is(err, site.ErrBusy) {
+					t.Errorf("appending: %v", err)
+					return
+				}
+				time.Sleep(time.Millisecond)
+			}
+		})
+	}
+	for state(t, s).Position < 20 {
+		time.Sleep(time.Millisecond)
+	}
+	server.Stop(t)
+	_, err = s.Append(ctx, []site.Event{visit("v", "", 0, "/")})
+	isError(t, "appending", err, site.ErrBusy)
+	equal(t, "the message names the host", strings.Contains(err.Error(), "127.0.0.1"), false)
+	isError(t, "pinging", s.store.Ping(ctx), site.ErrBusy)
+	_, err = Open(ctx, dsn, Options{})
+	isError(t, "opening", err, site.ErrBusy)
+	server.Start(t)
+	work.Wait()
+	equal(t, "events", len(everything(t, s)), writers*each)
+	<-held.Done()
+}
+
+func lockDiesWithItsProcess(t *testing.T, dsn string) {
+	s := open(t, dsn)
+	holder := exec.Command(os.Args[0], "-test.run=^TestHoldLock$")
+	holder.Env = append(os.Environ(), "USHER_TEST_HOLD="+dsn)
+	must(holder.StdinPipe())
+	said := bufio.NewReader(must(holder.StdoutPipe()))
+	check(holder.Start())
+	defer holder.Wait()
+	defer holder.Process.Kill()
+	equal(t, "the holder says", must(said.ReadString('\n')), "true <nil>\n")
+	_, _, ok, err := s.Lock(t.Context(), "train")
+	equal(t, "taken from a living holder", ok || err != nil, false)
+	check(holder.Process.Kill())
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	must(s.db.awaitLock(ctx, digest(s.secret, "lock", "train")))()
+}
+
+// TestHoldLock is the other process of lockDiesWithItsProcess.
+func TestHoldLock(t *testing.T) {
+	if dsn := os.Getenv("USHER_TEST_HOLD"); dsn != "" {
+		_, release, ok, err := open(t, dsn).Lock(t.Context(), "train")
+		defer release()
+		fmt.Println(ok, err)
+		io.Copy(io.Discard, os.Stdin)
+	}
+}
+
+// fill puts something in every table.
+func fill(t *testing.T, s *Site) {
+	ctx := t.Context()
+	importFile(t, s, append(traffic(1, 0, 300), entry("u", "pay", 0, site.Values{"to": "Old"}))...)
+	post(t, s, withID("1", visit("v", "u", 0, "/a")), entry("u", "pay", 1, site.Values{"to": "Acme"}))
+	sealAll(t, s)
+	post(t, s, visit("v", "", 1, "/b"))
+	check(s.TrimForms(ctx, func(string) int { return 1 }))
+	check(s.Erase(ctx, site.Person{User: "erased"}))
+	must(s.PutUsers(ctx, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
+	must(s.PutPages(ctx, []site.Page{{URL: "/a", Title: "A"}}))
+	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
+	check(s.AddKey(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))
+	must(s.PutModel(ctx, []byte("model"), state(t, s)))
+	check(s.PutNote(ctx, "note", []byte("n")))
+	must(s.ClaimMail(ctx, "2020-01-02", "u"))
+}
+
+// contents describes all that fill stored.
+func contents(t *testing.T, s *Site) string {
+	ctx := t.Context()
+	var pages, users []string
+	must(s.Pages(ctx, 0, func(p site.Page) error { pages = append(pages, p.Title); return nil }))
+	must(s.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
+	version, model, err := s.Model(ctx)
+	d := must(s.Dossier(ctx, site.Person{User: "u"}))
+	return fmt.Sprintln(must(s.store.States(ctx)), pages, users, version, model, err, *d.User, d.Links, d.Events, d.Forms, d.Mailings,
+		must(s.Settings(ctx)).Site.Title, must(s.Keys(ctx)), must(s.Note(ctx, "note")), trail(t, s, simulatedVisitor(100), ""),
+		post(t, s, withID("1", visit("v", "", 0, "/"))).Duplicates,
+		importFile(t, s, visit("", "erased", 0, "/"), entry("u", "pay", 0, site.Values{"to": "Old"})), everything(t, s))
+}
+
+func backup(t *testing.T, s *Store) []byte {
+	var b bytes.Buffer
+	check(s.Backup(t.Context(), &b))
+	return b.Bytes()
+}
+
+func restore(t *testing.T, dsn, key string, data []byte) (*Store, error) {
+	s := must(Open(t.Context(), dsn, Options{FormKey: key}))
+	t.Cleanup(func() { s.Close() })
+	return s, s.Restore(t.Context(), bytes.NewReader(data))
+}
+
+// A site moves from SQLite to this database, gaining a form key, and back.
+func backupsMoveBetweenKinds(t *testing.T, dsn string) {
+	ctx := t.Context()
+	s := open(t, storetest.SQLite(t))
+	fill(t, s)
+	post(t, must(s.store.Site(ctx, "second")), visit("v", "", 0, "/"))
+	want, data := contents(t, s), backup(t, s.store)
+
+	flipped := slices.Clone(data)
+	flipped[len(flipped)/2] ^= 1
+	for _, bad := range [][]byte{nil, []byte("not a backup at all"), data[:len(data)/2], data[:len(data)-1], flipped} {
+		_, err := restore(t, dsn, "", bad)
+		isError(t, "restoring a damaged backup", err, site.ErrInvalid)
+	}
+	there := must(restore(t, dsn, "key", data))
+	equal(t, "the copy", contents(t, must(there.Site(ctx, "default"))), want)
+	isError(t, "restoring over it", there.Restore(ctx, bytes.NewReader(data)), site.ErrInvalid)
+	tables := slices.DeleteFunc(must(there.db.dialect.tables(there.db.reader(ctx))), func(name string) bool { return name == versionTable || name == "sqlite_sequence" })
+	equal(t, "the tables in a backup", slices.Sorted(slices.Values(backupTables())), slices.Sorted(slices.Values(tables)))
+
+	data, path := backup(t, there), storetest.SQLite(t)
+	_, err := restore(t, path, "", data)
+	isError(t, "restoring without the key", err, errNoFormKey)
+	_, err = restore(t, path, "wrong", data)
+	isError(t, "restoring with a wrong key", err, errWrongFormKey)
+	back := must(restore(t, path, "key", data))
+	equal(t, "the copy's copy", contents(t, must(back.Site(ctx, "default"))), want)
+}

@@ -1,0 +1,166 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/storetest"
+)
+
+func erasureIsWholeAndLasts(t *testing.T, dsn string) {
+	ctx := t.Context()
+	s, other := open(t, dsn), open(t, dsn)
+	ahead := visit("", "ann", 0, "/ahead")
+	ahead.Time = site.Now() + site.Hour
+	file := []site.Event{
+		visit("v", "", 0, "/before"), visit("v", "ann", 1, "/ann"), visit("v", "bob", 2, "/bob"), visit("v", "", 3, "/after"),
+		visit("ann", "", 4, "/namesake"), ahead, entry("ann", "pay", 5, site.Values{"to": "Acme"}),
+	}
+	users := []site.User{{ID: "ann", Email: "ann@example.com"}, {ID: "bob"}}
+	importFile(t, s, file...)
+	sealAll(t, s)
+	post(t, s, visit("w", "", 6, "/phone"), visit("w", "ann", 7, "/fresh"), visit("x", "", 8, "/stranger"))
+	must(s.PutUsers(ctx, users, true))
+	must(s.ClaimMail(ctx, "news", "ann"))
+	d := must(other.Dossier(ctx, site.Person{User: "ann"}))
+	equal(t, "the dossier", fmt.Sprintln(pagesOf(d.Events), d.User.Email, len(d.Links), d.Forms[0].Values, d.Mailings),
+		"/before /ann /phone /fresh /ahead ann@example.com 2 map[to:Acme] [news]\n")
+	_, _, err := other.Since(ctx, 0, 1) // leaves the rest read ahead
+	check(err)
+	running := other.Import(ImportOptions{})
+	check(running.Add(ctx, file))
+
+	check(s.Erase(ctx, site.Person{User: "ann"}))
+	events, _, err := other.Since(ctx, 8, 1)
+	check(err)
+	equal(t, "the events since", pagesOf(events), "/stranger")
+	check(running.Flush(ctx))
+	equal(t, "the counts of the import that was running", fmt.Sprint(running.Counts()), "0 2 5")
+	equal(t, "users changed by the old file", must(other.PutUsers(ctx, users, true)), 0)
+	equal(t, "the dossier", must(other.Dossier(ctx, site.Person{Visitor: "v", User: "ann"})), Dossier{Links: site.Links{}})
+	left := everything(t, other)
+	equal(t, "what is left", pagesOf(left), "/bob /namesake /stranger")
+	equal(t, "bob's event", left[0].Person, site.Person{User: "bob"})
+
+	post(t, other, visit("", "ann", 0, "/posted"))
+	ahead.Time++
+	importFile(t, other, ahead)
+	equal(t, "new activity", trail(t, s, "", "ann"), "/posted /ahead")
+	equal(t, "a new registration", must(other.PutUsers(ctx, users, false)), 1)
+
+	check(s.Erase(ctx, site.Person{Visitor: "x"}))
+	equal(t, "an erased visitor", trail(t, other, "x", ""), "")
+	isError(t, "erasing nobody", s.Erase(ctx, site.Person{}), site.ErrInvalid)
+}
+
+// onDisk reports whether the text is anywhere in a SQLite file or its log.
+func onDisk(path, text string) bool {
+	return bytes.Contains(must(os.ReadFile(path)), []byte(text)) || bytes.Contains(must(os.ReadFile(path+"-wal")), []byte(text))
+}
+
+func TestErasureLeavesNoByte(t *testing.T) {
+	t.Parallel()
+	ctx, path := t.Context(), storetest.SQLite(t)
+	server, command := open(t, path), open(t, path)
+	// Enough neighbours, out of order, to split the pages that hold the person.
+	for round := range 10 {
+		var events []site.Event
+		var users []site.User
+		for i := range 100 {
+			n := (i*10 + round) * 37 % 1000
+			user, visitor := fmt.Sprintf("user-%03d", n), fmt.Sprintf("device-%03d", n)
+			events = append(events, visit(visitor, user, n, fmt.Sprintf("/page-%03d", n)), entry(user, "pay", n, site.Values{"to": fmt.Sprintf("payee-%03d", n)}))
+			users = append(users, site.User{ID: user, Email: fmt.Sprintf("mail-%03d@example.com", n)})
+		}
+		post(t, server, events...)
+		must(server.PutUsers(ctx, users, false))
+		if round == 4 {
+			sealAll(t, server)
+		}
+	}
+	for _, n := range []string{"000", "037", "333"} {
+		must(server.ClaimMail(ctx, "news", "user-"+n))
+		must(server.PutModel(ctx, []byte("model-"+n), state(t, server)))
+		equal(t, "the user is there at first", onDisk(path, "user-"+n) && onDisk(path, "payee-"+n), true)
+		// The erasure starts during a scan, which keeps the old log alive.
+		erased := make(chan error)
+		started := false
+		must(server.Scan(ctx, func([]site.Event) error {
+			if !started && n == "000" {
+				go func() { erased <- command.Erase(ctx, site.Person{User: "user-" + n}) }()
+				started = true
+				time.Sleep(200 * time.Millisecond)
+			}
+			return nil
+		}))
+		if started {
+			check(<-erased)
+		} else {
+			check(command.Erase(ctx, site.Person{User: "user-" + n}))
+		}
+		for _, kind := range []string{"user-", "device-", "page-", "payee-", "mail-", "model-"} {
+			equal(t, kind+n+" is on disk", onDisk(path, kind+n), false)
+		}
+	}
+	equal(t, "the others' events", len(everything(t, server)), 997)
+}
+
+func formsStayTrimmedAndForgotten(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	file := []site.Event{
+		entry("u", "pay", 3, site.Values{"to": "Gas", "sum": "3"}), entry("u", "pay", 1, site.Values{"to": "Old"}),
+		entry("u", "pay", 2, site.Values{"to": "Gas"}), entry("u", "ship", 0, site.Values{"to": "Gas"}), entry("w", "pay", 0, site.Values{"to": "Gas"}),
+	}
+	importFile(t, s, file...)
+	post(t, s, entry("u", "pay", 4, site.Values{"to": "Rent"}), entry("u", "pay", 0, site.Values{"to": "Older"}))
+	latest := must(s.FormEntries(ctx, "u", "pay", 2))
+	equal(t, "the latest two", []string{latest[0].Values["to"], latest[1].Values["to"]}, []string{"Gas", "Rent"})
+
+	before := state(t, s).Forms
+	check(s.TrimForms(ctx, func(string) int { return 3 }))
+	check(s.ForgetForms(ctx, "u", "pay", "to", "Gas"))
+	equal(t, "the revision grew", state(t, s).Forms >= before+2, true)
+	equal(t, "the old file", importFile(t, s, file...), [3]int{0, 5, 0})
+	equal(t, "what is left", valuesOf(t, s, "u", "pay"), []site.Values{{"sum": "3"}, {"to": "Rent"}})
+	var groups []string
+	check(s.ScanForms(ctx, func(entries []site.Event) error {
+		groups = append(groups, fmt.Sprint(entries[0].User, entries[0].Name, len(entries)))
+		return nil
+	}))
+	equal(t, "all groups", groups, []string{"upay2", "uship1", "wpay1"})
+	check(s.ForgetForms(ctx, "u", "", "", ""))
+	equal(t, "the user's forms", must(s.Dossier(ctx, site.Person{User: "u"})).Forms, nil)
+}
+
+func formKeyEncryptsAll(t *testing.T, dsn string) {
+	ctx := t.Context()
+	unaware := open(t, dsn)
+	file := []site.Event{entry("u", "pay", 0, site.Values{"to": "Trimmed"}), entry("u", "pay", 1, site.Values{"to": "Acme Ltd"})}
+	importFile(t, unaware, file...)
+	check(unaware.TrimForms(ctx, func(string) int { return 1 }))
+
+	s := openWith(t, dsn, Options{FormKey: "right"})
+	post(t, s, entry("u", "pay", 2, site.Values{"to": "Acme plc"}))
+	equal(t, "the old file", importFile(t, s, file...), [3]int{0, 2, 0})
+	equal(t, "values", valuesOf(t, openWith(t, dsn, Options{FormKey: "right"}), "u", "pay"), []site.Values{{"to": "Acme Ltd"}, {"to": "Acme plc"}})
+	stored := bytes.Join(must(list[[]byte](s.db.reader(ctx).query(`SELECT data FROM forms`))), nil)
+	equal(t, "a value is readable", bytes.Contains(stored, []byte("Acme")) || !strings.Contains(dsn, "://") && onDisk(dsn, "Acme"), false)
+
+	_, err := Open(ctx, dsn, Options{FormKey: "wrong"})
+	isError(t, "a wrong key", err, errWrongFormKey)
+	_, err = Open(ctx, dsn, Options{})
+	isError(t, "no key", err, errNoFormKey)
+	_, err = unaware.Append(ctx, file)
+	isError(t, "writing from a process that has no key", err, errKeyChanged)
+	_, err = unaware.FormEntries(ctx, "u", "pay", 1)
+	isError(t, "reading from it", err, errKeyChanged)
+
+	check(s.db.write(ctx, func(c conn) error { return c.exec(`UPDATE forms SET user_id = 'w'`) }))
+	_, err = s.FormEntries(ctx, "w", "pay", 1)
+	isError(t, "values moved to another user", err, errDamagedForm)
+}
