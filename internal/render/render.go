@@ -51,12 +51,8 @@ func (r *Renderer) Answer(w io.Writer, a engine.Answer, c Channel, document bool
 	if c == JSON {
 		return json.NewEncoder(w).Encode(a)
 	}
-	var next []engine.Recommendation
-	for _, p := range a.Next {
-		next = append(next, engine.Recommendation{Page: p.Page, Title: p.Title})
-	}
 	return r.write(w, c, document, content{kind: "answer", title: "Suggestions", segment: a.Segment, lists: []list{
-		{"next", "Where to next", next},
+		{"next", "Where to next", Next(a)},
 		{"shortcuts", "Shortcuts", a.Shortcuts},
 		{"recommendations", "Recommended for you", a.Recommendations},
 	}})
