@@ -1,0 +1,91 @@
+package listnet
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/f32"
+)
+
+// Inputs are stored in 16 bits, in steps of 1/precision, and so must lie within ±32.
+const precision = 1024
+
+// An Example is a list with what became of it.
+type Example struct {
+	Context, Rows Packed
+	Targets       []Target // by row
+	Chosen        int      // the chosen row, or -1 where Choice has nothing to learn
+
+	GateBase   float32 // the log odds that Gate corrects
+	GateWeight float32 // 0 where it is not known whether anything was chosen
+}
+
+// A Target is what is known about one row.
+type Target struct {
+	ChoiceBase, MarkBase float32 // the log odds that the heads correct
+	Weight               float32 // how many rows this one stands for, where rows were sampled
+	Markable, Marked     bool
+}
+
+// Packed is a vector of inputs at half the size.
+type Packed []int16
+
+// Pack copies inputs.
+func Pack(inputs []float32) Packed {
+	p := make(Packed, len(inputs))
+	f32.Float32ToInt16Scale(p, inputs, precision)
+	return p
+}
+
+// Unpack returns the inputs, reusing out.
+func (p Packed) Unpack(out []float32) []float32 {
+	out = resize(out, len(p))
+	f32.Int16ToFloat32Scale(out, p, 1.0/precision)
+	return out
+}
+
+// A scaling gives each input a mean of 0 and a spread of at most 1.
+type scaling struct{ factor, shift []float32 }
+
+// newScaling measures a sample of the vectors that part picks from the examples.
+func newScaling(examples []Example, width int, part func(*Example) Packed) scaling {
+	const sample, leastSpread = 4000, 0.5 // a rare input must not be blown up
+	sums, squares, n := make([]float64, width), make([]float64, width), 0.0
+	var inputs []float32
+	for i := 0; i < len(examples); i += 1 + len(examples)/sample {
+		inputs = part(&examples[i]).Unpack(inputs)
+		for row := range slices.Chunk(inputs, width) {
+			n++
+			for j, x := range row {
+				sums[j] += float64(x)
+				squares[j] += float64(x) * float64(x)
+			}
+		}
+	}
+	s := scaling{make([]float32, width), make([]float32, width)}
+	for j := range width {
+		mean := sums[j] / n
+		// An input that never varied taught nothing, so it must count for nothing later.
+		if variance := squares[j]/n - mean*mean; variance > 1e-9 {
+			s.factor[j] = float32(1 / max(math.Sqrt(variance), leastSpread))
+			s.shift[j] = -float32(mean) * s.factor[j]
+		}
+	}
+	return s
+}
+
+func (s scaling) apply(rows []float32) []float32 {
+	for row := range slices.Chunk(rows, len(s.factor)) {
+		f32.FMA(row, row, s.factor, s.shift)
+	}
+	return rows
+}
+
+// fold changes a layer that takes scaled inputs into one that takes them as they are.
+func (s scaling) fold(weights, bias []float32) {
+	for unit := range bias {
+		row := weights[unit*len(s.factor):][:len(s.factor)]
+		bias[unit] += f32.DotProduct(row, s.shift)
+		f32.Mul(row, row, s.factor)
+	}
+}

@@ -1,0 +1,138 @@
+package listnet
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/tphakala/simd/f32"
+)
+
+const (
+	// replicas is fixed, so that the result does not depend on the number of cores.
+	replicas = 2
+	// A replica takes a step after each batch of lists, and a round of steps between meetings.
+	batchLists   = 16
+	roundBatches = 16
+	weightDecay  = 0.05
+)
+
+// A Trainer fits a Net. The objective is the sum of the heads' cross-entropies.
+// It is minimized by AdamW (Loshchilov and Hutter, 2019) in replicas that take
+// different examples, and average their weights after each round (Stich, 2019).
+// An epoch costs O(rows × weights).
+type Trainer struct {
+	rows, context scaling
+	random        *rand.Rand
+	replicas      [replicas]replica
+}
+
+type replica struct {
+	net                    Net
+	gradient, mean, square []float32
+	steps                  int
+	pass                   Pass
+	rows, context          []float32
+}
+
+// NewTrainer starts a network for inputs that are spread like those of the examples, which must not be empty.
+func NewTrainer(examples []Example, seed uint64) *Trainer {
+	net := Net{Inputs: len(examples[0].Rows) / len(examples[0].Targets), Context: len(examples[0].Context)}
+	t := &Trainer{
+		rows:    newScaling(examples, net.Inputs, func(e *Example) Packed { return e.Rows }),
+		context: newScaling(examples, net.Context, func(e *Example) Packed { return e.Context }),
+		random:  rand.New(rand.NewPCG(seed, 0)),
+	}
+	weights := make([]float32, net.size())
+	draw := func(part []float32, fanIn int) {
+		for i := range part {
+			part[i] = float32(t.random.NormFloat64() / math.Sqrt(float64(fanIn)))
+		}
+	}
+	w := net.layers(weights)
+	draw(w.input, net.Inputs+net.Context)
+	draw(w.context, net.Inputs+net.Context)
+	draw(w.hidden, width1)
+	for i := range t.replicas {
+		net.Weights = slices.Clone(weights)
+		zeros := func() []float32 { return make([]float32, len(weights)) }
+		t.replicas[i] = replica{net: net, gradient: zeros(), mean: zeros(), square: zeros()}
+	}
+	return t
+}
+
+// Train goes through the examples a number of times in random order, while the
+// learning rate falls in a line from one value to another.
+func (t *Trainer) Train(ctx context.Context, examples []Example, epochs int, fromRate, toRate float64) error {
+	var order []int
+	for range epochs {
+		order = append(order, t.random.Perm(len(examples))...)
+	}
+	done := 0
+	for round := range slices.Chunk(order, replicas*roundBatches*batchLists) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		rate := fromRate + (toRate-fromRate)*float64(done)/float64(len(order))
+		done += len(round)
+		var wg sync.WaitGroup
+		for i := range t.replicas {
+			wg.Go(func() {
+				for batch := range slices.Chunk(round[i*len(round)/replicas:(i+1)*len(round)/replicas], batchLists) {
+					t.learn(&t.replicas[i], examples, batch, rate)
+				}
+			})
+		}
+		wg.Wait()
+		t.average()
+	}
+	return nil
+}
+
+func (t *Trainer) learn(r *replica, examples []Example, batch []int, rate float64) {
+	clear(r.gradient)
+	for _, i := range batch {
+		e := &examples[i]
+		r.context = t.context.apply(e.Context.Unpack(r.context))
+		r.rows = t.rows.apply(e.Rows.Unpack(r.rows))
+		r.net.addGradient(e, r.context, r.rows, &r.pass, r.gradient)
+	}
+
+	const meanMemory, squareMemory = 0.9, 0.995
+	// tiny keeps the averages of a dead unit out of the subnormal range, where arithmetic crawls.
+	const tiny = 1e-12
+	r.steps++
+	steps := float64(r.steps)
+	stride := float32(rate * math.Sqrt(1-math.Pow(squareMemory, steps)) / (1 - math.Pow(meanMemory, steps)))
+	keep := float32(1 - rate*weightDecay)
+	weights, mean, square := r.net.Weights, r.mean, r.square
+	for i, g := range r.gradient {
+		g += tiny
+		mean[i] = meanMemory*mean[i] + (1-meanMemory)*g
+		square[i] = squareMemory*square[i] + (1-squareMemory)*g*g
+		weights[i] = keep*weights[i] - stride*mean[i]/(float32(math.Sqrt(float64(square[i])))+1e-4)
+	}
+}
+
+func (t *Trainer) average() {
+	mean := t.replicas[0].net.Weights
+	for i := 1; i < replicas; i++ {
+		f32.Add(mean, mean, t.replicas[i].net.Weights)
+	}
+	f32.Scale(mean, mean, 1.0/replicas)
+	for i := 1; i < replicas; i++ {
+		copy(t.replicas[i].net.Weights, mean)
+	}
+}
+
+// Net returns a copy of the network as it stands.
+func (t *Trainer) Net() *Net {
+	net := t.replicas[0].net
+	net.Weights = slices.Clone(net.Weights)
+	w := net.layers(net.Weights)
+	t.rows.fold(w.input, w.bias1)
+	t.context.fold(w.context, w.bias1)
+	return &net
+}

@@ -1,0 +1,80 @@
+// Package navigation predicts where a person goes next, and which pages they
+// will come to want. It clusters people by a mixture of Markov chains, and
+// learns a ranker over that and the other signals.
+package navigation
+
+import (
+	"slices"
+
+	"example.com/usher/internal/mining/listnet"
+	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/signals"
+	"example.com/usher/internal/site"
+)
+
+// A Model is what was learned about a site's navigation. It never changes, and
+// is safe for concurrent use. The zero Model answers from the live counts alone.
+type Model struct {
+	Clusters []Cluster // largest first
+	Accuracy Accuracy
+
+	Method  Method
+	Mixture markov.Mixture
+	Net     *listnet.Net // nil unless Method is Ranker
+}
+
+// A Method is a way to rank pages.
+type Method int
+
+const (
+	Blend Method = iota
+	Popularity
+	Chain
+	Likeliest
+	Mixture
+	Ranker
+	methods
+)
+
+func (m Method) String() string {
+	return [methods]string{"blend of counts", "popularity", "Markov chain", "likeliest cluster", "mixture of chains", "learned ranker"}[m]
+}
+
+// estimate is the simple method that m is, or that it builds on.
+func (m Method) estimate() signals.Method {
+	return [methods]signals.Method{Popularity: signals.Popularity, Chain: signals.Chain, Likeliest: signals.Clusters, Mixture: signals.Clusters}[m]
+}
+
+// Learned reports whether a learned ranker answers, rather than a simple method.
+func (m *Model) Learned() bool { return m.Method == Ranker }
+
+// ClusterOf returns the index of a person's likeliest cluster, or 0 if there are none.
+func (m *Model) ClusterOf(trail site.Trail) int { return likeliest(believe(&m.Mixture, trail, nil)) }
+
+// beliefSteps is how many of a person's latest steps decide their cluster.
+const beliefSteps = 64
+
+// believe returns the posterior over the clusters, reusing belief.
+func believe(mixture *markov.Mixture, trail site.Trail, belief []float64) []float64 {
+	belief = append(belief[:0], mixture.Shares...)
+	if len(belief) > 1 {
+		for _, step := range trail[max(0, len(trail)-beliefSteps):] {
+			if step.Page != site.NoPage {
+				mixture.Update(belief, moveOf(step))
+			}
+		}
+	}
+	return belief
+}
+
+// moveOf relies on NoPage being markov.Start.
+func moveOf(step site.Step) markov.Move {
+	return markov.Move{From: int32(step.From), To: int32(step.Page)}
+}
+
+func likeliest(belief []float64) int {
+	if len(belief) == 0 {
+		return 0
+	}
+	return slices.Index(belief, slices.Max(belief))
+}

@@ -1,0 +1,146 @@
+package navigation
+
+import (
+	"math"
+
+	"github.com/tphakala/simd/f32"
+
+	"example.com/usher/internal/mining/listnet"
+	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/signals"
+	"example.com/usher/internal/site"
+)
+
+// A Request asks where one person goes from here.
+type Request struct {
+	Trail   site.Trail    // ends with the current page, which may be NoPage
+	Now     site.Time     // does not age the counts: recency goes by their own clock, and by the trail's times
+	Also    []site.PageID // must be rated too; they change no other page's rating
+	Depth   int           // the longest list wanted
+	Cluster int           // counted from 1: ranks as if the person were surely of it. 0 infers it
+}
+
+// A Ranking is the answer to a Request. Reuse it, and Rank allocates nothing.
+type Ranking struct {
+	Candidates []Candidate // in no order. Explain takes an index, so sort a copy
+	Continues  float32     // the chance of going on from this page at all
+	Cluster    int         // the likeliest, as an index of Model.Clusters
+
+	sheet    signals.Sheet
+	belief   []float64
+	forecast markov.Forecast
+	pass     listnet.Pass
+	odds     []float32
+}
+
+// A Candidate is a rated page. It is never the current one.
+type Candidate struct {
+	Page     site.PageID
+	Next     float32 // the chance that it comes next, given that the person goes on
+	Interest float32 // the chance that it is among their next five new pages; 0 if Seen
+	Seen     bool
+}
+
+// horizon is how many of a person's coming new pages Interest is about.
+const horizon = 5
+
+// Rank rates the pages that may follow. It only reads the counts.
+func (m *Model) Rank(counts *signals.Counts, content signals.Content, r Request, out *Ranking) {
+	out.gather(&m.Mixture, counts, content, r)
+	out.choose(&m.Mixture, m.Method, r)
+	out.sheet.Describe()
+	out.estimate(counts.Continues(currentPage(r.Trail)))
+	if m.Method == Ranker {
+		out.correct(m.Net, out.sheet.Context[:], out.sheet.Inputs, out.sheet.Rows[0].Next, out.sheet.Core)
+	}
+}
+
+func currentPage(trail site.Trail) site.PageID {
+	if len(trail) == 0 {
+		return site.NoPage
+	}
+	return trail[len(trail)-1].Page
+}
+
+func (out *Ranking) gather(mixture *markov.Mixture, counts *signals.Counts, content signals.Content, r Request) {
+	out.sheet.Gather(counts, content, r.Trail)
+	out.belief = believe(mixture, r.Trail, out.belief)
+	out.Cluster = likeliest(out.belief)
+	if r.Cluster > 0 && r.Cluster <= len(out.belief) {
+		out.Cluster = r.Cluster - 1
+		out.commit()
+	}
+}
+
+// commit puts all belief on the likeliest cluster.
+func (out *Ranking) commit() {
+	if len(out.belief) > 0 {
+		clear(out.belief)
+		out.belief[out.Cluster] = 1
+	}
+}
+
+// choose picks the sheet's rows for a method. Likeliest leaves the belief committed.
+func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
+	if method == Likeliest {
+		out.commit()
+	}
+	// A single cluster's chain is the site's, which the counts have fresher.
+	if page := currentPage(r.Trail); page != site.NoPage && mixture.Clusters() > 1 {
+		mixture.Predict(int32(page), out.belief, &out.forecast)
+		out.sheet.SetClusters(out.forecast.To, out.forecast.Own, out.forecast.Rest)
+	}
+	out.sheet.Estimate(method.estimate())
+	out.sheet.Choose(r.Depth, r.Also)
+}
+
+// estimate answers with the sheet's own estimates.
+func (out *Ranking) estimate(continues float32) {
+	out.Candidates, out.Continues = out.Candidates[:0], continues
+	for _, row := range out.sheet.Rows[1:] {
+		c := Candidate{Page: row.Page, Next: row.Next, Seen: row.Seen}
+		if !row.Seen {
+			odds := interestOdds(row)
+			c.Interest = odds / (1 + odds)
+		}
+		out.Candidates = append(out.Candidates, c)
+	}
+}
+
+// interestOdds allows for people who stop short of the horizon.
+func interestOdds(row signals.Row) float32 { return horizon * 0.6 * row.Soon }
+
+// correct has the network correct the estimates. The first core rows share the
+// whole chance of coming next, and any others are paid from the part of row 0.
+func (out *Ranking) correct(net *listnet.Net, context, inputs []float32, elsewhere float32, core int) {
+	const limit = 30 // on log odds, which keeps every product finite
+	net.Score(context, inputs, &out.pass)
+	out.Continues = listnet.Logistic(logit(out.Continues) + out.pass.Scores[listnet.Gate][0])
+	factors := func(head int) []float32 {
+		out.odds = append(out.odds[:0], out.pass.Scores[head]...)
+		f32.Clamp(out.odds, out.odds, -limit, limit)
+		f32.ExpInPlace(out.odds)
+		return out.odds
+	}
+	for i, factor := range factors(listnet.Mark)[1:] {
+		c := &out.Candidates[i]
+		c.Interest = c.Interest * factor / (c.Interest*factor + 1 - c.Interest)
+	}
+
+	odds := factors(listnet.Choice)
+	odds[0] *= elsewhere
+	for i, c := range out.Candidates {
+		odds[i+1] *= c.Next
+	}
+	if extra := f32.Sum(odds[core:]); extra > odds[0] {
+		f32.Scale(odds[core:], odds[core:], odds[0]/extra)
+	}
+	total := f32.Sum(odds[:core])
+	for i := range out.Candidates {
+		out.Candidates[i].Next = odds[i+1] / total
+	}
+}
+
+func log(x float32) float32 { return float32(math.Log(float64(x))) }
+
+func logit(chance float32) float32 { return log(chance / (1 - chance)) }

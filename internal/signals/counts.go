@@ -1,0 +1,214 @@
+package signals
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/usher/internal/site"
+)
+
+// A View is one page view.
+type View struct {
+	Time           site.Time
+	Person         site.PersonKey // 0 for nobody
+	Page, Referrer site.PageID
+	Address        string // the page's; optional, and read only for a page that is new since training
+}
+
+// Counts are what a site's views have shown so far. The zero value is ready for
+// use. Observing needs exclusive access; all else only reads.
+type Counts struct {
+	state
+	index journalIndex
+}
+
+// state is the part of Counts that is stored.
+type state struct {
+	Pages    []pageCounts
+	Sections []row // where people go from any page of a section
+	Journal  journal
+	Leaders  []site.ScoredPage
+	Offsets  offsets
+
+	Onward, Backs int64 // the sums of the pages' own
+
+	Latest site.Time // of any view
+	Clock  site.Time // the time that has passed, less long silences
+	Cells  int       // in the pages' rows
+	Thin   int       // the page whose row was last thinned to keep within maxCells
+}
+
+type pageCounts struct {
+	Views   uint32
+	Starts  uint32 // views that began a session
+	Returns uint32 // views by someone who was here a few steps before
+	Onward  uint32 // views that another page followed
+	Backs   uint32 // views that a return followed
+
+	Heat            heat
+	First, Last     int64  // serial numbers in the journal
+	FirstAt, LastAt uint32 // seconds on the counts' clock
+	Place           place
+	Row             row
+}
+
+const (
+	// reach is how many steps apart two pages of a session still count as viewed together.
+	reach = 6
+	// maxCells bounds the memory of all rows together.
+	maxCells = 3_000_000
+	// longSilence is the most that the clock moves between two views, so that an
+	// old log's pages do not all seem stale at the first view of today.
+	longSilence = 12 * site.Hour
+	maxLeaders  = 256
+)
+
+// Observe counts a view. One that is older than its person's last is taken to follow it at once.
+func (c *Counts) Observe(v View) {
+	if v.Page < 0 {
+		return
+	}
+	c.grow(max(v.Page, v.Referrer))
+	if p := &c.Pages[v.Page].Place; p.Section == 0 && v.Address != "" {
+		p.Section = sectionOf(v.Address)
+	}
+	if v.Person == 0 {
+		c.ObserveStep(0, site.Step{Time: v.Time, Page: v.Page, From: v.Referrer})
+		return
+	}
+	var memory [2*reach + 1]site.Step
+	last := c.index.people[v.Person]
+	before := c.Journal.session(last, memory[:2*reach])
+	if len(before) > 0 {
+		v.Time = max(v.Time, before[len(before)-1].Time)
+	}
+	if after := before.Extend(v.Time, v.Page, v.Referrer); len(after) > len(before) {
+		c.ObserveStep(v.Person, after[len(before)])
+	} else {
+		c.Journal.at(last).Time = v.Time
+		c.advance(v.Time)
+	}
+}
+
+// ObserveStep counts a view whose place in its session is already known.
+func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
+	if step.From == step.Page {
+		return // nobody reloaded the page
+	}
+	c.grow(max(step.Page, step.From))
+	c.advance(step.Time)
+	last := c.index.people[person]
+	page := &c.Pages[step.Page]
+	if step.From == site.NoPage {
+		page.Starts++
+	} else {
+		var memory [reach]site.Step
+		before := c.Journal.session(last, memory[:])
+		if len(before) == 0 {
+			before = append(before, site.Step{Page: step.From})
+		}
+		c.countMove(before, step)
+	}
+
+	serial := c.record(person, step, last, page.Last)
+	if page.Views == 0 {
+		page.First, page.FirstAt = serial, c.seconds()
+	}
+	page.Views++
+	page.Heat = page.Heat.after(serial - page.Last).plusOne()
+	page.Last, page.LastAt = serial, c.seconds()
+	if serial < maxLeaders || serial%(maxLeaders/2) == 0 {
+		c.electLeaders()
+	}
+}
+
+// countMove counts a step that follows others of its session.
+func (c *Counts) countMove(before site.Trail, step site.Step) {
+	from, to, left := &c.Pages[step.From], &c.Pages[step.Page], &c.Pages[before[len(before)-1].Page]
+	left.Onward++
+	c.Onward++
+	if slices.ContainsFunc(before, func(s site.Step) bool { return s.Page == step.Page }) {
+		to.Returns++
+		left.Backs++
+		c.Backs++
+	}
+
+	c.Cells += from.Row.add(cell{Page: step.Page, Next: 1})
+	for i, earlier := range before {
+		if earlier.Page != step.Page {
+			nearness := 2 / float32(len(before)-i+1)
+			c.Cells += c.Pages[earlier.Page].Row.add(cell{Page: step.Page, Later: nearness})
+			c.Cells += to.Row.add(cell{Page: earlier.Page, Earlier: nearness})
+		}
+	}
+	for tries := 0; c.Cells > maxCells && tries < 8*reach; tries++ {
+		c.Thin = (c.Thin + 1) % len(c.Pages)
+		c.Cells -= c.Pages[c.Thin].Row.thin()
+	}
+
+	if section := int(from.Place.Section); section > 0 {
+		c.Sections = extend(c.Sections, section+1)
+		c.Sections[section].add(cell{Page: step.Page, Next: 1})
+	}
+	c.Offsets.add(from.Place, to.Place)
+}
+
+func (c *Counts) grow(page site.PageID) { c.Pages = extend(c.Pages, int(page)+1) }
+
+// extend pads s with zeros to a length of at least n.
+func extend[T any](s []T, n int) []T {
+	if n <= len(s) {
+		return s
+	}
+	return append(s, make([]T, n-len(s))...)
+}
+
+func (c *Counts) advance(to site.Time) {
+	if to > c.Latest {
+		c.Clock += min(to-c.Latest, longSilence)
+		c.Latest = to
+	}
+}
+
+func (c *Counts) seconds() uint32 { return uint32(c.Clock / site.Second) }
+
+// page returns a page's counts, for reading. They are empty if it has none.
+func (c *Counts) page(id site.PageID) *pageCounts {
+	if id < 0 || int(id) >= len(c.Pages) {
+		return &noCounts
+	}
+	return &c.Pages[id]
+}
+
+var noCounts pageCounts
+
+// electLeaders picks the most popular among the present leaders and the pages viewed since they were picked.
+func (c *Counts) electLeaders() {
+	since := max(0, c.Journal.Total-maxLeaders/2)
+	leaders := make([]site.ScoredPage, 0, len(c.Leaders)+maxLeaders/2)
+	for _, leader := range c.Leaders {
+		if c.Pages[leader.Page].Last <= since {
+			leaders = append(leaders, site.ScoredPage{Page: leader.Page, Score: c.popularity(leader.Page)})
+		}
+	}
+	for serial := since + 1; serial <= c.Journal.Total; serial++ {
+		if page := c.Journal.at(serial).Page; c.Pages[page].Last == serial {
+			leaders = append(leaders, site.ScoredPage{Page: page, Score: c.popularity(page)})
+		}
+	}
+	c.Leaders = Best(leaders, maxLeaders)
+}
+
+// Best sorts pages by falling score, and returns at most limit of them.
+func Best(pages []site.ScoredPage, limit int) []site.ScoredPage {
+	slices.SortFunc(pages, func(a, b site.ScoredPage) int {
+		switch {
+		case a.Score > b.Score:
+			return -1
+		case a.Score < b.Score:
+			return 1
+		}
+		return cmp.Compare(a.Page, b.Page)
+	})
+	return pages[:min(len(pages), limit)]
+}

@@ -1,0 +1,128 @@
+package signals
+
+import (
+	"math"
+	"slices"
+
+	"example.com/usher/internal/site"
+)
+
+// A row holds the pages that are viewed around one page.
+type row struct {
+	Cells []cell // by page
+	Sum   cell   // of all that was added, what has been dropped included
+}
+
+type cell struct {
+	Page           site.PageID
+	Next           float32 // moves straight to Page
+	Later, Earlier float32 // views of Page within reach, the nearer the heavier
+}
+
+const (
+	maxRowCells = 256
+	// rowMemory is the weight at which a row is halved, so that it follows a site that changes.
+	rowMemory = 30_000
+)
+
+func (c *cell) weight() float32 { return 2*c.Next + c.Later + c.Earlier/2 }
+
+func (c *cell) add(d cell) {
+	c.Next, c.Later, c.Earlier = c.Next+d.Next, c.Later+d.Later, c.Earlier+d.Earlier
+}
+
+func (c *cell) halve() {
+	// Without a floor the weights would sink into the subnormal range, where arithmetic crawls.
+	half := func(x float32) float32 {
+		if x < 1e-6 {
+			return 0
+		}
+		return x / 2
+	}
+	c.Next, c.Later, c.Earlier = half(c.Next), half(c.Later), half(c.Earlier)
+}
+
+// search is slices.BinarySearchFunc without the calls, which would double the cost of observing a view.
+func (r *row) search(page site.PageID) (int, bool) {
+	low, high := 0, len(r.Cells)
+	for low < high {
+		if middle := (low + high) / 2; r.Cells[middle].Page < page {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(r.Cells) && r.Cells[low].Page == page
+}
+
+// add adds d to its page's cell, and returns the change in the number of cells.
+func (r *row) add(d cell) (grown int) {
+	i, found := r.search(d.Page)
+	if !found {
+		if len(r.Cells) >= maxRowCells {
+			grown -= r.thin()
+			i, _ = r.search(d.Page)
+		}
+		r.Cells = slices.Insert(r.Cells, i, cell{Page: d.Page})
+		grown++
+	}
+	r.Cells[i].add(d)
+	r.Sum.add(d)
+	if r.Sum.weight() > rowMemory {
+		r.Sum.halve()
+		for i := range r.Cells {
+			r.Cells[i].halve()
+		}
+	}
+	return grown
+}
+
+// thin drops the lightest quarter of the cells, and returns how many that is.
+// Dropping many at once gives newcomers the time to prove themselves.
+func (r *row) thin() int {
+	before := len(r.Cells)
+	if before == 0 {
+		return 0
+	}
+	var weights sieve
+	for i := range r.Cells {
+		weights.add(r.Cells[i].weight() / rowMemory)
+	}
+	weights.keep(before * 3 / 4)
+	r.Cells = slices.DeleteFunc(r.Cells, func(c cell) bool { return !weights.passes(c.weight() / rowMemory) })
+	if cap(r.Cells) > 2*len(r.Cells) {
+		r.Cells = append([]cell(nil), r.Cells...)
+	}
+	return before - len(r.Cells)
+}
+
+// A sieve finds the largest of some weights between 0 and 1 without sorting
+// them: add all, say how many to keep, then ask of each whether it passes.
+// Weights within a tenth of each other may count as equal, and then the first pass.
+type sieve struct {
+	counts      [256]int32 // by grade
+	least, room int        // the lowest grade that passes, and how many of it still may
+}
+
+// grade takes a weight's exponent and first three bits, which rise with it.
+func grade(weight float32) int {
+	const one = 127 << 3
+	return min(max(int(math.Float32bits(weight)>>20)-one+255, 0), 255)
+}
+
+func (s *sieve) add(weight float32) { s.counts[grade(weight)]++ }
+
+func (s *sieve) keep(n int) {
+	for s.least, s.room = len(s.counts)-1, n; s.least > 0 && int(s.counts[s.least]) < s.room; s.least-- {
+		s.room -= int(s.counts[s.least])
+	}
+}
+
+func (s *sieve) passes(weight float32) bool {
+	g := grade(weight)
+	if g == s.least {
+		s.room--
+		return s.room >= 0
+	}
+	return g > s.least
+}
