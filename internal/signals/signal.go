@@ -71,3 +71,20 @@ func (s *Sheet) Without(row int, g Signal, out *[InputWidth]float32) (next, soon
 func (s *Sheet) Moves(row int) (there, anywhere float32) {
 	return s.tally(s.Rows[row].slot)[tNext] * (s.support.departures + rowPrior), s.support.departures
 }
+
+// Cause names what does most for a row's estimate of being viewed soon:
+// Follows, FitsTrail, Linked, SimilarText or Popular.
+func (s *Sheet) Cause(row int) Signal {
+	t := s.tally(s.Rows[row].slot)
+	cause, most := Popular, (t[tTrending]+t[tPopular])/4
+	weigh := func(signal Signal, evidence float32) {
+		if evidence > most {
+			cause, most = signal, evidence
+		}
+	}
+	weigh(Follows, t[tLater])
+	weigh(FitsTrail, (t[tTrailLater]+t[tTrailEarlier]+t[tSimilarLater])/2)
+	weigh(Linked, t[tLink]/2)
+	weigh(SimilarText, t[tNeighbour]/4)
+	return cause
+}

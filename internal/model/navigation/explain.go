@@ -17,6 +17,17 @@ const (
 	Recommended             // by Candidate.Interest
 )
 
+// A Cause is the chief evidence for an unseen page. It is coarser than Explain, and costs nothing.
+type Cause = signals.Signal
+
+const (
+	Follows      = signals.Follows
+	ReadTogether = signals.FitsTrail
+	Linked       = signals.Linked
+	SimilarText  = signals.SimilarText
+	Popular      = signals.Popular
+)
+
 // Evidence is one reason for a page's place in a list.
 type Evidence struct {
 	Signal signals.Signal

@@ -39,6 +39,7 @@ type Candidate struct {
 	Next     float32 // the chance that it comes next, given that the person goes on
 	Interest float32 // the chance that it is among their next five new pages; 0 if Seen
 	Seen     bool
+	Cause    Cause
 }
 
 // horizon is how many of a person's coming new pages Interest is about.
@@ -97,11 +98,11 @@ func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
 // estimate answers with the sheet's own estimates.
 func (out *Ranking) estimate(continues float32) {
 	out.Candidates, out.Continues = out.Candidates[:0], continues
-	for _, row := range out.sheet.Rows[1:] {
+	for i, row := range out.sheet.Rows[1:] {
 		c := Candidate{Page: row.Page, Next: row.Next, Seen: row.Seen}
 		if !row.Seen {
 			odds := interestOdds(row)
-			c.Interest = odds / (1 + odds)
+			c.Interest, c.Cause = odds/(1+odds), out.sheet.Cause(i+1)
 		}
 		out.Candidates = append(out.Candidates, c)
 	}
