@@ -35,6 +35,7 @@ var (
 	errPrivate    = errors.New("it looks private: admin, sign-in, preview, an API or a token")
 	errPooled     = errors.New("an address pattern pools it with others")
 	errNoAddress  = errors.New("its address is a search, or too long")
+	errElsewhere  = errors.New("it is not on the site that is being read")
 	errDisallowed = errors.New("robots.txt disallows it")
 )
 
@@ -64,11 +65,11 @@ func parseRobots(text []byte) *robotstxt.RobotsData {
 	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(text), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		opens := strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "user-agent")
 		inGroup = inGroup || opens
-		context := ""
+		group := ""
 		if inGroup && !opens {
-			context = "User-agent: *\n"
+			group = "User-agent: *\n"
 		}
-		if _, err := robotstxt.FromString(context + line); err == nil && strings.Contains(line, ":") {
+		if _, err := robotstxt.FromString(group + line); err == nil && strings.Contains(line, ":") {
 			kept = append(kept, line)
 		}
 	}
@@ -160,8 +161,8 @@ type response struct {
 // the redirects that stay on the origin and that check, if there is one, allows.
 func (c *client) get(ctx context.Context, request string, since version, check func(*url.URL) error) (response, error) {
 	u, err := url.Parse(c.origin.String() + request)
-	if err != nil {
-		return response{}, err
+	if err != nil || u.Host != c.origin.Host {
+		return response{}, errElsewhere
 	}
 	temporary := false
 	for range maxRedirects {

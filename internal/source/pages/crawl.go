@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 
@@ -33,7 +34,7 @@ type crawler struct {
 	queued   map[string]bool
 	downRun  int
 	cutShort bool
-	unsure   bool // a sitemap, or the server, failed
+	unsure   bool // a sitemap or a page failed, and not by being gone
 }
 
 func newCrawler(ctx context.Context, u *url.URL, c *collector) (*crawler, error) {
@@ -79,7 +80,7 @@ func readURL(ctx context.Context, from string, pages *collector) error {
 	} else if disallowed != nil {
 		return sourceError(ctx, from, disallowed)
 	}
-	res, err := c.get(ctx, u.RequestURI(), c.version(start.address), check)
+	res, err := c.getPage(ctx, target{start.address, u.RequestURI()}, check)
 	if err != nil {
 		return sourceError(ctx, from, err)
 	}
@@ -96,7 +97,7 @@ func readURL(ctx context.Context, from string, pages *collector) error {
 		return sourceError(ctx, from, err)
 	case isFeed(list):
 		return readFeed(list, res.Request.URL, pages)
-	case !isHTML(res.Header) || isSitemap(list):
+	case !isHTML(res.Header) || isSitemap(list) || path.Ext(u.Path) == ".xml": // the last may be an error page
 		return c.readListed(ctx, list)
 	case disallowed != nil:
 		return sourceError(ctx, from, disallowed)
@@ -151,7 +152,7 @@ func (c *crawler) crawl(ctx context.Context) error {
 			size = min(size, connections)
 		}
 		switch {
-		case size == 0:
+		case size <= 0:
 			c.stop("the crawl stopped at the limit of %d pages (content.crawl_pages)", c.MaxPages)
 			return nil
 		case c.downRun >= maxDownRun:
@@ -176,7 +177,7 @@ func (c *crawler) crawl(ctx context.Context) error {
 
 func (c *crawler) record(v visit) error {
 	if v.siteDown() {
-		c.downRun, c.unsure = c.downRun+1, true
+		c.downRun++
 	} else if v.avoided == nil {
 		c.downRun = 0
 	}
@@ -194,6 +195,7 @@ func (c *crawler) record(v visit) error {
 	switch {
 	case v.failed != nil:
 		c.fail(v.address, v.failed)
+		c.unsure = c.unsure || !v.gone
 	case v.avoided != nil:
 		c.avoid(v.address, v.avoided)
 	case v.unchanged:

@@ -36,6 +36,17 @@ type pageFile struct {
 	markdown      bool
 }
 
+// rank decides between files with one address, such as index.html and README.md.
+func (p pageFile) rank() int {
+	switch {
+	case !p.markdown:
+		return 0
+	case !strings.HasPrefix(strings.ToLower(path.Base(p.name)), "readme."):
+		return 1
+	}
+	return 2
+}
+
 // What generators and tools keep beside the pages.
 var skippedFolders = []string{"node_modules", "_drafts", "_layouts", "_includes", "_site", "_sources", "_static"}
 
@@ -49,6 +60,7 @@ func readFolder(ctx context.Context, fsys fs.FS, c *collector) error {
 	if err := fs.WalkDir(fsys, ".", f.list); err != nil {
 		return err
 	}
+	slices.SortStableFunc(f.files, func(a, b pageFile) int { return a.rank() - b.rank() })
 	spared := map[string]bool{}
 	wholeList := len(c.report.Failures) == 0
 	for files := range slices.Chunk(f.files, batchSize) {

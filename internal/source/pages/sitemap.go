@@ -138,8 +138,6 @@ func (c *crawler) readSitemaps(ctx context.Context, locations []string, optional
 	}
 }
 
-var errElsewhere = errors.New("it is not on the site that is being read")
-
 func (c *crawler) fetchSitemap(ctx context.Context, location string) (sitemap, error) {
 	u, err := c.origin.Parse(location)
 	if err != nil || !c.place.has(u) {

@@ -37,7 +37,7 @@ func (v *visit) siteDown() bool {
 }
 
 func (c *crawler) check(t target) error {
-	if site.IsAction(t.request) {
+	if site.IsAction(t.request) || site.IsAction(t.address) {
 		return errAction
 	}
 	return cmp.Or(checkPublic(t), checkRobots(c.robots, t.request))
@@ -49,12 +49,11 @@ func (c *crawler) checkRedirect(u *url.URL) error {
 }
 
 func (c *crawler) visit(ctx context.Context, t target) visit {
-	known := c.version(t.address)
-	t.request = cmp.Or(known.Request, t.request)
+	t.request = cmp.Or(c.version(t.address).Request, t.request)
 	if why := c.check(t); why != nil {
 		return visit{target: t, avoided: why, gone: true}
 	}
-	res, err := c.get(ctx, t.request, known, c.checkRedirect)
+	res, err := c.getPage(ctx, t, c.checkRedirect)
 	if redirect, ok := errors.AsType[*redirectError](err); ok {
 		return visit{target: t, avoided: err, gone: redirect.permanent}
 	} else if err != nil {
@@ -62,6 +61,18 @@ func (c *crawler) visit(ctx context.Context, t target) visit {
 	}
 	defer res.Body.Close()
 	return c.interpret(t, res)
+}
+
+// getPage asks conditionally. A server can add noindex to a file that has not changed; then it asks again.
+func (c *crawler) getPage(ctx context.Context, t target, check func(*url.URL) error) (response, error) {
+	res, err := c.get(ctx, t.request, c.version(t.address), check)
+	if err == nil && res.StatusCode == http.StatusNotModified && !c.Known[t.address].NoIndex {
+		if noIndex, _ := extract.Robots(res.Header.Values("X-Robots-Tag")); noIndex {
+			res.Body.Close()
+			return c.get(ctx, t.request, version{}, check)
+		}
+	}
+	return res, err
 }
 
 func (c *crawler) interpret(t target, res response) visit {
@@ -118,7 +129,7 @@ func (c *crawler) readPage(v *visit, res response) error {
 
 	found := c.place.target(at)
 	address := found.address
-	v.gone = !res.temporary
+	v.gone = !res.temporary // unless the page turns out to be at this address
 	if named := c.place.targets(at, []string{cmp.Or(d.Refresh, d.Canonical)}, map[string]bool{address: true}); len(named) > 0 {
 		// Where /a redirects to /a/, which calls itself /a, that is its address.
 		if address = named[0].address; address != v.address || d.Refresh != "" {
@@ -126,10 +137,13 @@ func (c *crawler) readPage(v *visit, res response) error {
 		}
 	}
 	page, links := c.place.draft(address, at, d)
-	if v.links = links; v.standsFor.address != "" {
+	if v.links = links; v.standsFor.address != "" || isURL(d.Refresh) {
 		return nil
 	}
 	page.version, page.steady = validators(res.Header)
+	if noIndex { // only a full answer can show that the header has been taken away
+		page.version = version{}
+	}
 	if found.request != address && found.address == address {
 		page.version.Request = found.request
 	}

@@ -41,9 +41,9 @@ func Users(name string, r io.Reader, o table.Options, emit func([]site.User) err
 	defer f.Close()
 
 	var users []site.User
-	var attributes attributeColumns
+	attributes := attributeColumns{}
 	err = f.each(func(row *table.Row) error {
-		u, problem := readUser(row, &attributes)
+		u, problem := readUser(row, attributes)
 		if problem != nil {
 			f.refuse(row, problem.Error())
 		} else {
@@ -65,7 +65,7 @@ func Users(name string, r io.Reader, o table.Options, emit func([]site.User) err
 	return f.finish(err)
 }
 
-func readUser(row *table.Row, attributes *attributeColumns) (u site.User, err error) {
+func readUser(row *table.Row, attributes attributeColumns) (u site.User, err error) {
 	if u.ID, err = readID(row.Cell(userID)); err != nil {
 		return u, err
 	}
@@ -101,7 +101,7 @@ func readUser(row *table.Row, attributes *attributeColumns) (u site.User, err er
 }
 
 var (
-	weighted     = regexp.MustCompile(`^(.*?)['"]?\s*[:=]\s*(-?[\d.,]+)$`)
+	weighted     = regexp.MustCompile(`^(.*?)['"]?\s*[:=]\s*"?(-?[\d.,]+)"?$`)
 	oneWeighted  = regexp.MustCompile(`^[^,]*[:=]\s*\d+,\d+$`)
 	errInterests = errors.New(`the interests are not such as "Savings; Loans: 0.5", with weights from 0 to 1`)
 )

@@ -185,11 +185,7 @@ func (j *jsonRows) readObject(row *Row, prefix string, depth int) error {
 			return errors.New("bad key")
 		}
 		if j.object.PeekKind() == '{' && depth < maxNesting && len(prefix)+len(name) < site.MaxIDBytes && !slices.Contains(j.schema.Objects, Key(name)) {
-			inner := prefix + name + "."
-			if inner == "values." || inner == "attributes." { // as the API wraps them
-				inner = ""
-			}
-			if err := j.readObject(row, inner, depth+1); err != nil {
+			if err := j.readObject(row, prefix+name+".", depth+1); err != nil {
 				return err
 			}
 			continue

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
@@ -69,11 +68,11 @@ func (t *Reader) Next() (*Row, error) {
 		if more, err := t.rows.read(row); !more || err != nil {
 			return nil, err
 		}
-		if t.header == nil || row.Problem != "" {
+		switch {
+		case t.header != nil && row.Line <= t.header.line:
+		case t.header == nil || row.Problem != "":
 			return row, nil
-		}
-		// Files that were joined repeat the header.
-		if row.Line > t.header.line && row.filled() > 0 && !slices.Equal(row.cells, t.header.names) {
+		case row.filled() > 0 && !slices.Equal(row.cells, t.header.names): // files that were joined repeat the header
 			t.fit(row)
 			return row, nil
 		}
@@ -88,7 +87,7 @@ func (t *Reader) fit(row *Row) {
 	for cells > len(row.names) && row.cells[cells-1] == "" {
 		cells--
 	}
-	if t.Separator != 0 && (cells > len(row.names) || cells == 1 && t.header.width > 1) {
+	if t.Separator != 0 && (cells > len(row.names) || cells == 1 && t.header.width > 1) { // or it is a footnote
 		row.Problem = fmt.Sprintf("the header has %d cells, and this row %d", len(row.names), cells)
 	}
 	if t.unguard {
@@ -110,31 +109,4 @@ func readError(err error) error {
 		return site.Errorf(site.ErrInvalid, "the compressed file is cut short")
 	}
 	return err
-}
-
-// SafeCell keeps a spreadsheet from running text as a formula, by an apostrophe before it.
-func SafeCell(text string) string {
-	if needsGuard(text) {
-		return "'" + text
-	}
-	return text
-}
-
-// PlainCell is the inverse of SafeCell. It also opens ="007", the other way of
-// keeping a spreadsheet's hands off a text.
-func PlainCell(cell string) string {
-	switch {
-	case len(cell) < 2:
-	case cell[0] == '\'' && needsGuard(cell):
-		return cell[1:]
-	case strings.HasPrefix(cell, `="`) && strings.IndexByte(cell[2:], '"') == len(cell)-3 && len(cell) > 2:
-		return cell[2 : len(cell)-1]
-	}
-	return cell
-}
-
-// needsGuard looks past apostrophes, so that a text's own are told from the guard.
-func needsGuard(text string) bool {
-	text = strings.TrimLeft(text, "'")
-	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
 }

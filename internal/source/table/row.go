@@ -29,7 +29,8 @@ func (r *Row) Cell(column int) string {
 func (r *Row) Others() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
 		for i, value := range r.cells[:min(len(r.cells), len(r.names))] {
-			if r.names[i] != "" && !slices.Contains(r.at, i) && !yield(r.names[i], value) {
+			name := strings.TrimPrefix(strings.TrimPrefix(r.names[i], "values."), "attributes.") // as the API wraps them
+			if name != "" && !slices.Contains(r.at, i) && !yield(name, value) {
 				return
 			}
 		}

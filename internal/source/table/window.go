@@ -96,8 +96,10 @@ func (w *window) take(end, lines int, row *Row) error {
 			}
 			end = w.lineEnd(0)
 		}
-	} else if !utf8.ValidString(row.text) || strings.IndexByte(row.text, 0) >= 0 {
+	} else if !utf8.ValidString(row.text) || w.line == 1 && strings.IndexByte(row.text, 0) >= 0 { // UTF-16 is full of NULs
 		return notText(w.line)
+	} else if strings.IndexByte(row.text, 0) >= 0 {
+		row.Problem, row.cells = "it holds a NUL byte", row.cells[:0]
 	}
 	w.rest = w.rest[min(end+1, len(w.rest)):]
 	w.line += lines

@@ -59,6 +59,7 @@ type contentReader struct {
 
 	linked, linkedAway       int // bytes of the text in links, and in links to other pages
 	headings, linkedHeadings int
+	lastTeaser, longestRun   int // where the last linked heading ended, and the most text without one
 	inLinkAway               bool
 	shortLead, time, image   string
 }
@@ -71,7 +72,7 @@ func readContent(root *html.Node, name string, d *Document) (time string) {
 	c.visit(root, false, true)
 	d.Text, d.Lead, d.Image = string(c.text), cmp.Or(d.Lead, c.shortLead), cmp.Or(d.Image, c.image)
 	mostlyLinks := 5*c.linkedAway > 2*len(c.text) && len(d.Links) >= 3
-	teasers := c.linkedHeadings >= 3 && 3*c.linkedHeadings >= 2*c.headings
+	teasers := c.linkedHeadings >= 3 && 3*c.linkedHeadings >= 2*c.headings && 2*max(c.longestRun, len(c.text)-c.lastTeaser) < len(c.text)
 	if mostlyLinks || teasers {
 		d.Kind = site.Directory
 	}
@@ -113,12 +114,15 @@ func (c *contentReader) visit(n *html.Node, inMain, shown bool) {
 	case isHeading(n) && length > 0:
 		if c.headings++; c.inLinkAway || 2*(c.linkedAway-linkedAway) > length {
 			c.linkedHeadings++
+			c.longestRun, c.lastTeaser = max(c.longestRun, start-c.lastTeaser), len(c.text)
 		}
 		if c.d.Heading == "" {
 			c.d.Heading = shorten(string(c.text[start:]), maxTitle)
 		}
 	case n.DataAtom == atom.P && c.d.Lead == "" && 2*(c.linked-linked) < length:
 		c.considerLead(n, string(c.text[start:]))
+	case n.DataAtom == atom.Dt && c.linkedAway > linkedAway && strings.Contains(string(c.text[start:]), " — "):
+		c.linkedAway = linkedAway + length // an entry of a table of contents, with its gloss
 	case n.DataAtom == atom.Time:
 		c.time = cmp.Or(c.time, attribute(n, "datetime"))
 	case n.DataAtom == atom.Img && c.image == "":
