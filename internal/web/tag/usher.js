@@ -160,10 +160,10 @@
   const userPath = () => "users/" + encodeURIComponent(person.user || "");
 
   /** @param {object[]} events */
-  async function record(...events) {
-    await identified;
-    if (events.length) post("events", { events: events.map((event) => ({ id: randomID(), visitor: person.visitor, ...event })) }, true);
-  }
+  const send = (events) => events.length && post("events", { events: events.map((event) => ({ id: randomID(), visitor: person.visitor, ...event })) }, true);
+
+  /** @param {object[]} events */
+  const record = (...events) => identified.then(() => send(events));
 
   // The page being viewed
 
@@ -612,7 +612,10 @@
     const state = forms.get(form);
     if (usherGoal) calls.goal(usherGoal);
     if (!state) return;
-    if (usherFillOnly === undefined) record({ type: "form", form: usherForm, values: valuesOf(fieldsOf(form)) });
+    const entry = { type: "form", form: usherForm, values: valuesOf(fieldsOf(form)) };
+    const { user } = person;
+    // If another user turns out to be here, the values are not theirs.
+    if (usherFillOnly === undefined) identified.then(() => person.user === user && send([entry]));
     state.turn++;
     for (const field of state.filled.keys()) release(state, field);
     state.note.remove();
