@@ -79,6 +79,33 @@ func (g *grower) grow(rows []row) (t Tree) {
 	return t
 }
 
+// apply adds a tree's steps to the examples' log odds. It reads their bins, which
+// lie close together, and takes a block down a level at a time so that loads overlap.
+func (g *grower) apply(t *Tree, odds []float32) {
+	var lastLeft [leaves]uint32
+	for node := range lastLeft {
+		bin, _ := slices.BinarySearch(g.edges[t.Feature[node]], t.Threshold[node])
+		lastLeft[node] = uint32(bin)
+	}
+	features, binned := len(g.edges), g.binned
+	var nodes [64]uint32
+	for block := range slices.Chunk(odds, len(nodes)) {
+		for i := range block {
+			nodes[i] = 1
+		}
+		for range depth {
+			for i, node := range nodes[:len(block)] {
+				bin := binned[i*features+int(t.Feature[node%leaves])]
+				nodes[i] = 2*node + (lastLeft[node%leaves]-uint32(bin))>>31
+			}
+		}
+		for i := range block {
+			block[i] += t.Leaf[nodes[i]%leaves]
+		}
+		binned = binned[len(block)*features:]
+	}
+}
+
 func (g *grower) count(h histogram, rows []row) {
 	clear(h)
 	for _, r := range rows {

@@ -19,7 +19,7 @@ type Example struct {
 type Options struct {
 	MaxTrees int
 	Rate     float32 // the share of each tree's Newton step that is taken
-	Sample   float64 // the share of the examples that each tree is grown on
+	Sample   float32 // about the share of the uncertain examples that each tree is grown on
 	Seed     uint64
 }
 
@@ -83,15 +83,15 @@ func Fit(ctx context.Context, examples, heldOut []Example, o Options) (Model, er
 		}
 		rows = rows[:0]
 		for i := range examples {
-			if random.Float64() < o.Sample {
-				rows = append(rows, row{int32(i), gradientAt(odds[i], examples[i].Outcome)})
+			// Examples that are already well predicted are drawn less often, and count for more.
+			d := gradientAt(odds[i], examples[i].Outcome)
+			if chance := min(2*o.Sample*(max(d.slope, -d.slope)+d.curvature), 1); random.Float32() < chance {
+				rows = append(rows, row{int32(i), gradient{d.slope / chance, d.curvature / chance}})
 			}
 		}
 		tree := g.grow(rows)
 		trees = append(trees, tree)
-		for i := range examples {
-			odds[i] += tree.step(examples[i].Features)
-		}
+		g.apply(&tree, odds)
 		for i := range heldOut {
 			heldOdds[i] += tree.step(heldOut[i].Features)
 		}
