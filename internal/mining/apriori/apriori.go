@@ -7,10 +7,7 @@ import (
 	"slices"
 )
 
-// MaxTransactions is how many transactions a Cover can hold.
-const MaxTransactions = 64
-
-// A Cover is a set of transactions, one bit each.
+// A Cover is a set of up to 64 transactions, one bit each.
 type Cover uint64
 
 // Support is the number of transactions in c.

@@ -66,7 +66,7 @@ func (t *Tree) step(features []float32) float32 {
 // Newton boosting (Friedman, Hastie and Tibshirani, "Additive logistic regression",
 // 2000) on up to 256 binned features. It keeps the number of trees, perhaps none,
 // with the least loss on heldOut, and stops at MaxTrees or when that loss has not
-// fallen for a while. A tree costs about 3 × Sample × examples × features additions.
+// fallen for a while. A tree costs at most about 3 × examples × features additions.
 func Fit(ctx context.Context, examples, heldOut []Example, o Options) (Model, error) {
 	if len(examples) == 0 || len(heldOut) == 0 {
 		return Model{}, nil

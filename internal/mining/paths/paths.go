@@ -73,51 +73,50 @@ func (f *Forward) Add(session []Move) {
 // hold, most frequent first. It grows them a page at a time, in one pass over the
 // routes for each length, and only from frequent ones, as the paper's full scan does.
 func (f *Forward) Frequent(limits Limits) []Pattern {
-	type tally struct {
-		Pattern
-		lastSession int32
-	}
 	var found []Pattern
-	// prefix numbers the path that starts at each position, or is gap if that is not frequent.
-	prefix := slices.Clone(f.pages)
+	numbers := slices.Clone(f.pages)
 	for length := 2; length <= limits.MaxPages; length++ {
-		var tallies []tally
-		numbers := map[[2]int32]int32{}
-		for at, shorter := range prefix {
-			if shorter == gap || prefix[at+1] == gap {
-				prefix[at] = gap
-				continue
-			}
-			key := [2]int32{shorter, f.pages[at+length-1]}
-			number, ok := numbers[key]
-			if !ok {
-				number = int32(len(tallies))
-				numbers[key] = number
-				tallies = append(tallies, tally{Pattern{Pages: f.pages[at : at+length]}, -1})
-			}
-			if t := &tallies[number]; t.lastSession != f.sessions[at] {
-				t.Sessions, t.lastSession = t.Sessions+1, f.sessions[at]
-			}
-			prefix[at] = number
-		}
-		var level []Pattern
-		for _, t := range tallies {
-			if t.Sessions >= limits.MinSessions {
-				level = append(level, t.Pattern)
+		tallies := f.extend(numbers, length)
+		for at, number := range numbers {
+			if number != gap && int(tallies[number].sessions) < limits.MinSessions {
+				numbers[at] = gap
 			}
 		}
-		slices.SortFunc(level, mostFrequent)
-		for _, p := range level[:min(len(level), limits.PerLength)] {
-			found = append(found, Pattern{slices.Clone(p.Pages), p.Sessions})
-		}
-		for at, number := range prefix {
-			if number != gap && tallies[number].Sessions < limits.MinSessions {
-				prefix[at] = gap
-			}
+		tallies = slices.DeleteFunc(tallies, func(t tally) bool { return int(t.sessions) < limits.MinSessions })
+		slices.SortFunc(tallies, func(a, b tally) int { return cmp.Or(int(b.sessions-a.sessions), int(a.first-b.first)) })
+		for _, t := range tallies[:min(len(tallies), limits.PerLength)] {
+			found = append(found, Pattern{slices.Clone(f.pages[t.first:][:length]), int(t.sessions)})
 		}
 	}
 	slices.SortFunc(found, mostFrequent)
 	return found
+}
+
+// A tally counts the sessions of the path that first occurs at the given position.
+type tally struct{ first, sessions, lastSession int32 }
+
+// extend counts the paths of a length. For each position, numbers holds the number of
+// the frequent path one page shorter that starts there, or gap; afterwards it holds
+// the longer path's place among the tallies.
+func (f *Forward) extend(numbers []int32, length int) (tallies []tally) {
+	places := map[uint64]int32{}
+	for at, shorter := range numbers {
+		if shorter == gap || numbers[at+1] == gap {
+			numbers[at] = gap
+			continue
+		}
+		key := uint64(shorter)<<32 | uint64(f.pages[at+length-1])
+		place, ok := places[key]
+		if !ok {
+			place = int32(len(tallies))
+			places[key], tallies = place, append(tallies, tally{first: int32(at), lastSession: -1})
+		}
+		if t := &tallies[place]; t.lastSession != f.sessions[at] {
+			t.sessions, t.lastSession = t.sessions+1, f.sessions[at]
+		}
+		numbers[at] = place
+	}
+	return tallies
 }
 
 func mostFrequent(a, b Pattern) int {

@@ -23,6 +23,7 @@ const (
 	recentEntries   = 20
 	maxAlternatives = 5
 	aprioriWork     = 10_000
+	wordLetters     = 4 // fewer are likely a code
 	labelValues     = 2
 	labelValueRunes = 32
 )
@@ -39,6 +40,9 @@ func (i item) text() string { return i.column.texts[i.id] }
 // alternatives are the maximal frequent itemsets of the recent submissions that
 // agree with all that is typed. The first, the largest, is the paper's answer.
 func (s *situation) alternatives(settings site.FormSettings) []Alternative {
+	if !s.familiar() {
+		return []Alternative{}
+	}
 	rows := s.matching[max(len(s.matching)-recentEntries, 0):]
 	items := s.items(rows)
 	covers := make([]apriori.Cover, len(items))
@@ -100,7 +104,7 @@ func label(set apriori.Itemset, all []apriori.Itemset, items []item) string {
 	for _, c := range candidates {
 		before := len(fitting)
 		fitting = slices.DeleteFunc(fitting, func(other apriori.Itemset) bool { return !holds(other, c.item) })
-		if len(parts) == 0 || len(fitting) < before || len(parts) < labelValues && c.wordiness > 0 {
+		if len(parts) == 0 || len(fitting) < before || len(parts) < labelValues && c.wordiness >= wordLetters {
 			parts = append(parts, shorten(items[c.item].text()))
 		}
 	}

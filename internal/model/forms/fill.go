@@ -3,6 +3,7 @@
 package forms
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +18,8 @@ type Prefill struct {
 }
 
 // Fill proposes values for the fields that are not typed yet. The entries are one
-// user's, of one form, oldest first. All the values come from a single entry.
+// user's, of one form, oldest first. All the values come from a single
+// entry, which agrees with what is typed wherever one does (see ties).
 func (m *Model) Fill(entries []site.Event, typed site.Values, now site.Time, s site.FormSettings) Prefill {
 	p := Prefill{site.Values{}, map[string]float64{}, []Alternative{}}
 	if len(entries) == 0 {
@@ -43,7 +45,7 @@ func (m *Model) Fill(entries []site.Event, typed site.Values, now site.Time, s s
 		}
 	}
 	for _, g := range bestSet(likely, len(at.times), s) {
-		p.Values[g.column.field], p.Confidence[g.column.field] = g.text(), g.confidence
+		p.Values[g.column.field], p.Confidence[g.column.field] = g.text(), math.Round(g.confidence*1000)/1000
 	}
 	p.Alternatives = at.alternatives(s)
 	return p

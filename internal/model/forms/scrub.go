@@ -1,10 +1,8 @@
 package forms
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -18,7 +16,7 @@ func Scrub(values site.Values, rule site.FormRule) site.Values {
 	kept := site.Values{}
 	for field, value := range values {
 		value = strings.TrimSpace(value)
-		if value != "" && listed(rule, field) && !secretName(field) && !secretValue(value) {
+		if value != "" && listed(rule, field) && !secretName(field) && !secretValue(field, value) {
 			kept[field] = value
 		}
 	}
@@ -29,116 +27,24 @@ func listed(rule site.FormRule, field string) bool {
 	return len(rule.Fields) == 0 || slices.Contains(rule.Fields, field)
 }
 
-// secretStems give a secret away wherever they stand in a name, also inside a word.
-var secretStems = strings.Fields(fold(`
-	password passwd passphrase passcode passwort kennwort motdepasse contraseña wachtwoord lösenord
-	salasana adgangskode passord jelszó palavrapasse matkhau katasandi
-	пароль κωδικόςπρόσβασης パスワード 密码 密碼 口令 비밀번호 كلمةالمرور كلمةالسر סיסמה पासवर्ड รหัสผ่าน
+// fileStarts are what browsers and libraries make of a file, in lower case.
+var fileStarts = []string{`c:\fakepath\`, "data:image/", "data:application/", "data:text/", "data:audio/", "data:video/",
+	"blob:http", "[object file", "[object blob"}
 
-	onetimecode onetimepin verificationcode verifycode authcode authenticationcode authenticator
-	smscode otpcode twofactor recoverycode backupcode geheimzahl einmalcode bestätigungscode
-	verificatiecode 暗証番号 認証コード 確認コード ワンタイム 验证码 驗證碼 인증번호
+// codeNames hold a one-time code if they hold a few digits, and otherwise anything, such as a voucher.
+var codeNames = setOf("code codigo codice kod")
 
-	cardnumber creditcard debitcard kartennummer kreditkarte kaartnummer kortnummer numerkarty номеркарты
-	カード番号 卡号 卡號 카드번호
-	securitycode cardverification cvv sicherheitscode prüfnummer prüfziffer cryptogramme beveiligingscode
-	セキュリティコード 安全码 安全碼 보안코드
-
-	csrf xsrf captcha viewstate wpnonce authenticitytoken verificationtoken accesstoken authtoken
-	apikey secretkey privatekey securityanswer`))
-
-// secretWords do so only as whole words, or as several run together: "pin" is in
-// "shipping", and "pan" in "company".
-var secretWords = setOf(fold(`
-	pass pwd pw psw pswd passw newpass oldpass userpass newpwd oldpwd userpwd confirmpass
-	mdp clave senha hasło heslo parola şifre paroladordine secret
-
-	otp totp hotp mfa 2fa tan mtan smstan pin mpin pincode pinnumber newpin oldpin userpin cardpin nip пин
-	accesscode logincode confirmationcode activationcode resetcode emailcode
-	codedevérification codesecret codeconfidentiel códigodeverificación códigodeverificação
-	códigoverificación codicediverifica codiceverifica кодподтверждения
-
-	pan cardno cardnum cardnr ccnumber ccnum ccno ccn ccexp cardexp cardexpiry cardexpiration cardcode
-	numérodecarte numérocarte númerodetarjeta númerotarjeta numerodellacarta numerocarta
-	númerodocartão númerocartão
-	cvc ccv csc cvn cv2 cardcvc seccode codedesécurité códigodeseguridad códigoseguridad
-	códigodesegurança codicedisicurezza codicesicurezza
-
-	token nonce jwt hidden honeypot formkey formbuildid sessionid phpsessid jsessionid
-	samlrequest samlresponse relaystate turnstile utf8 seedphrase recoveryphrase`))
-
-// fileWords mark a file at the end of a name: "invoice_file", but not "file_number".
-var fileWords = setOf(fold(`
-	file files filename upload uploads attachment attachments
-	datei anhang fichier archivo adjunto arquivo anexo allegato bijlage файл ファイル 附件`))
-
-// maxPhraseWords is the length of the longest of secretWords, in words.
-const maxPhraseWords = 3
-
-func secretName(field string) bool {
-	// Frameworks keep these for their hidden fields, as in __EVENTTARGET.
-	if strings.HasPrefix(field, "__") || field == "_method" {
-		return true
-	}
-	words := splitName(field)
-	joined := strings.Join(words, "")
-	if slices.ContainsFunc(secretStems, func(stem string) bool { return strings.Contains(joined, stem) }) {
-		return true
-	}
-	for i := range words {
-		length := 0
-		for _, word := range words[i:min(i+maxPhraseWords, len(words))] {
-			length += len(word)
-			if secretWords[joined[:length]] {
-				return true
-			}
-		}
-		joined = joined[len(words[i]):]
-	}
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
-	return len(words) > 0 && fileWords[words[len(words)-1]]
+func secretValue(field, value string) bool {
+	start := strings.ToLower(value[:min(len(value), 20)])
+	isFile := slices.ContainsFunc(fileStarts, func(prefix string) bool { return strings.HasPrefix(start, prefix) })
+	// Both the header and the claims of a JWT start with {" in Base64.
+	isKey := strings.Contains(value, ".eyJ") && strings.Count(value, "eyJ") >= 2 || strings.Contains(value, "PRIVATE KEY-----")
+	digits := countDigits(value)
+	isCode := 4 <= digits && digits <= 8 && strings.Trim(value, "0123456789 -") == "" && codeNames[fold(innermost(field))]
+	return isFile || isKey || isCode || holdsCardNumber(norm.NFKC.String(value))
 }
 
-// nameWord matches the words of user[newPIN2], card.CVCCode or mot-de-passe. Go's
-// patterns can't look ahead, so acronymEnd first parts "CVC" from "Code".
-var (
-	nameWord   = regexp.MustCompile(`\p{Lu}*[\p{Ll}\p{M}]+|[\p{Lu}\p{M}]+|[\p{Lo}\p{Lm}\p{M}]+|\p{N}+`)
-	acronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll})`)
-)
-
-func splitName(field string) []string {
-	words := nameWord.FindAllString(acronymEnd.ReplaceAllString(norm.NFKC.String(field), "$1 $2"), -1)
-	for i, word := range words {
-		words[i] = fold(word)
-	}
-	return words
-}
-
-// fold drops case and accents, since names are written with and without them.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch r = unicode.ToLower(r); {
-		case unicode.Is(unicode.Mn, r):
-			return -1
-		case r == 'ł': // a stroke is no accent to Unicode
-			return 'l'
-		}
-		return r
-	}, norm.NFKD.String(text))
-}
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
-// fileOrKey matches what browsers and libraries make of a file, a signed token and a private key.
-var fileOrKey = regexp.MustCompile(`^(?i:C:\\fakepath\\|data:[\w.+-]+/[\w.+-]+[;,]|blob:https?:|\[object (File|Blob))` +
-	`|eyJ[\w-]{8,}\.eyJ[\w-]+\.|PRIVATE KEY-----`)
-
-func secretValue(value string) bool {
-	return holdsCardNumber(norm.NFKC.String(value)) || fileOrKey.MatchString(value)
+// innermost is the last part of a nested name, such as user[login][code] or login.code.
+func innermost(field string) string {
+	return strings.TrimRight(field[strings.LastIndexAny(field, "[.")+1:], "]")
 }

@@ -1,8 +1,6 @@
 package forms
 
-import (
-	"slices"
-)
+import "slices"
 
 // A guess is a value that a field may get, with the evidence for and against it.
 type guess struct {
@@ -22,12 +20,11 @@ func (g *guess) heldBy(row int) bool { return g.column.cells[row] == g.id && agr
 // unknown is a signal's value where there is nothing to go by.
 const unknown = -1
 
-// guesses returns the few values of a field that lead under some lens.
+// guesses returns the few values of a field that lead in some respect.
 func (s *situation) guesses(c *column, profile fieldProfile) []guess {
-	sums := s.sumByValue(c)
-	habit := s.habitOf(c)
+	sums, habit := s.study(c)
 	var list []guess
-	for _, id := range leaders(sums) {
+	for _, id := range s.leaders(c, sums) {
 		g := guess{column: c, id: id}
 		var ok bool
 		if g.ties, ok = s.ties(c, id); ok {
@@ -39,31 +36,51 @@ func (s *situation) guesses(c *column, profile fieldProfile) []guess {
 	return list
 }
 
-func (s *situation) sumByValue(c *column) []lenses {
-	if !slices.ContainsFunc(c.cells, func(id valueID) bool { return id != c.cells[0] }) {
-		sums := make([]lenses, c.cells[0]+1)
-		sums[c.cells[0]] = s.totals
-		return sums
-	}
+// study returns the weight of each of a field's values, and the user's habit in it.
+func (s *situation) study(c *column) ([]lenses, habit) {
 	sums := make([]lenses, slices.Max(c.cells)+1)
+	if only := slices.Min(c.cells); int(only) == len(sums)-1 {
+		// Fields that never change are the bulk of a long form, and all alike.
+		if s.unchanging == nil {
+			s.unchanging = new(s.habitOf(c))
+		}
+		sums[only] = s.totals
+		return sums, *s.unchanging
+	}
 	for row, id := range c.cells {
 		sums[id].add(&s.weights[row])
 	}
-	return sums
+	return sums, s.habitOf(c)
 }
 
-func leaders(sums []lenses) (ids []valueID) {
-	for _, lens := range [...]int{lensMatchLatest, lensMatchSettled, lensRecent, lensEver, lensKin} {
+func (s *situation) leaders(c *column, sums []lenses) (ids []valueID) {
+	lead := func(weight func(id valueID) float32) {
 		best, most := empty, float32(0)
 		for id := empty + 1; int(id) < len(sums); id++ {
-			if sums[id][lens] > most {
-				best, most = id, sums[id][lens]
+			if w := weight(id); w > most {
+				best, most = id, w
 			}
 		}
 		if best != empty && !slices.Contains(ids, best) {
 			ids = append(ids, best)
 		}
 	}
+	for _, lens := range [...]int{lensMatchLatest, lensMatchSettled, lensRecent, lensEver, lensKin} {
+		lead(func(id valueID) float32 { return sums[id][lens] })
+	}
+	// A value leads by the calendar or by its turn only with most of several rows.
+	majority := func(weight, total float32) float32 { return weight * one(weight > 1 && 2*weight > total) }
+	for _, lens := range [...]int{lensWeekday, lensMonthDay} {
+		lead(func(id valueID) float32 { return majority(sums[id][lens], s.totals[lens]) })
+	}
+	followers, total := make([]float32, len(sums)), float32(0)
+	for i := max(len(s.matching)-runLength, 1); i < len(s.matching); i++ {
+		if c.cells[s.matching[i-1]] == c.cells[s.matching[len(s.matching)-1]] {
+			followers[c.cells[s.matching[i]]]++
+			total++
+		}
+	}
+	lead(func(id valueID) float32 { return majority(followers[id], total) })
 	return ids
 }
 
@@ -114,12 +131,11 @@ func (s *situation) habitOf(c *column) (h habit) {
 // repeats the field. So one submission is enough to go from a payee to their
 // account, while a blank form needs two that agree.
 func (s *situation) prior(sum *lenses, h habit) float32 {
-	lens, steady := lensMatchSettled, h.byPrecedent.toward(0.25+0.25*one(len(s.typed) > 0))
+	recent, settled, steady := lensMatchRecent, lensMatchSettled, h.byPrecedent.toward(0.25+0.25*one(len(s.typed) > 0))
 	if len(s.matching) == 0 {
-		lens, steady = lensSettled, h.whenNovel.toward(0.25)
+		recent, settled, steady = lensRecent, lensSettled, h.whenNovel.toward(0.25)
 	}
-	held := ratio{sum[lens] + sum[lens-1], s.totals[lens] + s.totals[lens-1]}
-	held = ratio{held.hits / 2, held.trials / 2}
+	held := ratio{(sum[recent] + sum[settled]) / 2, (s.totals[recent] + s.totals[settled]) / 2}
 	return held.toward(steady * held.value())
 }
 
@@ -142,14 +158,14 @@ func (s *situation) signals(g *guess, sums []lenses, h habit, profile fieldProfi
 		s.totals[lensEver], s.totals[lensMatchEver], s.totals[lensToday], s.totals[lensWeeks], s.totals[lensKin],
 		s.totals[lensMonthDay], s.totals[lensNovel]/s.totals[lensEver],
 		h.lately.value(), h.ever.value(), h.atThisPace.value(), h.byPrecedent.value(), h.inMatching.value(), h.whenNovel.value(),
-		float32(len(s.typed)), s.daysSince(last), profile.repeats, profile.typed)
+		float32(len(s.typed)), float32(len(s.typed)-len(s.given)), s.daysSince(last), profile.repeats, profile.typed)
 	x = s.appendRun(x, g, len(s.times), func(i int) int { return i })
 	return s.appendRun(x, g, len(s.matching), func(i int) int { return s.matching[i] })
 }
 
 const (
 	runSignals  = 7
-	signalCount = lensCount + 22 + 2*runSignals
+	signalCount = lensCount + 23 + 2*runSignals
 	// runLength bounds the rows in which order is studied.
 	runLength = 64
 )

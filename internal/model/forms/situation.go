@@ -14,11 +14,16 @@ type situation struct {
 	typed []typedValue
 	now   site.Time
 
-	matching []int // the rows that agree with all that is typed, oldest first
-	// precedent is, for each row, the last one before it that is equal in the typed fields, or -1.
+	// given is what rows are matched on: all that is typed, or, if no row holds all
+	// of that, as much as some row does.
+	given    []typedValue
+	matching []int // the rows that agree with given, oldest first
+	// precedent is, for each row, the last one before it that is equal in the given fields, or -1.
 	precedent []int
 	weights   []lenses // of each row
 	totals    lenses
+
+	unchanging *habit // that of any field with a single value, once it is needed
 }
 
 // A typedValue is a field that the user has filled in already.
@@ -58,21 +63,49 @@ var decays = [4]float32{0.5, 0.7937, 0.9330, 0.9862}
 const faint = 1e-12
 
 func newSituation(l ledger, typed []typedValue, now site.Time) *situation {
-	s := &situation{ledger: l, typed: typed, now: now, precedent: make([]int, len(l.times))}
+	s := &situation{ledger: l, typed: typed, now: now, given: matchable(typed, len(l.times)), precedent: make([]int, len(l.times))}
 	latest := map[uint64]int{}
 	for row := range l.times {
 		key := uint64(0)
-		for _, t := range typed {
+		for _, t := range s.given {
 			key = key*0x9e3779b97f4a7c15 + uint64(t.cells[row])
 		}
 		s.precedent[row], latest[key] = latest[key]-1, row+1
-		if agrees(typed, row) {
+		if agrees(s.given, row) {
 			s.matching = append(s.matching, row)
 		}
 	}
 	s.weigh()
 	return s
 }
+
+// matchable takes typed values for as long as some row holds them all, names
+// before amounts and dates. If no row holds any, it returns them all.
+func matchable(typed []typedValue, rows int) []typedValue {
+	var names, quantities, given []typedValue
+	for _, t := range typed {
+		if quantity.MatchString(t.text) {
+			quantities = append(quantities, t)
+		} else {
+			names = append(names, t)
+		}
+	}
+	for _, t := range append(names, quantities...) {
+		for row := range rows {
+			if t.cells[row] == t.id && agrees(given, row) {
+				given = append(given, t)
+				break
+			}
+		}
+	}
+	if len(given) == 0 {
+		return typed
+	}
+	return given
+}
+
+// familiar reports whether some row agrees with all that is typed.
+func (s *situation) familiar() bool { return len(s.matching) > 0 && len(s.given) == len(s.typed) }
 
 func agrees(typed []typedValue, row int) bool {
 	for _, t := range typed {
@@ -100,7 +133,7 @@ func (s *situation) weigh() {
 		w[lensWeeks] = 1 / (weeks * weeks)
 		w[lensKin] = w[lensEver] * one(len(s.typed) > 0 && s.isKin(row))
 		w[lensNovel] = w[lensEver] * one(len(s.typed) > 0 && s.precedent[row] < 0)
-		if agrees(s.typed, row) {
+		if agrees(s.given, row) {
 			copy(w[lensMatchLatest:], matched[:])
 			fade(&matched)
 			w[lensMatchWeeks] = w[lensWeeks]

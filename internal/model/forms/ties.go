@@ -16,7 +16,7 @@ const minCompanions = 3
 // gets the user's usual cost centre, and a new amount the payee's account.
 func (s *situation) ties(c *column, id valueID) (ties []typedValue, ok bool) {
 	ties = s.typed
-	if len(s.matching) == 0 {
+	if !s.familiar() {
 		ties = slices.DeleteFunc(slices.Clone(ties), func(t typedValue) bool { return independent(c, id, t) })
 	}
 	for row, held := range slices.Backward(c.cells) {
@@ -31,7 +31,7 @@ func (s *situation) ties(c *column, id valueID) (ties []typedValue, ok bool) {
 // That is not enough where an account could meet the wrong name, since one payee
 // may have been spelled in several ways, or have had several accounts.
 func independent(c *column, id valueID, t typedValue) bool {
-	if identifies(t.text) || identifies(c.texts[id]) && !quantity.MatchString(t.text) {
+	if identifies(t.field, t.text) || identifies(c.field, c.texts[id]) && !quantity.MatchString(t.text) {
 		return false
 	}
 	companions := make([]valueID, 0, minCompanions)
@@ -48,8 +48,12 @@ func independent(c *column, id valueID, t typedValue) bool {
 // quantity matches an amount or a date.
 var quantity = regexp.MustCompile(`^-?(\d{1,5}|[\d,.' ]+[.,]\d\d?)$|^\d{4}-\d\d-\d\d$|^\d\d?[./]\d\d?[./]\d{4}$`)
 
-// identifies reports whether a value looks like an account number, a phone number or a mail address.
-func identifies(text string) bool {
+var accountWords = strings.Fields("iban account acct konto compte cuenta conto rekening")
+
+// identifies reports whether a field's name or value is like that of an account
+// number, a phone number or a mail address.
+func identifies(field, text string) bool {
 	digits := countDigits(text)
-	return strings.Contains(text, "@") || digits >= 6 && 3*digits > len(text) && !quantity.MatchString(text)
+	return containsAny(strings.ToLower(field), accountWords) || strings.Contains(text, "@") ||
+		digits >= 6 && 3*digits > len(text) && !quantity.MatchString(text)
 }

@@ -1,0 +1,123 @@
+package forms
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// secretStems give a secret away wherever they stand in a name, also inside a word.
+var secretStems = strings.Fields(fold(`
+	password passwd passphrase passcode passwort kennwort motdepasse contraseña wachtwoord lösenord
+	salasana adgangskode passord jelszó palavrapasse matkhau katasandi
+	пароль κωδικόςπρόσβασης パスワード 密码 密碼 口令 비밀번호 كلمةالمرور كلمةالسر סיסמה पासवर्ड รหัสผ่าน
+
+	onetimecode onetimepin verificationcode verifycode authcode authenticationcode authenticator
+	smscode otpcode twofactor recoverycode backupcode geheimzahl einmalcode bestätigungscode
+	verificatiecode 暗証番号 認証コード 確認コード ワンタイム 验证码 驗證碼 인증번호
+
+	cardnumber creditcard debitcard kartennummer kreditkarte kaartnummer kortnummer numerkarty номеркарты
+	カード番号 卡号 卡號 카드번호
+	securitycode cardverification cvv sicherheitscode prüfnummer prüfziffer cryptogramme beveiligingscode
+	セキュリティコード 安全码 安全碼 보안코드
+
+	csrf xsrf captcha viewstate wpnonce authenticitytoken verificationtoken accesstoken authtoken
+	apikey secretkey privatekey securityanswer`))
+
+// secretWords do so only as whole words, or as several run together: "pin" is in
+// "shipping", and "pan" in "company".
+var secretWords = setOf(fold(`
+	pass pwd pw psw pswd passw newpass oldpass userpass newpwd oldpwd userpwd confirmpass
+	mdp clave senha hasło heslo parola şifre paroladordine secret
+
+	otp smsotp emailotp totp hotp mfa 2fa tan mtan smstan pin mpin pincode pinnumber newpin oldpin userpin cardpin nip пин
+	accesscode logincode confirmationcode activationcode resetcode emailcode
+	codedevérification codesecret codeconfidentiel códigodeverificación códigodeverificação
+	códigoverificación codicediverifica codiceverifica кодподтверждения
+
+	pan cardno cardnum cardnr ccnumber ccnum ccno ccn ccexp cardexp cardexpiry cardexpiration cardcode
+	numérodecarte numérocarte númerodetarjeta númerotarjeta numerodellacarta numerocarta
+	númerodocartão númerocartão
+	cvc ccv csc cvn cv2 cardcvc seccode codedesécurité códigodeseguridad códigoseguridad
+	códigodesegurança codicedisicurezza codicesicurezza
+
+	token usertoken formtoken logintoken sessiontoken apitoken nonce jwt hidden honeypot formkey formbuildid sessionid phpsessid jsessionid
+	samlrequest samlresponse relaystate turnstile utf8 seedphrase recoveryphrase`))
+
+// fileWords mark a file at the end of a name: "invoice_file", but not "file_number".
+var fileWords = setOf(fold(`
+	file files filename upload uploads attachment attachments
+	datei anhang fichier archivo adjunto arquivo anexo allegato bijlage файл ファイル 附件`))
+
+// maxPhraseWords is the length of the longest of secretWords, in words.
+const maxPhraseWords = 3
+
+func secretName(field string) bool {
+	// Frameworks keep these for their hidden fields, as in __EVENTTARGET.
+	if strings.HasPrefix(field, "__") || field == "_method" {
+		return true
+	}
+	words := splitName(field)
+	joined := strings.Join(words, "")
+	if containsAny(joined, secretStems) {
+		return true
+	}
+	for i := range words {
+		length := 0
+		for _, word := range words[i:min(i+maxPhraseWords, len(words))] {
+			length += len(word)
+			if secretWords[joined[:length]] {
+				return true
+			}
+		}
+		joined = joined[len(words[i]):]
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
+	return len(words) > 0 && fileWords[words[len(words)-1]]
+}
+
+// splitName returns the folded words of a name such as user[newPIN2], card.CVCCode or mot-de-passe.
+func splitName(field string) []string {
+	name := []rune(norm.NFKC.String(field))
+	var spaced strings.Builder
+	for i, r := range name {
+		if i > 0 && startsWord(name[i-1], r, name[min(i+1, len(name)-1)]) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+	}
+	return strings.FieldsFunc(fold(spaced.String()), func(r rune) bool { return !unicode.IsLetter(r) && !isDigit(r) && !unicode.IsMark(r) })
+}
+
+func startsWord(before, r, after rune) bool {
+	cased := func(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) }
+	return isDigit(before) != isDigit(r) || cased(before) != cased(r) ||
+		unicode.IsUpper(r) && (unicode.IsLower(before) || unicode.IsLower(after))
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// fold drops case and accents, since names are written with and without them.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch r = unicode.ToLower(r); {
+		case r > unicode.MaxASCII && unicode.Is(unicode.Mn, r):
+			return -1
+		case r == 'ł': // a stroke is no accent to Unicode
+			return 'l'
+		}
+		return r
+	}, norm.NFKD.String(text))
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

@@ -1,0 +1,114 @@
+package forms
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"example.com/usher/internal/site"
+)
+
+func survives(field, value string) bool {
+	return Scrub(site.Values{field: value}, site.FormRule{})[field] == value
+}
+
+func TestScrubByName(t *testing.T) {
+	secret := `password Password2 user[password_confirmation] newPassword j_password ctl00$Main$txtPwd user_pass PASSWD
+		Kennwort mot_de_passe contraseña contrasena senha wachtwoord hasło haslo şifre пароль パスワード 新しいパスワード 密码 비밀번호
+		otp one-time-code oneTimeCode 2fa_code mfaCode sms_code TAN verification_code código_de_verificación 验证码
+		pin PIN2 card.pin newPINValue pincode PINコード ｐｉｎ 暗証番号
+		card[number] cardNumber cc-number ccnum Kreditkartennummer numéro_de_carte numero_tarjeta card[exp_month]
+		cvv CVV2 card.CVCCode cc-csc security_code cryptogramme
+		csrfmiddlewaretoken _csrf _token authenticity_token __RequestVerificationToken __VIEWSTATE __EVENTTARGET _wpnonce
+		X-XSRF-TOKEN form_build_id g-recaptcha-response _method api_key client_secret
+		file invoice_file files[0] attachments[] profileUpload Datei`
+	for field := range strings.FieldsSeq(secret) {
+		if survives(field, "hunter2") {
+			t.Errorf("%s is kept", field)
+		}
+	}
+	harmless := `shipping shipping_address postcode post_code zipCode expense_code company opinion mapping spinner
+		passenger passport_country compass bypass secretary tank amount iban bic sort_code cost_centre cc cardholder
+		file_number profile footprint hotpot japan expansion country_code promo_code code Empfänger 住所 Region__c`
+	for field := range strings.FieldsSeq(harmless) {
+		if !survives(field, "hunter2") {
+			t.Errorf("%s is dropped", field)
+		}
+	}
+}
+
+func TestScrubByValue(t *testing.T) {
+	for _, value := range []string{
+		"4111111111111111", "4111 1111 1111 1111", "4111-1111-1111-1111", "4111.1111.1111.1111", "3782 822463 10005",
+		"4111\u00a01111\u00a01111\u00a01111", "4111 – 1111 – 1111 – 1111", "４１１１１１１１１１１１１１１１",
+		"please use 5555 5555 5555 4444, thanks", "visa4111111111111111x", "4111 1111 1111 1111 12 29 737",
+		"order 12 4111111111111111", "DE89 3704 0044 0532 0130 00 4111 1111 1111 1111", "no41 1111 1111 1111 11",
+		`C:\fakepath\scan.pdf`, "data:image/png;base64,iVBORw0KGgo=", "[object File]",
+		"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJ1NyJ9.c2ln", "-----BEGIN EC PRIVATE KEY-----",
+	} {
+		if survives("note", value) {
+			t.Errorf("%q is kept", value)
+		}
+	}
+	for _, value := range []string{"4111 1111 1111 1112", "+44 20 7946 0958", "1250.00", "2025-03-05", "482913", "data: none"} {
+		if !survives("note", value) {
+			t.Errorf("%q is dropped", value)
+		}
+	}
+	if survives("login[code]", "482 913") || !survives("expense_code", "482913") {
+		t.Error("six digits should be a one-time code in a field named code, and only there")
+	}
+}
+
+func TestScrubTellsIBANsFromCards(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		card := rapid.StringMatching(`[1-9][0-9]{14}`).Draw(t, "digits")
+		sum := 0
+		for i, r := range card {
+			digit := int(r-'0') * (2 - i%2)
+			sum += digit/10 + digit%10
+		}
+		card += fmt.Sprint((10 - sum%10) % 10)
+		grouped := card[:4] + " " + card[4:8] + " " + card[8:12] + " " + card[12:]
+		if survives("note", "card "+grouped+".") {
+			t.Errorf("card %s is kept", grouped)
+		}
+		// An Austrian IBAN ends in sixteen digits, here those of the card.
+		iban := fmt.Sprintf("AT%02d %s", 98-mod97([]rune(card+"AT00")), grouped)
+		for _, value := range []string{iban, strings.ToLower(iban), strings.ReplaceAll(iban, " ", ""), "rent to " + iban + " monthly"} {
+			if !survives("note", value) {
+				t.Errorf("%q is dropped", value)
+			}
+		}
+	})
+	if iban := "GB82 WEST 1234 5698 7654 32"; ibanLength(iban) != len(iban) {
+		t.Errorf("%s is not read as an IBAN", iban)
+	}
+}
+
+func TestScrubFollowsTheRuleButKeepsNoSecret(t *testing.T) {
+	values := site.Values{"payee": " Acme ", "memo": "rent", "pin": "1234", "amount": " "}
+	got := Scrub(values, site.FormRule{Fields: []string{"payee", "pin", "amount"}})
+	if !maps.Equal(got, site.Values{"payee": "Acme"}) || len(values) != 4 {
+		t.Errorf("got %v, and left %v", got, values)
+	}
+}
+
+func TestScrubTakesAnyText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		once := Scrub(rapid.MapOf(rapid.String(), rapid.String()).Draw(t, "values"), site.FormRule{})
+		if twice := Scrub(once, site.FormRule{}); !maps.Equal(once, twice) {
+			t.Errorf("%q became %q", once, twice)
+		}
+	})
+}
+
+func BenchmarkScrub(b *testing.B) {
+	values := site.Values{"payee": "Acme Lettings", "iban": "GB82 WEST 1234 5698 7654 32", "amount": "950.00", "expense_code": "K12", "memo": "rent"}
+	for b.Loop() {
+		Scrub(values, site.FormRule{})
+	}
+}
