@@ -1,0 +1,115 @@
+package segments_test
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"example.com/usher/internal/mining/softmax"
+	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/model/segments/simulate"
+	"example.com/usher/internal/session"
+	"example.com/usher/internal/site"
+)
+
+// train also checks what must hold of every model.
+func train(t testing.TB, in segments.Input) *segments.Model {
+	t.Helper()
+	m, err := segments.Train(t.Context(), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// JSON refuses NaN and infinities.
+	if _, err := json.Marshal(m); err != nil || !json.Valid(m.Lineage()) {
+		t.Fatalf("the model is not finite: %v; the lineage is %q", err, m.Lineage())
+	}
+	seen := map[string]bool{"": true}
+	for _, s := range m.Segments {
+		if seen[s.ID] || seen[s.Name] || s.Size == 0 {
+			t.Fatalf("%+v is empty, or lacks an id and a name of its own", s)
+		}
+		seen[s.ID], seen[s.Name] = true, true
+	}
+	return m
+}
+
+func encode(t testing.TB, m *segments.Model) []byte {
+	t.Helper()
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(m); err != nil {
+		t.Fatal(err)
+	}
+	return data.Bytes()
+}
+
+// small is an audience that trains quickly.
+func small(users, periods int) simulate.Audience {
+	o := simulate.Paper(1)
+	o.Users, o.Periods = users, periods
+	a := simulate.New(o)
+	a.Settings.Method, a.Settings.MinClasses, a.Settings.MaxClasses = site.RPCL, 6, 8
+	return a
+}
+
+// favourites clusters trails by the class whose pages they hold most of, modulo the clusters.
+func favourites(topics segments.Topics, clusters int) segments.Navigation {
+	return segments.Navigation{Clusters: clusters, ClusterOf: func(trail site.Trail) int {
+		var views [simulate.Classes]int
+		for _, step := range trail {
+			views[topics.OfPage(step.Page)[0]/2]++
+		}
+		return softmax.Best(views[:]) % clusters
+	}}
+}
+
+// visitors are of each class in turn.
+func visitors(n int) (people []session.Person) {
+	o, rng := simulate.Paper(1), rand.New(rand.NewPCG(1, 1))
+	o.Periods = 1
+	for i := range n {
+		people = append(people, o.Browse(site.Person{Visitor: strconv.Itoa(i)}, i%simulate.Classes, rng))
+	}
+	return people
+}
+
+func visitorsOnly(n, clusters int) segments.Input {
+	in := small(0, 0).Input
+	in.History.People, in.Navigation = visitors(n), favourites(in.Topics, clusters)
+	return in
+}
+
+// idsOfClasses returns the id of the segment that holds most of each planted class.
+func idsOfClasses(a simulate.Audience, m *segments.Model) (ids [simulate.Classes]string) {
+	_, current := a.Placed(m)
+	for class := range ids {
+		counts := make([]int, len(m.Segments))
+		for i, segment := range current {
+			if a.Truth[i] == class && segment >= 0 {
+				counts[segment]++
+			}
+		}
+		if slices.Max(counts) > 0 {
+			ids[class] = m.Segments[softmax.Best(counts)].ID
+		}
+	}
+	return ids
+}
+
+// without removes the users who are of a class, or say that they are.
+func without(a simulate.Audience, class int) simulate.Audience {
+	all, history, gone := a, *a.History, map[site.PersonKey]bool{}
+	a.Users, a.Truth, a.Declared, a.History = nil, nil, nil, &history
+	for i, u := range all.Users {
+		if all.Truth[i] == class || all.Declared[i] == class {
+			gone[site.Person{User: u.ID}.Key()] = true
+		} else {
+			a.Users, a.Truth, a.Declared = append(a.Users, u), append(a.Truth, all.Truth[i]), append(a.Declared, all.Declared[i])
+		}
+	}
+	history.People = slices.DeleteFunc(slices.Clone(history.People), func(p session.Person) bool { return gone[p.Key] })
+	return a
+}
