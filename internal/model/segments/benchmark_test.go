@@ -131,7 +131,7 @@ separator_char ','
 `,
 		".model": "model_index 0 2\nsingle_normal_cm 0 1 2\nsingle_multinomial default\n",
 		".s-params": "start_j_list = 2, 3, 4, 5, 6, 7, 8, 9\nmax_n_tries = 8\nforce_new_search_p = true\n" +
-			"randomize_random_p = false\ninteractive_p = false\nbreak_on_warnings_p = false\n",
+			"interactive_p = false\nbreak_on_warnings_p = false\n",
 		".r-params": "report_type = \"xref_case\"\nreport_mode = \"data\"\ncomment_data_headers_p = true\nbreak_on_warnings_p = false\n",
 	} {
 		if err := os.WriteFile(base+extension, []byte(text), 0o600); err != nil {

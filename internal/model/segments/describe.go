@@ -6,9 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/model/segments/attribute"
@@ -43,8 +40,8 @@ func (t *training) describe(portraits []*portrait, classes []int) {
 		s := &segments[i]
 		s.Share, s.Pages = share(s.Size, sum(sizes)), pages[i]
 		s.Categories = t.ownCategories(requests, sizes, i)
-		who := attributeTraits(&t.model.Classifier.Schema, censuses[classes[i]], everyone)
-		what := t.categoryTraits(s.Categories, portraits[i], requests)
+		who := attributeTraits(&t.schema, censuses[classes[i]], everyone)
+		what := t.categoryTraits(portraits[i], requests)
 		for _, trait := range slices.Concat(who, what) {
 			s.Traits = append(s.Traits, trait.text)
 		}
@@ -78,22 +75,26 @@ func (t *training) ownCategories(requests reclassify.Table, sizes []int, class i
 	slices.SortStableFunc(own, func(a, b int) int {
 		return cmp.Or(cmp.Compare(owned[b], owned[a]), cmp.Compare(asked[b], asked[a]))
 	})
-	// A class that asks for little of anything owns nothing, but still has a best.
-	enough := min(1/float64(len(sizes)), owned[own[0]])
-	own = slices.DeleteFunc(own, func(category int) bool { return owned[category] < enough })
+	// A busy class owns much of everything, so the bar is its share of all requests.
+	perMember := make([]float64, len(sizes))
+	for i, n := range requests.Values {
+		perMember[i%len(sizes)] += share(n, float64(sizes[i%len(sizes)]))
+	}
+	usual := perMember[class] / sum(perMember)
+	own = slices.DeleteFunc(own, func(category int) bool { return owned[category] < 0.99*usual })
 	return own[:min(len(own), ownCategories)]
 }
 
 // categoryTraits puts first the categories whose share of the segment's requests is furthest above the site's.
-func (t *training) categoryTraits(own []int, p *portrait, requests reclassify.Table) (traits []trait) {
+func (t *training) categoryTraits(p *portrait, requests reclassify.Table) (traits []trait) {
 	shares, total := p.byCategory(), sum(requests.Values)
-	for _, category := range own {
-		label, usual := t.Topics.Names[category], 0.0
+	for category, label := range t.Topics.Names {
+		if p.readers[category].people < attribute.Few || shares[category] < 0.01 || !printable(label) {
+			continue
+		}
+		usual := 0.0
 		for r := range reclassify.Resource(reclassify.Resources) {
 			usual += sum(requests.Row(reclassify.TopicOf(category, r))) / total
-		}
-		if p.readers[category].people < attribute.Few || !printable(label) {
-			continue
 		}
 		text := fmt.Sprintf("reads %s: %.0f%% of requests", label, 100*shares[category])
 		if requests.Classes == 1 {
@@ -145,15 +146,6 @@ func strongest(traits []trait) []trait {
 	return traits[:min(len(traits), mostTraits)]
 }
 
-// printable reports whether text is fit for a name that anyone may see.
-func printable(text string) bool {
-	const longest = 40
-	return text != "" && utf8.RuneCountInString(text) <= longest && !strings.ContainsFunc(text, unicode.IsControl) &&
-		!attribute.IsAddress(text) && !site.HasToken(text)
-}
-
-func plain(column string) string { return strings.ReplaceAll(column, "_", " ") }
-
 // typicalPages ranks each group's pages by the share of it that viewed them,
 // times the logarithm of how far that is above the share of everyone.
 func (t *training) typicalPages(portraits []*portrait) [][]site.PageID {
@@ -182,52 +174,4 @@ func (t *training) typicalPages(portraits []*portrait) [][]site.PageID {
 		}
 	}
 	return typical
-}
-
-// nameParts are the traits that a name can be made of, strongest first.
-type nameParts struct{ what, who []trait }
-
-// spell uses more of the traits the longer a name is asked for.
-func (n nameParts) spell(length int) string {
-	categories, attributes := 1+length, 1+length
-	if len(n.who) == 0 {
-		categories++
-	} else if len(n.what) == 0 {
-		attributes++
-	}
-	var what, parts []string
-	for _, t := range n.what[:min(len(n.what), categories)] {
-		if len(what) <= length || t.strength >= n.what[0].strength/3 {
-			what = append(what, t.label)
-		}
-	}
-	if last := len(what) - 1; last > 0 {
-		parts = []string{strings.Join(what[:last], ", ") + " and " + what[last]}
-	} else {
-		parts = what
-	}
-	for _, t := range n.who[:min(len(n.who), attributes)] {
-		parts = append(parts, t.label)
-	}
-	text := cmp.Or(strings.Join(parts, ", "), "General audience")
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}
-
-// name gives each segment, largest first, the shortest name that is still free.
-func name(segments []Segment, parts []nameParts) {
-	if len(segments) == 1 {
-		segments[0].Name = "Everyone"
-		return
-	}
-	taken := map[string]bool{}
-	for i := range segments {
-		s := &segments[i]
-		options := []string{parts[i].spell(0), parts[i].spell(1), parts[i].spell(2)}
-		s.Name = fmt.Sprintf("%s (%s)", options[0], s.ID)
-		if free := slices.IndexFunc(options, func(name string) bool { return !taken[name] }); free >= 0 {
-			s.Name = options[free]
-		}
-		taken[s.Name] = true
-	}
 }

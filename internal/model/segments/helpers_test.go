@@ -2,12 +2,15 @@ package segments_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/model/segments"
@@ -17,9 +20,9 @@ import (
 )
 
 // train also checks what must hold of every model.
-func train(t testing.TB, in segments.Input) *segments.Model {
+func train(t rapid.TB, in segments.Input) *segments.Model {
 	t.Helper()
-	m, err := segments.Train(t.Context(), in)
+	m, err := segments.Train(context.Background(), in)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,9 +16,10 @@ const (
 
 // A lineage is what one training tells the next.
 type lineage struct {
-	Issued   int        `json:"issued"` // the number of the last id that was given out
-	Calendar calendar   `json:"calendar"`
-	Classes  []ancestor `json:"classes"`
+	Issued     int         `json:"issued"` // the number of the last id that was given out
+	Calendar   calendar    `json:"calendar"`
+	Classes    []ancestor  `json:"classes"`
+	Classifier *Classifier `json:"classifier,omitzero"` // of the initial classes, which may be kept
 }
 
 // An ancestor is a class that some earlier training had.
@@ -35,6 +36,9 @@ func readLineage(data []byte) (l lineage, err error) {
 	if err := json.Unmarshal(data, &l); err != nil {
 		return lineage{}, err
 	}
+	if c := l.Classifier; c != nil && c.AutoClass == nil && c.RPCL == nil {
+		l.Classifier = nil
+	}
 	return l, nil
 }
 
@@ -43,30 +47,27 @@ func (l *lineage) write() []byte {
 	return data
 }
 
-// identify gives each class its id, and reports the classes and their changes.
+// identify gives an id to each class that ever had a member, and reports the
+// classes and their changes. It leaves the lineage ready for the next training.
 func (t *training) identify(portraits []*portrait, living []int) []string {
 	r, l := t.report, &t.lineage
-	before, after := reclassify.Sizes(t.initial, t.classes), reclassify.Sizes(t.current, t.classes)
 	// Classes that have ended come last. They need ids too, for the rounds' tables.
 	order := slices.Clone(living)
 	for class, p := range portraits {
-		if p.size == 0 {
+		if p.size == 0 && t.everUsed(class) {
 			order = append(order, class)
 		}
 	}
 	signatures := t.signatures(portraits)
 	ids := l.match(signatures, order)
 
-	splitOff := func(class int) bool {
-		return slices.ContainsFunc(t.changes, func(c reclassify.Change) bool { return c.Kind == reclassify.Split && c.Other == class })
-	}
 	var next []ancestor
 	for _, class := range order {
 		alive := portraits[class].size > 0
 		if ids[class] == "" {
 			l.Issued++
 			ids[class] = "s" + strconv.Itoa(l.Issued)
-			if len(l.Classes) > 0 && alive && !splitOff(class) {
+			if len(l.Classes) > 0 && alive && !t.splitOff(class) {
 				r.Changes = append(r.Changes, Change{Kind: Appeared, ID: ids[class]})
 			}
 		}
@@ -85,13 +86,23 @@ func (t *training) identify(portraits []*portrait, living []int) []string {
 	}
 	l.Classes = next
 
-	for class, id := range ids {
-		r.Classes = append(r.Classes, Class{id, before[class], after[class]})
-	}
 	for _, c := range t.changes {
-		r.Changes = append(r.Changes, Change{c.Kind, ids[c.Class], ids[c.Other]})
+		if ids[c.Class] != "" {
+			r.Changes = append(r.Changes, Change{c.Kind, ids[c.Class], ids[c.Other]})
+		}
 	}
 	return ids
+}
+
+func (t *training) everUsed(class int) bool {
+	return slices.Contains(t.initial, class) ||
+		slices.ContainsFunc(t.rounds, func(r reclassify.Round) bool {
+			return slices.ContainsFunc(r.Moves, func(row []int) bool { return row[class] > 0 })
+		})
+}
+
+func (t *training) splitOff(class int) bool {
+	return slices.ContainsFunc(t.changes, func(c reclassify.Change) bool { return c.Kind == reclassify.Split && c.Other == class })
 }
 
 // match pairs classes with ancestors, the closest pair first, and returns the

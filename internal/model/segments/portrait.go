@@ -126,7 +126,7 @@ func (c *census) add(p mixed.Point) {
 
 // censuses takes a census of each class, and of all of them together.
 func (t *training) censuses(classOf []int) (each []*census, all *census) {
-	schema := &t.model.Classifier.Schema
+	schema := &t.schema
 	for range t.classes {
 		each = append(each, newCensus(schema))
 	}

@@ -32,6 +32,7 @@ func (t *training) publish() {
 		return
 	}
 	ids := t.identify(portraits, living)
+	t.reportRounds(ids)
 	m.Ancestry = t.lineage.write()
 
 	// A class without members stands for the one that took its place, or else the largest.

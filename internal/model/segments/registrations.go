@@ -1,7 +1,6 @@
 package segments
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -18,45 +17,13 @@ import (
 	"example.com/usher/internal/site"
 )
 
-const (
-	sampleUsers = 10_000 // the classes are found on at most so many
-	// The C index tends to keep falling as classes are added, so one that is
-	// within this of the least is as good.
-	nearTie = 0.01
-)
-
-// A Classifier gives a registration its initial class. It has at most one of the two models.
-type Classifier struct {
-	Schema    attribute.Schema
-	AutoClass *autoclass.Model
-	RPCL      *rpcl.Model
-}
-
-func (c *Classifier) ofAttributes(a site.Attributes) (class int, ok bool) {
-	p, ok := c.Schema.Encode(a)
-	if !ok {
-		return 0, false
-	}
-	return c.ofPoint(p), true
-}
-
-func (c *Classifier) ofPoint(p mixed.Point) int {
-	if c.AutoClass != nil {
-		return c.AutoClass.Classify(p)
-	}
-	return c.RPCL.Classify(p)
-}
-
-func (c *Classifier) classes() int {
-	if c.AutoClass != nil {
-		return c.AutoClass.Classes()
-	}
-	return c.RPCL.Classes()
-}
+// The classes are found on at most so many users.
+const sampleUsers = 10_000
 
 // clusterRegistrations finds the initial classes, or reports why there are none.
 func (t *training) clusterRegistrations(ctx context.Context, users []user) error {
-	r := t.report
+	r, last := t.report, t.lineage.Classifier
+	t.lineage.Classifier = nil
 	var registrations []site.Attributes
 	for _, u := range users {
 		if len(u.attributes) > 0 && len(registrations) < sampleUsers {
@@ -87,26 +54,20 @@ func (t *training) clusterRegistrations(ctx context.Context, users []user) error
 			others = append(others, u)
 		}
 	}
-	sample := schema.Table()
-	for _, u := range members[:min(len(members), sampleUsers)] {
-		sample.Points = append(sample.Points, u.point)
-	}
-	classifiers, err := t.tryCandidates(ctx, sample)
+	sample := members[:min(len(members), sampleUsers)]
+	candidates, err := t.tryCandidates(ctx, schema, sample, last)
 	if err != nil {
 		return err
 	}
-	chosen := t.choose()
-	if chosen < 0 {
+	chosen := t.choose(candidates)
+	if chosen == nil {
 		r.MethodWhy = fmt.Sprintf("the registrations do not fall into %d to %d classes of at least %d users each",
-			t.Settings.MinClasses, t.Settings.MaxClasses, t.leastSize(len(sample.Points)))
+			t.Settings.MinClasses, t.Settings.MaxClasses, t.leastSize(len(sample)))
 		return nil
 	}
-	c := classifiers[chosen]
-	c.Schema = schema
-	t.model.Classifier, t.classes, t.members, t.others = c, c.classes(), members, others
-	for _, u := range members {
-		t.initial = append(t.initial, c.ofPoint(u.point))
-	}
+	t.model.Classifier, t.lineage.Classifier = *chosen.classifier, chosen.classifier
+	t.schema, t.classes, t.members, t.others = schema, chosen.classifier.classes(), members, others
+	t.initial = chosen.classify(members)
 	return nil
 }
 
@@ -118,25 +79,45 @@ func leftOut(findings []attribute.Finding) string {
 	return text
 }
 
-// tryCandidates clusters the sample by each method and class count that the settings allow.
-func (t *training) tryCandidates(ctx context.Context, sample mixed.Table) ([]Classifier, error) {
+// A candidate is a clustering, with what it takes to use it.
+type candidate struct {
+	Candidate
+	classifier *Classifier
+	inherited  bool // from the last training
+}
+
+// tryCandidates clusters the sample by each method and class count that the
+// settings allow. The last training's classes follow, if the settings allow them.
+func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, sample []user, last *Classifier) ([]*candidate, error) {
 	methods := []string{site.AutoClass, site.RPCL}
 	if slices.Contains(methods, t.Settings.Method) {
 		methods = []string{t.Settings.Method}
 	}
-	var candidates []Candidate
+	var candidates []*candidate
 	for _, method := range methods {
 		for classes := t.Settings.MinClasses; classes <= t.Settings.MaxClasses; classes++ {
-			candidates = append(candidates, Candidate{Method: method, Classes: classes})
+			candidates = append(candidates, &candidate{Candidate{Method: method, Classes: classes}, &Classifier{Schema: schema}, false})
 		}
 	}
-	classifiers, labellings := make([]Classifier, len(candidates)), make([][]int, len(candidates))
+	if last != nil && last.Schema.SameColumns(&schema) {
+		if c := (&candidate{Candidate{Method: last.method(), Classes: last.classes()}, last, true}); slices.ContainsFunc(candidates, c.samePlace) {
+			candidates = append(candidates, c)
+		}
+	}
+
+	table := schema.Table()
+	for _, u := range sample {
+		table.Points = append(table.Points, u.point)
+	}
+	labellings := make([][]int, len(candidates))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range candidates {
+	for i, c := range candidates {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				classifiers[i], labellings[i] = candidates[i].fit(sample, t.leastSize(len(sample.Points)))
+				c.fit(table)
+				labellings[i] = c.classify(sample)
+				c.checkSizes(labellings[i], t.leastSize(len(sample)))
 			}
 			return ctx.Err()
 		})
@@ -144,23 +125,40 @@ func (t *training) tryCandidates(ctx context.Context, sample mixed.Table) ([]Cla
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	for i, index := range cindex.Of(sample, labellings...) {
+	for i, index := range cindex.Of(table, labellings...) {
 		candidates[i].CIndex = index
 	}
-	t.report.Candidates = candidates
-	return classifiers, nil
+	return candidates, nil
 }
 
-func (c *Candidate) fit(sample mixed.Table, leastSize int) (classifier Classifier, labels []int) {
-	if c.Method == site.AutoClass {
-		classifier.AutoClass = autoclass.Fit(sample, c.Classes, seeded(c.Classes))
-		c.Score = classifier.AutoClass.Score
-	} else {
-		classifier.RPCL = rpcl.Fit(sample, c.Classes, seeded(c.Classes))
+// samePlace reports whether two candidates have one place in the report's table.
+func (c *candidate) samePlace(other *candidate) bool {
+	return c.Method == other.Method && c.Classes == other.Classes
+}
+
+func (c *candidate) fit(table mixed.Table) {
+	switch {
+	case c.inherited:
+	case c.Method == site.AutoClass:
+		c.classifier.AutoClass = autoclass.Fit(table, c.Classes, seeded(c.Classes))
+		c.Score = c.classifier.AutoClass.Score
+	default:
+		c.classifier.RPCL = rpcl.Fit(table, c.Classes, seeded(c.Classes))
 	}
-	for _, p := range sample.Points {
-		labels = append(labels, classifier.ofPoint(p))
+}
+
+func (c *candidate) classify(users []user) []int {
+	classes := make([]int, len(users))
+	for i, u := range users {
+		if c.inherited { // its schema scales and numbers the values in its own way
+			u.point, _ = c.classifier.Schema.Encode(u.attributes)
+		}
+		classes[i] = c.classifier.ofPoint(u.point)
 	}
+	return classes
+}
+
+func (c *candidate) checkSizes(labels []int, leastSize int) {
 	sizes := slices.DeleteFunc(reclassify.Sizes(labels, c.Classes), func(size int) bool { return size == 0 })
 	c.Found = len(sizes)
 	if smallest := slices.Min(sizes); smallest < leastSize {
@@ -168,54 +166,4 @@ func (c *Candidate) fit(sample mixed.Table, leastSize int) (classifier Classifie
 	} else if c.Found == 1 && c.Classes > 1 {
 		c.Refused = "it found only one class"
 	}
-	return classifier, labels
-}
-
-// choose marks the best candidates, and returns the best of all or -1.
-func (t *training) choose() int {
-	r := t.report
-	for _, method := range []string{site.AutoClass, site.RPCL} {
-		if i := best(r.Candidates, func(c Candidate) bool { return c.Method == method && c.Refused == "" }); i >= 0 {
-			r.Candidates[i].Best = true
-		}
-	}
-	chosen := best(r.Candidates, func(c Candidate) bool { return c.Refused == "" })
-	if chosen < 0 && t.fixedCount() {
-		if chosen = best(r.Candidates, func(c Candidate) bool { return c.Found > 1 }); chosen >= 0 {
-			r.notice("The settings fix the number of classes at %d, though %s.", t.Settings.MaxClasses, r.Candidates[chosen].Refused)
-		}
-	}
-	if chosen < 0 {
-		return -1
-	}
-	c := &r.Candidates[chosen]
-	c.Chosen, r.Method = true, c.Method
-	r.MethodWhy = fmt.Sprintf("its %d classes are the fewest with a C index (%.3f) within %g of the least", c.Found, c.CIndex, nearTie)
-	if t.fixedCount() {
-		r.MethodWhy = fmt.Sprintf("the settings ask for %d classes; the C index is %.3f", c.Classes, c.CIndex)
-		if c.Found < c.Classes {
-			r.notice("The settings ask for %d classes, but the registrations fill only %d.", c.Classes, c.Found)
-		}
-	}
-	if c.Method == t.Settings.Method {
-		r.MethodWhy = "the settings name this method, and " + r.MethodWhy
-	}
-	return chosen
-}
-
-func (t *training) fixedCount() bool { return t.Settings.MinClasses == t.Settings.MaxClasses }
-
-// best returns the allowed candidate with the fewest classes among those that
-// nearly tie for the least C index, or -1.
-func best(candidates []Candidate, allowed func(Candidate) bool) int {
-	pool := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !allowed(c) })
-	if len(pool) == 0 {
-		return -1
-	}
-	byIndex := func(a, b Candidate) int { return cmp.Compare(a.CIndex, b.CIndex) }
-	least := slices.MinFunc(pool, byIndex).CIndex
-	pool = slices.DeleteFunc(pool, func(c Candidate) bool { return c.CIndex > least+nearTie })
-	return slices.Index(candidates, slices.MinFunc(pool, func(a, b Candidate) int {
-		return cmp.Or(cmp.Compare(a.Found, b.Found), cmp.Compare(a.Classes, b.Classes), byIndex(a, b))
-	}))
 }

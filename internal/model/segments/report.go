@@ -41,7 +41,7 @@ type Candidate struct {
 	Classes int     `json:"classes"` // asked for
 	Found   int     `json:"found"`   // that have members
 	CIndex  float64 `json:"c_index"`
-	Score   float64 `json:"score,omitzero"`   // AutoClass's log marginal likelihood
+	Score   float64 `json:"score,omitzero"`   // AutoClass's log marginal likelihood, if newly fitted
 	Refused string  `json:"refused,omitzero"` // why it can't be chosen
 	Best    bool    `json:"best,omitzero"`    // of its method
 	Chosen  bool    `json:"chosen,omitzero"`
@@ -57,7 +57,7 @@ type Class struct {
 // A Round is one re-classification.
 type Round struct {
 	End         site.Time   `json:"end"`         // of its period
-	Moves       [][]int     `json:"moves"`       // users, by initial class number: from, then to
+	Moves       [][]int     `json:"moves"`       // users, by the class they had and the one they got
 	Transitions [][]float64 `json:"transitions"` // Moves as shares of each row
 	Moved       float64     `json:"moved"`       // the share of users who changed class
 }

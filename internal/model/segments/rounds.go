@@ -1,6 +1,7 @@
 package segments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,9 +29,7 @@ func (t *training) holdRounds(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, round := range result.Rounds {
-		r.Rounds = append(r.Rounds, Round{ends[round.Period], round.Moves, rowShares(round.Moves), round.Moved})
-	}
+	t.ends, t.rounds = ends, result.Rounds
 	switch r.Outcome = result.Outcome; r.Outcome {
 	case reclassify.Collapsed:
 		r.notice("The %s rule collapsed the classes, which is not convergence: it emptied most of them, or gave one nearly everyone.", r.Rule)
@@ -39,7 +38,7 @@ func (t *training) holdRounds(ctx context.Context) error {
 	}
 	// Navigation clusters are found afresh by each training, and so split and merge by themselves.
 	if r.Method != ByNavigation && !t.fixedCount() {
-		limits := reclassify.Limits{LeastSize: t.leastSize(len(t.members)), MostClasses: min(t.Settings.MaxClasses, maxClasses)}
+		limits := reclassify.Limits{LeastSize: t.leastSize(len(t.members)), MostClasses: t.Settings.MaxClasses}
 		t.changes = result.Reshape(t.initial, t.classes, limits, seeded(0))
 	}
 	for _, change := range t.changes {
@@ -138,20 +137,39 @@ func (t *training) chooseRule(ctx context.Context, sample *reclassify.Log, close
 	return ruleOf(winner), nil
 }
 
-// rowShares scales each row to sum to 1. An empty class stays itself.
-func rowShares(moves [][]int) [][]float64 {
-	shares := make([][]float64, len(moves))
-	for from, row := range moves {
-		shares[from] = make([]float64, len(row))
-		total := sum(row)
-		for to, n := range row {
-			shares[from][to] = share(n, total)
-		}
-		if total == 0 {
-			shares[from][from] = 1
+// reportRounds lists the classes that have ids, by id, and their moves in the same order.
+func (t *training) reportRounds(ids []string) {
+	var initial, later []int
+	for class, id := range ids {
+		if t.splitOff(class) {
+			later = append(later, class)
+		} else if id != "" {
+			initial = append(initial, class)
 		}
 	}
-	return shares
+	slices.SortFunc(initial, func(a, b int) int {
+		return cmp.Or(cmp.Compare(len(ids[a]), len(ids[b])), cmp.Compare(ids[a], ids[b]))
+	})
+	r := t.report
+	before, after := reclassify.Sizes(t.initial, t.classes), reclassify.Sizes(t.current, t.classes)
+	for _, class := range slices.Concat(initial, later) {
+		r.Classes = append(r.Classes, Class{ids[class], before[class], after[class]})
+	}
+	for _, held := range t.rounds {
+		round := Round{End: t.ends[held.Period], Moved: held.Moved}
+		for i, from := range initial {
+			moves, shares := make([]int, len(initial)), make([]float64, len(initial))
+			size := sum(held.Moves[from])
+			for j, to := range initial {
+				moves[j], shares[j] = held.Moves[from][to], share(held.Moves[from][to], size)
+			}
+			if size == 0 {
+				shares[i] = 1 // nobody left
+			}
+			round.Moves, round.Transitions = append(round.Moves, moves), append(round.Transitions, shares)
+		}
+		r.Rounds = append(r.Rounds, round)
+	}
 }
 
 func sum[T int | float64](values []T) (total T) {

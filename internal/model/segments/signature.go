@@ -46,7 +46,7 @@ func (t *training) signatures(portraits []*portrait) []signature {
 	for class, p := range portraits {
 		s := &signatures[class]
 		s.Everyone = len(portraits) == 1
-		s.setAttributes(&t.model.Classifier.Schema, censuses[class])
+		s.setAttributes(&t.schema, censuses[class])
 		s.Categories, s.Pages = distribution{}, distribution{}
 		for category, part := range p.byCategory() {
 			if p.readers[category].people >= attribute.Few {

@@ -3,6 +3,7 @@ package segments
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -33,10 +34,13 @@ type training struct {
 	report  *Report
 	lineage lineage
 
-	members          []user // who take part in the rounds
-	others           []user // who can't be given an initial class
-	classes          int    // how many there are, counting any that ended
-	initial, current []int  // each member's class
+	schema           attribute.Schema // of the users' points
+	members          []user           // who take part in the rounds
+	others           []user           // who can't be given an initial class
+	classes          int              // how many there are, counting any that ended
+	initial, current []int            // each member's class
+	ends             []site.Time      // of the periods
+	rounds           []reclassify.Round
 	changes          []reclassify.Change
 }
 
@@ -74,6 +78,12 @@ func (t *training) prepare() {
 	s.MinClasses = min(max(cmp.Or(s.MinClasses, defaults.MinClasses), 1), maxClasses)
 	s.MaxClasses = min(max(cmp.Or(s.MaxClasses, defaults.MaxClasses), s.MinClasses), maxClasses)
 	s.RoundDays = min(max(cmp.Or(s.RoundDays, defaults.RoundDays), 1), 100*365)
+	for _, weight := range []*float64{&s.InitialWeight, &s.QueryWeight, &s.DirectoryWeight, &s.ArticleWeight} {
+		if !(*weight >= 0) || math.IsInf(*weight, 1) {
+			t.report.notice("A weight of %v in the segment settings counts as 0.", *weight)
+			*weight = 0
+		}
+	}
 	var err error
 	if t.lineage, err = readLineage(t.Lineage); err != nil {
 		t.report.notice("The record of earlier segments can't be read (%v), so their ids start again.", err)

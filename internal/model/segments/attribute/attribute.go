@@ -57,6 +57,13 @@ type Choice struct {
 // Empty reports whether there is nothing to cluster by.
 func (s *Schema) Empty() bool { return len(s.Scales)+len(s.Choices) == 0 }
 
+// SameColumns reports whether two schemas read the same columns as the same types.
+func (s *Schema) SameColumns(other *Schema) bool {
+	return slices.Equal(s.Form, other.Form) &&
+		slices.EqualFunc(s.Scales, other.Scales, func(a, b Scale) bool { return a.Name == b.Name && a.Type == b.Type }) &&
+		slices.EqualFunc(s.Choices, other.Choices, func(a, b Choice) bool { return a.Name == b.Name })
+}
+
 // Table returns a table of the schema's shape, with no points.
 func (s *Schema) Table() mixed.Table {
 	t := mixed.Table{Numbers: len(s.Scales)}

@@ -143,10 +143,7 @@ const sameForAll = "the same for all users, or nearly all"
 func (s *Schema) addScale(scale Scale, values []float64) Finding {
 	const longTail = 2 // skewness
 	slices.Sort(values)
-	outliers := len(values) / 200
-	if len(values) >= 4*Few {
-		outliers++
-	}
+	outliers := max(len(values)/200, min(Few-1, len(values)/(4*Few))) // at each end
 	scale.Low, scale.High = values[outliers], values[len(values)-1-outliers]
 	tame := func() {
 		for i, x := range values {
