@@ -58,13 +58,12 @@ func BenchmarkAppend(b *testing.B) {
 func BenchmarkImport(b *testing.B) {
 	file := traffic(1, 0, storedEvents/2)
 	onEach(b, func(b *testing.B, newDatabase func(testing.TB) string) {
-		var s *Site
-		dsn := ""
 		b.Run("new", func(b *testing.B) {
+			var dsn string
 			for b.Loop() {
 				b.StopTimer()
 				dsn = newDatabase(b)
-				s = open(b, dsn)
+				s := open(b, dsn)
 				b.StartTimer()
 				importFile(b, s, file...)
 			}

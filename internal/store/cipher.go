@@ -8,7 +8,6 @@ import (
 	"crypto/pbkdf2"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"golang.org/x/crypto/chacha20poly1305"
@@ -54,7 +53,7 @@ func newFormCipher(key string, salt []byte) (*formCipher, error) {
 
 // formOwner is authenticated with the values, so they cannot be moved to another user.
 func formOwner(siteID int64, user, form string) []byte {
-	return fmt.Appendf(nil, "%d\x00%s\x00%s", siteID, user, form)
+	return []byte(strconv.FormatInt(siteID, 10) + "\x00" + user + "\x00" + form)
 }
 
 func (f *formCipher) seal(text, owner []byte) []byte {

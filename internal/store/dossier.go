@@ -40,7 +40,7 @@ func (s *Site) Dossier(ctx context.Context, p site.Person) (Dossier, error) {
 	c := s.db.reader(ctx)
 	registered, err := s.registration(c, p.User)
 	if err == nil {
-		d.User, d.Unsubscribed = &registered.User, registered.unsubscribed
+		d.User, d.Unsubscribed = &registered.User, registered.Unsubscribed
 	} else if !errors.Is(err, site.ErrNotFound) {
 		return Dossier{}, err
 	}

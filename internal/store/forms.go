@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/usher/internal/site"
 )
@@ -75,17 +75,29 @@ func (s *Site) eachForm(q query, each func(site.Event) error) error {
 		if err != nil {
 			return err
 		}
-		e.Values = nil
-		if err := json.Unmarshal(text, &e.Values); err != nil {
-			return err
-		}
+		e.Values = splitValues(string(text))
 		return each(e)
 	}, (*int64)(&e.Position), &e.User, &e.Name, (*int64)(&e.Time), &e.Source, &data)
 }
 
+// sealValues ends each field and each value with a zero byte, which Values.Check
+// lets neither hold.
 func (s *Site) sealValues(e *site.Event) []byte {
-	text, _ := json.Marshal(e.Values) // a map of strings always encodes
+	var text []byte
+	for field, value := range e.Values {
+		text = append(append(text, field...), 0)
+		text = append(append(text, value...), 0)
+	}
 	return s.store.cipher.Load().seal(text, formOwner(s.id, e.User, e.Name))
+}
+
+func splitValues(text string) site.Values {
+	values := site.Values{}
+	for text != "" {
+		field, rest, _ := strings.Cut(text, "\x00")
+		values[field], text, _ = strings.Cut(rest, "\x00")
+	}
+	return values
 }
 
 func (s *Site) addForms(c conn, row *siteRow, entries []formEntry) error {
@@ -125,7 +137,7 @@ func (s *Site) importedDigest(e *site.Event) int64 {
 func (s *Site) formsByDigest(c conn, digests []int64) (map[int64][]site.Position, error) {
 	found := map[int64][]site.Position{}
 	var digest, position int64
-	for q := range among(c, `SELECT digest, position FROM forms WHERE site = $1 AND digest IN %s`, s.id, slices.Compact(slices.Sorted(slices.Values(digests)))) {
+	for q := range among(c, `SELECT digest, position FROM forms WHERE site + 0 = $1 AND digest IN %s`, s.id, slices.Compact(slices.Sorted(slices.Values(digests)))) {
 		err := q.each(func() error {
 			found[digest] = append(found[digest], site.Position(position))
 			return nil
@@ -135,78 +147,4 @@ func (s *Site) formsByDigest(c conn, digests []int64) (map[int64][]site.Position
 		}
 	}
 	return found, nil
-}
-
-// TrimForms keeps only each user's latest entries of each form, as many as keep says.
-func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error {
-	var surplus []int64
-	var user, form, lastUser, lastForm string
-	var position int64
-	var left int
-	err := s.db.reader(ctx).query(`SELECT user_id, form, position FROM forms WHERE site = $1 AND length(data) > 0
-		ORDER BY user_id DESC, form DESC, at DESC, position DESC`, s.id).each(func() error {
-		if user != lastUser || form != lastForm {
-			lastUser, lastForm, left = user, form, keep(form)
-		}
-		if left--; left < 0 {
-			surplus = append(surplus, position)
-		}
-		return nil
-	}, &user, &form, &position)
-	if err != nil {
-		return err
-	}
-	for positions := range slices.Chunk(surplus, chunkForms) {
-		if err := s.update(ctx, func(c conn, row *siteRow) error { return s.emptyForms(c, row, positions) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// emptyForms leaves of the entries only what stops them from being stored again.
-func (s *Site) emptyForms(c conn, row *siteRow, positions []int64) error {
-	for _, statement := range []string{
-		`DELETE FROM forms WHERE site = $1 AND position IN %s AND digest + 0 = 0`, // + 0 keeps SQLite off the digests' index
-		`UPDATE forms SET data = substr(data, 1, 0) WHERE site = $1 AND position IN %s`,
-	} {
-		changed, err := execAmong(c, statement, s.id, positions)
-		if err != nil {
-			return err
-		}
-		row.Forms += min(changed, 1)
-	}
-	return nil
-}
-
-// ForgetForms takes the matching values out of a user's entries. An empty form,
-// field or value matches any. Importing the same file again does not bring them back.
-func (s *Site) ForgetForms(ctx context.Context, user, form, field, value string) error {
-	if err := cmp.Or(checkSomebody(site.Person{User: user}), checkFormOwner(user, form)); err != nil {
-		return err
-	}
-	matches := func(pattern, text string) bool { return pattern == "" || pattern == text }
-	return s.update(ctx, func(c conn, row *siteRow) error {
-		entries, err := s.formsOf(c, user)
-		if err != nil {
-			return err
-		}
-		var emptied []int64
-		for _, e := range entries {
-			if !matches(form, e.Name) {
-				continue
-			}
-			before := len(e.Values)
-			maps.DeleteFunc(e.Values, func(f, v string) bool { return matches(field, f) && matches(value, v) })
-			if len(e.Values) == 0 {
-				emptied = append(emptied, int64(e.Position))
-			} else if len(e.Values) < before {
-				row.Forms++
-				if err := c.exec(`UPDATE forms SET data = $3 WHERE site = $1 AND position = $2`, s.id, int64(e.Position), s.sealValues(&e)); err != nil {
-					return err
-				}
-			}
-		}
-		return s.emptyForms(c, row, emptied)
-	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -122,7 +123,7 @@ func failedImportGoesOn(t *testing.T, dsn string) {
 	failed := make(chan error)
 	check(s.UpdateSettings(t.Context(), func(*site.Settings) error {
 		go func() { failed <- im.Flush(ctx) }()
-		check(pause(ctx, 50e6))
+		check(pause(ctx, 50*time.Millisecond))
 		cancel()
 		isError(t, "the flush", <-failed, context.Canceled)
 		return nil

@@ -60,7 +60,7 @@ func (s *Site) expireLinks(ctx context.Context, before site.Time) error {
 				fresh, blocks := s.mirror.find(map[site.Person]bool{{Visitor: visitor}: true, {User: old[visitor].User}: true})
 				return len(fresh)+len(blocks) > 0
 			})
-			_, err := execAmong(c, `DELETE FROM links WHERE site = $1 AND visitor IN %s`, s.id, idle)
+			_, err := execAmong(c, `DELETE FROM links WHERE site + 0 = $1 AND visitor IN %s`, s.id, idle)
 			return err
 		})
 		if err != nil {

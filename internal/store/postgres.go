@@ -27,7 +27,8 @@ const (
 	// shorter than the keepalives after which the server frees a holder's locks.
 	postgresTimeout = 10 * time.Second
 
-	postgresSession = `SET search_path = usher; SET lock_timeout = '30s';
+	// Every query has its index. A plan to scan, made while a table was small, would outlive that.
+	postgresSession = `SET search_path = usher; SET lock_timeout = '30s'; SET enable_seqscan = off; SET jit = off;
 		SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
 )

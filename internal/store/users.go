@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"slices"
 
@@ -14,7 +13,7 @@ const usersPerCommit = 4 << 10
 
 type registration struct {
 	site.User
-	unsubscribed bool
+	Unsubscribed bool `json:"unsubscribed,omitempty"`
 }
 
 // PutUsers adds or replaces users, and counts those that changed. An import
@@ -66,13 +65,13 @@ func (s *Site) mergeUsers(c conn, row *siteRow, users []site.User, imported bool
 			continue
 		}
 		old := stored[u.ID]
-		if imported && old.unsubscribed {
+		if imported && old.Unsubscribed {
 			u.Lists = nil
 		}
 		if imported && len(u.Interests) == 0 {
 			u.Interests = old.Interests
 		}
-		merged = append(merged, registration{u, old.unsubscribed && len(u.Lists) == 0})
+		merged = append(merged, registration{u, old.Unsubscribed && len(u.Lists) == 0})
 	}
 	return merged, nil
 }
@@ -80,35 +79,19 @@ func (s *Site) mergeUsers(c conn, row *siteRow, users []site.User, imported bool
 func (s *Site) writeUsers(c conn, row *siteRow, users []registration) (changed int64, err error) {
 	var args []any
 	for i := range users {
-		data, err := json.Marshal(&users[i].User)
+		data, err := json.Marshal(&users[i])
 		if err != nil {
 			return 0, err
 		}
-		unsubscribed := 0
-		if users[i].unsubscribed {
-			unsubscribed = 1
-		}
-		args = append(args, s.id, users[i].ID, row.Users+1, unsubscribed, data)
+		args = append(args, s.id, users[i].ID, row.Users+1, data)
 	}
-	changed, err = c.insert(`INSERT INTO users VALUES %s ON CONFLICT (site, id)
-		DO UPDATE SET revision = excluded.revision, unsubscribed = excluded.unsubscribed, data = excluded.data
-		WHERE users.data <> excluded.data OR users.unsubscribed <> excluded.unsubscribed`, 5, args)
-	row.Users += min(changed, 1)
-	return changed, err
+	return upsert(c, "users", "id", args, &row.Users)
 }
 
 func (s *Site) registrations(c conn, ids []string) (map[string]registration, error) {
 	found := map[string]registration{}
-	var unsubscribed bool
-	var data sql.RawBytes
-	for q := range among(c, `SELECT unsubscribed, data FROM users WHERE site = $1 AND id IN %s`, s.id, ids) {
-		err := q.each(func() error {
-			r := registration{unsubscribed: unsubscribed}
-			err := json.Unmarshal(data, &r.User)
-			found[r.ID] = r
-			return err
-		}, &unsubscribed, &data)
-		if err != nil {
+	for q := range among(c, `SELECT data FROM users WHERE site + 0 = $1 AND id IN %s`, s.id, ids) {
+		if err := eachJSON(q, func(r registration) error { found[r.ID] = r; return nil }); err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +130,7 @@ func (s *Site) Unsubscribe(ctx context.Context, user string) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		r, err := s.registration(c, user)
 		if err == nil {
-			r.Lists, r.unsubscribed = nil, true
+			r.Lists, r.Unsubscribed = nil, true
 			_, err = s.writeUsers(c, row, []registration{r})
 		}
 		return err

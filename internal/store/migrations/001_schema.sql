@@ -1,5 +1,9 @@
 -- Written for PostgreSQL; sqlite.go lists the words that differ on SQLite.
 -- Times are milliseconds since 1970.
+--
+-- Until a table has statistics, planners take a site for a few rows, and would read
+-- them all to find a list of keys. So an index for such lists starts with the key,
+-- and their queries say "site + 0", which no index matches.
 
 -- Every write to a site first locks its row here, which puts positions in commit order.
 CREATE TABLE sites (
@@ -41,7 +45,7 @@ CREATE TABLE links (
     visitor TEXT COLLATE "C" NOT NULL,
     user_id TEXT COLLATE "C" NOT NULL,
     at      BIGINT NOT NULL,
-    PRIMARY KEY (site, visitor)
+    PRIMARY KEY (visitor, site)
 ) /* WITHOUT ROWID */;
 CREATE INDEX links_by_user ON links (site, user_id, at);
 
@@ -58,7 +62,7 @@ CREATE TABLE forms (
     PRIMARY KEY (site, position)
 );
 CREATE INDEX forms_by_user ON forms (site, user_id, form, at, position);
-CREATE INDEX forms_by_digest ON forms (site, digest, position);
+CREATE INDEX forms_by_digest ON forms (digest);
 
 -- One row if form values are encrypted, and none otherwise.
 CREATE TABLE form_key (
@@ -75,12 +79,11 @@ CREATE TABLE tombstones (
 ) /* WITHOUT ROWID */;
 
 CREATE TABLE users (
-    site         BIGINT NOT NULL,
-    id           TEXT COLLATE "C" NOT NULL,
-    revision     BIGINT NOT NULL,
-    unsubscribed BIGINT NOT NULL,
-    data         BYTEA NOT NULL,
-    PRIMARY KEY (site, id)
+    site     BIGINT NOT NULL,
+    id       TEXT COLLATE "C" NOT NULL,
+    revision BIGINT NOT NULL,
+    data     BYTEA NOT NULL,
+    PRIMARY KEY (id, site)
 );
 CREATE INDEX users_by_revision ON users (site, revision);
 
