@@ -127,7 +127,7 @@ func (im *Import) dropClaiming(c conn, v *view) (dropped int, err error) {
 	var rivals [shards][]*header
 	var fresh [shards][]site.Event
 	blocks := v.blocksWhere(func(h *header) bool {
-		return h.kind.fromFile() && h.last > im.compared && h.newest >= oldest && h.oldest <= newest && !im.claims.spent[h.id]
+		return h.kind.fromFile() && h.last > im.sifted && h.newest >= oldest && h.oldest <= newest && !im.claims.spent[h.id]
 	})
 	if len(blocks) == 0 {
 		return 0, nil

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"time"
 
 	"example.com/usher/internal/site"
 )
@@ -46,8 +45,7 @@ func (s *Site) eachShard(ctx context.Context, test func(*header) bool, change fu
 			}
 			return slices.DeleteFunc(slices.Clone(blocks), func(h *header) bool { return !test(h) })
 		}
-		start := time.Now()
-		err := s.update(ctx, func(c conn, row *siteRow) error {
+		err := s.step(ctx, func(c conn, row *siteRow) error {
 			if err := s.refresh(c, row.layout); err != nil {
 				return err
 			}
@@ -59,10 +57,6 @@ func (s *Site) eachShard(ctx context.Context, test func(*header) bool, change fu
 			return err
 		})
 		if err != nil {
-			return err
-		}
-		// Other processes poll for SQLite's lock, and need a gap to get it.
-		if err := pause(ctx, time.Since(start)/8); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error 
 		return err
 	}
 	for histories := range slices.Chunk(long, trimsPerCommit) {
-		err := s.update(ctx, func(c conn, row *siteRow) error {
+		err := s.step(ctx, func(c conn, row *siteRow) error {
 			row.Forms++
 			for _, h := range histories {
 				if err := s.trim(c, h.user, h.form, max(keep(h.form), 0)); err != nil {

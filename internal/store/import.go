@@ -44,8 +44,8 @@ type Import struct {
 	forms  []site.Event
 	links  site.Links // to judge the size of the commit by
 	bytes  int
-	// The pending events have been compared with those up to this position.
-	compared site.Position
+	// The pending events have been sifted against the site as it was at this position.
+	sifted site.Position
 
 	stored, duplicates, erased int
 }
@@ -84,7 +84,7 @@ func (im *Import) Add(ctx context.Context, events []site.Event) error {
 }
 
 func (im *Import) hold(e *site.Event) {
-	im.compared = 0
+	im.sifted = 0
 	im.bytes += len(e.Visitor) + len(e.User) + len(e.Page) + len(e.Referrer) + len(e.Name)
 	if e.Links() && !im.linked[e.Visitor] {
 		proposeLink(im.links, e)
@@ -138,19 +138,19 @@ func (im *Import) sift(c conn, row siteRow, v *view) (changed bool, err error) {
 			return false, err
 		}
 		clear(im.linked)
-		im.compared = 0
+		im.sifted = 0
 	}
-	before := len(im.events) + len(im.forms)
-	var altered bool
-	im.events, altered = im.graves.censor(im.events)
-	im.forms, _ = im.graves.censor(im.forms)
-	im.erased += before - len(im.events) - len(im.forms)
-
+	if im.sifted == 0 {
+		before := len(im.events) + len(im.forms)
+		im.events, changed = im.graves.censor(im.events)
+		im.forms, _ = im.graves.censor(im.forms)
+		im.erased += before - len(im.events) - len(im.forms)
+	}
 	dropped, err := im.dropClaiming(c, v)
 	if err == nil {
-		im.compared = row.Position
+		im.sifted = row.Position
 	}
-	return altered || dropped > 0, err
+	return changed || dropped > 0, err
 }
 
 // draft encodes the pending events, with positions from 1.
@@ -172,7 +172,7 @@ func (im *Import) commit(ctx context.Context) error {
 	drafts := im.draft()
 	var base site.Position
 	var fresh, repeated []formEntry
-	err := s.update(ctx, func(c conn, row *siteRow) error {
+	err := s.step(ctx, func(c conn, row *siteRow) error {
 		if err := s.refresh(c, row.layout); err != nil {
 			return err
 		}

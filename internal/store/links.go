@@ -52,7 +52,7 @@ func (s *Site) expireLinks(ctx context.Context, before site.Time) error {
 		return err
 	}
 	for visitors := range slices.Chunk(slices.Sorted(maps.Keys(old)), chunkLinks) {
-		err := s.update(ctx, func(c conn, row *siteRow) error {
+		err := s.step(ctx, func(c conn, row *siteRow) error {
 			if err := s.refresh(c, row.layout); err != nil {
 				return err
 			}

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -171,77 +170,4 @@ func TestHoldLock(t *testing.T) {
 		fmt.Println(ok, err)
 		io.Copy(io.Discard, os.Stdin)
 	}
-}
-
-// fill puts something in every table.
-func fill(t *testing.T, s *Site) {
-	ctx := t.Context()
-	importFile(t, s, append(traffic(1, 0, 300), entry("u", "pay", 0, site.Values{"to": "Old"}))...)
-	post(t, s, withID("1", visit("v", "u", 0, "/a")), entry("u", "pay", 1, site.Values{"to": "Acme"}))
-	sealAll(t, s)
-	post(t, s, visit("v", "", 1, "/b"))
-	check(s.TrimForms(ctx, func(string) int { return 1 }))
-	check(s.Erase(ctx, site.Person{User: "erased"}))
-	must(s.PutUsers(ctx, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
-	must(s.PutPages(ctx, []site.Page{{URL: "/a", Title: "A"}}))
-	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
-	check(s.AddKey(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))
-	must(s.PutModel(ctx, []byte("model"), state(t, s)))
-	check(s.PutNote(ctx, "note", []byte("n")))
-	must(s.ClaimMail(ctx, "2020-01-02", "u"))
-}
-
-// contents describes all that fill stored.
-func contents(t *testing.T, s *Site) string {
-	ctx := t.Context()
-	var pages, users []string
-	must(s.Pages(ctx, 0, func(p site.Page) error { pages = append(pages, p.Title); return nil }))
-	must(s.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
-	version, model, err := s.Model(ctx)
-	d := must(s.Dossier(ctx, site.Person{User: "u"}))
-	return fmt.Sprintln(must(s.store.States(ctx)), pages, users, version, model, err, *d.User, d.Links, d.Events, d.Forms, d.Mailings,
-		must(s.Settings(ctx)).Site.Title, must(s.Keys(ctx)), must(s.Note(ctx, "note")), trail(t, s, simulatedVisitor(100), ""),
-		post(t, s, withID("1", visit("v", "", 0, "/"))).Duplicates,
-		importFile(t, s, visit("", "erased", 0, "/"), entry("u", "pay", 0, site.Values{"to": "Old"})), everything(t, s))
-}
-
-func backup(t *testing.T, s *Store) []byte {
-	var b bytes.Buffer
-	check(s.Backup(t.Context(), &b))
-	return b.Bytes()
-}
-
-func restore(t *testing.T, dsn, key string, data []byte) (*Store, error) {
-	s := must(Open(t.Context(), dsn, Options{FormKey: key}))
-	t.Cleanup(func() { s.Close() })
-	return s, s.Restore(t.Context(), bytes.NewReader(data))
-}
-
-// A site moves from SQLite to this database, gaining a form key, and back.
-func backupsMoveBetweenKinds(t *testing.T, dsn string) {
-	ctx := t.Context()
-	s := open(t, storetest.SQLite(t))
-	fill(t, s)
-	post(t, must(s.store.Site(ctx, "second")), visit("v", "", 0, "/"))
-	want, data := contents(t, s), backup(t, s.store)
-
-	flipped := slices.Clone(data)
-	flipped[len(flipped)/2] ^= 1
-	for _, bad := range [][]byte{nil, []byte("not a backup at all"), data[:len(data)/2], data[:len(data)-1], flipped} {
-		_, err := restore(t, dsn, "", bad)
-		isError(t, "restoring a damaged backup", err, site.ErrInvalid)
-	}
-	there := must(restore(t, dsn, "key", data))
-	equal(t, "the copy", contents(t, must(there.Site(ctx, "default"))), want)
-	isError(t, "restoring over it", there.Restore(ctx, bytes.NewReader(data)), site.ErrInvalid)
-	tables := slices.DeleteFunc(must(there.db.dialect.tables(there.db.reader(ctx))), func(name string) bool { return name == versionTable || name == "sqlite_sequence" })
-	equal(t, "the tables in a backup", slices.Sorted(slices.Values(backupTables())), slices.Sorted(slices.Values(tables)))
-
-	data, path := backup(t, there), storetest.SQLite(t)
-	_, err := restore(t, path, "", data)
-	isError(t, "restoring without the key", err, errNoFormKey)
-	_, err = restore(t, path, "wrong", data)
-	isError(t, "restoring with a wrong key", err, errWrongFormKey)
-	back := must(restore(t, path, "key", data))
-	equal(t, "the copy's copy", contents(t, must(back.Site(ctx, "default"))), want)
 }

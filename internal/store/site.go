@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/block"
@@ -100,6 +101,20 @@ func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) er
 			s.id, int64(r.Position), r.Settings, r.Keys, r.Pages, r.Users, r.Imports,
 			r.Forms, r.Erasures, r.Model, r.lastModel, r.lastBlock, r.removals)
 	})
+}
+
+// step is update for one of many transactions in a row. It leaves a gap after
+// itself, because other processes poll for SQLite's lock and would never get it.
+func (s *Site) step(ctx context.Context, change func(conn, *siteRow) error) error {
+	var began time.Time
+	err := s.update(ctx, func(c conn, row *siteRow) error {
+		began = time.Now()
+		return change(c, row)
+	})
+	if took := time.Since(began); err == nil && took > 2*time.Millisecond {
+		time.Sleep(min(took/4, 5*time.Millisecond))
+	}
+	return err
 }
 
 // Lock tries once to become the only one, among all processes, to run a job of

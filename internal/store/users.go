@@ -29,7 +29,7 @@ func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (
 	}
 	for users := range slices.Chunk(users, usersPerCommit) {
 		var written int64
-		err := s.update(ctx, func(c conn, row *siteRow) error {
+		err := s.step(ctx, func(c conn, row *siteRow) error {
 			merged, err := s.mergeUsers(c, row, users, imported)
 			if err == nil {
 				written, err = s.writeUsers(c, row, merged)

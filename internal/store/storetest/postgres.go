@@ -146,7 +146,7 @@ func (p *Postgres) command(t testing.TB, program string, args ...string) *exec.C
 	t.Helper()
 	cmd := exec.Command(filepath.Join(p.programs, program), args...)
 	cmd.Dir = p.folder
-	check(t, dropRoot(cmd))
+	check(t, confine(cmd))
 	return cmd
 }
 

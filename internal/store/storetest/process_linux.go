@@ -1,5 +1,3 @@
-//go:build unix
-
 package storetest
 
 import (
@@ -11,9 +9,10 @@ import (
 	"syscall"
 )
 
-// dropRoot hands a command and its folder to the user nobody, where the test
-// runs as root, because PostgreSQL refuses to.
-func dropRoot(cmd *exec.Cmd) error {
+// confine makes a command end with the test's process, even if that is killed.
+// PostgreSQL refuses to run as root, so root hands it and its folder to the user nobody.
+func confine(cmd *exec.Cmd) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGQUIT}
 	if os.Geteuid() != 0 {
 		return nil
 	}
@@ -26,6 +25,6 @@ func dropRoot(cmd *exec.Cmd) error {
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
+	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 	return os.Chown(cmd.Dir, uid, gid)
 }

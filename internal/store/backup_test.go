@@ -1,0 +1,121 @@
+package store
+
+import (
+	"bytes"
+	"compress/gzip"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"testing"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/storetest"
+)
+
+// fill puts something in every table.
+func fill(t *testing.T, s *Site) {
+	ctx := t.Context()
+	file := []site.Event{entry("u", "pay", 0, site.Values{"to": "Old"})}
+	for i := range 300 {
+		file = append(file, visit(simulatedVisitor(i%101), "", i, fmt.Sprint("/", i%7)))
+	}
+	importFile(t, s, file...)
+	post(t, s, withID("1", visit("v", "u", 0, "/a")), entry("u", "pay", 1, site.Values{"to": "Acme"}))
+	sealAll(t, s)
+	post(t, s, visit("v", "", 1, "/b"))
+	check(s.TrimForms(ctx, func(string) int { return 1 }))
+	check(s.Erase(ctx, site.Person{User: "erased"}))
+	must(s.PutUsers(ctx, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
+	must(s.PutPages(ctx, []site.Page{{URL: "/a", Title: "A"}}))
+	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
+	check(s.AddKey(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))
+	must(s.PutModel(ctx, []byte("model"), state(t, s)))
+	check(s.PutNote(ctx, "note", []byte("n")))
+	must(s.ClaimMail(ctx, "2020-01-02", "u"))
+}
+
+// contents describes all that fill stored.
+func contents(t *testing.T, s *Site) string {
+	ctx := t.Context()
+	var pages, users []string
+	must(s.Pages(ctx, 0, func(p site.Page) error { pages = append(pages, p.Title); return nil }))
+	must(s.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
+	version, model, err := s.Model(ctx)
+	d := must(s.Dossier(ctx, site.Person{User: "u"}))
+	return fmt.Sprintln(must(s.store.States(ctx)), pages, users, version, model, err, *d.User, d.Links, d.Events, d.Forms, d.Mailings,
+		must(s.Settings(ctx)).Site.Title, must(s.Keys(ctx)), must(s.Note(ctx, "note")), trail(t, s, simulatedVisitor(100), ""),
+		post(t, s, withID("1", visit("v", "", 0, "/"))).Duplicates,
+		importFile(t, s, visit("", "erased", 0, "/"), entry("u", "pay", 0, site.Values{"to": "Old"})), everything(t, s))
+}
+
+func backup(t *testing.T, s *Store) []byte {
+	var b bytes.Buffer
+	check(s.Backup(t.Context(), &b))
+	return b.Bytes()
+}
+
+func restore(t *testing.T, dsn, key string, data []byte) (*Store, error) {
+	s := must(Open(t.Context(), dsn, Options{FormKey: key}))
+	t.Cleanup(func() { s.Close() })
+	return s, s.Restore(t.Context(), bytes.NewReader(data))
+}
+
+// A site moves from SQLite to this database, gaining a form key, and back.
+func backupsMoveBetweenKinds(t *testing.T, dsn string) {
+	ctx := t.Context()
+	s := open(t, storetest.SQLite(t))
+	fill(t, s)
+	post(t, must(s.store.Site(ctx, "second")), visit("v", "", 0, "/"))
+	want, data := contents(t, s), backup(t, s.store)
+
+	flipped := slices.Clone(data)
+	flipped[len(flipped)/2] ^= 1
+	for _, bad := range [][]byte{nil, []byte("not a backup at all"), data[:len(data)/2], data[:len(data)-1], flipped} {
+		_, err := restore(t, dsn, "", bad)
+		isError(t, "restoring a damaged backup", err, site.ErrInvalid)
+	}
+	there := must(restore(t, dsn, "key", data))
+	equal(t, "the copy", contents(t, must(there.Site(ctx, "default"))), want)
+	isError(t, "restoring over it", there.Restore(ctx, bytes.NewReader(data)), site.ErrInvalid)
+	tables := slices.DeleteFunc(must(there.db.dialect.tables(there.db.reader(ctx))), func(name string) bool { return name == versionTable || name == "sqlite_sequence" })
+	equal(t, "the tables in a backup", slices.Sorted(slices.Values(backupTables())), slices.Sorted(slices.Values(tables)))
+
+	data, path := backup(t, there), storetest.SQLite(t)
+	_, err := restore(t, path, "", data)
+	isError(t, "restoring without the key", err, errNoFormKey)
+	_, err = restore(t, path, "wrong", data)
+	isError(t, "restoring with a wrong key", err, errWrongFormKey)
+	back := must(restore(t, path, "key", data))
+	equal(t, "the copy's copy", contents(t, must(back.Site(ctx, "default"))), want)
+}
+
+var writeFixtures = flag.Bool("fixtures", false, "write the present schema's database and backup to testdata")
+
+// A database and a backup of each schema are kept, and must open whole for ever.
+func TestEarlierVersionsOpenWhole(t *testing.T) {
+	t.Parallel()
+	const key = "fixture"
+	path := storetest.SQLite(t)
+	s := openWith(t, path, Options{FormKey: key})
+	fill(t, s)
+	want := contents(t, s)
+	if *writeFixtures {
+		check(os.WriteFile(fmt.Sprintf("testdata/schema%d.backup", schemaVersion), backup(t, s.store), 0o644))
+		check(s.store.Close())
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		must(packer.Write(must(os.ReadFile(path))))
+		check(packer.Close())
+		check(os.WriteFile(fmt.Sprintf("testdata/schema%d.db.gz", schemaVersion), packed.Bytes(), 0o644))
+	}
+	for version := 1; version <= schemaVersion; version++ {
+		name, path := fmt.Sprint("testdata/schema", version), storetest.SQLite(t)
+		unpacker := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(name + ".db.gz")))))
+		check(os.WriteFile(path, must(io.ReadAll(unpacker)), 0o600))
+		equal(t, name+".db.gz", contents(t, openWith(t, path, Options{FormKey: key})), want)
+		restored := must(restore(t, storetest.SQLite(t), key, must(os.ReadFile(name+".backup"))))
+		equal(t, name+".backup", contents(t, must(restored.Site(t.Context(), "default"))), want)
+	}
+}
