@@ -54,7 +54,8 @@ type host struct {
 }
 
 func parseHost(text string) host {
-	name := site.BareHost(text)
+	const longest = 255
+	name := strings.Clone(site.BareHost(text[:min(len(text), longest)]))
 	_, err := netip.ParseAddr(strings.Trim(name, "[]"))
 	catchAll := name == "" || name == "_" || name == "localhost" || name == "default" || strings.ContainsAny(name, "*~$%\\/ ,")
 	return host{name, err != nil && !catchAll}
@@ -68,7 +69,7 @@ type converter struct {
 	mac     hash.Hash
 	latest  site.Time // that a line may have
 
-	targets   cache[*target]
+	targets   cache[verdict]
 	referrers cache[*referrer]
 	hosts     cache[host]
 	hops      cache[hop]
@@ -151,18 +152,16 @@ func (c *converter) judge(r *format.Request, b *batch) reason {
 	if len(r.Target) == 0 {
 		return failed
 	}
+	if string(r.Method) != "GET" && r.Status != 404 {
+		return notGet
+	}
 	if r.Target[0] != '/' {
 		splitURL(r)
 	}
-	t := c.targets.get(r.Target, func(raw string) *target {
-		t := judgeTarget(raw, c.rules)
-		return &t
-	})
+	t := c.targets.get(r.Target, func(raw string) verdict { return judgeTarget(raw, c.rules) })
 	isMark := t.probe == always || t.probe == ifMissing && r.Status == 404
 	if !isMark {
 		switch {
-		case string(r.Method) != "GET":
-			return notGet
 		case r.Status < 200 || r.Status >= 400:
 			return failed
 		case t.skip != kept:
@@ -184,7 +183,7 @@ func (c *converter) judge(r *format.Request, b *batch) reason {
 	}
 	h := hit{time: r.Time, visitor: c.visitor(r), host: c.host(r), noAgent: r.LogsAgent && len(r.Agent) == 0}
 	if !isMark {
-		h.target = t
+		h.target = t.target
 		if len(r.Referrer) > 0 {
 			// Search engines send only their "/", which says nothing about where the visitor was here.
 			if h.referrer = c.referrer(r); h.referrer.page != "/" {
@@ -230,16 +229,20 @@ func (c *converter) referrer(r *format.Request) *referrer {
 		if !strings.HasPrefix(rest, "/") {
 			rest = "/" + rest
 		}
-		return &referrer{site.BareHost(name), judgeTarget(rest, c.rules).page}
+		from := &referrer{host: parseHost(name).name}
+		if t := judgeTarget(rest, c.rules); t.skip == kept {
+			from.page = t.page
+		}
+		return from
 	})
 }
 
-// vote gathers evidence that a referrer's host is the site's own, where the log
-// does not name the host. The best is that this log has just served the same
-// client the page referred to; a site that borrows a picture cannot show that.
+// vote gathers evidence that a referrer's host is the site's own. The best is that
+// this log has just served the same client the page referred to; a site that
+// borrows a picture cannot show that.
 func (c *converter) vote(r *format.Request, from *referrer, forStyle bool, b *batch) {
 	switch {
-	case from.host == "" || c.host(r).named:
+	case from.host == "":
 	case from.page != "" && c.lastPage[xxhash.Sum64(r.Address)] == from.page:
 		b.votes[from.host] += 10
 	case forStyle:

@@ -82,14 +82,15 @@ func firstStranger(peer, forwarded []byte, peerHasPort bool, judge func([]byte) 
 	return client
 }
 
-// withoutPort strips a port. After a bare IPv6 address, only the format can tell that there is one.
+// withoutPort strips a port. After a bare IPv6 address, only the format or a fifth digit can tell that there is one.
 func withoutPort(address []byte, certain bool) []byte {
 	colon := bytes.LastIndexByte(address, ':')
 	if colon <= 0 {
 		return address
 	}
-	before := address[:colon]
-	if certain || before[len(before)-1] == ']' || bytes.IndexByte(before, ':') < 0 || bytes.IndexByte(before, '.') >= 0 || len(address)-colon > 5 {
+	before, after := address[:colon], address[colon+1:]
+	bareIPv6 := bytes.IndexByte(before, ':') >= 0 && !bytes.ContainsAny(before, "].")
+	if certain || !bareIPv6 || len(after) == 5 && bytes.IndexByte(after, '%') < 0 {
 		return before
 	}
 	return address

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -109,7 +110,7 @@ func (r *Reader) ReadAll(ctx context.Context, in io.Reader, emit Emit) (source.R
 		err = site.Errorf(site.ErrInvalid, "%s is cut short before the end of its first line", r.name)
 	}
 	if err == nil {
-		err = cmp.Or(r.CheckReadable(), r.survey.checkWantedHosts())
+		err = r.Check()
 	}
 	return report, err
 }
@@ -150,7 +151,7 @@ func (r *Reader) read(ctx context.Context, in io.Reader, takeRest bool, emit Emi
 	if err := r.release(emit); err != nil || chunks.err == io.EOF {
 		return err
 	}
-	return chunks.err
+	return fmt.Errorf("reading %s: %w", r.name, chunks.err)
 }
 
 // start reads a chunk and sets a lane to work on it.
@@ -271,11 +272,11 @@ func (r *Reader) Report() source.Report {
 	return report
 }
 
-// CheckReadable fails if there were lines, other than blank ones and comments, and none could be read.
-func (r *Reader) CheckReadable() error {
+// Check fails if none of the lines so far could be read, or none was of the host asked for.
+func (r *Reader) Check() error {
 	switch {
 	case len(r.formats) > 0:
-		return nil
+		return r.survey.checkWantedHosts()
 	case len(r.report.Unreadable) > 0:
 		expected := `an access log, with lines like 192.0.2.1 - - [31/Jan/2025:09:30:00 +0000] "GET / HTTP/1.1" 200 512, ` +
 			"or a table with the columns time, visitor and page. For another log format, give the server's LogFormat or log_format string with --log-format"

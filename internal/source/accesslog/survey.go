@@ -182,7 +182,7 @@ func (s *survey) notices() (notices []string) {
 	}
 	const sizeable = 20
 	own := s.leaders(sizeable)
-	if len(own) > 1 && slices.ContainsFunc(own, func(host string) bool { return !slices.Contains(s.wanted, host) }) {
+	if len(s.views) == 0 && len(own) > 1 && slices.ContainsFunc(own, func(host string) bool { return !slices.Contains(s.wanted, host) }) {
 		notices = append(notices, fmt.Sprintf("%s does not say which host each request was for, and its referrers show several domains of your own: %s. "+
 			"Their pages are mixed here. To tell them apart, log the host (Apache: %%v at the start of LogFormat; nginx: $host at the start of log_format) "+
 			"and import with --host.", s.name, tally(nil).list(own)))

@@ -9,13 +9,16 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A target is the verdict on what a request asks for.
-type target struct {
-	skip         reason // kept for a page or a search
-	probe        probing
-	style        bool   // a style sheet or script, which other sites seldom borrow
-	page, search string // canonical
+// A verdict is what a request's address alone says about it.
+type verdict struct {
+	skip    reason // kept for a page or a search
+	probe   probing
+	style   bool // a style sheet or script, which other sites seldom borrow
+	*target      // nil unless kept
 }
+
+// A target is a canonical address, and the words searched for there, if any.
+type target struct{ page, search string }
 
 // probing says when a request gives its client away as a robot.
 type probing uint8
@@ -61,9 +64,9 @@ var (
 )
 
 // judgeTarget reads a path with its query. Only what may be a page pays for being made canonical.
-func judgeTarget(raw string, rules *site.AddressRules) target {
+func judgeTarget(raw string, rules *site.AddressRules) verdict {
 	if !strings.HasPrefix(raw, "/") {
-		return target{skip: notPage}
+		return verdict{skip: notPage}
 	}
 	raw = strings.ReplaceAll(raw, `\x`, "%") // as Apache and nginx log bytes outside ASCII
 	file, query, _ := strings.Cut(strings.ToLower(raw), "?")
@@ -77,23 +80,24 @@ func judgeTarget(raw string, rules *site.AddressRules) target {
 		t.probe = ifMissing
 	}
 	if t.skip == kept {
-		var err error
-		if t.page, t.search, err = rules.Canonical(raw); err != nil {
+		if page, search, err := rules.Canonical(raw); err == nil {
+			t.target = &target{strings.Clone(page), strings.Clone(search)} // not to hold on to a long query
+		} else {
 			t.skip = tooLong
 		}
 	}
 	return t
 }
 
-func judgePath(file string) target {
+func judgePath(file string) verdict {
 	extension := strings.TrimPrefix(path.Ext(file), ".")
 	switch {
 	case file == "/robots.txt":
-		return target{skip: robot, probe: always}
+		return verdict{skip: robot, probe: always}
 	case styleExtensions[extension]:
-		return target{skip: asset, style: true}
+		return verdict{skip: asset, style: true}
 	case assetExtensions[extension]:
-		return target{skip: asset}
+		return verdict{skip: asset}
 	}
 	if scriptExtensions[extension] {
 		file = file[:len(file)-len(extension)-1]
@@ -102,20 +106,20 @@ func judgePath(file string) target {
 	for _, part := range parts {
 		switch {
 		case secrets[part] || strings.HasPrefix(part, ".env.") || strings.HasPrefix(part, "wp-config."):
-			return target{skip: robot, probe: always}
+			return verdict{skip: robot, probe: always}
 		case backOffices[part] && !isSubject(parts):
-			return target{skip: admin, probe: ifMissing}
+			return verdict{skip: admin, probe: ifMissing}
 		}
 	}
 	switch {
 	case extension == "rss" || extension == "atom" || extension == "rdf" || extension == "xml":
-		return target{skip: feed}
+		return verdict{skip: feed}
 	case extension == "json":
-		return target{skip: background}
+		return verdict{skip: background}
 	case downloadExtensions[extension]:
-		return target{skip: download}
+		return verdict{skip: download}
 	}
-	return target{skip: judgeParts(parts, extension == "html" || extension == "htm")}
+	return verdict{skip: judgeParts(parts, extension == "html" || extension == "htm")}
 }
 
 // isSubject knows the folders whose pages are named for what they are about, as /tag/rss is.
@@ -137,13 +141,13 @@ func judgeParts(parts []string, isHTML bool) reason {
 	first, last := parts[0], parts[len(parts)-1]
 	second := parts[min(1, len(parts)-1)] // after a language, or an application's name
 	switch {
-	case slices.ContainsFunc(parts, func(part string) bool { return backgroundNames[part] }) && !isSubject(parts):
-		return background
 	case isSubject(parts):
 		if len(parts) > 2 && feedNames[last] && !isSubject(parts[len(parts)-2:]) {
 			return feed
 		}
 		return kept
+	case !isHTML && slices.ContainsFunc(parts, func(part string) bool { return backgroundNames[part] }):
+		return background
 	case feedNames[last] || first == "feed" || first == "feeds" || first == "rss":
 		return feed
 	case adminNames[first] || adminNames[second]:
@@ -178,6 +182,8 @@ func judgeQuery(query string) reason {
 				return feed
 			} else if value == "json" {
 				return background
+			} else if signInNames[value] {
+				return admin
 			}
 		}
 	}

@@ -6,7 +6,9 @@ import "bytes"
 // The first of each kind stays, since an upstream's name and address come late.
 func (r *Request) guess(word []byte) {
 	kind := ignored
-	if name, value, named := bytes.Cut(word, []byte("=")); named {
+	if bytes.HasPrefix(word, []byte("Mozilla/")) {
+		kind = agent
+	} else if name, value, named := bytes.Cut(word, []byte("=")); named {
 		var buffer [32]byte
 		kind, word = meanings()[string(appendName(buffer[:0], name))].field, present(bytes.Trim(value, `"`))
 	} else if isAddressList(word) && (!hasPort(word) || bytes.IndexByte(word, ',') >= 0) {
@@ -21,6 +23,8 @@ func (r *Request) guess(word []byte) {
 		r.Forwarded = word
 	case kind == host && r.Host == nil:
 		r.Host = word
+	case kind == agent && r.Agent == nil:
+		r.Agent = word
 	case kind == purpose:
 		r.Purpose = word
 	}

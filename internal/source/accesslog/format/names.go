@@ -29,7 +29,7 @@ var meanings = sync.OnceValue(func() map[string]meaning {
 		target: `clientrequesturi requesturi requesturl csuri requestpath clientrequestpath csuristem urloriginal
 			url uri urlpath httppath path documenturi`,
 		query:    `csuriquery querystring requestquery urlquery args query`,
-		status:   `edgeresponsestatus downstreamstatus scstatus status statuscode responsestatus responsestatuscode responsecode httpstatus httpstatuscode response`,
+		status:   `edgeresponsestatus downstreamstatus scstatus status statuscode responsestatus responsestatuscode responsecode httpstatus httpstatuscode response code`,
 		referrer: `clientrequestreferer httpreferer httpreferrer requestreferer requestreferrer csreferer csreferrer referer referrer`,
 		agent:    `clientrequestuseragent httpuseragent requestuseragent csuseragent useragent useragentoriginal agent ua`,
 		purpose: `httpsecpurpose secpurpose requestsecpurpose cssecpurpose httppurpose purpose requestpurpose

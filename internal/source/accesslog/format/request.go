@@ -100,8 +100,8 @@ func (p *Parser) assemble(r *Request, format string) bool {
 	switch {
 	case text[clock] != nil:
 		r.Time, ok = p.clock.parseLayout(p.layout.timeLayout, text[clock])
-	case text[date] != nil && len(text[moment]) < len("2006-01-02T15:04:05"):
-		r.Time, ok = p.clock.parse(p.join(text[date], ' ', text[moment]))
+	case len(text[moment]) > 2 && text[moment][2] == ':': // W3C's date and time, which are in UTC
+		r.Time, ok = p.clock.parse(p.join(p.join(text[date], ' ', text[moment]), 'Z', nil))
 	case text[moment] != nil:
 		r.Time, ok = p.clock.parse(text[moment])
 	default:
@@ -110,7 +110,11 @@ func (p *Parser) assemble(r *Request, format string) bool {
 	if !ok {
 		return false
 	}
-	r.setRequestLine(text[requestLine])
+	if line := text[requestLine]; len(line) > 0 && line[0] == '/' && text[target] == nil {
+		text[target] = line // some JSON logs call the path "request"
+	} else {
+		r.setRequestLine(line)
+	}
 	if r.Target == nil && text[target] != nil {
 		r.Method, r.Target = text[method], text[target]
 		if r.Method == nil {

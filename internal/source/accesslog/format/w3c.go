@@ -66,9 +66,6 @@ func (p *Parser) parseColumns(line []byte, r *Request) bool {
 		}
 		p.values.set(m, value)
 	}
-	if when := &p.values.text[moment]; p.values.text[date] != nil && len(*when) < len("2006-01-02") {
-		*when = p.join(*when, ' ', []byte("Z")) // the standard prescribes UTC
-	}
 	return p.assemble(r, "W3C")
 }
 

@@ -16,8 +16,8 @@ func unwrap(line []byte) []byte {
 			return afterStructuredData(skipWords(version5424, 5))
 		}
 		return rest
-	case isLetter(line[0]) && line[3] == ' ' && line[9] == ':' && line[12] == ':': // Mar  5 10:00:00
-		return afterTag(skipWords(line[7:], 1))
+	case isLetter(line[0]) && line[3] == ' ' && (line[8] == ':' || line[9] == ':'): // Mar  5 10:00:00
+		return afterTag(skipWords(line[8:], 1))
 	case line[4] == '-' && line[10] == 'T':
 		rest := skipWords(line, 1)
 		if bytes.HasPrefix(rest, []byte("stdout F ")) || bytes.HasPrefix(rest, []byte("stderr F ")) { // CRI
@@ -40,7 +40,7 @@ func afterTag(text []byte) []byte {
 	for range 3 { // some daemons add the facility
 		var word []byte
 		word, rest, _ = bytes.Cut(rest, []byte(" "))
-		if bytes.HasSuffix(word, []byte(":")) && !bytes.HasSuffix(word, []byte("::")) {
+		if bytes.HasSuffix(word, []byte(":")) && !bytes.HasSuffix(word, []byte("::")) && bytes.IndexByte(word, '"') < 0 {
 			return bytes.TrimLeft(rest, " ")
 		}
 	}

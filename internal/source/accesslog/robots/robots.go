@@ -16,6 +16,7 @@ import (
 const unlisted = `
 ([^uU]|[^cC][uU]|^)bot($|[^a-z])
 Bot($|[^a-z])
+[rR]obot
 [cC]rawl
 [sS]pider
 [sS]craper
@@ -31,8 +32,9 @@ www\.
 Headless
 HealthCheck
 kube-probe
-^Mozilla/[0-9.]+( \(compatible;?\))?$
-^(Java|Ruby|PHP|Python|python|Dart|Deno|node|undici|Guzzle|Postman|Faraday|Drupal|Apache|lwp-|LWP|fasthttp|reqwest)
+^Mozilla(/[0-9.]+)?( \(compatible;?\))?$
+^Safari/[0-9.]+ CFNetwork
+^(Java|Ruby|PHP|Python|python|Dart|Deno|node|undici|Guzzle|Postman|Faraday|Drupal|WordPress|Photon|Reeder|Apache|lwp-|LWP|fasthttp|reqwest)
 `
 
 // Known reports whether agent is a robot's.
