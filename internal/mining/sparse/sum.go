@@ -96,8 +96,10 @@ func (s *Sum) UnitFactor() float32 {
 	return float32(1 / math.Sqrt(float64(squares)))
 }
 
-// AppendTo appends all of s's entries, in the order of their first addition.
-func (s *Sum) AppendTo(entries []Entry) []Entry {
+// Entries lists s's entries in the order of their first addition, in buffer's
+// memory if it has room.
+func (s *Sum) Entries(buffer []Entry) []Entry {
+	entries := slices.Grow(buffer[:0], len(s.touched))
 	for _, id := range s.touched {
 		entries = append(entries, Entry{id, s.values[id]})
 	}

@@ -36,10 +36,13 @@ func LanguageOf(tag string) Language {
 	switch first = strings.ToLower(first); first {
 	case "nb", "nn":
 		return "no"
-	case "und", "mul", "x":
+	case "und", "mul":
 		return ""
 	}
-	return Language(first)
+	if len(first) < 2 || len(first) > 3 {
+		return ""
+	}
+	return Language(strings.Clone(first))
 }
 
 type rules struct {

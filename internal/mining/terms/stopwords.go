@@ -11,7 +11,7 @@ const (
 		i if in into is isn it its itself just least less ll many may me might more most much must my neither no nor not now
 		of off often on once one only onto or other others otherwise our ours out over own per rather re same shall she should since so some still such
 		than that the their theirs them themselves then there therefore these they this those though through thus to too
-		under unless until up upon us ve very via was wasn we were what when where whereas whether which while who whom whose why will with within without would
+		under unless until up upon us ve very via was wasn we were weren what when where whereas whether which while who whom whose why will with within without would
 		yet you your yours yourself`
 	italianStopWords = `a ad agli ai al alcune alcuni all alla alle allo altra altre altri altro anche ancora avere c che chi ci ciò come con cosa così cui
 		d da dagli dai dal dall dalla dalle degli dei del dell della delle dello deve di dopo dove e ed era essere fa fra gli ha hanno ho i il in io
@@ -61,7 +61,7 @@ const (
 // grammaticalPairs are the stop words of Japanese and Chinese.
 var grammaticalPairs = setOf(`あっ あり ある いう いて いま いる うに えば おり から がで きま きる くだ けれ こと この これ され さい しか した して しな しま しょ すが する せん その それ
 	たい ただ たは ため たり ださ った って つい てい てお てく ても であ でき でし です では でも とい とが とし とで とは とも どの ない なく なっ など なら なり なる
-	にあ にお にし につ にな には にも によ ので のは のよ ばな まし ます ませ また まで もの ょう よう よっ より よる らの られ りま るこ るた ると るに るの るよ れた れて れば れま れら れる をし
+	にあ にお にし につ にな には にも によ ので のは のよ ばな まし ます ませ また まで もの ょう よう よっ より よる らの られ りま るこ るた ると るに るの るよ れた れて れば れま れら れる をす をし
 	的 了 是 在 和 我们 你们 他们 一个 这个 那个 这些 可以 没有 因为 所以 但是 如果 以及 或者 就是 不是 什么 的是 中的`)
 
 func setOf(list string) map[string]bool {

@@ -21,60 +21,122 @@ type Topic struct {
 	Terms     sparse.Vector // the centroid of its documents
 }
 
-// worthwhile is the share of the mean gain so far that a further topic must bring.
-const worthwhile = 0.15
+const (
+	// worthwhile is the share of the other topics' mean gain that a topic must bring.
+	worthwhile = 0.15
+	// unnamedWorth is what a document counts for under a label whose terms it lacks.
+	unnamedWorth = 0.3
+)
 
 // Choose picks up to k candidates, each with a centroid of at most size terms.
 //
 // Starting from labels and not from clusters, as in Osiński and Weiss's Lingo
 // (2005), means that every topic has a name that fits it, and that nothing
 // depends on a random start. The objective is facility location: the sum, over
-// documents, of the cosine with the nearest chosen centroid. It is submodular, so
-// the greedy choice is near the best (Nemhauser, Wolsey and Fisher, 1978).
-// Choosing stops early when a further topic adds little. It costs
-// O(candidates × documents × (size + k)) at worst.
+// documents, of the cosine with the nearest chosen centroid. Topics are added
+// greedily until one adds little, and no label is part of another. The first
+// picks of a greedy search are too broad, so each is then chosen once more, given
+// the rest. It costs O(candidates × documents × (size + k)) at worst.
 func Choose(documents []sparse.Vector, candidates []Candidate, k, size int) []Topic {
+	s := selection{options: optionsOf(documents, candidates, size), covered: make([]float32, len(documents))}
+	for len(s.chosen) < k && s.addBest() {
+	}
+	for range len(s.chosen) {
+		s.chosen = s.chosen[1:]
+		s.addBest()
+	}
+	topics := make([]Topic, len(s.chosen))
+	for i, o := range s.chosen {
+		topics[i] = o.Topic
+	}
+	return topics
+}
+
+// An option is a candidate with what choosing it would bring.
+type option struct {
+	Topic
+	label          []int32
+	appeal         float32
+	named, unnamed []sparse.Entry // the cosines of the documents that have all the label's terms, and of the rest
+}
+
+func optionsOf(documents []sparse.Vector, candidates []Candidate, size int) []*option {
 	index := sparse.NewIndex(documents)
-	centroids, cosines := make([]sparse.Vector, len(candidates)), make([][]sparse.Entry, len(candidates))
-	appeals := make([]float32, len(candidates))
-	var sum sparse.Sum
+	options := make([]*option, len(candidates))
+	var sum, hits sparse.Sum
 	for i, candidate := range candidates {
 		members := make([]sparse.Vector, len(candidate.Documents))
 		for j, id := range candidate.Documents {
 			members[j] = documents[id]
 		}
-		centroids[i] = Centroid(members, size, &sum)
-		appeals[i] = candidate.Appeal * fit(candidate.Terms, centroids[i])
+		centroid := Centroid(members, size, &sum)
+		o := &option{Topic: Topic{i, centroid}, label: candidate.Terms, appeal: candidate.Appeal * fit(candidate.Terms, centroid)}
 		sum.Reset(len(documents))
-		for _, term := range centroids[i] {
+		for _, term := range centroid {
 			sum.Add(index.Postings(term.ID), term.Weight)
 		}
-		cosines[i] = sum.AppendTo(nil)
+		hits.Reset(len(documents))
+		for _, term := range candidate.Terms {
+			for _, posting := range index.Postings(term) {
+				hits.AddAt(posting.ID, 1)
+			}
+		}
+		for _, e := range sum.Entries(nil) {
+			if int(hits.At(e.ID)) == len(candidate.Terms) {
+				o.named = append(o.named, e)
+			} else {
+				o.unnamed = append(o.unnamed, e)
+			}
+		}
+		options[i] = o
 	}
+	return options
+}
 
-	var chosen []Topic
+type selection struct {
+	options, chosen []*option
+	covered         []float32 // by document, its cosine with the nearest chosen centroid
+}
+
+// addBest chooses the option that gains most, and reports whether one was worthwhile.
+func (s *selection) addBest() bool {
+	clear(s.covered)
 	var total float32
-	covered := make([]float32, len(documents))
-	for len(chosen) < k {
-		best, bestGain := -1, float32(0)
-		for i, appeal := range appeals {
-			var gain float32
-			for _, e := range cosines[i] {
-				gain += max(e.Weight-covered[e.ID], 0)
-			}
-			if gain *= appeal; gain > bestGain {
-				best, bestGain = i, gain
-			}
+	for _, o := range s.chosen {
+		total += s.gain(o)
+		for _, e := range slices.Concat(o.named, o.unnamed) {
+			s.covered[e.ID] = max(s.covered[e.ID], e.Weight)
 		}
-		if best < 0 || bestGain*float32(len(chosen)) < worthwhile*total {
-			break
-		}
-		for _, e := range cosines[best] {
-			covered[e.ID] = max(covered[e.ID], e.Weight)
-		}
-		chosen, total = append(chosen, Topic{best, centroids[best]}), total+bestGain
 	}
-	return chosen
+	var best *option
+	bestGain := worthwhile * total / float32(max(len(s.chosen), 1))
+	for _, o := range s.options {
+		nested := func(other *option) bool { return within(o.label, other.label) || within(other.label, o.label) }
+		if gain := s.gain(o); gain > bestGain && !slices.ContainsFunc(s.chosen, nested) {
+			best, bestGain = o, gain
+		}
+	}
+	if best != nil {
+		s.chosen = append(s.chosen, best)
+	}
+	return best != nil
+}
+
+func (s *selection) gain(o *option) float32 {
+	return o.appeal * (s.rise(o.named) + unnamedWorth*s.rise(o.unnamed))
+}
+
+func (s *selection) rise(cosines []sparse.Entry) (total float32) {
+	for _, e := range cosines {
+		if rise := e.Weight - s.covered[e.ID]; rise > 0 {
+			total += rise
+		}
+	}
+	return total
+}
+
+func within(part, whole []int32) bool {
+	return !slices.ContainsFunc(part, func(term int32) bool { return !slices.Contains(whole, term) })
 }
 
 // fit is 1 for a label that has its centroid's heaviest term, and falls to a

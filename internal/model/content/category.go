@@ -81,9 +81,8 @@ func (m *Model) CategoriesOfQuery(words string) []int {
 		return []int{c}
 	}
 	s := m.borrow()
-	found := m.closest(m.vocabulary.query(words, m.Languages), "", s)
-	m.scratch.Put(s)
-	if found != nil {
+	defer m.scratch.Put(s)
+	if found := m.closestToWords(words, s); found != nil {
 		return found
 	}
 	votes := make([]float32, len(m.Groups))
@@ -119,6 +118,11 @@ func (m *Model) closest(vector sparse.Vector, origin string, s *scratch) []int {
 	return leaders(cosines)
 }
 
+func (m *Model) closestToWords(words string, s *scratch) []int {
+	query, _ := m.vocabulary.query(words, m.Languages...)
+	return m.closest(query, "", s)
+}
+
 // leaders lists the places of the best score and of those close to it, best first.
 func leaders(scores []float32) (places []int) {
 	var best float32
@@ -136,10 +140,10 @@ func leaders(scores []float32) (places []int) {
 
 // classify finds an imported page's categories.
 func (m *Model) classify(source *site.Page, p *page, s *scratch) []int {
-	if source.Gone {
-		return nil
-	}
 	found := m.declaredCategories(source)
+	if found == nil && slices.ContainsFunc(source.Categories, isDeclaredName) {
+		found = m.closest(p.Terms, FromPages, s) // its own were too small to keep
+	}
 	for _, c := range m.closest(p.Terms, FromOwner, s) {
 		if !slices.Contains(found, c) {
 			found = append(found, c)
@@ -148,15 +152,19 @@ func (m *Model) classify(source *site.Page, p *page, s *scratch) []int {
 	if found == nil {
 		found = m.closest(p.Terms, FromText, s)
 	}
-	if found == nil {
-		found = m.sectionsOf(source.URL)
+	switch {
+	case found != nil:
+		return found
+	case source.Gone:
+		return m.classifyAddress(source.URL, s)
 	}
-	return found
+	return m.sectionsOf(source.URL)
 }
 
 // addCategory adds a category to a model that is not yet in use, unless it has one of that name.
 func (m *Model) addCategory(c category) {
 	if _, taken := m.CategoryNamed(c.Name); !taken {
+		c.Name = strings.Clone(c.Name)
 		m.Groups = append(m.Groups, c)
 		m.indexCategories()
 	}
@@ -174,10 +182,12 @@ func (m *Model) indexCategories() {
 func (m *Model) moveMembers(former *Model, changed []site.PageID) {
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
-	joining := map[int][]site.PageID{}
+	joining := map[int][]site.PageID{} // has every category that changes
 	for _, id := range changed {
 		for _, c := range former.CategoriesOf(id) {
-			joining[c] = slices.Clip(joining[c])
+			if _, ok := joining[c]; !ok {
+				joining[c] = nil
+			}
 		}
 		for _, c := range m.CategoriesOf(id) {
 			if m.Listed(id) {

@@ -32,10 +32,11 @@ const (
 	maxNameBytes = 120
 )
 
-// isDeclaredName leaves out ids, years and what a CMS files the unfiled under.
+// notAName matches ids, and what a CMS files the unfiled under.
+var notAName = regexp.MustCompile(`(?i)^(uncategori[sz]ed|[0-9a-f-]*[0-9][0-9a-f-]{7,})$`)
+
 func isDeclaredName(name string) bool {
-	key := nameKey(name)
-	return hasLetter(name) && len(name) <= maxNameBytes && !site.HasToken(strings.ReplaceAll(name, " ", "/")) && key != "uncategorized" && key != "uncategorised"
+	return hasLetter(name) && len(name) <= maxNameBytes && !notAName.MatchString(name) && !site.HasToken(strings.ReplaceAll(name, " ", "/"))
 }
 
 // A declaration is a category's name as listed pages use it.

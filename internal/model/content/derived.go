@@ -28,10 +28,12 @@ func (t *trainer) addDerivedCategories(spellings spellings) {
 	labels := t.labelsOf(pages, spellings)
 	candidates := make([]topics.Candidate, len(labels))
 	for i, l := range labels {
-		candidates[i] = topics.Candidate{Terms: l.terms, Documents: l.pages, Appeal: l.appeal()}
+		candidates[i] = topics.Candidate{Terms: l.terms, Documents: l.pages, Appeal: l.appeal() * spellings[l.terms[len(l.terms)-1]].standalone()}
 	}
 	k := min(int(3*math.Sqrt(float64(len(pages)))), maxDerived)
-	for _, topic := range topics.Choose(vectorsOf(pages), candidates, k, categoryTerms) {
+	chosen := topics.Choose(vectorsOf(pages), candidates, k, categoryTerms)
+	slices.SortStableFunc(chosen, func(a, b topics.Topic) int { return len(labels[b.Candidate].pages) - len(labels[a.Candidate].pages) })
+	for _, topic := range chosen {
 		t.addCategory(category{Name: labels[topic.Candidate].name(), Origin: FromText, Keywords: spellings.keywords(topic.Terms), Terms: topic.Terms})
 	}
 }

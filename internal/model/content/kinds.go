@@ -2,6 +2,7 @@ package content
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (t *trainer) readAddresses() {
 		children[path.Dir(folderOf(address))]++
 	}
 	for id, address := range h.Pages.Addresses() {
-		isHub := left[id].returns >= minHubReturns && float64(left[id].returns) >= hubShare*float64(left[id].sessions)
+		isHub := t.sources[site.PageID(id)] == nil && left[id].returns >= minHubReturns && float64(left[id].returns) >= hubShare*float64(left[id].sessions)
 		isParent := !strings.Contains(address, "?") && children[folderOf(address)] >= minChildren
 		t.Addresses[id].Directory = isHub || isParent || isListing(address)
 	}
@@ -68,9 +69,12 @@ func folderOf(address string) string {
 	return path.Clean(strings.TrimSuffix(address, path.Ext(address)))
 }
 
+// listingAddress matches the home page, archives by date and WordPress's plain categories.
+var listingAddress = regexp.MustCompile(`^(/|/(19|20)\d\d(/\d\d){0,2}/?|/\?(.*&)?cat=.*)$`)
+
 // isListing reports whether an address is one that sites use for lists of pages.
 func isListing(address string) bool {
-	if address == "/" || strings.Contains(address, "?cat=") || strings.Contains(address, "&cat=") {
+	if listingAddress.MatchString(address) {
 		return true
 	}
 	// The folder is among the last two parts of /tag/go, but not of /category/news/a-story.

@@ -20,6 +20,10 @@ const (
 	maxLabelShare = 0.4
 	// A label is a fragment if this share of the titles that have it go on in the same way.
 	fragmentShare = 0.75
+	// titleSpelling is how many uses in text one use in a title outvotes.
+	titleSpelling = 10
+	// On a site of some size, a word with less rarity than this is on two pages in three.
+	subjectRarity, subjectPages = 0.4, 100
 )
 
 // A label is a word or a short phrase that might name a category.
@@ -39,7 +43,7 @@ func (t *trainer) labelsOf(pages []*page, spellings spellings) []*label {
 	for i, p := range pages {
 		bear := func(phrase string, words int, inTitle bool) {
 			ids := t.reader.appendTerms(nil, phrase, p.Language, false)
-			if len(ids) == 0 || isFormalName(phrase) {
+			if len(ids) == 0 || formalName.MatchString(phrase) || p.Language == "en" && participle.MatchString(phrase) {
 				return
 			}
 			key := fmt.Sprint(ids)
@@ -52,15 +56,17 @@ func (t *trainer) labelsOf(pages []*page, spellings spellings) []*label {
 			bear(phrase, words, true)
 		}
 		for _, e := range p.Terms.Head(leadingTerms) {
-			bear(spellings[e.ID], 1, false)
+			bear(spellings[e.ID].word, 1, false)
 		}
 	}
 	t.markFamiliar(byKey)
 	fragments := fragmentsOf(byKey)
 	// On a small site, one title is enough.
-	leastTitles, most := min(1+len(pages)/25, minLabelPages), max(int(maxLabelShare*float64(len(pages))), 1)
+	leastTitles, most := min(1+len(pages)/50, minLabelPages), max(int(maxLabelShare*float64(len(pages))), 1)
 	maps.DeleteFunc(byKey, func(_ string, l *label) bool {
-		return !l.familiar && (fragments[l] || len(l.pages) < minLabelPages && l.titles < leastTitles || len(l.pages) > most)
+		tooRare := len(l.pages) < minLabelPages && l.titles < leastTitles
+		tooCommon := len(l.pages) > most || len(pages) >= subjectPages && len(l.terms) == 1 && t.vocabulary.rarity(l.terms[0]) < subjectRarity
+		return !l.familiar && (fragments[l] || tooRare || tooCommon)
 	})
 	labels := slices.SortedFunc(maps.Values(byKey), func(a, b *label) int {
 		return cmp.Or(cmp.Compare(b.appeal()*float32(len(b.pages)), a.appeal()*float32(len(a.pages))), cmp.Compare(a.key, b.key))
@@ -73,10 +79,11 @@ func (l *label) add(page int32, spelling string, inTitle bool) {
 		return
 	}
 	l.pages = append(l.pages, page)
-	l.spellings[spelling]++
 	if inTitle {
 		l.titles++
-		l.spellings[spelling] += 2
+		l.spellings[spelling] += titleSpelling
+	} else {
+		l.spellings[spelling]++
 	}
 }
 
@@ -122,12 +129,14 @@ func fragmentsOf(byKey map[string]*label) map[*label]bool {
 	return fragments
 }
 
-// name is the label's most frequent spelling, where capitals throughout count for less.
+// name is the label's most frequent spelling. Capitals count for more in a short
+// word, which may be an acronym, and for less in a long one.
 func (l *label) name() (name string) {
+	const acronymBytes = 4
 	most := 0
 	for spelling, n := range l.spellings {
-		if spelling != strings.ToUpper(spelling) {
-			n *= 4
+		if capitals := spelling == strings.ToUpper(spelling); capitals == (len(spelling) <= acronymBytes) {
+			n *= 2 * titleSpelling
 		}
 		if n > most || n == most && spelling > name {
 			name, most = spelling, n
@@ -139,7 +148,7 @@ func (l *label) name() (name string) {
 // appeal prefers what authors put in titles to what they only write, a phrase
 // to a word, and a name in use to a new one.
 func (l *label) appeal() float32 {
-	appeal := 0.5 + 0.5*float32(min(l.titles, 3))/float32(min(len(l.pages), 3))
+	appeal := 0.35 + 0.65*float32(min(l.titles, 3))/float32(min(len(l.pages), 3))
 	if l.words > 1 {
 		appeal *= 1.2
 	}
@@ -153,14 +162,13 @@ var (
 	// numbering is how titles such as "Chapter 5. " and "第5章 " begin.
 	numbering    = regexp.MustCompile(`^(\pL+[\pZ]?([0-9]+|[A-Z]|[IVXL]+)[.:]|\p{Han}+[0-9A-Z]+\p{Han}?)\pZ`)
 	romanNumeral = regexp.MustCompile(`^[IVX]+$`)
-	formalName   = regexp.MustCompile(`(?i)^(` +
+	participle   = regexp.MustCompile(`[a-z]{2}[^e]ed$`)
+	// formalName is a part of any book or site, and no subject.
+	formalName = regexp.MustCompile(`(?i)^(` +
 		`preface|foreword|introduction|overview|appendix|chapter|contents|index|home|page|examples?|using|usage|miscellaneous|notes?|` +
 		`prefazione|introduzione|appendice|capitolo|indice|préface|annexe|chapitre|sommaire|vorwort|einleitung|anhang|kapitel|inhalt|` +
 		`prefacio|prefácio|introducción|introdução|apéndice|apêndice|capítulo|índice|序章|序文|概要|付録|補遺|目次|索引|前言|序言|附录|目录)$`)
 )
-
-// isFormalName reports whether a word names a part of any book or site, and no subject.
-func isFormalName(word string) bool { return formalName.MatchString(word) }
 
 // phrasesOf yields a title's runs of up to three plain words, each with its
 // number of words. None begins or ends with a stop word or at a hyphen.

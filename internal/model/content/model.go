@@ -84,7 +84,12 @@ func (m *Model) address(id site.PageID) address {
 // Card describes a page, and reports whether it was ever imported.
 func (m *Model) Card(id site.PageID) (Card, bool) {
 	p := m.page(id)
-	return p.Card, p != &absent
+	if p == &absent {
+		return Card{}, false
+	}
+	card := p.Card
+	card.Kind = m.KindOf(id)
+	return card, true
 }
 
 // Listed reports whether a page is in the catalogue.

@@ -13,8 +13,11 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// titleWeight is added to the square root of the count of a term that is in the title.
-const titleWeight = 2
+const (
+	// titleWeight is added to the square root of the count of a term that is in the title.
+	titleWeight   = 2
+	maxKnownWords = 1_000_000 // of one language
+)
 
 // A reader turns imported pages into a model's, and adds to its vocabulary.
 type reader struct {
@@ -29,6 +32,7 @@ type reader struct {
 type word struct {
 	terms []int32
 	uses  int // on listed pages
+	leads int // those of its uses that run straight on into another term
 }
 
 func newReader(v *vocabulary) *reader {
@@ -42,25 +46,30 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 		return p
 	}
 	p.Language = language
+	// Copies, since these may be slices of a buffer that holds the whole text.
 	p.Card = Card{
-		Title: source.Title, Summary: source.Summary, Image: source.Image, Language: cmp.Or(source.Language, string(language)),
-		Kind: source.Kind, Published: source.Published, Listed: source.InCatalogue(),
+		Title: strings.Clone(source.Title), Summary: strings.Clone(source.Summary), Image: strings.Clone(source.Image),
+		Language: strings.Clone(cmp.Or(source.Language, string(language))),
+		Kind:     source.Kind, Published: source.Published, Listed: source.InCatalogue(),
 	}
 	p.Links = r.links(source, index)
 
-	r.sequence = r.appendTerms(r.sequence[:0], source.Title, language, p.Card.Listed)
-	inTitle := len(r.sequence)
-	r.sequence = r.appendTerms(r.sequence, cmp.Or(source.Text, source.Summary), language, p.Card.Listed)
+	title := r.appendTerms(r.sequence[:0], source.Title, language, p.Card.Listed)
+	r.sequence = r.appendTerms(title, cmp.Or(source.Text, source.Summary), language, p.Card.Listed)
 	p.Wording = minhash.Of(r.sequence)
 
 	r.counts.Reset(r.vocabulary.size())
-	for _, term := range r.sequence {
+	inTitle := 0 // a Sum lists its entries as they first came, so the title's lead
+	for i, term := range r.sequence {
+		if i < len(title) && r.counts.At(term) == 0 {
+			inTitle++
+		}
 		r.counts.AddAt(term, 1)
 	}
-	p.Terms = r.counts.AppendTo(nil)
+	p.Terms = r.counts.Entries(nil)
 	for i, e := range p.Terms {
 		p.Terms[i].Weight = float32(math.Sqrt(float64(e.Weight)))
-		if i < inTitle && slices.Contains(r.sequence[:inTitle], e.ID) {
+		if i < inTitle {
 			p.Terms[i].Weight += titleWeight
 		}
 	}
@@ -74,18 +83,27 @@ func (r *reader) appendTerms(sequence []int32, text string, language terms.Langu
 		words = map[string]*word{}
 		r.words[language] = words
 	}
-	for _, spelling := range terms.Words(text) {
+	var previous *word
+	end := 0
+	for start, spelling := range terms.Words(text) {
 		w := words[spelling]
 		if w == nil {
 			w = new(word)
 			for _, term := range language.Append(nil, spelling) {
 				w.terms = append(w.terms, r.vocabulary.add(term))
 			}
-			words[strings.Clone(spelling)] = w
+			// A clause of Chinese is one spelling, and will not come again.
+			if len(words) < maxKnownWords && (!terms.IsUnspaced(spelling) || terms.IsPlain(spelling)) {
+				words[strings.Clone(spelling)] = w
+			}
 		}
 		if public {
 			w.uses++
+			if previous != nil && w.terms != nil && text[end:start] == " " {
+				previous.leads++
+			}
 		}
+		previous, end = w, start+len(spelling)
 		sequence = append(sequence, w.terms...)
 	}
 	return sequence

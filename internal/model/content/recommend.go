@@ -35,9 +35,10 @@ const spareCandidates = 16
 //
 //	a1 × cos(candidate, page) + (1 − a1) × cos(candidate, preferences)
 //
-// Where only one of page and preferences is known, it has all the weight. Pages
-// in the trail or in another language are left out, and so are near-duplicates
-// of the current page or of a better match.
+// Where only one of page and preferences is known, it has all the weight, and
+// the threshold is the default. Pages in the trail or in another language are
+// left out, and so are near-duplicates of the current page or of a better match.
+// Directories resemble all that they list, so they come only where no article does.
 func (m *Model) Recommend(r Request) []Match {
 	if r.Limit <= 0 || m.listed == 0 {
 		return nil
@@ -48,12 +49,10 @@ func (m *Model) Recommend(r Request) []Match {
 	if !q.hasPage && q.interestFactor == 0 {
 		return nil
 	}
-	wanted := min(r.Limit, m.listed) + spareCandidates
-	candidates := q.fromLists(wanted)
-	matches := q.choose(candidates)
-	// A filter, a long trail or a run of duplicates can use up the lists.
-	if len(matches) < r.Limit && (q.refused || len(candidates) < wanted) {
-		matches = q.choose(append(slices.Clone(candidates), q.fromIndex(3*wanted)...))
+	matches := q.matches()
+	if len(matches) == 0 {
+		q.directories = true
+		matches = q.matches()
 	}
 	for i := range matches {
 		q.explain(&matches[i])
@@ -73,14 +72,16 @@ type query struct {
 	// What scales the sums of those two to length 1, and then the sum of both.
 	readingFactor, answerFactor, interestFactor float32
 
-	hasPage    bool
-	pageWeight float32     // a1
-	anchor     site.PageID // whose language to keep to
-	refused    bool        // a near-duplicate was left out
+	hasPage     bool
+	pageWeight  float32 // a1
+	threshold   float32
+	anchor      site.PageID // whose language to keep to
+	directories bool        // may be offered
+	refused     bool        // a near-duplicate was left out
 }
 
 func (m *Model) newQuery(r Request, s *scratch) *query {
-	q := &query{Request: r, model: m, s: s, reading: m.reading(r.Trail, r.Page), anchor: r.Page}
+	q := &query{Request: r, model: m, s: s, reading: m.reading(r.Trail, r.Page), anchor: r.Page, threshold: defaultThreshold}
 	q.answers, q.given = m.refinedAnswers(r.Interests)
 	for _, sum := range []*sparse.Sum{&s.page, &s.reading, &s.answers, &s.interests} {
 		sum.Reset(m.vocabulary.size())
@@ -98,11 +99,13 @@ func (m *Model) newQuery(r Request, s *scratch) *query {
 	s.interests.AddSum(&s.answers, q.answerFactor)
 	q.interestFactor = s.interests.UnitFactor()
 
-	if q.hasPage = len(current.Terms) > 0; q.hasPage && q.interestFactor > 0 {
-		q.pageWeight = m.Parameters.PageWeight
-	} else if q.hasPage {
+	q.hasPage = len(current.Terms) > 0
+	switch {
+	case q.hasPage && q.interestFactor > 0:
+		q.pageWeight, q.threshold = m.Parameters.PageWeight, m.Parameters.Threshold
+	case q.hasPage:
 		q.pageWeight = 1
-	} else if len(q.reading) > 0 && current.Language == "" {
+	case len(q.reading) > 0 && current.Language == "":
 		q.anchor = q.reading[0].Page
 	}
 	s.seen.Reset(len(m.pages))
@@ -114,9 +117,23 @@ func (m *Model) newQuery(r Request, s *scratch) *query {
 	return q
 }
 
+func (q *query) matches() []Match {
+	wanted := min(q.Limit, q.model.listed) + spareCandidates
+	candidates := q.fromLists(wanted)
+	matches := q.choose(candidates)
+	// A filter, a long trail or a run of duplicates can use up the lists.
+	if len(matches) < q.Limit && (q.refused || len(candidates) < wanted) {
+		matches = q.choose(append(candidates, q.fromIndex(3*wanted)...))
+	}
+	return matches
+}
+
 func (q *query) allows(id int32) bool {
 	page := site.PageID(id)
-	return page != q.Page && q.s.seen.At(id) == 0 && q.model.sameLanguage(q.anchor, page) && (q.Allow == nil || q.Allow(page))
+	if page == q.Page || q.s.seen.At(id) > 0 || !q.directories && q.model.pages[id].Card.Kind == site.Directory {
+		return false
+	}
+	return q.model.sameLanguage(q.anchor, page) && (q.Allow == nil || q.Allow(page))
 }
 
 // fromLists proposes candidates without a search. The score is linear in the
@@ -183,14 +200,14 @@ func (q *query) choose(candidates []sparse.Entry) []Match {
 	m := q.model
 	matches := make([]Match, 0, len(candidates))
 	for _, candidate := range candidates {
-		if match := q.score(site.PageID(candidate.ID)); match.Score > m.Parameters.Threshold {
+		if match := q.score(site.PageID(candidate.ID)); match.Score > q.threshold {
 			matches = append(matches, match)
 		}
 	}
 	slices.SortFunc(matches, better)
 	chosen := matches[:0]
 	for _, match := range matches {
-		repeats := func(other Match) bool { return m.Duplicates(other.Page, match.Page) }
+		repeats := func(other Match) bool { return other.Page == match.Page || m.Duplicates(other.Page, match.Page) }
 		if m.Duplicates(q.Page, match.Page) || slices.ContainsFunc(chosen, repeats) {
 			q.refused = true
 		} else if chosen = append(chosen, match); len(chosen) == q.Limit {

@@ -1,158 +1,63 @@
 package content
 
 import (
+	"maps"
 	"slices"
-	"sync/atomic"
 
 	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/site"
 )
-
-const (
-	neighbourCount = 32
-	// gistTerms is how many of a page's heaviest terms stand for it where speed
-	// matters more than the last decimal.
-	gistTerms = 64
-)
-
-// A searcher finds listed pages by their terms. Pages that came by With are in
-// a small index of their own, so that the large one and its results are kept.
-type searcher struct {
-	trained, recent *sparse.Index // recent is nil until With
-	// Neighbours are found when first asked for: among the trained pages, and among all.
-	trainedNeighbours, neighbours []atomic.Pointer[[]site.ScoredPage]
-	exemplars                     [][]site.ScoredPage // by category, the pages nearest to its keywords
-}
-
-func (m *Model) indexPages() {
-	cache := make([]atomic.Pointer[[]site.ScoredPage], len(m.pages))
-	m.search = searcher{trained: m.indexOf(false), trainedNeighbours: cache, neighbours: cache}
-	s := m.borrow()
-	defer m.scratch.Put(s)
-	for _, c := range m.Groups {
-		m.search.exemplars = append(m.search.exemplars, m.nearest(c.Terms, exemplarCount, nil, s))
-	}
-}
-
-func (m *Model) indexOf(recent bool) *sparse.Index {
-	documents := make([]sparse.Vector, len(m.pages))
-	for id, p := range m.pages {
-		if p != nil && p.Card.Listed && p.recent == recent {
-			documents[id] = p.Terms
-		}
-	}
-	return sparse.NewIndex(documents)
-}
-
-// nearest returns the k listed pages nearest to a query. allow may be nil.
-func (m *Model) nearest(query sparse.Vector, k int, allow func(int32) bool, s *scratch) []site.ScoredPage {
-	return m.withRecent(scored(m.search.trained.Nearest(query, k, allow, &s.search)), query, k, allow, s)
-}
-
-// withRecent brings an earlier result for a query up to date.
-func (m *Model) withRecent(found []site.ScoredPage, query sparse.Vector, k int, allow func(int32) bool, s *scratch) []site.ScoredPage {
-	if m.search.recent == nil {
-		return found
-	}
-	all := m.search.recent.Nearest(query, k, allow, &s.search)
-	for _, f := range found {
-		if !m.pages[f.Page].recent {
-			all = append(all, sparse.Entry{ID: int32(f.Page), Weight: f.Score})
-		}
-	}
-	slices.SortFunc(all, sparse.Heavier)
-	return scored(all.Head(k))
-}
-
-func scored(entries []sparse.Entry) []site.ScoredPage {
-	pages := make([]site.ScoredPage, len(entries))
-	for i, e := range entries {
-		pages[i] = site.ScoredPage{Page: site.PageID(e.ID), Score: e.Weight}
-	}
-	return pages
-}
-
-// Neighbours lists the listed pages whose text is most like a page's, best
-// first, with their cosines.
-func (m *Model) Neighbours(id site.PageID) []site.ScoredPage {
-	p := m.page(id)
-	if len(p.Terms) == 0 {
-		return nil
-	}
-	if known := m.search.neighbours[id].Load(); known != nil {
-		return *known
-	}
-	s := m.borrow()
-	defer m.scratch.Put(s)
-	other := func(page int32) bool { return page != int32(id) }
-	var found []site.ScoredPage
-	if p.recent {
-		found = m.nearest(p.Terms, neighbourCount, other, s)
-	} else {
-		trained := m.search.trainedNeighbours[id].Load()
-		if trained == nil {
-			trained = new(scored(m.search.trained.Nearest(p.Terms, neighbourCount, other, &s.search)))
-			m.search.trainedNeighbours[id].Store(trained)
-		}
-		found = m.withRecent(*trained, p.Terms, neighbourCount, other, s)
-	}
-	m.search.neighbours[id].Store(&found)
-	return found
-}
-
-// Similarities sets out[i] to the cosine between to[i] and the weighted sum of
-// from. Only each page's heaviest terms count, so it is a little low for long pages.
-func (m *Model) Similarities(from []site.ScoredPage, to []site.PageID, out []float32) {
-	s := m.borrow()
-	defer m.scratch.Put(s)
-	s.page.Reset(m.vocabulary.size())
-	for _, f := range from {
-		s.page.Add(m.page(f.Page).Terms.Head(2*gistTerms), f.Score)
-	}
-	factor := s.page.UnitFactor()
-	if factor == 0 {
-		clear(out[:len(to)])
-		return
-	}
-	for i, id := range to {
-		out[i] = factor * s.page.Dot(m.page(id).Terms.Head(gistTerms))
-	}
-}
 
 // maxQueryTerms bounds the work of one search.
 const maxQueryTerms = 32
 
-// Search finds the listed pages that have the words, in any of the site's
-// languages, among those that allow accepts (nil accepts all). A page's score is
-// its cosine with the query, scaled down by the square of the share of the
-// query's terms that it has, so that pages with all of them tend to come first.
+// A sense is what a term amounts to in a query, as one language reads it.
+type sense struct {
+	language      terms.Language
+	weight, share float32
+}
+
+// Search finds the listed pages that have the words, among those that allow
+// accepts (nil accepts all). Each page is matched with the words as its own
+// language reads them. Its score is their cosine, times the square of the share
+// of their terms that it has, so that pages with all of them tend to come first.
 func (m *Model) Search(words string, limit int, allow func(site.PageID) bool) []site.ScoredPage {
-	query := m.vocabulary.query(words, m.Languages).Head(maxQueryTerms)
+	senses := map[int32][]sense{}
+	for _, language := range m.Languages {
+		query, count := m.vocabulary.query(words, language)
+		for _, term := range query.Head(maxQueryTerms) {
+			senses[term.ID] = append(senses[term.ID], sense{language, term.Weight, 1 / float32(count)})
+		}
+	}
 	s := m.borrow()
 	defer m.scratch.Put(s)
 	s.candidates.Reset(len(m.pages))
 	s.matched.Reset(len(m.pages))
-	for _, term := range query {
-		count := func(posting sparse.Entry) {
-			s.candidates.AddAt(posting.ID, term.Weight*posting.Weight)
-			s.matched.AddAt(posting.ID, 1/float32(len(query)))
-		}
-		for _, posting := range m.search.trained.Postings(term.ID) {
-			if !m.pages[posting.ID].recent {
-				count(posting)
-			}
-		}
+	for _, term := range slices.Sorted(maps.Keys(senses)) {
+		m.match(m.search.trained.Postings(term), false, senses[term], s)
 		if m.search.recent != nil {
-			for _, posting := range m.search.recent.Postings(term.ID) {
-				count(posting)
-			}
+			m.match(m.search.recent.Postings(term), true, senses[term], s)
 		}
 	}
-	s.entries = s.candidates.AppendTo(s.entries[:0])
+	s.entries = s.candidates.Entries(s.entries)
 	s.candidates.Reset(len(m.pages))
 	for _, e := range s.entries {
 		share := s.matched.At(e.ID)
 		s.candidates.AddAt(e.ID, e.Weight*share*share)
 	}
 	return scored(s.candidates.Top(limit, func(id int32) bool { return allow == nil || allow(site.PageID(id)) }, s.entries))
+}
+
+// match credits the pages that have a term, from the trained index or the recent one.
+func (m *Model) match(postings []sparse.Entry, recent bool, senses []sense, s *scratch) {
+	for _, posting := range postings {
+		p := m.pages[posting.ID]
+		for _, sense := range senses {
+			if p.recent == recent && p.Language == sense.language {
+				s.candidates.AddAt(posting.ID, sense.weight*posting.Weight)
+				s.matched.AddAt(posting.ID, sense.share)
+			}
+		}
+	}
 }

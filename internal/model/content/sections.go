@@ -3,14 +3,9 @@ package content
 import (
 	"cmp"
 	"maps"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/site"
 )
 
@@ -30,13 +25,6 @@ func (t *trainer) isPublic(id site.PageID) bool {
 	}
 	audience := t.History.Audience
 	return int(id) < len(audience) && audience[id].Wide && !site.IsPrivate(t.History.Pages.Address(id))
-}
-
-// A route is a public page's path, as names.
-type route struct {
-	names []string // its parts that could be a category's name
-	words []string // the words of its last part
-	views int
 }
 
 // addSections makes categories from public addresses: from their folders, or on
@@ -64,22 +52,42 @@ func (t *trainer) addSections() {
 			}
 		}
 	}
+	slices.SortStableFunc(sections, func(a, b tally) int { return cmp.Compare(b.views, a.views) })
+	// On a small site a single page is a section, as the front pages of a portal are.
 	if len(routes) > 2*maxSections {
 		sections = shared(sections, 2)
 		if len(sections) < 2 || 2*pagesOf(sections) < len(routes) {
-			words := tallyRoutes(routes, func(r route) []string { return r.words })
-			sections = append(sections, shared(words, minWordPages)...)
+			sections = append(sections, sharedWords(routes)...)
 		}
 	}
 	if len(sections) == 0 {
 		sections = prefix
 	}
-	slices.SortStableFunc(sections, func(a, b tally) int { return cmp.Compare(b.views, a.views) })
 	for _, section := range sections {
 		if len(t.Groups) < maxSections {
 			t.addCategory(t.keywordCategory(capitalized(section.name), FromAddress, strings.Fields(section.name)))
 		}
 	}
+}
+
+// sharedWords tallies the words of a flat site's addresses. Those that also have
+// a page to themselves, such as /category/java, come first.
+func sharedWords(routes []route) []tally {
+	alone := map[string]bool{}
+	for _, r := range routes {
+		if len(r.names) > 0 {
+			alone[r.names[len(r.names)-1]] = true
+		}
+	}
+	var first, rest []tally
+	for _, word := range shared(tallyRoutes(routes, func(r route) []string { return r.words }), minWordPages) {
+		if alone[word.name] {
+			first = append(first, word)
+		} else {
+			rest = append(rest, word)
+		}
+	}
+	return append(first, rest...)
 }
 
 type tally struct {
@@ -142,41 +150,5 @@ func (m *Model) classifyAddress(address string, s *scratch) []int {
 			return []int{c}
 		}
 	}
-	return m.closest(m.vocabulary.query(strings.Join(slices.Concat(r.names, r.words), " "), m.Languages), "", s)
-}
-
-// routeOf reads an address's path. A query's values never make a name.
-func routeOf(address string) (r route) {
-	_, address = site.SplitHost(address)
-	address, _, _ = strings.Cut(address, "?")
-	address = strings.TrimSuffix(address, path.Ext(address))
-	for part := range strings.SplitSeq(address, "/") {
-		if plain, err := url.PathUnescape(part); err == nil && utf8.ValidString(plain) {
-			part = plain
-		}
-		words := strings.FieldsFunc(strings.ToLower(part), func(r rune) bool { return strings.ContainsRune("-_+ ", r) })
-		if len(words) == 0 {
-			continue
-		}
-		if name := strings.Join(words, " "); len(words) <= maxNameWords && isSectionName(name) {
-			r.names = append(r.names, name)
-		}
-		r.words = words
-	}
-	r.words = slices.DeleteFunc(r.words, func(word string) bool { return !isSectionName(word) || terms.IsStopWord(word) })
-	slices.Sort(r.words)
-	r.words = slices.Compact(r.words)
-	return r
-}
-
-// isSectionName leaves out ids, years, language codes, patterns such as {id},
-// people's home folders and the words that are only a site's plumbing.
-func isSectionName(name string) bool {
-	if len(name) < 3 || len(name) > maxNameBytes || len(name) == 5 && name[2] == ' ' && name[3] != ' ' && terms.LanguageOf(name[:2]).IsKnown() {
-		return false
-	}
-	if strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
-		return false
-	}
-	return !isListingFolder(name) && !slices.Contains([]string{"index", "default", "html", "cgi bin", "htbin", "wp content", "node", "www"}, name)
+	return m.closestToWords(strings.Join(slices.Concat(r.names, r.words), " "), s)
 }

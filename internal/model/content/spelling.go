@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,25 +11,44 @@ import (
 	"example.com/usher/internal/mining/terms"
 )
 
-// spellings holds, by term, the word that listed pages most often write it as,
-// or "" where they have no plain word for it. Nobody is ever shown a stem.
-type spellings []string
+// spellings holds, by term, how listed pages write it. Nobody is ever shown a stem.
+type spellings []spelling
+
+type spelling struct {
+	word        string // the most used, or "" where there is no plain word for the term
+	uses, leads int
+}
+
+// minRunUses is how often a run of Han characters must recur to be taken for a word.
+const minRunUses = 3
 
 func (r *reader) spellings() spellings {
-	best, uses := make(spellings, r.vocabulary.size()), make([]int, r.vocabulary.size())
+	all := make(spellings, r.vocabulary.size())
 	for _, words := range r.words {
-		for spelling, w := range words {
-			if w.uses == 0 || !terms.IsPlain(spelling) {
+		for text, w := range words {
+			if w.uses == 0 || !terms.IsPlain(text) {
 				continue
 			}
 			for _, term := range w.terms {
-				if w.uses > uses[term] || w.uses == uses[term] && spelling > best[term] {
-					best[term], uses[term] = spelling, w.uses
+				if best := all[term]; w.uses > best.uses || w.uses == best.uses && cmp.Or(cmp.Compare(text, best.word), w.leads-best.leads) > 0 {
+					all[term] = spelling{text, w.uses, w.leads}
 				}
 			}
 		}
 	}
-	return best
+	// Chinese marks no word's end, but most of its words are one pair of characters.
+	for id, term := range r.vocabulary.list() {
+		if first, _ := utf8.DecodeRuneInString(term); all[id].uses < minRunUses && unicode.Is(unicode.Han, first) && terms.IsPlain(term) {
+			all[id].word = term
+		}
+	}
+	return all
+}
+
+// standalone is 1 for a term that often ends a phrase, as nouns do, and falls
+// to a half for one that never does, such as "foreign".
+func (s spelling) standalone() float32 {
+	return min(1.5-float32(s.leads)/float32(max(s.uses, 1)), 1)
 }
 
 const shownKeywords = 10
@@ -36,7 +56,7 @@ const shownKeywords = 10
 // keywords spells a vector's heaviest terms.
 func (s spellings) keywords(v sparse.Vector) (keywords []string) {
 	for _, e := range v {
-		if word := s[e.ID]; word != "" && len(keywords) < shownKeywords && !slices.Contains(keywords, word) {
+		if word := s[e.ID].word; word != "" && len(keywords) < shownKeywords && !slices.Contains(keywords, word) {
 			keywords = append(keywords, word)
 		}
 	}

@@ -3,6 +3,7 @@ package content
 import (
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/mining/sparse"
@@ -102,22 +103,25 @@ func (v vocabulary) fork() vocabulary {
 	return v
 }
 
-// query is the unit vector of a few words, read in each of the given languages.
-// Words that no page has are left out.
-func (v *vocabulary) query(words string, languages []terms.Language) sparse.Vector {
-	var entries []sparse.Entry
+// query is the vector of a few words, read in each of the given languages, and
+// the number of their terms. Those that no page has count towards its length of 1.
+func (v *vocabulary) query(words string, languages ...terms.Language) (query sparse.Vector, count int) {
 	var stems []string
-	has := map[int32]bool{}
 	for _, word := range terms.Words(words) {
 		for _, language := range languages {
-			stems = language.Append(stems[:0], word)
-			for _, stem := range stems {
-				if id, ok := v.find(stem); ok && !has[id] {
-					has[id] = true
-					entries = append(entries, sparse.Entry{ID: id, Weight: 1})
-				}
-			}
+			stems = language.Append(stems, word)
 		}
 	}
-	return v.weigh(entries)
+	slices.Sort(stems)
+	stems = slices.Compact(stems)
+	const unknown = math.MaxInt32
+	for _, stem := range stems {
+		id, ok := v.find(stem)
+		if !ok {
+			id = unknown
+		}
+		query = append(query, sparse.Entry{ID: id, Weight: v.rarity(id)})
+	}
+	query = slices.DeleteFunc(sparse.Unit(query, len(query)), func(e sparse.Entry) bool { return e.ID == unknown })
+	return query, len(stems)
 }

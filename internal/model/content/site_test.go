@@ -1,0 +1,158 @@
+package content
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/usher/internal/session"
+	"example.com/usher/internal/site"
+)
+
+// subjects are the planted topics of the simulated site, each with its words.
+var subjects = [][]string{
+	strings.Fields("savings deposit interest bonds maturity yield thrift balance compounding annuity treasury withdrawal"),
+	strings.Fields("mortgages house lender valuation property repayment equity surveyor deeds tenant landlord conveyance"),
+	strings.Fields("insurance premium claim accident policy damage theft excess flood liability renewal assessor"),
+	strings.Fields("travel currency airport exchange abroad holiday luggage passport visa hotel flight cruise"),
+}
+
+var commonWords = strings.Fields("the of and with for is bank customer branch service online today ask open help apply")
+
+// simulatedPages makes pages whose addresses begin with their subjects.
+func simulatedPages(perSubject int) (pages []site.Page) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for n := range perSubject {
+		for _, words := range subjects {
+			var text []string
+			for range 30 {
+				text = append(text, words[random.IntN(1+random.IntN(len(words)))], commonWords[random.IntN(len(commonWords))])
+			}
+			pages = append(pages, site.Page{
+				URL:   fmt.Sprintf("/%s/%d", words[0], n),
+				Title: fmt.Sprintf("%s: %s", capitalized(words[0]), words[1+n%(len(words)-1)]),
+				Text:  strings.Join(text, " "),
+			})
+		}
+	}
+	return pages
+}
+
+// declaring gives each page its subject as its category.
+func declaring(pages []site.Page) []site.Page {
+	for i, p := range pages {
+		pages[i].Categories = []string{capitalized(subjectOf(p.URL))}
+	}
+	return pages
+}
+
+func subjectOf(address string) string { return strings.Split(address, "/")[1] }
+
+// A fixture is a model that is spoken to by address.
+type fixture struct {
+	*Model
+	index *site.PageIndex
+}
+
+// train builds a model from the input and from visits, each by a person of its own.
+func train(t testing.TB, in Input, visits ...[]string) fixture {
+	t.Helper()
+	h := &session.History{Pages: site.NewPageIndex()}
+	addAddresses(h.Pages, in.Pages)
+	for i, visit := range visits {
+		person := session.Person{Key: site.Person{User: fmt.Sprint(i)}.Key(), Trail: trailOf(h.Pages, visit...)}
+		h.Audience = append(h.Audience, make([]site.Audience, h.Pages.Len()-len(h.Audience))...)
+		for _, step := range person.Trail {
+			h.Audience[step.Page].Add(site.FromLog, person.Key)
+		}
+		h.People = append(h.People, person)
+	}
+	in.History = h
+	m, err := Train(t.Context(), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fixture{m, h.Pages}
+}
+
+func addAddresses(index *site.PageIndex, pages []site.Page) {
+	for _, p := range pages {
+		for _, address := range slices.Concat([]string{p.URL}, p.Links, p.MenuLinks) {
+			index.Add(address)
+		}
+	}
+}
+
+func trailOf(index *site.PageIndex, addresses ...string) (trail site.Trail) {
+	for i, address := range addresses {
+		trail = trail.Extend(site.Dawn+site.Time(i)*site.Minute, index.Add(address), site.NoPage)
+	}
+	return trail
+}
+
+func (f fixture) with(pages ...site.Page) fixture {
+	addAddresses(f.index, pages)
+	return fixture{f.With(pages, f.index), f.index}
+}
+
+// recommended lists what is recommended on a page. The limit is 4 unless the request has one.
+func (f fixture) recommended(page string, r Request) (addresses []string) {
+	r.Page, r.Limit = f.index.ID(page), cmp.Or(r.Limit, 4)
+	for _, match := range f.Recommend(r) {
+		addresses = append(addresses, f.index.Address(match.Page))
+	}
+	return addresses
+}
+
+func (f fixture) found(words string) (addresses []string) {
+	for _, result := range f.Search(words, 100, nil) {
+		addresses = append(addresses, f.index.Address(result.Page))
+	}
+	return addresses
+}
+
+func (f fixture) addresses(ids []site.PageID) (addresses []string) {
+	for _, id := range ids {
+		addresses = append(addresses, f.index.Address(id))
+	}
+	return addresses
+}
+
+func (f fixture) names(categories []int) (names []string) {
+	for _, c := range categories {
+		names = append(names, f.Categories()[c].Name)
+	}
+	return names
+}
+
+func (f fixture) categoriesOf(page string) []string { return f.names(f.CategoriesOf(f.index.ID(page))) }
+
+// allNames lists the categories' names in alphabetical order.
+func (f fixture) allNames() (names []string) {
+	for _, c := range f.Categories() {
+		names = append(names, c.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func expect(t *testing.T, what string, got []string, want ...string) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("%s: got %q, want %q", what, got, want)
+	}
+}
+
+// expectSubjects checks the set of subjects that some addresses have.
+func expectSubjects(t *testing.T, what string, addresses []string, want ...string) {
+	t.Helper()
+	var got []string
+	for _, address := range addresses {
+		got = append(got, subjectOf(address))
+	}
+	slices.Sort(got)
+	expect(t, what, slices.Compact(got), want...)
+}
