@@ -187,7 +187,7 @@ func (b *Builder) person(h *History, records []record, pages renumbering, steps 
 		switch {
 		case r.kind == site.View && page != site.NoPage:
 			p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer))
-		case r.kind != site.View && r.kind != site.Mark:
+		case r.kind != site.View && r.kind != site.Mark && r.kind != site.Identify:
 			action := Action{Time: r.time, Type: r.kind, Page: page}
 			if r.referrer != site.NoPage {
 				action.Name = b.names.Address(r.referrer)

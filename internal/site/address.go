@@ -190,6 +190,15 @@ func CleanQuery(words string) string {
 	return strings.Join(strings.Fields(strings.ToLower(words)), " ")
 }
 
+// Pool applies the patterns to an address that is canonical already.
+func (r *AddressRules) Pool(address string) string {
+	p, _, _ := strings.Cut(address, "?")
+	if pooled, ok := r.pool(p); ok {
+		return pooled
+	}
+	return address
+}
+
 // pool applies the first pattern that matches the start of p. A part in braces
 // matches any one part, and what follows the pattern is kept.
 func (r *AddressRules) pool(p string) (string, bool) {

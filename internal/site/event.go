@@ -37,11 +37,15 @@ const (
 	Impression           // the slot Name suggested Page
 	Click                // the suggestion of Page in the slot Name was followed
 	Mark                 // a log's client did what only robots do
+	Identify             // the visitor is the user, and did nothing else
 )
 
-var eventTypeNames = []string{"view", "query", "form", "goal", "impression", "click", "mark"}
+var eventTypeNames = []string{"view", "query", "form", "goal", "impression", "click", "mark", "identify"}
 
 func (t EventType) String() string { return eventTypeNames[t] }
+
+// Known reports whether t is one of the types above.
+func (t EventType) Known() bool { return int(t) < len(eventTypeNames) }
 
 // ParseEventType reads the name of a type. No name means a view.
 func ParseEventType(name string) (EventType, error) {

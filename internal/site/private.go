@@ -11,9 +11,9 @@ var (
 		`log[-_]?(in|on|out|off)|sign[-_]?(in|on|out|off)|sso|saml|oauth2?|auth|` +
 		`(reset|forgot)[-_]?password|password([-_]?reset)?|preview|api|graphql` +
 		`)(\.(php|aspx?|jsp|cgi|html?|do|action))?($|[/?&;])`)
-	actionWord = regexp.MustCompile(`(?i)(^|[^a-z])(` +
-		`log[-_]?(out|off)|sign[-_]?(out|off)|cart|basket|checkout|delete|remove|destroy|unsubscribe|downloads?` +
-		`)($|[^a-z])|\.(zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk|iso|pdf|docx?|xlsx?|pptx?|csv|mp[34])($|\?)`)
+	actionWords = regexp.MustCompile(`\b(log ?(out|off)|sign ?(out|off)|cart|basket|checkout|delete|remove|destroy|unsubscribe|downloads?)\b`)
+	download    = regexp.MustCompile(`(?i)\.(zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk|iso|pdf|docx?|xlsx?|pptx?|csv|mp[34])($|\?)`)
+	word        = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
 	uuid = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
@@ -25,7 +25,18 @@ func IsPrivate(address string) bool {
 
 // IsAction reports whether fetching an address may do something: sign out,
 // change a cart, delete or download. It is never prefetched or crawled.
-func IsAction(address string) bool { return actionWord.MatchString(address) }
+func IsAction(address string) bool {
+	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&=;", r) }) {
+		// An article may be about deleting: its name is long, or that of a plain file.
+		name, plainFile := strings.CutSuffix(part, ".html")
+		words := word.FindAllString(name, -1)
+		phrase := strings.ToLower(strings.Join(words, " "))
+		if found := actionWords.FindString(phrase); found != "" && (found == phrase || !plainFile && len(words) <= 4) {
+			return true
+		}
+	}
+	return download.MatchString(address)
+}
 
 // HasToken reports whether any part of an address looks drawn at random.
 func HasToken(address string) bool {
@@ -40,11 +51,11 @@ func HasToken(address string) bool {
 // looksRandom tells a token from a slug by its runs: words and dates keep to
 // one class of character for several characters, and random text does not.
 func looksRandom(part string) bool {
-	for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' }) {
-		if len(word) >= 16 && strings.Trim(word, "0123456789abcdefABCDEF") == "" {
+	for piece := range strings.FieldsFuncSeq(part, func(r rune) bool { return r == '-' || r == '_' }) {
+		if len(piece) >= 16 && strings.Trim(piece, "0123456789abcdefABCDEF") == "" {
 			return true
 		}
-		if len(word) >= 16 && classChanges(word) >= 5 && strings.ContainsAny(word, "0123456789") && strings.ToLower(word) == word {
+		if len(piece) >= 16 && classChanges(piece) >= 5 && strings.ToLower(piece) == piece {
 			return true
 		}
 	}
