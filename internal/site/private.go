@@ -14,7 +14,7 @@ var (
 	actionWords = regexp.MustCompile(`\b(log ?(out|off)|sign ?(out|off)|cart|basket|checkout|delete|remove|destroy|unsubscribe|downloads?)\b`)
 	download    = regexp.MustCompile(`(?i)\.(zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk|iso|pdf|docx?|xlsx?|pptx?|csv|mp[34])($|\?)`)
 	word        = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
-	uuid = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	uuid        = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 // IsPrivate reports whether an address is for admin, sign-in, preview or an

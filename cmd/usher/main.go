@@ -1,0 +1,10 @@
+// Usher is a self-hosted personalization engine for web sites.
+package main
+
+import (
+	"os"
+
+	"example.com/usher/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

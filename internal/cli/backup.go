@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+func (a *app) backupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Write every site to a new file, or to - for standard output, even while serving",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
+			if args[0] == "-" {
+				return s.Backup(ctx, a.out.Writer)
+			}
+			return writeNew(args[0], func(w io.Writer) error { return s.Backup(ctx, w) })
+		}),
+	}
+}
+
+// writeNew makes a file that is whole or absent, and overwrites none: it could be the database.
+func writeNew(path string, write func(io.Writer) error) error {
+	if _, err := os.Stat(path); err == nil {
+		return site.Errorf(site.ErrInvalid, "%s exists already; name a new file", path)
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".part*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func (a *app) restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Read a backup into an empty database, of either kind",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
+			return a.readFile(ctx, args[0], func(ctx context.Context, _ string, r io.Reader) error { return s.Restore(ctx, r) })
+		}),
+	}
+}

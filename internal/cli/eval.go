@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/service"
+)
+
+type evalResult struct {
+	navigation.Evaluation `json:",inline"`
+	Holdout               audience.Effect `json:"holdout"`
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	return a.reports(&cobra.Command{
+		Use:   "eval",
+		Short: "Replay the latest traffic, beside simpler methods, and show the hold-out's result",
+		Args:  cobra.NoArgs,
+		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
+			bar := a.spinner("Replaying")
+			evaluation, effect, err := s.Evaluate(ctx)
+			if bar.Close(); err != nil {
+				return err
+			}
+			return report(a, evalResult{evaluation, effect}, showEvaluation)
+		}),
+	})
+}
+
+func showEvaluation(p printer, r evalResult) {
+	if r.Clicks == 0 {
+		p.line("There are too few clicks to hold any out. Import more traffic.")
+	} else {
+		showAccuracy(p, r.Accuracy)
+
+		p.heading("Calibration of the likeliest page: off by %.3f on average", r.CalibrationError)
+		rows := [][]string{{"stated", "clicks", "mean stated", "was right"}}
+		for _, bin := range r.Calibration {
+			rows = append(rows, []string{fmt.Sprintf("%.1f to %.1f", bin.From, bin.To), number(bin.Clicks), percent(bin.Stated), percent(bin.Actual)})
+		}
+		p.table("l", rows...)
+
+		p.heading("Prefetch, where leaving the site counts as waste")
+		rows = [][]string{{"threshold", "clicks caught", "fetches wasted", "fetches a view", ""}}
+		for _, f := range r.Prefetch {
+			row := []string{fmt.Sprintf("%.2f", f.Threshold), percent(f.Caught), percent(f.Wasted), fmt.Sprintf("%.2f", f.PerView), ""}
+			if f.Current {
+				row[4] = "← navigation.prefetch"
+			}
+			rows = append(rows, row)
+		}
+		p.table("rrrrl", rows...)
+	}
+	showEffect(p, r.Holdout)
+}
+
+func showEffect(p printer, e audience.Effect) {
+	p.heading("Hold-out")
+	p.paragraph(e.Verdict)
+	if len(e.Measures) == 0 {
+		return
+	}
+	rows := [][]string{{"", "with Usher", "plain site", "difference", ""}, {"people", number(e.Personalized), number(e.Plain), "", ""}}
+	for _, m := range e.Measures {
+		value := func(x float64) string { return fmt.Sprintf("%.2f", x) }
+		if m.Rate {
+			value = percent
+		}
+		difference := ""
+		if m.Finding != audience.TooEarly {
+			difference = value(m.Difference.Low) + " to " + value(m.Difference.High)
+		}
+		rows = append(rows, []string{m.Name, value(m.Personalized), value(m.Plain), difference, string(m.Finding)})
+	}
+	p.table("lrrrl", rows...)
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var person site.Person
+	dossier := &cobra.Command{
+		Use: "person", Short: "All that is held on one user or visitor, as JSON", Args: cobra.NoArgs,
+		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
+			if err := s.Load(ctx); err != nil {
+				return err
+			}
+			held, err := s.AsOwner().Dossier(ctx, person)
+			if err != nil {
+				return err
+			}
+			a.json = true
+			return report(a, held, nil)
+		}),
+	}
+	addPersonFlags(dossier, &person)
+	return parent("export", "Write events, users or segments as CSV",
+		&cobra.Command{
+			Use: "events", Short: "Every event, oldest first", Args: cobra.NoArgs,
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error { return s.ExportEvents(ctx, a.out.data()) }),
+		},
+		&cobra.Command{
+			Use: "users", Short: "Every registration", Args: cobra.NoArgs,
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error { return s.ExportUsers(ctx, a.out.data()) }),
+		},
+		&cobra.Command{
+			Use: "segments", Short: "Each user's initial and current segment", Args: cobra.NoArgs,
+			RunE: a.withModel(func(ctx context.Context, s *service.Site, _ []string) error {
+				return s.ExportSegments(ctx, a.out.data(), "")
+			}),
+		},
+		dossier,
+	)
+}
+
+func addPersonFlags(c *cobra.Command, p *site.Person) {
+	c.Flags().StringVar(&p.User, "user", "", "the user's `id`")
+	c.Flags().StringVar(&p.Visitor, "visitor", "", "the visitor's `id`")
+	c.MarkFlagsOneRequired("user", "visitor")
+	c.MarkFlagsMutuallyExclusive("user", "visitor")
+}

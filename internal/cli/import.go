@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+// inputs are the flags that import and learn share.
+type inputs struct {
+	pages, users, forms []string
+	read                readFlags
+}
+
+// readFlags say what a file can't say for itself.
+type readFlags struct {
+	service.ReadOptions
+	timezone string
+}
+
+func (in *inputs) addFlags(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringArrayVar(&in.pages, "pages", nil, "a `source` of pages: a site's URL, a sitemap, a feed, a folder or a table")
+	flags.StringArrayVar(&in.users, "users", nil, "a `table` of registrations")
+	flags.StringArrayVar(&in.forms, "forms", nil, "a `table` of form entries")
+	in.read.addLogFlags(c)
+	flags.StringVar(&in.read.Table.Encoding, "encoding", "", "the tables' character `set`, if not UTF-8")
+	flags.StringVar(&in.read.Table.DateOrder, "date-order", "", "`dmy` or mdy, where the dates could be either")
+	flags.StringVar(&in.read.Table.Sheet, "sheet", "", "the `name` of the workbook's sheet to read")
+}
+
+func (r *readFlags) addLogFlags(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringVar(&r.LogFormat, "log-format", "", "the server's own LogFormat or log_format `string`, if the log is not recognized")
+	flags.StringVar(&r.Host, "host", "", "the virtual `host` to take from a log that has several")
+	flags.BoolVar(&r.Insist, "insist", false, "take a log that shows a proxy's address in place of the visitors'")
+	flags.StringVar(&r.timezone, "timezone", "UTC", "the `zone` of times written without one, as in Europe/Rome")
+}
+
+func (r *readFlags) options() (_ service.ReadOptions, err error) {
+	if r.Table.Zone, err = time.LoadLocation(r.timezone); err != nil {
+		err = site.Errorf(site.ErrInvalid, "--timezone %q is not a zone such as Europe/Rome", r.timezone)
+	}
+	return r.ReadOptions, err
+}
+
+func (a *app) importCommand() *cobra.Command {
+	var in inputs
+	c := &cobra.Command{
+		Use:   "import [FILE...]",
+		Short: "Store access logs, event tables, pages, users and form entries",
+		Long: `Store access logs or event tables, which are told apart by their content. - is standard input.
+Any file may be compressed. What is stored already counts once, so files may overlap.`,
+		RunE: a.withSite(func(ctx context.Context, s *service.Site, files []string) error {
+			result, err := a.importAll(ctx, s, &in, files)
+			if len(result.Files) == 0 {
+				return err
+			}
+			return errors.Join(err, report(a, result, a.showImport))
+		}),
+	}
+	in.addFlags(c)
+	return a.reports(c)
+}
+
+type readFunc = func(ctx context.Context, name string, r io.Reader) error
+
+// importAll goes on after a file that fails, and returns all the failures.
+// Pages come first, since a site's address tells which lines of a log are its own.
+func (a *app) importAll(ctx context.Context, s *service.Site, in *inputs, files []string) (importResult, error) {
+	if len(files)+len(in.pages)+len(in.users)+len(in.forms) == 0 {
+		return importResult{}, site.Errorf(site.ErrInvalid, "name an access log or an event table (- is standard input), or use --pages, --users or --forms")
+	}
+	options, err := in.read.options()
+	if err != nil {
+		return importResult{}, err
+	}
+	began, im := time.Now(), s.Import(options)
+	var failures []error
+	for _, source := range in.pages {
+		if source != "-" && service.IsPageSource(source) {
+			bar := a.progress(source, -1, progressbar.OptionShowCount())
+			failures = append(failures, im.PageSource(ctx, source, func(done int) { bar.Set(done) }))
+			bar.Close()
+		} else {
+			failures = append(failures, a.readFile(ctx, source, im.PageTable))
+		}
+	}
+	for _, kind := range []struct {
+		names []string
+		read  readFunc
+	}{{in.users, im.Users}, {in.forms, im.Forms}, {files, im.Events}} {
+		for _, name := range kind.names {
+			failures = append(failures, a.readFile(ctx, name, kind.read))
+		}
+	}
+	if ctx.Err() != nil {
+		return importResult{}, ctx.Err()
+	}
+	failures = append(failures, im.Finish(ctx))
+	result := newImportResult(im.Reports, im.Patterns(), time.Since(began))
+	a.showBadLines(result)
+	return result, errors.Join(failures...)
+}
+
+func (a *app) readFile(ctx context.Context, name string, read readFunc) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	file, size := os.Stdin, int64(-1)
+	if name == "-" {
+		name = "standard input"
+	} else {
+		var err error
+		if file, err = os.Open(name); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder; name the files in it, or give it to --pages", name)
+	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		size = info.Size()
+	}
+	bar := a.progress(name, size, progressbar.OptionShowBytes(true))
+	defer bar.Close()
+	return read(ctx, name, io.TeeReader(file, bar))
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/service"
+)
+
+func (a *app) learnCommand() *cobra.Command {
+	var in inputs
+	c := &cobra.Command{
+		Use:   "learn [FILE...]",
+		Short: "Import, train, and show who visits and how well Usher predicts them",
+		RunE: a.withSite(func(ctx context.Context, s *service.Site, files []string) error {
+			imported, importErr := a.importAll(ctx, s, &in, files)
+			if len(imported.Files) == 0 {
+				return importErr
+			}
+			if !a.json {
+				a.showImport(a.out, imported)
+			}
+			summary, err := a.train(ctx, s, service.TrainOptions{})
+			if err != nil {
+				return errors.Join(importErr, err)
+			}
+			type result struct {
+				importResult `json:",inline"`
+				Summary      engine.Summary `json:"summary"`
+			}
+			return errors.Join(importErr, report(a, result{imported, summary}, func(p printer, r result) { a.showSummary(p, r.Summary) }))
+		}),
+	}
+	in.addFlags(c)
+	return a.reports(c)
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	var options service.TrainOptions
+	c := &cobra.Command{
+		Use:   "train",
+		Short: "Train and publish a model from all that is stored",
+		Args:  cobra.NoArgs,
+		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
+			summary, err := a.train(ctx, s, options)
+			if err != nil {
+				return err
+			}
+			return report(a, summary, a.showSummary)
+		}),
+	}
+	c.Flags().BoolVar(&options.RoundNow, "round", false, "re-classify users now, without waiting for the period's end")
+	return a.reports(c)
+}
+
+func (a *app) train(ctx context.Context, s *service.Site, o service.TrainOptions) (engine.Summary, error) {
+	began, bar := time.Now(), a.spinner("Training")
+	err := s.Train(ctx, o)
+	if bar.Close(); err != nil {
+		return engine.Summary{}, err
+	}
+	a.messages.heading("Trained model %d in %.1f s", s.Engine().Model.Version, time.Since(began).Seconds())
+	return s.Engine().Summary(), nil
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+type segmentsResult struct {
+	Segments []engine.SegmentCard `json:"segments"`
+	Report   segments.Report      `json:"report"`
+}
+
+// shownRounds is how many transition matrices are printed without --rounds.
+const shownRounds = 4
+
+func (a *app) segmentsCommand() *cobra.Command {
+	var sweep, allRounds bool
+	c := &cobra.Command{
+		Use:   "segments",
+		Short: "Describe the segments, and how they came about",
+		Args:  cobra.NoArgs,
+		RunE: a.withModel(func(_ context.Context, s *service.Site, _ []string) error {
+			e := s.Engine()
+			return report(a, segmentsResult{e.SegmentCards(), e.Model.Segments.Report}, func(p printer, r segmentsResult) {
+				showSegments(p, r.Segments)
+				showClustering(p, r.Report)
+				showRounds(p, r.Report, allRounds)
+				if sweep {
+					showSweep(p, r.Report.Sweep)
+				}
+			})
+		}),
+	}
+	c.Flags().BoolVar(&sweep, "sweep", false, "show the share moved as the initial weight goes from 0 to 3")
+	c.Flags().BoolVar(&allRounds, "rounds", false, "show the transition matrix of every round")
+	return a.reports(c)
+}
+
+func showSegments(p printer, cards []engine.SegmentCard) {
+	for _, card := range cards {
+		p.heading("%s  %s: %s, %s", card.ID, card.Name, count(card.Size, "person", "people"), percent(card.Share))
+		rows := [][]string{
+			{"stands out by", strings.Join(card.Traits, "; ")},
+			{"reads", strings.Join(card.Categories, "; ")},
+			{"typical pages", addresses(card.Pages, 3, "  ")},
+		}
+		p.table("ll", slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })...)
+	}
+}
+
+func showClustering(p printer, r segments.Report) {
+	p.heading("Initial classes")
+	for _, sentence := range append([]string{r.MethodWhy}, r.Notices...) {
+		p.paragraph(sentence)
+	}
+	if len(r.Candidates) == 0 {
+		return
+	}
+	p.heading("C index by method and class count (lower is better; * was chosen, - was refused)")
+	byCount := map[int][]string{}
+	for _, c := range r.Candidates {
+		if byCount[c.Classes] == nil {
+			byCount[c.Classes] = []string{strconv.Itoa(c.Classes), "", ""}
+		}
+		mark, column := " ", 1
+		if c.Chosen {
+			mark = "*"
+		} else if c.Refused != "" {
+			mark = "-"
+		}
+		if c.Method == site.RPCL {
+			column = 2
+		}
+		byCount[c.Classes][column] = fmt.Sprintf("%s %.3f", mark, c.CIndex)
+	}
+	rows := [][]string{{"classes", "AutoClass", "RPCL"}}
+	for _, classes := range slices.Sorted(maps.Keys(byCount)) {
+		rows = append(rows, byCount[classes])
+	}
+	p.table("", rows...)
+}
+
+func showRounds(p printer, r segments.Report, all bool) {
+	if len(r.Rounds) == 0 {
+		return
+	}
+	p.heading("Re-classification: %s", r.Outcome)
+	p.paragraph(r.RuleWhy)
+	for _, change := range r.Changes {
+		p.paragraph(change.String())
+	}
+	ids, before, after := []string{""}, []string{"before"}, []string{"after"}
+	for _, class := range r.Classes {
+		ids, before, after = append(ids, class.ID), append(before, number(class.Before)), append(after, number(class.After))
+	}
+	p.heading("Sizes")
+	p.table("l", ids, before, after)
+	for i, round := range r.Rounds {
+		title := fmt.Sprintf("Round %d, to %s: %.2f%% moved", i+1, round.End.UTC().Format("2 Jan 2006"), 100*round.Moved)
+		if i >= shownRounds && !all {
+			p.line("%s", title)
+			continue
+		}
+		p.heading("%s", title)
+		rows := [][]string{ids[:len(round.Transitions)+1]}
+		for from, shares := range round.Transitions {
+			row := []string{ids[from+1]}
+			for _, share := range shares {
+				row = append(row, fmt.Sprintf("%.3f", share))
+			}
+			rows = append(rows, row)
+		}
+		p.table("l", rows...)
+	}
+}
+
+func showSweep(p printer, trials []segments.Trial) {
+	p.heading("The published rule: the share moved in each round, by initial weight")
+	if len(trials) == 0 {
+		p.paragraph("No round has run yet. Rounds need signed-in users' requests.")
+	}
+	var rows [][]string
+	for _, trial := range trials {
+		row := []string{fmt.Sprintf("%.2f", trial.InitialWeight), string(trial.Outcome)}
+		for _, moved := range trial.Moved[:min(len(trial.Moved), 10)] {
+			row = append(row, percent(moved))
+		}
+		rows = append(rows, row)
+	}
+	p.table("rl", rows...)
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/web"
+	"example.com/usher/internal/web/proxy"
+)
+
+type serveFlags struct {
+	listen, proxy, role, publicURL string
+	follow                         []string
+	logJSON                        bool
+	read                           readFlags
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var f serveFlags
+	c := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the dashboard, the API and the tag for every site, and retrain as needed",
+		Args:  cobra.NoArgs,
+		PreRun: func(*cobra.Command, []string) {
+			if a.log = slog.New(slog.NewTextHandler(a.messages, nil)); f.logJSON {
+				a.log = slog.New(slog.NewJSONHandler(a.messages, nil))
+			}
+		},
+		RunE: a.withService(func(ctx context.Context, s *service.Service, _ []string) error { return a.serve(ctx, s, &f) }),
+	}
+	flags := c.Flags()
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8700", "the `address` to listen on")
+	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which browsers reach Usher; kept in the site's settings")
+	flags.StringVar(&f.proxy, "proxy", "", "stand in front of the site at this `URL`, and personalize its pages")
+	flags.StringArrayVar(&f.follow, "follow", nil, "learn from this access `log` as it grows")
+	flags.StringVar(&f.role, "role", string(service.ServeAndTrain), "this node's `work`: all, serve or train")
+	flags.BoolVar(&f.logJSON, "log-json", false, "write the log as JSON")
+	f.read.addLogFlags(c)
+	return c
+}
+
+func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) error {
+	options, own, err := a.prepareServer(ctx, s, f)
+	if err != nil {
+		return err
+	}
+	readOptions, err := f.read.options()
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if err := s.Load(ctx); err != nil {
+		return err
+	}
+	if err := a.greet(ctx, s, own, listener.Addr(), options); err != nil {
+		return err
+	}
+
+	work, ctx := errgroup.WithContext(ctx)
+	work.Go(func() error { return web.Serve(ctx, listener, web.New(s, options), s.Log()) })
+	work.Go(func() error {
+		s.Run(ctx, options.Role)
+		return nil
+	})
+	for _, log := range f.follow {
+		work.Go(func() error { return own.Follow(ctx, log, readOptions) })
+	}
+	return work.Wait()
+}
+
+// prepareServer checks the flags, and returns the site that they are about.
+func (a *app) prepareServer(ctx context.Context, s *service.Service, f *serveFlags) (o web.Options, own *service.Site, err error) {
+	o.Role = service.Role(f.role)
+	if !slices.Contains([]service.Role{service.ServeAndTrain, service.ServeOnly, service.TrainOnly}, o.Role) {
+		return o, nil, site.Errorf(site.ErrInvalid, "--role is %q; it must be all, serve or train", f.role)
+	}
+	if own, err = s.Site(ctx, a.siteName); err != nil {
+		return o, nil, err
+	}
+	if f.publicURL != "" {
+		if err := own.UpdateSettings(ctx, func(settings *site.Settings) error {
+			settings.Site.UsherURL = f.publicURL
+			return nil
+		}); err != nil {
+			return o, nil, err
+		}
+	}
+	if f.proxy != "" {
+		if o.Origin, err = proxy.ParseOrigin(f.proxy); err != nil {
+			return o, nil, err
+		}
+		o.Site = own
+		o.PublicKey, err = own.PublicKey(ctx)
+	}
+	return o, own, err
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/service"
+)
+
+func (a *app) suggestCommand() *cobra.Command {
+	request, channel := engine.Request{Explain: true}, ""
+	c := &cobra.Command{
+		Use:   "suggest PAGE",
+		Short: "Show what Usher would offer on a page, and why",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
+			rendered, err := render.ParseChannel(channel)
+			if err != nil {
+				return err
+			}
+			if err := s.Load(ctx); err != nil {
+				return err
+			}
+			request.Page = args[0]
+			answer, err := s.AsOwner().Personalize(ctx, request)
+			if err != nil {
+				return err
+			}
+			if rendered != render.JSON {
+				return s.Renderer().Answer(a.out.data(), answer, rendered, true)
+			}
+			a.json = a.json || channel != ""
+			return report(a, answer, showAnswer)
+		}),
+	}
+	flags := c.Flags()
+	flags.StringVar(&request.Person.Visitor, "visitor", "", "answer for the visitor of this `id`")
+	flags.StringVar(&request.Person.User, "user", "", "answer for the user of this `id`")
+	flags.StringVar(&request.Segment, "segment", "", "answer for a newcomer of the segment of this `id`")
+	flags.StringSliceVar(&request.History, "history", nil, "earlier `pages`, oldest first")
+	flags.StringVar(&request.Category, "category", "", "recommend only from the category of this `name`")
+	flags.IntVar(&request.Limit, "limit", 10, "the `length` of each list")
+	flags.StringVar(&channel, "channel", "", "render the answer for a `channel`: html, text, voicexml or wml")
+	return a.reports(c)
+}
+
+func showAnswer(p printer, answer engine.Answer) {
+	p.line("On %s, %s of people go on", answer.Page, percent(answer.Continues))
+	if answer.Segment != nil {
+		p.line("Segment: %s (%s)", answer.Segment.Name, answer.Segment.ID)
+	}
+	if answer.HeldOut {
+		p.line("This person is in the hold-out, and gets the plain site.")
+	}
+	if answer.Notice != "" {
+		p.line("%s", answer.Notice)
+	}
+	why := func(reasons []string) {
+		if len(reasons) > 0 {
+			p.line("          %s", strings.Join(reasons[:min(len(reasons), 2)], "; "))
+		}
+	}
+	p.heading("Next")
+	for _, next := range answer.Next {
+		p.line("  %6s  %s", percent(next.Probability), strings.TrimSpace(next.Page+"  "+next.Title))
+		why(next.Why)
+	}
+	p.heading("Recommended")
+	for _, r := range answer.Recommendations {
+		p.line("  %6s  %s", fmt.Sprintf("%.3f", r.Score), strings.TrimSpace(r.Page+"  "+r.Title))
+		why(append([]string{r.Reason}, r.Why...))
+	}
+	if len(answer.Next)+len(answer.Recommendations) == 0 && !answer.HeldOut {
+		p.heading("Nothing can be named yet. A page must be in the catalogue (--pages), or have 3 viewers (5 in a log).")
+	}
+}

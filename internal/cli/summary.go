@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/navigation"
+)
+
+func (a *app) showSummary(p printer, s engine.Summary) {
+	if t := s.Totals; t.Views > 0 {
+		p.heading("Visitors, %s to %s", t.Start.UTC().Format("2 Jan 2006"), t.End.UTC().Format("2 Jan 2006"))
+		p.line("  %s, %s, %s; %s of sessions end at their first page", count(t.People, "person", "people"),
+			count(t.Sessions, "session", "sessions"), count(t.Views, "page view", "page views"), percent(t.OnePage))
+	}
+	if s.Robots > 0 {
+		p.line("  Left out for behaving like robots: %s, with %s", count(s.Robots, "client", "clients"), count(s.RobotViews, "view", "views"))
+	}
+	if len(s.TopPages) > 0 {
+		p.heading("Top pages")
+		rows := [][]string{{"views", "people", "page"}}
+		for _, top := range s.TopPages {
+			rows = append(rows, []string{number(top.Views), number(top.People), short(top.Page)})
+		}
+		p.table("rrl", rows...)
+		showKinds(p, s.Kinds)
+	}
+	showAccuracy(p, s.Accuracy)
+	if s.Catalogue > 0 {
+		var names []string
+		for _, category := range s.Categories[:min(len(s.Categories), 12)] {
+			names = append(names, category.Name)
+		}
+		p.heading("Content: %s in %s", count(s.Catalogue, "page", "pages"), count(len(s.Categories), "category", "categories"))
+		p.paragraph(strings.Join(names, "; "))
+	}
+	if s.Users > 0 {
+		p.heading("Segments of %s", count(s.Users, "registered user", "registered users"))
+		var rows [][]string
+		for _, segment := range s.Segments {
+			rows = append(rows, []string{percent(segment.Share), segment.Name})
+		}
+		p.table("rl", rows...)
+	}
+	if s.FormEntries > 0 {
+		p.heading("Forms: %s to prefill from", count(s.FormEntries, "entry", "entries"))
+	}
+	if len(s.Missing) > 0 {
+		p.heading("Missing")
+		for _, missing := range s.Missing {
+			p.paragraph(missing)
+		}
+	}
+	p.heading("Next")
+	var next [][]string
+	if len(s.TopPages) > 0 {
+		next = append(next, []string{a.command("suggest " + shellWord(s.TopPages[0].Page)), "shows an answer, with its reasons"})
+	}
+	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the tag"})...)
+}
+
+func showKinds(p printer, kinds []engine.Kind) {
+	if len(kinds) == 1 {
+		p.heading("Kinds of visitor: one, since dividing them predicts no better")
+	} else {
+		p.heading("Kinds of visitor")
+	}
+	for _, kind := range kinds {
+		p.line("  %6s  %s", percent(kind.Share), count(kind.People, "person", "people"))
+		if len(kind.Pages) > 0 {
+			p.line("          pages  %s", addresses(kind.Pages, 3, "  "))
+		}
+		for _, path := range kind.Paths[:min(len(kind.Paths), 2)] {
+			p.line("          path   %s", addresses(path, 3, " → "))
+		}
+	}
+}
+
+func showAccuracy(p printer, accuracy navigation.Accuracy) {
+	if accuracy.Clicks == 0 {
+		return
+	}
+	p.heading("Accuracy on the latest %s, held out from training", count(accuracy.Clicks, "click", "clicks"))
+	rows := [][]string{{"", "next page first", "in the first 3", "MRR@10", "recommendations, nDCG@10"}}
+	for _, s := range accuracy.Rows {
+		rows = append(rows, []string{
+			s.Name, percent(s.Hit1), percent(s.Hit3),
+			fmt.Sprintf("%.3f ± %.3f", s.MRR, s.MRRMargin), fmt.Sprintf("%.3f ± %.3f", s.NDCG, s.NDCGMargin),
+		})
+	}
+	p.table("l", rows...)
+	p.paragraph("Method: " + accuracy.Method + ". " + accuracy.Why)
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/site"
+)
+
+// A visit is one request while it is being answered. Its slices are reused.
+type visit struct {
+	*Engine
+	request *Request
+	profile *Profile
+	limit   int
+	page    site.PageID
+	trail   site.Trail
+	links   []site.PageID // of the request, in order; NoPage where unknown
+	also    []site.PageID
+	ranking navigation.Ranking
+	picks   []pick
+}
+
+var visits = sync.Pool{New: func() any { return new(visit) }}
+
+// Personalize answers a request: the dispatcher of the second paper.
+func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
+	address, _, err := e.Rules.Canonical(r.Page)
+	if err != nil {
+		return Answer{}, err
+	}
+	answer := Answer{Page: address, Model: e.Model.Version, Notice: e.notice()}
+	if e.HeldOut(r.Person) {
+		answer.HeldOut = true
+		for _, link := range r.Links {
+			answer.Links = append(answer.Links, Link{Page: link, Level: Normal})
+		}
+		return answer, nil
+	}
+
+	v := visits.Get().(*visit)
+	defer func() {
+		v.Engine, v.request, v.profile = nil, nil, nil
+		visits.Put(v)
+	}()
+	v.Engine, v.request, v.profile = e, r, p
+	if v.limit, err = listLength(r.Limit); err != nil {
+		return Answer{}, err
+	}
+	cluster, err := e.clusterOf(r.Segment)
+	if err != nil {
+		return Answer{}, err
+	}
+	live := e.Model.Live
+	live.RLock()
+	defer live.RUnlock()
+
+	v.locate(address)
+	wanted, err := v.filter()
+	if err != nil {
+		return Answer{}, err
+	}
+	matches := v.contentMatches(wanted)
+	v.gather(wanted, matches)
+	e.Model.Navigation.Rank(live.Counts, e.Content, navigation.Request{
+		Trail: v.trail, Now: r.Time, Also: v.also, Depth: v.limit, Cluster: cluster,
+	}, &v.ranking)
+
+	answer.Continues = rounded(v.ranking.Continues)
+	answer.Next = v.next()
+	answer.Links = v.rateLinks()
+	answer.Recommendations = v.recommend(wanted, matches)
+	if r.Shortcuts {
+		answer.Shortcuts = v.shortcuts()
+	}
+	answer.Segment = v.segment()
+	return answer, nil
+}
+
+// HeldOut reports whether a person gets the plain site. Nobody in particular never does.
+func (e *Engine) HeldOut(p site.Person) bool {
+	return !p.Nobody() && audience.HeldOut(p.Key(), e.Settings.Holdout)
+}
+
+func (e *Engine) notice() string {
+	if e.Model.Version == 0 {
+		return "This site has no model yet, so the answer rests on live counts alone. Run `usher learn` on an access log, or send events."
+	}
+	return ""
+}
+
+// locate finds the numbers of the page, its links and the way here.
+func (v *visit) locate(address string) {
+	pages, r := v.Model.Live.Pages, v.request
+	v.page = pages.ID(address)
+	v.trail = appendTrail(v.trail[:0], v.profile.Views, pages)
+	for _, earlier := range r.History {
+		if page := pages.ID(v.Rules.Local(earlier, r.Page)); page != site.NoPage {
+			v.trail = arrive(v.trail, r.Time, page)
+		}
+	}
+	v.trail = arrive(v.trail, r.Time, v.page)
+	v.links = v.links[:0]
+	for _, link := range r.Links {
+		v.links = append(v.links, pages.ID(v.Rules.Local(link, r.Page)))
+	}
+}
+
+func (v *visit) seen(page site.PageID) bool {
+	return slices.ContainsFunc(v.trail, func(s site.Step) bool { return s.Page == page })
+}
+
+// candidate finds a page in the ranking, or returns -1.
+func (v *visit) candidate(page site.PageID) int {
+	return slices.IndexFunc(v.ranking.Candidates, func(c navigation.Candidate) bool { return c.Page == page })
+}
+
+func (v *visit) why(candidate int, list navigation.List) []string {
+	if !v.request.Explain || candidate < 0 {
+		return nil
+	}
+	var why []string
+	for _, evidence := range v.Model.Navigation.Explain(&v.ranking, candidate, list) {
+		why = append(why, evidence.Text)
+	}
+	return why
+}

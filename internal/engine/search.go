@@ -1,0 +1,45 @@
+package engine
+
+import "example.com/usher/internal/site"
+
+// Search finds catalogue pages by their text.
+func (e *Engine) Search(query string, limit int) (Search, error) {
+	limit, err := listLength(limit)
+	if err != nil {
+		return Search{}, err
+	}
+	if err := site.CheckText("the query", query, site.MaxAddressBytes); err != nil {
+		return Search{}, err
+	}
+	e.Model.Live.RLock()
+	defer e.Model.Live.RUnlock()
+	return e.search(query, limit), nil
+}
+
+func (e *Engine) search(query string, limit int) Search {
+	found := Search{Query: query}
+	for _, hit := range e.Content.Search(query, limit, e.Content.Listed) {
+		found.Results = append(found.Results, e.recommendation(hit.Page, hit.Score, "Matches the search"))
+	}
+	return found
+}
+
+// A Category is a content category, as a questionnaire offers it.
+type Category struct {
+	Name  string `json:"name"`
+	Pages int    `json:"pages"`
+}
+
+// Categories lists the content categories. Without a catalogue they are drawn
+// from addresses in a log, so browsers get none.
+func (e *Engine) Categories(reader Reader) []Category {
+	var categories []Category
+	if reader == Owner || e.Content.CatalogueSize() > 0 {
+		for _, c := range e.Content.Categories() {
+			if c.Pages > 0 {
+				categories = append(categories, Category{c.Name, c.Pages})
+			}
+		}
+	}
+	return categories
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/site"
+)
+
+// A Summary tells the owner what a model learned.
+type Summary struct {
+	Model      int64           `json:"model"`
+	Totals     audience.Totals `json:"totals"`
+	Robots     int             `json:"robots"` // clients left out for their behaviour
+	RobotViews int             `json:"robot_views"`
+
+	TopPages []CountedPage       `json:"top_pages"`
+	Kinds    []Kind              `json:"kinds"`
+	Accuracy navigation.Accuracy `json:"accuracy"`
+
+	Catalogue   int           `json:"catalogue"`
+	Categories  []Category    `json:"categories"`
+	Users       int           `json:"users"`
+	Segments    []SegmentCard `json:"segments"`
+	FormEntries int           `json:"form_entries"`
+
+	Missing []string `json:"missing"` // what Usher lacks, and how to supply it
+}
+
+// A CountedPage is a page with its views and viewers.
+type CountedPage struct {
+	PageName
+	Views  int `json:"views"`
+	People int `json:"people"`
+}
+
+// A Kind is a kind of visitor: a navigation cluster.
+type Kind struct {
+	Share  float64      `json:"share"`
+	People int          `json:"people"`
+	Pages  []PageName   `json:"pages"`
+	Paths  [][]PageName `json:"paths"`
+}
+
+// fewMoves is the number of moves between pages below which predictions are mostly guesses.
+const fewMoves = 200
+
+// Summary describes the model, naming no page that may be someone's private one.
+func (e *Engine) Summary() Summary {
+	m := e.Model
+	s := Summary{
+		Model: m.Version, Totals: m.Audience.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Navigation.Accuracy,
+		Catalogue: e.Content.CatalogueSize(), Categories: e.Categories(Owner),
+		Users: m.Users, Segments: e.SegmentCards(), FormEntries: m.FormEntries,
+	}
+	for _, top := range m.Audience.Pages {
+		if name, ok := e.Name(top.Page); ok && len(s.TopPages) < 10 {
+			s.TopPages = append(s.TopPages, CountedPage{name, top.Count, top.People})
+		}
+	}
+	for _, cluster := range m.Navigation.Clusters {
+		kind := Kind{Share: cluster.Share, People: cluster.People}
+		for _, typical := range cluster.Pages {
+			kind.Pages = append(kind.Pages, e.Names([]site.PageID{typical.Page})...)
+		}
+		for _, path := range cluster.Paths {
+			if names := e.Names(path); len(names) == len(path) && len(path) > 1 {
+				kind.Paths = append(kind.Paths, names)
+			}
+		}
+		s.Kinds = append(s.Kinds, kind)
+	}
+
+	switch moves := m.Steps - m.Sessions; {
+	case s.Totals.Views == 0:
+		s.Missing = append(s.Missing, "There are no page views yet, so next pages can't be predicted. Import an access log, or add the tag.")
+	case moves < fewMoves:
+		s.Missing = append(s.Missing, fmt.Sprintf(
+			"Too little data: moves from one page to another number %d, and predictions need some hundreds. Import more days of logs.", moves))
+	}
+	if s.Totals.Views > 0 && len(s.TopPages) == 0 {
+		s.Missing = append(s.Missing, "No page can be named yet: that takes a catalogue, or 3 viewers (5 in a log), since an address may be private.")
+	}
+	if s.Catalogue == 0 {
+		s.Missing = append(s.Missing, "There is no catalogue, so browsers get link levels but no recommendations. Add one with --pages https://your.site")
+	}
+	return s
+}
+
+// Paths are the ways that people take through the site.
+type Paths struct {
+	Forward    []PagePattern `json:"forward"`     // the most frequent forward paths
+	Groups     []PagePattern `json:"groups"`      // pages viewed in one session, in any order
+	IndexPages []IndexPage   `json:"index_pages"` // proposals
+}
+
+// A PagePattern is a path or a group, with the sessions that hold it.
+type PagePattern struct {
+	Pages    []PageName `json:"pages"`
+	Sessions int        `json:"sessions"`
+	Share    float64    `json:"share"`
+}
+
+// An IndexPage proposes to list pages that are visited together and don't link to each other.
+type IndexPage struct {
+	Pages      []PageName `json:"pages"`
+	Similarity float64    `json:"similarity"`
+}
+
+// Paths lists the frequent patterns whose pages can all be named.
+func (e *Engine) Paths() Paths {
+	named := func(patterns []audience.Pattern) (list []PagePattern) {
+		for _, p := range patterns {
+			if names := e.Names(p.Pages); len(names) == len(p.Pages) {
+				list = append(list, PagePattern{names, p.Sessions, p.Share})
+			}
+		}
+		return list
+	}
+	a := e.Model.Audience
+	paths := Paths{Forward: named(a.Paths), Groups: named(a.Groups)}
+	for _, index := range a.IndexPages {
+		paths.IndexPages = append(paths.IndexPages, IndexPage{e.Names(index.Pages), index.Similarity})
+	}
+	paths.IndexPages = slices.DeleteFunc(paths.IndexPages, func(p IndexPage) bool { return len(p.Pages) < 2 })
+	return paths
+}

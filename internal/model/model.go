@@ -1,0 +1,59 @@
+// Package model trains everything that Usher learns about a site, and keeps it
+// as one snapshot. Its subpackages train one part each.
+package model
+
+import (
+	"encoding/json"
+
+	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/content"
+	"example.com/usher/internal/model/forms"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/site"
+)
+
+// A Model is all that was trained for a site at one time. Only Live changes
+// afterwards. It holds no visitor id, user id or form value.
+type Model struct {
+	Version int64 // given by the store; 0 for the model of a site that has none
+	Facts
+
+	Navigation *navigation.Model
+	Content    *content.Model
+	Segments   *segments.Model
+	Forms      *forms.Model
+	Audience   *audience.Model
+	Live       *Live
+}
+
+// Facts say what a model was trained from.
+type Facts struct {
+	Trained site.Time
+	Took    site.Time
+	Basis   Basis
+	Recipe  string // see Recipe
+
+	Start, End         site.Time // of the events
+	People             int
+	Sessions, Steps    int
+	Robots, RobotViews int
+	Users, FormEntries int
+}
+
+// A Basis is the state of the store that a model has taken in: its position
+// among the events, and the revision of each other kind of data.
+type Basis struct {
+	Position                               site.Position
+	Pages, Users, Forms, Imports, Erasures int64
+}
+
+// A Lineage is what one training hands to the next, so that segments keep their
+// ids and categories their names. Unlike a model, it outlasts an upgrade.
+type Lineage struct {
+	Segments   json.RawMessage    `json:"segments,omitempty"`
+	Categories []content.Category `json:"categories,omitempty"`
+}
+
+// Lineage returns what the next training should be given.
+func (m *Model) Lineage() Lineage { return Lineage{m.Segments.Lineage(), m.Content.Categories()} }

@@ -1,0 +1,80 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/site"
+)
+
+// profileWait is how long an answer waits for a person's history before it does without.
+const profileWait = 2 * time.Second
+
+// Personalize answers a request for the person whom it names.
+func (c Caller) Personalize(ctx context.Context, r engine.Request) (_ engine.Answer, err error) {
+	if err := r.Check(); err != nil {
+		return engine.Answer{}, err
+	}
+	if r.Person, err = c.person(r.Person); err != nil {
+		return engine.Answer{}, err
+	}
+	now := site.Now()
+	if r.Time, err = c.time(r.Time, now); err != nil {
+		return engine.Answer{}, err
+	}
+	r.Reader, r.Time = c.Reader, min(r.Time, now+site.Day)
+	profile := c.Site.profile(ctx, r.Person)
+	return c.Site.Engine().Personalize(&r, &profile)
+}
+
+// profile does without what the store can't give: a less personal answer beats none.
+func (s *Site) profile(ctx context.Context, person site.Person) engine.Profile {
+	profile, err := s.profiles.of(ctx, person, s.service.away.Load())
+	if err != nil && ctx.Err() == nil {
+		s.service.metrics.missedProfiles.Inc()
+	}
+	return profile
+}
+
+// Home makes a user's personal home page.
+func (c Caller) Home(ctx context.Context, user string, limit int) (engine.Home, error) {
+	user, err := c.user(user)
+	if err != nil {
+		return engine.Home{}, err
+	}
+	profile := c.Site.profile(ctx, site.Person{User: user})
+	return c.Site.Engine().Home(&profile, c.Reader, limit)
+}
+
+// Prefill proposes values for a form that a user has typed some of.
+func (c Caller) Prefill(ctx context.Context, user, form string, typed site.Values, at site.Time) (_ engine.Prefill, err error) {
+	if user, err = c.user(user); err != nil {
+		return engine.Prefill{}, err
+	}
+	if at, err = c.time(at, site.Now()); err != nil {
+		return engine.Prefill{}, err
+	}
+	if form == "" {
+		return engine.Prefill{}, site.Errorf(site.ErrInvalid, "the request needs a form")
+	}
+	if err := cmp.Or(site.CheckText("the form's name", form, site.MaxAddressBytes), typed.Check()); err != nil {
+		return engine.Prefill{}, err
+	}
+	e := c.Site.Engine()
+	entries, err := c.Site.store.FormEntries(ctx, user, form, e.Settings.Forms.HistoryOf(form))
+	if err != nil {
+		return engine.Prefill{}, err
+	}
+	return e.Prefill(user, form, entries, typed, at), nil
+}
+
+// Forget deletes a user's remembered form values. An empty form, field or value matches any.
+func (c Caller) Forget(ctx context.Context, user, form, field, value string) error {
+	user, err := c.user(user)
+	if err != nil {
+		return err
+	}
+	return c.Site.store.ForgetForms(ctx, user, form, field, value)
+}

@@ -1,0 +1,164 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/table"
+)
+
+// A sheet writes CSV in which no cell can run as a spreadsheet's formula.
+type sheet struct{ *csv.Writer }
+
+func newSheet(w io.Writer, header ...string) sheet {
+	s := sheet{csv.NewWriter(w)}
+	s.row(header...)
+	return s
+}
+
+// row leaves errors to finish, since the writer keeps the first.
+func (s sheet) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = table.SafeCell(cell)
+	}
+	s.Write(cells)
+}
+
+func (s sheet) finish() error {
+	s.Flush()
+	return s.Error()
+}
+
+// An exported event holds its texts by number, so that millions fit in memory to be sorted.
+type exported struct {
+	time                                site.Time
+	position                            site.Position
+	visitor, user, page, referrer, name site.PageID
+	kind                                site.EventType
+}
+
+// ExportEvents writes the site's events as CSV, oldest first. Form entries are not among them.
+func (s *Site) ExportEvents(ctx context.Context, w io.Writer) error {
+	texts := site.NewPageIndex()
+	var events []exported
+	if _, err := s.store.Scan(ctx, func(batch []site.Event) error {
+		for _, e := range batch {
+			if e.Type != site.Mark {
+				events = append(events, exported{
+					e.Time, e.Position, texts.Add(e.Visitor), texts.Add(e.User), texts.Add(e.Page), texts.Add(e.Referrer), texts.Add(e.Name), e.Type,
+				})
+			}
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	slices.SortFunc(events, func(a, b exported) int {
+		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.position, b.position))
+	})
+	out := newSheet(w, "time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot")
+	text := texts.Address
+	for _, e := range events {
+		var query, goal, slot string
+		switch e.kind {
+		case site.Query:
+			query = text(e.name)
+		case site.Goal:
+			goal = text(e.name)
+		default:
+			slot = text(e.name)
+		}
+		out.row(e.time.String(), text(e.visitor), text(e.user), e.kind.String(), text(e.page), text(e.referrer), query, goal, slot)
+	}
+	return out.finish()
+}
+
+func (s *Site) users(ctx context.Context) (users []site.User, err error) {
+	_, err = s.store.Users(ctx, 0, func(u site.User) error {
+		users = append(users, u)
+		return nil
+	})
+	return users, err
+}
+
+// ExportUsers writes the registrations as CSV that reads back as the same users.
+func (s *Site) ExportUsers(ctx context.Context, w io.Writer) error {
+	users, err := s.users(ctx)
+	if err != nil {
+		return err
+	}
+	all := site.Attributes{}
+	for _, u := range users {
+		maps.Copy(all, u.Attributes)
+	}
+	attributes := slices.Sorted(maps.Keys(all))
+	out := newSheet(w, append([]string{"user", "email", "interests", "lists"}, attributes...)...)
+	for _, u := range users {
+		var interests []byte
+		if len(u.Interests) > 0 {
+			if interests, err = json.Marshal(u.Interests); err != nil {
+				return err
+			}
+		}
+		cells := []string{u.ID, u.Email, string(interests), strings.Join(u.Lists, ";")}
+		for _, name := range attributes {
+			cells = append(cells, u.Attributes[name])
+		}
+		out.row(cells...)
+	}
+	return out.finish()
+}
+
+// ExportSegments writes each user's initial and current segment as CSV: of
+// all segments, or of the one with the given id. The site must be loaded.
+func (s *Site) ExportSegments(ctx context.Context, w io.Writer, only string) error {
+	users, err := s.everyUser(ctx)
+	if err != nil {
+		return err
+	}
+	e, out := s.Engine(), newSheet(w, "user", "initial", "segment", "name")
+	for _, u := range users {
+		if initial, current, ok := e.Model.Segments.OfUser(u); ok {
+			if segment := e.Segment(current); only == "" || only == segment.ID {
+				out.row(u.ID, e.Segment(initial).ID, segment.ID, segment.Name)
+			}
+		}
+	}
+	return out.finish()
+}
+
+// everyUser lists the registered users and those that only events name, by id.
+func (s *Site) everyUser(ctx context.Context) ([]site.User, error) {
+	users, err := s.users(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[string]bool{"": true}
+	for _, u := range users {
+		listed[u.ID] = true
+	}
+	_, err = s.store.Scan(ctx, func(events []site.Event) error {
+		for i := range events {
+			if id := events[i].User; !listed[id] {
+				listed[id] = true
+				users = append(users, site.User{ID: id})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(users, func(a, b site.User) int { return strings.Compare(a.ID, b.ID) })
+	return users, err
+}
+
+// Backup writes every site to w, as of one moment.
+func (s *Service) Backup(ctx context.Context, w io.Writer) error { return s.store.Backup(ctx, w) }
+
+// Restore reads a backup into an empty database.
+func (s *Service) Restore(ctx context.Context, r io.Reader) error { return s.store.Restore(ctx, r) }

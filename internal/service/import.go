@@ -1,0 +1,180 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/events"
+	"example.com/usher/internal/source/records"
+	"example.com/usher/internal/source/table"
+	"example.com/usher/internal/store"
+)
+
+const lastImportNote = "last import"
+
+// ReadOptions say what a file can't say for itself.
+type ReadOptions struct {
+	Table     table.Options
+	LogFormat string // an Apache LogFormat or an nginx log_format
+	Host      string // the one virtual host to take
+	Insist    bool   // take a log even though it shows a proxy's address for everyone
+}
+
+// A FileReport says what became of one file. For events and form entries,
+// Lines = Events + Duplicates + the sum of Skipped.
+type FileReport struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"` // events, forms, users or pages
+	source.Report
+	Duplicates int `json:"duplicates"` // stored already
+}
+
+// An Import reads files into a site. Finish must end it, even after an error.
+type Import struct {
+	site     *Site
+	options  ReadOptions
+	patterns patternFinder
+	Reports  []FileReport
+}
+
+// Import begins an import.
+func (s *Site) Import(o ReadOptions) *Import { return &Import{site: s, options: o} }
+
+func (s *Site) eventOptions(ctx context.Context, o ReadOptions) (events.Options, error) {
+	settings, err := s.Settings(ctx)
+	return events.Options{
+		Rules: settings.AddressRules(), Secret: s.store.Secret(), TrustedProxies: settings.Logs.TrustedProxies,
+		LogFormat: o.LogFormat, Host: o.Host, Insist: o.Insist, Table: o.Table,
+	}, err
+}
+
+// Events reads an access log or a table of events. What is stored already is counted once.
+func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
+	o, err := im.site.eventOptions(ctx, im.options)
+	if err != nil {
+		return err
+	}
+	file := im.site.store.Import(store.ImportOptions{})
+	report, err := events.Read(ctx, name, r, o, func(batch []site.Event) error {
+		im.patterns.observe(batch)
+		return file.Add(ctx, batch)
+	})
+	return im.commit(ctx, file, FileReport{Name: name, Kind: "events", Report: report}, err)
+}
+
+// Forms reads a table of form entries.
+func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
+	settings, err := im.site.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	file, empty := im.site.store.Import(store.ImportOptions{}), 0
+	report, err := records.Forms(name, r, im.options.Table, site.Now(), func(batch []site.Event) error {
+		kept := batch[:0]
+		for _, entry := range batch {
+			if scrub(&entry, &settings); !isEmptyForm(entry) {
+				kept = append(kept, entry)
+			}
+		}
+		empty += len(batch) - len(kept)
+		return file.Add(ctx, kept)
+	})
+	reclassify(&report, "nothing to remember", empty)
+	if err := im.commit(ctx, file, FileReport{Name: name, Kind: "forms", Report: report}, err); err != nil {
+		return err
+	}
+	return im.site.store.TrimForms(ctx, settings.Forms.HistoryOf)
+}
+
+// commit stores the rest of a file that was read to its end. Of one that was
+// refused on the way, nothing more is stored.
+func (im *Import) commit(ctx context.Context, file *store.Import, report FileReport, readErr error) error {
+	if readErr != nil {
+		return readErr
+	}
+	if err := file.Flush(ctx); err != nil {
+		return err
+	}
+	_, duplicates, erased := file.Counts()
+	report.Events, report.Duplicates = report.Events-duplicates, duplicates
+	reclassify(&report.Report, "erased person", erased)
+	im.Reports = append(im.Reports, report)
+	return nil
+}
+
+// reclassify counts lines that were read as skipped after all.
+func reclassify(report *source.Report, reason string, lines int) {
+	report.Lines, report.Events = report.Lines-lines, report.Events-lines
+	for range lines {
+		report.Skip(reason)
+	}
+}
+
+// Users reads a table of registrations.
+func (im *Import) Users(ctx context.Context, name string, r io.Reader) error {
+	changed := 0
+	report, err := records.Users(name, r, im.options.Table, func(users []site.User) error {
+		for i := range users {
+			scrubUser(&users[i])
+		}
+		n, err := im.site.store.PutUsers(ctx, users, true)
+		changed += n
+		return err
+	})
+	return im.upserted(name, "users", report, changed, err)
+}
+
+// PageTable reads a table of pages.
+func (im *Import) PageTable(ctx context.Context, name string, r io.Reader) error {
+	settings, err := im.site.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	changed := 0
+	report, err := records.Pages(name, r, im.options.Table, settings.AddressRules(), func(pages []site.Page) error {
+		n, err := im.site.store.PutPages(ctx, pages)
+		changed += n
+		return err
+	})
+	return im.upserted(name, "pages", report, changed, err)
+}
+
+func (im *Import) upserted(name, kind string, report source.Report, changed int, err error) error {
+	if err == nil {
+		unchanged := report.Events - changed
+		report.Events = changed
+		im.Reports = append(im.Reports, FileReport{name, kind, report, unchanged})
+	}
+	return err
+}
+
+// Patterns proposes address patterns for what looks like each person's own pages.
+func (im *Import) Patterns() []Pattern { return im.patterns.propose() }
+
+// LastImport is what the latest import read, without any of its lines.
+type LastImport struct {
+	Time  time.Time    `json:"time"`
+	Files []FileReport `json:"files"`
+}
+
+// Finish packs what was stored, and notes the import for the dashboard.
+func (im *Import) Finish(ctx context.Context) error {
+	if len(im.Reports) == 0 {
+		return nil
+	}
+	last := LastImport{Time: time.Now().UTC()}
+	for _, report := range im.Reports {
+		report.Unreadable = nil // those lines hold client addresses
+		last.Files = append(last.Files, report)
+	}
+	return errors.Join(im.site.store.Seal(ctx), putNote(ctx, im.site, lastImportNote, last), im.site.refresh(ctx))
+}
+
+// LastImport reports on the site's latest import. Without one, it has no files.
+func (s *Site) LastImport(ctx context.Context) (LastImport, error) {
+	return note[LastImport](ctx, s, lastImportNote)
+}

@@ -1,0 +1,118 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/forms"
+	"example.com/usher/internal/site"
+)
+
+// A Receipt says what became of a batch of events.
+type Receipt struct {
+	Stored     int `json:"stored"`
+	Duplicates int `json:"duplicates" doc:"Events whose id was already known."`
+}
+
+// Record stores a batch of events, whole or not at all. When it returns nil
+// they are on disk, and this node's next answer knows them. It changes events.
+func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error) {
+	if len(events) > site.MaxBatchEvents {
+		return Receipt{}, site.Errorf(site.ErrInvalid, "the batch has %d events; the limit is %d", len(events), site.MaxBatchEvents)
+	}
+	s, now := c.Site, site.Now()
+	e := s.Engine()
+	for i := range events {
+		if err := c.prepare(&events[i], e, now); err != nil {
+			return Receipt{}, fmt.Errorf("event %d: %w", i+1, err)
+		}
+	}
+	if c.Reader != engine.Owner {
+		if err := s.limits.spend(len(events), e.Settings.Site.PublicPerDay, now); err != nil {
+			return Receipt{}, err
+		}
+	}
+	events = slices.DeleteFunc(events, isEmptyForm)
+	if len(events) == 0 {
+		return Receipt{}, nil
+	}
+	stored, err := s.store.Append(ctx, events)
+	if err != nil {
+		return Receipt{}, err
+	}
+	receipt := Receipt{len(stored.Stored) + stored.Forms, stored.Duplicates}
+	s.service.metrics.events.Add(float64(receipt.Stored))
+	if n := len(stored.Stored); n > 0 {
+		err = s.observeUpTo(context.WithoutCancel(ctx), stored.Stored[n-1].Position, stored.Stored)
+	}
+	return receipt, err
+}
+
+// Refuses says why Record would refuse an event, or returns nil.
+func (c Caller) Refuses(event site.Event) error {
+	return c.prepare(&event, c.Site.Engine(), site.Now())
+}
+
+// prepare turns an event as it was sent into what may be stored.
+func (c Caller) prepare(event *site.Event, e *engine.Engine, now site.Time) (err error) {
+	if event.Type == site.Mark {
+		return site.Errorf(site.ErrInvalid, "marks come only from access logs")
+	}
+	if event.Person, err = c.person(event.Person); err != nil {
+		return err
+	}
+	if event.Time, err = c.time(event.Time, now); err != nil {
+		return err
+	}
+	if event.Type == site.Form && c.Reader != engine.Owner && (c.User == "" || e.Settings.Forms.Rules[event.Name].BackEndOnly) {
+		return site.Errorf(site.ErrForbidden, "entries of the form %q need the secret key, or a user's token where the settings allow that", event.Name)
+	}
+	if err := place(event, e.Rules); err != nil {
+		return err
+	}
+	if err := event.Check(now); err != nil {
+		return err
+	}
+	scrub(event, e.Settings)
+	event.Source = site.FromBackEnd
+	if c.Reader != engine.Owner {
+		event.Source = site.FromBrowser
+		if event.ID != "" {
+			// Or anyone could use up the ids that the back end is about to send.
+			event.ID = "\x01" + event.ID
+		}
+	}
+	return nil
+}
+
+// place gives an event its canonical addresses. A view of a search's results is a query.
+func place(event *site.Event, rules *site.AddressRules) error {
+	if event.Type == site.Query {
+		event.Name = site.CleanQuery(event.Name)
+	}
+	if event.Referrer != "" {
+		event.Referrer = rules.Local(event.Referrer, event.Page)
+	}
+	if event.Page == "" {
+		return nil
+	}
+	page, search, err := rules.Canonical(event.Page)
+	if event.Page = page; search != "" && (event.Type == site.View || event.Type == site.Query) {
+		event.Type, event.Name = site.Query, cmp.Or(event.Name, search)
+	}
+	return err
+}
+
+// scrub drops the form values that must never be stored.
+func scrub(event *site.Event, settings *site.Settings) {
+	if event.Type == site.Form {
+		event.Values = forms.Scrub(event.Values, settings.Forms.Rules[event.Name])
+	} else {
+		event.Values = nil
+	}
+}
+
+func isEmptyForm(e site.Event) bool { return e.Type == site.Form && len(e.Values) == 0 }

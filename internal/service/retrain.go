@@ -1,0 +1,117 @@
+package service
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"example.com/usher/internal/model"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
+)
+
+// When a server trains again by itself.
+const (
+	growth       = 0.2 // of events, pages or users, that is enough to be worth it
+	leastGrowth  = 20
+	staleAfter   = site.Hour        // from then on, any change is enough
+	leastRest    = 20 * site.Second // between trainings for growth
+	restFactor   = 10               // so that those take a tenth of the time at most
+	settleTime   = 2 * time.Second  // without imports, before an import counts as finished
+	failureDelay = time.Minute
+)
+
+// TrainingStatus is what this process knows of its own trainings of a site.
+type TrainingStatus struct {
+	Running bool
+	Ended   time.Time
+	Err     error // of the last one
+}
+
+type training struct {
+	mu        sync.Mutex
+	status    TrainingStatus
+	requested bool
+
+	imports   int64 // the revision last seen, and since when
+	importsAt time.Time
+}
+
+func (t *training) begin() (finish func(error)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.status.Running, t.requested = true, false
+	return func(err error) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.status = TrainingStatus{Ended: time.Now(), Err: err}
+	}
+}
+
+// Training reports on this process's trainings of the site.
+func (s *Site) Training() TrainingStatus {
+	s.training.mu.Lock()
+	defer s.training.mu.Unlock()
+	status := s.training.status
+	status.Running = status.Running || s.training.requested
+	return status
+}
+
+// RequestTraining has a running service train the site soon, whatever has changed.
+func (s *Site) RequestTraining() {
+	s.training.mu.Lock()
+	defer s.training.mu.Unlock()
+	s.training.requested = true
+}
+
+// retrain trains the site if that is due, and no other node is at it.
+func (s *Site) retrain(ctx context.Context) error {
+	if !s.trainingDue() {
+		return nil
+	}
+	_, err := s.exclusively(ctx, trainJob, func(ctx context.Context) error {
+		// Another node may have just published the model that was due.
+		if err := s.Load(ctx); err != nil || !s.trainingDue() {
+			return err
+		}
+		return s.train(ctx, TrainOptions{})
+	})
+	return err
+}
+
+func (s *Site) trainingDue() bool {
+	t, v := &s.training, s.view.Load()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.imports != v.state.Imports {
+		t.imports, t.importsAt = v.state.Imports, time.Now()
+	}
+	resting := time.Since(t.importsAt) < settleTime || t.status.Err != nil && time.Since(t.status.Ended) < failureDelay
+	return t.requested || !resting && v.outgrown(site.Now())
+}
+
+// outgrown reports whether the store has changed enough since the view's model was trained.
+func (v *view) outgrown(now site.Time) bool {
+	m, state := v.engine.Model, v.state
+	if m.Version == 0 {
+		return hasData(state)
+	}
+	if state.Imports > m.Basis.Imports || state.Erasures > m.Basis.Erasures || model.Recipe(v.engine.Settings) != m.Recipe {
+		return true
+	}
+	age := now - m.Trained - m.Took
+	if age < max(leastRest, restFactor*m.Took) {
+		return false
+	}
+	enough := func(added, before int64) bool {
+		return added > 0 && (age > staleAfter || float64(added) >= max(leastGrowth, growth*float64(before)))
+	}
+	return enough(int64(state.Position-m.Basis.Position), int64(m.Basis.Position)) ||
+		enough(int64(v.newPages), int64(m.Content.CatalogueSize())) ||
+		enough(int64(v.newUsers), int64(m.Users)) ||
+		enough(state.Forms-m.Basis.Forms, int64(m.FormEntries))
+}
+
+func hasData(state store.State) bool {
+	return state.Position > 0 || state.Pages > 0 || state.Users > 0 || state.Forms > 0
+}

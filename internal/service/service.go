@@ -1,0 +1,118 @@
+// Package service runs sites: it records what happens, keeps each site's engine
+// up to date with the store, retrains, erases and sends mail. Every operation
+// of the command line, the API and the dashboard is written here, once.
+package service
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/time/rate"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
+)
+
+// A Service is one process's view of a database and the sites in it.
+type Service struct {
+	store   *store.Store
+	log     *slog.Logger
+	metrics *metrics
+
+	mu    sync.Mutex
+	sites map[string]*Site
+
+	keys       atomic.Pointer[keyring]
+	keyLookups *rate.Limiter // bounds the database work that unknown keys cause
+	loaded     atomic.Bool   // Load has finished
+	away       atomic.Bool   // the database did not answer the last poll
+}
+
+// Options configure a Service.
+type Options struct {
+	FormKey string // encrypts form values in the database
+	Log     *slog.Logger
+}
+
+// Open opens a SQLite file or a PostgreSQL database, and loads nothing yet.
+func Open(ctx context.Context, database string, o Options) (*Service, error) {
+	db, err := store.Open(ctx, database, store.Options{FormKey: o.FormKey})
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{store: db, log: o.Log, metrics: newMetrics(), sites: map[string]*Site{}, keyLookups: rate.NewLimiter(20, 20)}
+	if s.log == nil {
+		s.log = slog.New(slog.DiscardHandler)
+	}
+	s.keys.Store(&keyring{})
+	return s, nil
+}
+
+// Close finishes the writes under way, and closes the database.
+func (s *Service) Close() error { return s.store.Close() }
+
+// Log is where the service and its handlers report trouble. Nothing personal goes there.
+func (s *Service) Log() *slog.Logger { return s.log }
+
+// Site returns the named site, making it on first use.
+func (s *Service) Site(ctx context.Context, name string) (*Site, error) {
+	s.mu.Lock()
+	known := s.sites[name]
+	s.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
+	if name == "" {
+		return nil, site.Errorf(site.ErrInvalid, "a site needs a name")
+	}
+	if err := site.CheckText("the site's name", name, site.MaxIDBytes); err != nil {
+		return nil, err
+	}
+	stored, err := s.store.Site(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.sites[name] == nil {
+		s.sites[name] = newSite(s, stored)
+	}
+	return s.sites[name], nil
+}
+
+// Sites lists the sites that are loaded, by name.
+func (s *Service) Sites() []*Site {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var sites []*Site
+	for _, name := range slices.Sorted(maps.Keys(s.sites)) {
+		if s.sites[name].view.Load() != nil {
+			sites = append(sites, s.sites[name])
+		}
+	}
+	return sites
+}
+
+// Load reads every site into memory, so that it can answer.
+func (s *Service) Load(ctx context.Context) error {
+	if err := s.loadModels(ctx); err != nil {
+		return err
+	}
+	s.loaded.Store(true)
+	return nil
+}
+
+// Ready says why the service should not be sent requests, or returns nil.
+func (s *Service) Ready() error {
+	switch {
+	case !s.loaded.Load():
+		return site.Errorf(site.ErrBusy, "the models are still loading")
+	case s.away.Load():
+		return site.Errorf(site.ErrBusy, "the database is away: answers come from memory, and writes are refused")
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/site"
+)
+
+// Settings reads the site's settings from the store.
+func (s *Site) Settings(ctx context.Context) (site.Settings, error) { return s.store.Settings(ctx) }
+
+// UpdateSettings applies a change if its result is sound.
+func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) error) error {
+	var repool *site.AddressRules
+	err := s.store.UpdateSettings(ctx, func(settings *site.Settings) error {
+		patterns, holdout := slices.Clone(settings.Addresses.Patterns), settings.Holdout
+		if err := change(settings); err != nil {
+			return err
+		}
+		for i, origin := range settings.Site.Origins {
+			if written := site.OriginOf(origin); strings.EqualFold(written, strings.TrimSuffix(origin, "/")) {
+				settings.Site.Origins[i] = written
+			}
+		}
+		// People would change groups with the share, so a new experiment begins.
+		if settings.Holdout.Share != holdout.Share && (settings.Holdout.Since == holdout.Since || settings.Holdout.Since == "") {
+			settings.Holdout.Since = time.Now().UTC().Format(time.RFC3339)
+		}
+		if err := settings.Check(); err != nil {
+			return err
+		}
+		if !slices.Equal(patterns, settings.Addresses.Patterns) {
+			repool = settings.AddressRules()
+		}
+		_, err := render.New(settings)
+		return err
+	})
+	if err == nil && repool != nil {
+		err = s.repool(ctx, repool)
+	}
+	if err != nil {
+		return err
+	}
+	return s.refresh(ctx)
+}
+
+// repool applies new patterns to stored events, which takes the addresses that
+// they match out of the store, and keeps a file imported again from counting twice.
+func (s *Site) repool(ctx context.Context, rules *site.AddressRules) error {
+	return s.store.Rewrite(ctx, func(e *site.Event) bool {
+		page, referrer := e.Page, e.Referrer
+		e.Page, e.Referrer = rules.Pool(page), rules.Pool(referrer)
+		return e.Page != page || e.Referrer != referrer
+	})
+}
+
+// AllowOrigin adds an origin to the site's, unless it is there.
+func (s *Site) AllowOrigin(ctx context.Context, origin string) error {
+	if settings, err := s.Settings(ctx); err != nil || slices.Contains(settings.Site.Origins, origin) {
+		return err
+	}
+	return s.UpdateSettings(ctx, func(settings *site.Settings) error {
+		settings.Site.Origins = append(settings.Site.Origins, origin)
+		return nil
+	})
+}
+
+// SettingsTOML writes the settings with their comments.
+func (s *Site) SettingsTOML(ctx context.Context) ([]byte, error) {
+	settings, err := s.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return toml.Marshal(settings)
+}
+
+// ApplyTOML changes the settings that text names, and keeps the others. A table
+// of the owner's own entries, such as content.boost, is replaced as a whole.
+func (s *Site) ApplyTOML(ctx context.Context, text []byte) error {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	var named site.Settings
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&named); err != nil {
+		return explainTOML(err)
+	}
+	return s.UpdateSettings(ctx, func(settings *site.Settings) error {
+		replace(&settings.Content.Boost, named.Content.Boost)
+		replace(&settings.Content.Keywords, named.Content.Keywords)
+		replace(&settings.Segments.Names, named.Segments.Names)
+		replace(&settings.Forms.Rules, named.Forms.Rules)
+		replace(&settings.Templates.Channels, named.Templates.Channels)
+		return toml.Unmarshal(text, settings)
+	})
+}
+
+func replace[V any](table *map[string]V, named map[string]V) {
+	if named != nil {
+		*table = named
+	}
+}
+
+func explainTOML(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return site.Errorf(site.ErrInvalid, "line %d: there is no setting %s", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		return site.Errorf(site.ErrInvalid, "%v\n%s", err, malformed.String())
+	}
+	return site.Errorf(site.ErrInvalid, "%v", err)
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/site"
+)
+
+// A Question asks what to offer someone on a page.
+type Question struct {
+	Credentials
+	Page      string     `json:"page" doc:"A path or a URL."`
+	Visitor   string     `json:"visitor,omitzero"`
+	User      string     `json:"user,omitzero"`
+	Links     []string   `json:"links,omitzero" maxItems:"2000" doc:"Links on the page, to rate."`
+	History   []string   `json:"history,omitzero" doc:"Earlier pages, oldest first, for a caller with no id."`
+	Limit     int        `json:"limit,omitzero" maximum:"100" default:"10"`
+	Time      *time.Time `json:"time,omitzero" doc:"Only the secret key may set it."`
+	Category  string     `json:"category,omitzero" doc:"Recommend only from this category."`
+	Prefix    string     `json:"prefix,omitzero" doc:"Recommend only addresses that start so."`
+	Shortcuts bool       `json:"shortcuts,omitzero"`
+	Explain   bool       `json:"explain,omitzero"`
+	Channel   string     `json:"channel,omitzero" enum:"json,html,text,voicexml,wml" doc:"By default, the Accept header decides."`
+	Document  bool       `json:"document,omitzero" doc:"HTML as a whole page, not a fragment."`
+}
+
+func personalize(c *call, q *Question) (*engine.Answer, error) {
+	channel, err := c.channel(q.Channel)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := c.Personalize(c.ctx, engine.Request{
+		Person: site.Person{Visitor: q.Visitor, User: q.User}, Page: q.Page, Links: q.Links, History: q.History,
+		Time: timeOf(q.Time), Limit: q.Limit, Category: q.Category, Prefix: q.Prefix, Shortcuts: q.Shortcuts, Explain: q.Explain,
+	})
+	if err != nil || channel == render.JSON {
+		return &answer, err
+	}
+	return nil, c.render(channel, func(w io.Writer) error { return c.Site.Renderer().Answer(w, answer, channel, q.Document) })
+}
+
+func home(c *call, _ *nothing) (*engine.Home, error) {
+	query := c.r.URL.Query()
+	channel, err := c.channel(query.Get("channel"))
+	if err != nil {
+		return nil, err
+	}
+	limit, err := c.limit()
+	if err != nil {
+		return nil, err
+	}
+	page, err := c.Home(c.ctx, c.r.PathValue("id"), limit)
+	if err != nil || channel == render.JSON {
+		return &page, err
+	}
+	document := query.Get("document") == "true"
+	return nil, c.render(channel, func(w io.Writer) error { return c.Site.Renderer().Home(w, page, channel, document) })
+}
+
+func (c *call) channel(name string) (render.Channel, error) {
+	if name == "" {
+		return render.Negotiate(c.r.Header.Get("Accept")), nil
+	}
+	return render.ParseChannel(name)
+}
+
+func (c *call) render(channel render.Channel, to func(io.Writer) error) error {
+	out := newBuffer()
+	defer recycle(out)
+	if err := to(out); err != nil {
+		return err
+	}
+	write(c.w, http.StatusOK, channel.ContentType(), out)
+	return nil
+}
+
+func (c *call) limit() (int, error) {
+	text := c.r.URL.Query().Get("limit")
+	limit, err := strconv.Atoi(text)
+	if err != nil && text != "" {
+		return 0, site.Errorf(site.ErrInvalid, "limit must be a whole number")
+	}
+	return limit, nil
+}
+
+// A Draft is a form as far as a user has filled it in.
+type Draft struct {
+	Credentials
+	User   string            `json:"user,omitzero" doc:"A token names its own."`
+	Form   string            `json:"form"`
+	Values map[string]Scalar `json:"values,omitzero" doc:"What is typed so far."`
+	Time   *time.Time        `json:"time,omitzero" doc:"Only the secret key may set it."`
+}
+
+func prefill(c *call, d *Draft) (*engine.Prefill, error) {
+	values, err := c.Prefill(c.ctx, d.User, d.Form, texts(d.Values), timeOf(d.Time))
+	return &values, err
+}

@@ -1,0 +1,100 @@
+// Package api is Usher's HTTP API: JSON in, an answer or an RFC 9457 problem out.
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/time/rate"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+const (
+	maxInFlight = 512 // past this, requests are refused rather than queued
+	bodyWait    = 30 * time.Second
+)
+
+type api struct {
+	service  *service.Service
+	proxied  *service.Site
+	inFlight chan struct{}
+	busyLog  rate.Sometimes
+	requests *prometheus.CounterVec
+	seconds  *prometheus.HistogramVec
+}
+
+// Mount adds the API's routes to mux. proxied is the site whose pages this
+// process serves as a proxy, or nil.
+func Mount(mux *http.ServeMux, s *service.Service, proxied *service.Site) {
+	metrics := promauto.With(s.Metrics())
+	a := &api{
+		service: s, proxied: proxied, inFlight: make(chan struct{}, maxInFlight), busyLog: rate.Sometimes{Interval: time.Minute},
+		requests: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "usher_requests_total", Help: "API requests answered.",
+		}, []string{"route", "status"}),
+		seconds: metrics.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "usher_request_seconds", Help: "Time taken by API requests.", Buckets: prometheus.ExponentialBuckets(0.0001, 3, 11),
+		}, []string{"route"}),
+	}
+	methods := map[string][]string{}
+	for _, r := range routes() {
+		mux.Handle(r.method+" "+r.path, a.handler(r))
+		methods[r.path] = append(methods[r.path], r.method)
+	}
+	for path, allowed := range methods {
+		mux.Handle(path, a.otherMethods(allowed))
+	}
+	mux.HandleFunc("/v1/", func(w http.ResponseWriter, _ *http.Request) {
+		writeProblem(w, http.StatusNotFound, "there is no such route; /openapi.json lists them")
+	})
+	mux.Handle("GET /openapi.json", openAPIHandler())
+}
+
+// A call is one request on its way through a route.
+type call struct {
+	service.Caller
+	ctx  context.Context
+	w    http.ResponseWriter
+	r    *http.Request
+	body []byte
+}
+
+func (a *api) handler(route route) http.HandlerFunc {
+	name := route.method + " " + route.path
+	seconds, succeeded := a.seconds.WithLabelValues(name), a.requests.WithLabelValues(name, strconv.Itoa(route.status()))
+	return func(w http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		w.Header()["Cache-Control"] = noStore
+		w.Header()["X-Content-Type-Options"] = noSniff
+		a.allowOrigin(w, r)
+		if err := a.serve(route, &call{ctx: r.Context(), w: w, r: r}); err != nil {
+			a.requests.WithLabelValues(name, strconv.Itoa(a.fail(w, r, name, err))).Inc()
+		} else {
+			succeeded.Inc()
+		}
+		seconds.Observe(time.Since(began).Seconds())
+	}
+}
+
+var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
+
+func (a *api) serve(route route, c *call) error {
+	select {
+	case a.inFlight <- struct{}{}:
+		defer func() { <-a.inFlight }()
+	default:
+		return site.Errorf(site.ErrBusy, "this node has %d requests under way", maxInFlight)
+	}
+	body := newBuffer()
+	defer recycle(body)
+	if err := a.admit(route, c, body); err != nil {
+		return err
+	}
+	return route.serve(c)
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+// A Batch is stored whole or not at all.
+type Batch struct {
+	Credentials
+	Events []Event `json:"events" maxItems:"5000"`
+}
+
+// An Event is one thing that somebody did.
+type Event struct {
+	ID       string            `json:"id,omitzero" doc:"An event sent again with the same id counts once."`
+	Type     string            `json:"type,omitzero" enum:"view,query,form,goal,impression,click,identify" default:"view"`
+	Time     *time.Time        `json:"time,omitzero" doc:"Now, by default. Only the secret key may set it."`
+	Visitor  string            `json:"visitor,omitzero" doc:"A browser or device."`
+	User     string            `json:"user,omitzero" doc:"Someone the site has signed in."`
+	Page     string            `json:"page,omitzero" doc:"A path or a URL. For an impression or a click, the page suggested."`
+	Referrer string            `json:"referrer,omitzero"`
+	Query    string            `json:"query,omitzero"`
+	Goal     string            `json:"goal,omitzero"`
+	Slot     string            `json:"slot,omitzero" doc:"Where a suggestion was shown."`
+	Form     string            `json:"form,omitzero"`
+	Values   map[string]Scalar `json:"values,omitzero" doc:"A form's, by field."`
+}
+
+func record(c *call, batch *Batch) (*service.Receipt, error) {
+	if batch.Events == nil {
+		return nil, site.Errorf(site.ErrInvalid, `the body needs "events"`)
+	}
+	events := make([]site.Event, len(batch.Events))
+	for i := range batch.Events {
+		if err := batch.Events[i].convert(&events[i]); err != nil {
+			return nil, fmt.Errorf("event %d: %w", i+1, err)
+		}
+	}
+	receipt, err := c.Record(c.ctx, events)
+	return &receipt, err
+}
+
+func (e *Event) convert(into *site.Event) error {
+	kind, err := site.ParseEventType(e.Type)
+	if err != nil {
+		return err
+	}
+	*into = site.Event{
+		ID: e.ID, Time: timeOf(e.Time), Type: kind, Person: site.Person{Visitor: e.Visitor, User: e.User},
+		Page: e.Page, Referrer: e.Referrer, Values: texts(e.Values),
+	}
+	switch kind {
+	case site.Query:
+		into.Name = e.Query
+	case site.Goal:
+		into.Name = e.Goal
+	case site.Form:
+		into.Name = e.Form
+	case site.Impression, site.Click:
+		into.Name = e.Slot
+	}
+	// Dropping these in silence would hide a forgotten type.
+	if into.Name == "" && cmp.Or(e.Query, e.Goal, e.Form) != "" || kind != site.Form && e.Values != nil {
+		return site.Errorf(site.ErrInvalid, `it has a query, goal, form or values, but its type is %s`, kind)
+	}
+	return nil
+}

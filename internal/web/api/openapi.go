@@ -1,0 +1,98 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"example.com/usher/internal/render"
+)
+
+func openAPIHandler() http.HandlerFunc {
+	document := sync.OnceValues(func() ([]byte, error) { return json.MarshalIndent(describe(routes()), "", "  ") })
+	return func(w http.ResponseWriter, _ *http.Request) {
+		text, err := document()
+		if err != nil {
+			writeProblem(w, http.StatusInternalServerError, err.Error())
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.Write(text)
+	}
+}
+
+// describe derives the OpenAPI document from the routes, so the two can't disagree.
+func describe(routes []route) *huma.OpenAPI {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	bearer := func(about string) *huma.SecurityScheme {
+		return &huma.SecurityScheme{Type: "http", Scheme: "bearer", Description: about}
+	}
+	document := &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info:    &huma.Info{Title: "Usher", Version: "1", Description: "Next pages, recommendations, segments and form values for a site's visitors."},
+		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
+			"secretKey": bearer("The site's secret key."),
+			"userToken": bearer("An HS256 JWT with sub and exp, signed with the site's identity key."),
+			"publicKey": bearer("The site's public key, from one of its origins."),
+		}},
+	}
+	content := func(contentType string, t reflect.Type) map[string]*huma.MediaType {
+		if t == nil {
+			return nil
+		}
+		return map[string]*huma.MediaType{contentType: {Schema: schemas.Schema(t, true, "")}}
+	}
+	for _, r := range routes {
+		success := &huma.Response{Description: http.StatusText(r.status()), Content: content("application/json", r.out)}
+		op := &huma.Operation{
+			Method: r.method, Path: r.path, OperationID: r.id, Summary: r.summary, Parameters: parameters(r),
+			Security: []map[string][]string{{"secretKey": {}}, {"userToken": {}}, {"publicKey": {}}}[:r.access+1],
+			Responses: map[string]*huma.Response{
+				strconv.Itoa(r.status()): success,
+				"default":                {Description: "A problem", Content: content(problemType, reflect.TypeFor[Problem]())},
+			},
+		}
+		if r.in != nil {
+			op.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", r.in)}
+		}
+		for _, channel := range render.Channels() {
+			if contentType, _, _ := strings.Cut(channel.ContentType(), ";"); r.rendered && channel != render.JSON {
+				success.Content[contentType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+			}
+		}
+		document.AddOperation(op)
+	}
+	for name, schema := range schemas.Map() {
+		if strings.HasPrefix(name, "Segment") && name != "Segment" {
+			schema.AdditionalProperties = true
+		}
+	}
+	return document
+}
+
+func parameters(r route) (list []*huma.Param) {
+	if strings.Contains(r.path, "{id}") {
+		list = append(list, &huma.Param{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
+	}
+	for _, name := range r.query {
+		schema := &huma.Schema{Type: huma.TypeString}
+		switch name {
+		case "limit":
+			schema.Type = huma.TypeInteger
+		case "document":
+			schema.Type = huma.TypeBoolean
+		}
+		list = append(list, &huma.Param{Name: name, In: "query", Required: name == "q", Schema: schema})
+	}
+	return list
+}
+
+// Schema implements huma.SchemaProvider.
+func (Scalar) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
+}
