@@ -45,7 +45,7 @@ type Failure struct {
 func Read(ctx context.Context, from string, o Options, emit func([]site.Page) error) (Report, error) {
 	defaults := site.DefaultSettings()
 	o.MaxPages = cmp.Or(max(o.MaxPages, 0), defaults.Content.CrawlPages)
-	o.PerSecond = cmp.Or(max(o.PerSecond, 0), float64(defaults.Content.CrawlPerSecond))
+	o.PerSecond = cmp.Or(max(o.PerSecond, 0), defaults.Content.CrawlPerSecond)
 	c := newCollector(from, o, emit)
 	var err error
 	if isURL(from) {
