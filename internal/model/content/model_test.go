@@ -104,6 +104,15 @@ func TestWithAddsChangesAndRetiresPages(t *testing.T) {
 	expect(t, "the former model's category", before.addresses(before.Newest(travel)), "/travel/0", "/travel/1", "/travel/2", "/travel/3")
 }
 
+func TestWithTakesNoCategoryFromAnUnlistedPage(t *testing.T) {
+	f := train(t, Input{}).with(
+		site.Page{URL: "/plan", Title: "Plan", Categories: []string{"Layoffs"}, NoIndex: true},
+		site.Page{URL: "/old", Categories: []string{"Mergers"}, Gone: true},
+		site.Page{URL: "/news", Title: "News", Categories: []string{"News"}},
+	)
+	expect(t, "names", f.allNames(), "News")
+}
+
 func TestWithOnAModelWithoutPages(t *testing.T) {
 	f := train(t, Input{})
 	for _, p := range declaring(simulatedPages(5)) {
