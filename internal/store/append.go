@@ -55,7 +55,7 @@ func (s *Site) Append(ctx context.Context, events []site.Event) (Receipt, error)
 // refuse along with the rest of its commit. The rest of Event.Check is the caller's.
 func checkStorable(e *site.Event) error {
 	switch {
-	case e.Type > site.Mark+1 || e.Source > site.FromBrowser:
+	case !e.Type.Known() || e.Source > site.FromBrowser:
 		return site.Errorf(site.ErrInvalid, "an event's type or source is unknown")
 	case e.Type == site.Form && e.User == "":
 		return site.Errorf(site.ErrInvalid, "a form entry needs a user")

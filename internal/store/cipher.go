@@ -25,9 +25,9 @@ const (
 const keyRounds = 100_000
 
 var (
-	errNoFormKey    = site.Errorf(site.ErrInvalid, "its form values are encrypted, and no form key was given")
-	errWrongFormKey = site.Errorf(site.ErrInvalid, "the form key is not the one that its form values are encrypted with")
-	errKeyChanged   = errors.New("the database's form key has changed since this process started; restart it with that key")
+	errNoFormKey    = site.Errorf(site.ErrInvalid, "its form values are encrypted; set USHER_FORM_KEY to their key")
+	errWrongFormKey = site.Errorf(site.ErrInvalid, "USHER_FORM_KEY is not the key that its form values are encrypted with")
+	errKeyChanged   = errors.New("the database's form key has changed since this process started; restart it with that key in USHER_FORM_KEY")
 	errDamagedForm  = errors.New("a form entry is damaged, or belongs to someone else")
 )
 

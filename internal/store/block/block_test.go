@@ -27,7 +27,7 @@ func anyEvent(t *rapid.T) site.Event {
 		Position: site.Position(rapid.Int64().Draw(t, "position")),
 		ID:       text.Draw(t, "id"),
 		Time:     site.Time(rapid.Int64().Draw(t, "time")),
-		Type:     site.EventType(rapid.IntRange(0, int(site.Mark)).Draw(t, "type")),
+		Type:     site.EventType(rapid.IntRange(0, int(site.Identify)).Draw(t, "type")),
 		Source:   site.Source(rapid.IntRange(0, int(site.FromBrowser)).Draw(t, "source")),
 		Person:   site.Person{Visitor: text.Draw(t, "visitor"), User: text.Draw(t, "user")},
 		Page:     text.Draw(t, "page"),

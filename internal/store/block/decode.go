@@ -103,7 +103,7 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 		idStart, idEnd := d.span(&c[idLengths], &c[idBytes])
 		eventType, source := site.EventType(kind&15), site.Source(kind>>4)
 		if d.damaged || person >= uint64(len(d.people)) || max(page, referrer, name) >= uint64(len(d.texts)) ||
-			eventType > site.Mark+1 || source > site.FromBrowser {
+			!eventType.Known() || source > site.FromBrowser {
 			d.damaged = true
 			return nil
 		}
