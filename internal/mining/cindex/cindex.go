@@ -25,13 +25,14 @@ func Of(t mixed.Table, labellings ...[]int) []float64 {
 	within := cells.sumWithin(pairs, all)
 
 	var cuts []*cut
+	filled := all.filled()
 	for _, labels := range labellings {
 		l := pairsWithin(labels)
-		cuts = append(cuts, all.cut(l), all.cut(n*(n-1)/2-l))
+		cuts = append(cuts, all.cut(filled, l), all.cut(filled, n*(n-1)/2-l))
 	}
 	refine(pairs, cuts)
 
-	total := all.cut(n * (n - 1) / 2).sum()
+	total := all.cut(filled, n*(n-1)/2).sum()
 	indexes := make([]float64, len(labellings))
 	for i, s := range within {
 		least, greatest := cuts[2*i].sum(), total-cuts[2*i+1].sum()

@@ -6,6 +6,7 @@ import "math"
 // the least distances is found by radix selection on their squares' bits.
 const (
 	firstShift = 44 // the first pass tells 256 bins in each doubling apart
+	firstBins  = 1 << (63 - firstShift)
 	digitBits  = 11 // and each later one splits a bin into 2,048
 	precision  = 1e-13
 )
@@ -18,7 +19,7 @@ type bin struct {
 // A histogram has a bin for each value of the leading bits. Few are ever touched.
 type histogram []bin
 
-func newHistogram() histogram { return make(histogram, 1<<(64-firstShift-1)) }
+func newHistogram() histogram { return make(histogram, firstBins) }
 
 func leading(square float64) uint64 { return math.Float64bits(square) << 1 >> (firstShift + 1) }
 
@@ -43,11 +44,21 @@ type cut struct {
 	width  float64 // no two of its distances differ by more
 }
 
-func (h histogram) cut(least int) *cut {
-	c := &cut{wanted: least}
+// filled lists the bins that are not empty.
+func (h histogram) filled() (prefixes []uint64) {
 	for i, b := range h {
-		if c.stopsAt(b) {
-			c.prefix = uint64(i)
+		if b.count > 0 {
+			prefixes = append(prefixes, uint64(i))
+		}
+	}
+	return prefixes
+}
+
+func (h histogram) cut(filled []uint64, least int) *cut {
+	c := &cut{wanted: least}
+	for _, prefix := range filled {
+		if c.stopsAt(h[prefix]) {
+			c.prefix = prefix
 			c.width = math.Sqrt(math.Float64frombits((c.prefix+1)<<firstShift)) - math.Sqrt(math.Float64frombits(c.prefix<<firstShift))
 			break
 		}
@@ -88,7 +99,7 @@ type parts [1 << digitBits]part
 func refine(p *pairs, cuts []*cut) {
 	for shift := firstShift; shift > 0; shift -= digitBits {
 		open := map[uint64]*parts{}
-		watched := make([]bool, 1<<(64-firstShift-1))
+		watched := make([]bool, firstBins)
 		for _, c := range cuts {
 			if !c.settled() {
 				open[c.prefix], watched[c.prefix>>(firstShift-shift)] = new(parts), true

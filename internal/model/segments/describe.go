@@ -113,14 +113,7 @@ func attributeTraits(schema *attribute.Schema, own, all *census) (traits []trait
 		if s.count < attribute.Few || math.Abs(offset) < 0.4 || scale.Personal || !printable(scale.Name) {
 			continue
 		}
-		below, above := "lower", "higher"
-		if scale.Type == attribute.Date {
-			below, above = "earlier", "later"
-		}
-		if offset < 0 {
-			above = below
-		}
-		label := above + " " + plain(scale.Name)
+		label := direction(scale.Type, offset) + " " + plain(scale.Name)
 		text := fmt.Sprintf("%s: about %s, against %s for everyone", label, scale.Format(s.mean()), scale.Format(all.numbers[i].mean()))
 		traits = append(traits, trait{label, text, math.Abs(offset) / 3})
 	}
@@ -130,8 +123,8 @@ func attributeTraits(schema *attribute.Schema, own, all *census) (traits []trait
 			n := own.codes[i][code]
 			theirs, usual := share(n, own.size), share(all.codes[i][code], all.size)
 			if n >= attribute.Few && theirs-usual > max(0.15, best.strength) && !choice.Personal && printable(choice.Name) && printable(value) {
-				label := plain(choice.Name) + ": " + value
-				best = trait{label, fmt.Sprintf("%s: %.0f%%, against %.0f%% of everyone", label, 100*theirs, 100*usual), theirs - usual}
+				text := fmt.Sprintf("%s is %s for %.0f%%, against %.0f%% of everyone", plain(choice.Name), value, 100*theirs, 100*usual)
+				best = trait{plain(choice.Name) + ": " + value, text, theirs - usual}
 			}
 		}
 		if best.strength > 0 {
@@ -139,6 +132,18 @@ func attributeTraits(schema *attribute.Schema, own, all *census) (traits []trait
 		}
 	}
 	return strongest(traits)
+}
+
+func direction(t attribute.Type, offset float64) string {
+	switch {
+	case t == attribute.Date && offset < 0:
+		return "earlier"
+	case t == attribute.Date:
+		return "later"
+	case offset < 0:
+		return "lower"
+	}
+	return "higher"
 }
 
 func strongest(traits []trait) []trait {

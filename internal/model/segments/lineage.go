@@ -117,8 +117,12 @@ func (l *lineage) match(signatures []signature, order []int) []string {
 	for _, class := range order {
 		for _, a := range l.Classes {
 			if overlap := a.overlap(signatures[class]); overlap >= sameClass {
+				// Of classes that are much alike, those of a like size pair up, and
+				// an id in use goes before one that is not.
+				now := signatures[class].Share
+				overlap *= 3 + share(min(a.Share, now), max(a.Share, now))
 				if a.Dormant {
-					overlap *= 0.9 // an id in use goes before one that is not
+					overlap *= 0.9
 				}
 				pairs = append(pairs, pair{class, a.ID, overlap})
 			}

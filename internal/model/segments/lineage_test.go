@@ -75,7 +75,8 @@ func TestAnIDIsNeverGivenToAnotherClass(t *testing.T) {
 func TestSegmentsHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
 	t.Parallel()
 	in, rng := segments.Input{Settings: site.DefaultSettings().Segments}, rand.New(rand.NewPCG(1, 1))
-	var first []int
+	in.Settings.Method = site.RPCL
+	var first []string
 	for training := range 4 {
 		for len(in.Users) < 500+25*training {
 			in.Users = append(in.Users, site.User{ID: fmt.Sprint(len(in.Users)), Attributes: site.Attributes{
@@ -84,10 +85,10 @@ func TestSegmentsHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
 		}
 		m := train(t, in)
 		in.Lineage = m.Lineage()
-		var ids []int
+		var ids []string
 		for _, u := range in.Users[:500] {
 			_, segment, _ := m.OfUser(u)
-			ids = append(ids, int(m.Segments[segment].ID[1]))
+			ids = append(ids, m.Segments[segment].ID)
 		}
 		if first == nil {
 			first = ids

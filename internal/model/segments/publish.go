@@ -32,7 +32,7 @@ func (t *training) publish() {
 		return
 	}
 	ids := t.identify(portraits, living)
-	t.reportRounds(ids)
+	t.reportRounds(ids, portraits)
 	m.Ancestry = t.lineage.write()
 
 	// A class without members stands for the one that took its place, or else the largest.

@@ -47,7 +47,7 @@ type Candidate struct {
 	Chosen  bool    `json:"chosen,omitzero"`
 }
 
-// A Class is a segment, or was one, with its users before and after the rounds.
+// A Class is a segment, or was one, with its size before and after the rounds.
 type Class struct {
 	ID     string `json:"id"`
 	Before int    `json:"before"`

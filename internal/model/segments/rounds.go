@@ -138,7 +138,7 @@ func (t *training) chooseRule(ctx context.Context, sample *reclassify.Log, close
 }
 
 // reportRounds lists the classes that have ids, by id, and their moves in the same order.
-func (t *training) reportRounds(ids []string) {
+func (t *training) reportRounds(ids []string, portraits []*portrait) {
 	var initial, later []int
 	for class, id := range ids {
 		if t.splitOff(class) {
@@ -153,7 +153,8 @@ func (t *training) reportRounds(ids []string) {
 	r := t.report
 	before, after := reclassify.Sizes(t.initial, t.classes), reclassify.Sizes(t.current, t.classes)
 	for _, class := range slices.Concat(initial, later) {
-		r.Classes = append(r.Classes, Class{ids[class], before[class], after[class]})
+		visitors := portraits[class].size - after[class] // whom no round moves
+		r.Classes = append(r.Classes, Class{ids[class], before[class] + visitors, after[class] + visitors})
 	}
 	for _, held := range t.rounds {
 		round := Round{End: t.ends[held.Period], Moved: held.Moved}

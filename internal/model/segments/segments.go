@@ -65,8 +65,8 @@ type Model struct {
 	Ancestry         []byte
 }
 
-// Lineage lets the next training keep the segments' ids. It is JSON, and holds
-// nothing personal.
+// Lineage lets the next training keep the segments' ids. It is JSON that
+// describes the classes, and names none of their members.
 func (m *Model) Lineage() []byte { return m.Ancestry }
 
 // OfUser returns the segment that a user started in and the one that they are
@@ -95,8 +95,9 @@ func (m *Model) OfCluster(navigationCluster int) (segment int, ok bool) {
 }
 
 // OfCategories returns the segment likeliest to read what the trail's latest
-// pages are about. It tells more than OfCluster, which is for when ok is false:
-// where the segments are the clusters, or none of the pages has a category.
+// pages are about. Unlike OfCluster, it tells segments apart that share a
+// cluster. Use OfCluster when ok is false: where the segments are the clusters,
+// or none of the pages has a category.
 func (m *Model) OfCategories(trail site.Trail, topics Topics) (segment int, ok bool) {
 	const latest = 50
 	if m.Tastes.Topics == 0 {

@@ -15,7 +15,7 @@ import (
 
 // A signature tells a class by what it is like, since who is in it changes.
 type signature struct {
-	Everyone   bool                    `json:"everyone,omitzero"` // it is the only class
+	Share      float64                 `json:"share"`             // of everyone
 	Numbers    map[string]bell         `json:"numbers,omitempty"` // by attribute
 	Choices    map[string]distribution `json:"choices,omitempty"`
 	Categories distribution            `json:"categories,omitempty"`
@@ -43,9 +43,13 @@ func (t *training) signatures(portraits []*portrait) []signature {
 		}
 	}
 	signatures := make([]signature, len(portraits))
+	everyone := 0
+	for _, p := range portraits {
+		everyone += p.size
+	}
 	for class, p := range portraits {
 		s := &signatures[class]
-		s.Everyone = len(portraits) == 1
+		s.Share = share(p.size, everyone)
 		s.setAttributes(&t.schema, censuses[class])
 		s.Categories, s.Pages = distribution{}, distribution{}
 		for category, part := range p.byCategory() {
@@ -110,7 +114,7 @@ func (d distribution) brief() distribution {
 // attributes that both know. Reading decides alone only where there are none,
 // since tastes may change, and categories be renamed, while the class remains.
 func (s signature) overlap(now signature) float64 {
-	if s.Everyone && now.Everyone {
+	if s.Share == 1 && now.Share == 1 && len(s.Numbers)+len(s.Choices) == 0 {
 		return 1
 	}
 	registered, compared := 1.0, false
