@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	ownCategories = 5
-	typicalPages  = 10
-	mostTraits    = 4 // from attributes, and as many from categories
+	mostCategories = 5
+	typicalPages   = 10
+	mostTraits     = 4 // from attributes, and as many from categories
 )
 
 // A trait is something that sets a segment apart.
@@ -39,7 +39,7 @@ func (t *training) describe(portraits []*portrait, classes []int) {
 	for i := range segments {
 		s := &segments[i]
 		s.Share, s.Pages = share(s.Size, sum(sizes)), pages[i]
-		s.Categories = t.ownCategories(requests, sizes, i)
+		s.Categories = ownCategories(portraits[i], requests, sizes, i)
 		who := attributeTraits(&t.schema, censuses[classes[i]], everyone)
 		what := t.categoryTraits(portraits[i], requests)
 		for _, trait := range slices.Concat(who, what) {
@@ -52,11 +52,11 @@ func (t *training) describe(portraits []*portrait, classes []int) {
 
 // ownCategories ranks categories by P(class | category, type), with the types
 // weighted by the class's requests. It leaves out those that the class hardly
-// asks for, and those that it asks for no more than others do.
-func (t *training) ownCategories(requests reclassify.Table, sizes []int, class int) []int {
+// asks for, that few of it ask for, or that it asks for no more than others do.
+func ownCategories(p *portrait, requests reclassify.Table, sizes []int, class int) []int {
 	const hardly = 0.02 // of the requests for its favourite
 	ownership := requests.Ownership(sizes)
-	owned, asked := make([]float64, len(t.Topics.Names)), make([]float64, len(t.Topics.Names))
+	owned, asked := make([]float64, len(p.readers)), make([]float64, len(p.readers))
 	for topic := range reclassify.Topic(requests.Topics) {
 		n := requests.Row(topic)[class]
 		owned[topic.Category()] += n * ownership.Row(topic)[class]
@@ -66,9 +66,9 @@ func (t *training) ownCategories(requests reclassify.Table, sizes []int, class i
 		return nil
 	}
 	var own []int
-	least := hardly * slices.Max(asked)
+	least, leastReaders := hardly*slices.Max(asked), min(attribute.Few, p.sampled/2)
 	for category, n := range asked {
-		if owned[category] = share(owned[category], n); n > least {
+		if owned[category] = share(owned[category], n); n > least && p.readers[category].people >= leastReaders {
 			own = append(own, category)
 		}
 	}
@@ -82,7 +82,7 @@ func (t *training) ownCategories(requests reclassify.Table, sizes []int, class i
 	}
 	usual := perMember[class] / sum(perMember)
 	own = slices.DeleteFunc(own, func(category int) bool { return owned[category] < 0.99*usual })
-	return own[:min(len(own), ownCategories)]
+	return own[:min(len(own), mostCategories)]
 }
 
 // categoryTraits puts first the categories whose share of the segment's requests is furthest above the site's.

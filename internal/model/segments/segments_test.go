@@ -237,7 +237,7 @@ func TestDescriptionsHoldNothingPrivate(t *testing.T) {
 	}
 	m := train(t, in)
 	text := fmt.Sprint(m.Segments)
-	if strings.Contains(text, "Secret") || strings.Contains(text, "@") || !strings.Contains(text, "plan: gold") {
+	if strings.Contains(text, "Secret") || strings.Contains(text, "@") || !strings.Contains(text, "plan is gold") {
 		t.Errorf("got %s", text)
 	}
 	for _, s := range m.Segments {
