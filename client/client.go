@@ -60,25 +60,14 @@ type Problem struct {
 	Status int    `json:"status"`
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
-	// Errors name the parts of the request that were wrong.
-	Errors []FieldError `json:"errors"`
 	// RetryAfter is how long the server asked the caller to wait, or 0.
 	RetryAfter time.Duration `json:"-"`
-}
-
-// A FieldError is what is wrong with one part of a request.
-type FieldError struct {
-	Location string `json:"location"`
-	Message  string `json:"message"`
 }
 
 func (p *Problem) Error() string {
 	text := fmt.Sprintf("usher: %d %s", p.Status, p.Title)
 	if p.Detail != "" {
 		text += ": " + p.Detail
-	}
-	for _, e := range p.Errors {
-		text += fmt.Sprintf("; %s: %s", e.Location, e.Message)
 	}
 	return text
 }

@@ -309,7 +309,7 @@
   const slots = () => all("[data-usher]:not([data-usher=off], [data-usher=sort])");
 
   /** @param {HTMLElement} slot */
-  const limitOf = (slot) => Math.min(100, parseInt(slot.dataset.limit || "") || 4);
+  const limitOf = (slot) => Math.min(100, Math.max(0, parseInt(slot.dataset.limit || "")) || 4);
 
   /** @param {Usher.Segment} [segment] */
   function showSegment(segment) {
@@ -341,7 +341,7 @@
     let pages;
     if (kind === "home") {
       /** @type {Usher.Home | undefined} */
-      const home = person.token ? await once(kind, () => asUser(userPath() + "/home")) : {};
+      const home = person.token ? await once(kind + limit, () => asUser(userPath() + "/home?limit=" + limit)) : {};
       if (!home) return;
       const parts = { articles: home.articles, directories: home.directories, searches: home.searches?.flatMap((search) => search.results) };
       pages = Object.entries(parts).flatMap(([name, list]) => (list && (!part || part === name) ? list.slice(0, limit) : []));
