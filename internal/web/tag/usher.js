@@ -251,7 +251,7 @@
       if (level) link.dataset.usherLevel = level;
       else delete link.dataset.usherLevel;
     }
-    prefetch(links.filter((link) => rate(link)?.prefetch && !link.hasAttribute("download")).map((link) => link.origin + pathOf(link)));
+    prefetch(links.filter((link) => rate(link)?.prefetch && !link.hasAttribute("download")));
     for (const menu of all("[data-usher=sort]")) sortMenu(menu, (link) => rate(link)?.probability || 0);
     showSegment(answer.segment);
     if (!done.has(script)) dispatchEvent(new CustomEvent("usher:answer", { detail: answer }));
@@ -269,10 +269,11 @@
   /**
    * Uses speculation rules, or link elements where the browser or the page's
    * security policy does not allow them.
-   * @param {string[]} addresses
+   * @param {HTMLAnchorElement[]} links
    */
-  function prefetch(addresses) {
-    const urls = [...new Set(addresses)].sort();
+  function prefetch(links) {
+    // A prefetch serves only a link with the same fragment, so each page's first link gets it.
+    const urls = [...new Map(links.reverse().map((link) => [pathOf(link), link.href])).values()].sort();
     if (urls.join() === prefetched) return;
     prefetched = urls.join();
     /** @param {HTMLElement[]} elements */

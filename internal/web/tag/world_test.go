@@ -43,6 +43,7 @@ func newWorld(t *testing.T) *world {
 	check(s.Load(ctx))
 	check(w.site.UpdateSettings(ctx, func(s *site.Settings) error {
 		s.Site.PublicPerSecond = 10_000
+		s.Navigation.Method, s.Navigation.Clusters = site.Mixture, 1 // so that chances are plain shares
 		return nil
 	}))
 	key := func(kind site.KeyKind) string {
