@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"example.com/usher/internal/site"
@@ -44,22 +45,22 @@ type Import struct {
 // Import begins an import.
 func (s *Site) Import(o ReadOptions) *Import { return &Import{site: s, options: o} }
 
-func (s *Site) eventOptions(ctx context.Context, o ReadOptions) (events.Options, error) {
-	settings, err := s.Settings(ctx)
+func (s *Site) eventOptions(settings *site.Settings, o ReadOptions) events.Options {
 	return events.Options{
 		Rules: settings.AddressRules(), Secret: s.store.Secret(), TrustedProxies: settings.Logs.TrustedProxies,
 		LogFormat: o.LogFormat, Host: o.Host, Insist: o.Insist, Table: o.Table,
-	}, err
+	}
 }
 
 // Events reads an access log or a table of events. What is stored already is counted once.
 func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
-	o, err := im.site.eventOptions(ctx, im.options)
+	settings, err := im.site.Settings(ctx)
 	if err != nil {
 		return err
 	}
 	file := im.site.store.Import(store.ImportOptions{})
-	report, err := events.Read(ctx, name, r, o, func(batch []site.Event) error {
+	report, err := events.Read(ctx, name, r, im.site.eventOptions(&settings, im.options), func(batch []site.Event) error {
+		scrubAll(batch, &settings)
 		im.patterns.observe(batch)
 		return file.Add(ctx, batch)
 	})
@@ -74,12 +75,8 @@ func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
 	}
 	file, empty := im.site.store.Import(store.ImportOptions{}), 0
 	report, err := records.Forms(name, r, im.options.Table, site.Now(), func(batch []site.Event) error {
-		kept := batch[:0]
-		for _, entry := range batch {
-			if scrub(&entry, &settings); !isEmptyForm(entry) {
-				kept = append(kept, entry)
-			}
-		}
+		scrubAll(batch, &settings)
+		kept := slices.DeleteFunc(batch, isEmptyForm)
 		empty += len(batch) - len(kept)
 		return file.Add(ctx, kept)
 	})

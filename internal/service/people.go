@@ -3,9 +3,9 @@ package service
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/site"
 )
 
@@ -43,13 +43,7 @@ func (s *Site) PutUser(ctx context.Context, user site.User) error {
 }
 
 // scrubUser drops the secrets that a registration form may have held.
-func scrubUser(user *site.User) {
-	for name, value := range user.Attributes {
-		if value != "" && len(forms.Scrub(site.Values{name: value}, site.FormRule{})) == 0 {
-			delete(user.Attributes, name)
-		}
-	}
-}
+func scrubUser(user *site.User) { maps.DeleteFunc(user.Attributes, isSecret) }
 
 // UpdateUser changes part of a registration, making it if there is none.
 func (c Caller) UpdateUser(ctx context.Context, id string, change func(*site.User)) error {

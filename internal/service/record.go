@@ -106,12 +106,23 @@ func place(event *site.Event, rules *site.AddressRules) error {
 	return err
 }
 
-// scrub drops the form values that must never be stored.
+// scrub takes out of an event what must never be stored.
 func scrub(event *site.Event, settings *site.Settings) {
 	if event.Type == site.Form {
 		event.Values = forms.Scrub(event.Values, settings.Forms.Rules[event.Name])
-	} else {
-		event.Values = nil
+	}
+	if event.Type == site.Query && isSecret("query", event.Name) {
+		event.Name = "(withheld)"
+	}
+}
+
+func isSecret(field, value string) bool {
+	return value != "" && len(forms.Scrub(site.Values{field: value}, site.FormRule{})) == 0
+}
+
+func scrubAll(events []site.Event, settings *site.Settings) {
+	for i := range events {
+		scrub(&events[i], settings)
 	}
 }
 
