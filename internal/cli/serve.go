@@ -17,7 +17,9 @@ import (
 
 type serveFlags struct {
 	listen, proxy, role, publicURL string
+	follow                         []string
 	logJSON                        bool
+	read                           readFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -37,13 +39,19 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8700", "the `address` to listen on")
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which browsers reach Usher; kept in the site's settings")
 	flags.StringVar(&f.proxy, "proxy", "", "stand in front of the site at this `URL`, and personalize its pages")
+	flags.StringArrayVar(&f.follow, "follow", nil, "learn from this access `log` as it grows")
 	flags.StringVar(&f.role, "role", string(service.ServeAndTrain), "this node's `work`: all, serve or train")
 	flags.BoolVar(&f.logJSON, "log-json", false, "write the log as JSON")
+	f.read.addLogFlags(c)
 	return c
 }
 
 func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) error {
 	options, own, err := a.prepareServer(ctx, s, f)
+	if err != nil {
+		return err
+	}
+	readOptions, err := f.read.options()
 	if err != nil {
 		return err
 	}
@@ -65,6 +73,9 @@ func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) erro
 		s.Run(ctx, options.Role)
 		return nil
 	})
+	for _, log := range f.follow {
+		work.Go(func() error { return own.Follow(ctx, log, readOptions) })
+	}
 	return work.Wait()
 }
 
