@@ -18,6 +18,7 @@ import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/web/api"
+	"example.com/usher/internal/web/dashboard"
 	"example.com/usher/internal/web/tag"
 )
 
@@ -50,6 +51,7 @@ func New(s *service.Service, o Options) http.Handler {
 	}
 	mux.Handle("GET /usher.js", tag.Handler())
 	api.Mount(mux, s, o.Site)
+	dashboard.Mount(mux, s, dashboard.Options{Trains: o.Role != service.ServeOnly, Proxied: o.Site})
 	if o.Origin == nil {
 		return mux
 	}
