@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Learn and serve:", a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand())
 	group("Look inside:", a.suggestCommand(), a.evalCommand(), a.segmentsCommand(), a.pathsCommand(), a.exportCommand())
-	group("Manage:", a.keyCommand(), a.settingsCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand())
+	group("Manage:", a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand())
 	return root
 }
 

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/site"
 )
 
 // A printer writes for people. Text from outside can't steer the terminal through it.
@@ -113,6 +114,8 @@ func count(n int, one, many string) string {
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+func day(t site.Time) string { return t.UTC().Format("2 Jan 2006") }
 
 func short(words string) string { return text.Snip(words, 70, "…") }
 

@@ -107,7 +107,7 @@ func showRounds(p printer, r segments.Report, all bool) {
 	p.heading("Sizes")
 	p.table("l", ids, before, after)
 	for i, round := range r.Rounds {
-		title := fmt.Sprintf("Round %d, to %s: %.2f%% moved", i+1, round.End.UTC().Format("2 Jan 2006"), 100*round.Moved)
+		title := fmt.Sprintf("Round %d, to %s: %.2f%% moved", i+1, day(round.End), 100*round.Moved)
 		if i >= shownRounds && !all {
 			p.line("%s", title)
 			continue

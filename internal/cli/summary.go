@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/engine"
@@ -10,7 +11,7 @@ import (
 
 func (a *app) showSummary(p printer, s engine.Summary) {
 	if t := s.Totals; t.Views > 0 {
-		p.heading("Visitors, %s to %s", t.Start.UTC().Format("2 Jan 2006"), t.End.UTC().Format("2 Jan 2006"))
+		p.heading("Visitors, %s", strings.Join(slices.Compact([]string{day(t.Start), day(t.End)}), " to "))
 		p.line("  %s, %s, %s; %s of sessions end at their first page", count(t.People, "person", "people"),
 			count(t.Sessions, "session", "sessions"), count(t.Views, "page view", "page views"), percent(t.OnePage))
 	}
@@ -90,5 +91,5 @@ func showAccuracy(p printer, accuracy navigation.Accuracy) {
 		})
 	}
 	p.table("l", rows...)
-	p.paragraph("Method: " + accuracy.Method + ". " + accuracy.Why)
+	p.paragraph("Method: " + accuracy.Method + "; " + accuracy.Why + ".")
 }

@@ -74,6 +74,7 @@ func TestKindsOfAddress(t *testing.T) {
 		"private": {IsPrivate,
 			"/wp-admin/ /wp-login.php /user/sign-in /api/v2/me /post/7/preview /?view=login /r/9f86d081884c7d659a2f /s/kQ3xZp9LmW2vRt7Yb4Nc /o/123e4567-e89b-12d3-a456-426614174000",
 			"/ /administration-costs /capital /blog/2024/05/top-10-tips-for-2024 /wiki/Charles_II_of_England /docs/XMLHttpRequestUpload /shuttle/sts-70-day-03-highlights.html /item/87a99ad922"},
+		"gate": {IsGate, "/admin/ /en/login /wp-login.php?x=1", "/admin.html /api/users /docs/guides/login /o/123e4567-e89b-12d3-a456-426614174000"},
 		"action": {IsAction,
 			"/logout /account/sign-out /cart/add /post/7/delete /download/app /files/report.pdf /addToCart.php /logout.html /?view=delete",
 			"/ /cartoons /deleted-scenes /news/outlook /sql-delete.html /blog/how-to-delete-an-account"},

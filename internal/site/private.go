@@ -5,12 +5,16 @@ import (
 	"strings"
 )
 
+const (
+	gateNames = `admin|administrator|wp-admin|wp-login|phpmyadmin|cpanel|log[-_]?(in|on|out|off)|sign[-_]?(in|on|out|off)|(reset|forgot)[-_]?password`
+	script    = `(\.(php|aspx?|jsp|cgi|do|action))?`
+	partEnd   = `($|[/?&;])`
+)
+
 var (
-	privatePart = regexp.MustCompile(`(?i)[/=](` +
-		`admin|administrator|wp-admin|wp-login|wp-json|xmlrpc|phpmyadmin|cpanel|` +
-		`log[-_]?(in|on|out|off)|sign[-_]?(in|on|out|off)|sso|saml|oauth2?|auth|` +
-		`(reset|forgot)[-_]?password|password([-_]?reset)?|preview|api|graphql` +
-		`)(\.(php|aspx?|jsp|cgi|html?|do|action))?($|[/?&;])`)
+	gatePart    = regexp.MustCompile(`(?i)^(/[^/]+)?/(` + gateNames + `)` + script + partEnd)
+	privatePart = regexp.MustCompile(`(?i)[/=](` + gateNames + `|wp-json|xmlrpc|sso|saml|oauth2?|auth|password([-_]?reset)?|preview|api|graphql)` +
+		script + `(\.html?)?` + partEnd)
 	actionWords = regexp.MustCompile(`\b(log ?(out|off)|sign ?(out|off)|cart|basket|checkout|delete|remove|destroy|unsubscribe|downloads?)\b`)
 	download    = regexp.MustCompile(`(?i)\.(zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk|iso|pdf|docx?|xlsx?|pptx?|csv|mp[34])($|\?)`)
 	word        = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
@@ -22,6 +26,10 @@ var (
 func IsPrivate(address string) bool {
 	return privatePart.MatchString(address) || HasToken(address)
 }
+
+// IsGate reports whether an address is surely a site's own admin or sign-in
+// page, and not a page about one. Not even the owner's sources add it to the catalogue.
+func IsGate(address string) bool { return gatePart.MatchString(address) }
 
 // IsAction reports whether fetching an address may do something: sign out,
 // change a cart, delete or download. It is never prefetched or crawled.

@@ -32,7 +32,7 @@ const (
 // Why an address is left alone.
 var (
 	errAction     = errors.New("fetching it might sign out, change a cart, delete or download")
-	errPrivate    = errors.New("it looks private: admin, sign-in, preview, an API or a token")
+	errGate       = errors.New("it is an admin or sign-in page")
 	errPooled     = errors.New("an address pattern pools it with others")
 	errNoAddress  = errors.New("its address is a search, or too long")
 	errElsewhere  = errors.New("it is not on the site that is being read")
@@ -45,8 +45,8 @@ func checkPublic(t target) error {
 		return errNoAddress
 	case strings.Contains(t.address, "/{"):
 		return errPooled
-	case site.IsPrivate(t.address):
-		return errPrivate
+	case site.IsGate(t.address):
+		return errGate
 	}
 	return nil
 }

@@ -117,7 +117,7 @@ func (p place) image(base *url.URL, src string) string {
 
 func addresses(targets []target) (list []string) {
 	for _, t := range targets {
-		if len(list) < site.MaxRequestLinks && !site.IsPrivate(t.address) {
+		if len(list) < site.MaxRequestLinks && !site.IsGate(t.address) {
 			list = append(list, t.address)
 		}
 	}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/service"
+)
+
+func (a *app) sourcesCommand() *cobra.Command {
+	return parent("sources", "List and drop the page sources that a server reads again",
+		a.reports(&cobra.Command{
+			Use: "list", Short: "List the sources, with when each was last read", Args: cobra.NoArgs,
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
+				sources, err := s.PageSources(ctx)
+				if err != nil {
+					return err
+				}
+				return report(a, sources, func(p printer, sources service.PageSources) {
+					for _, name := range slices.Sorted(maps.Keys(sources)) {
+						p.line("%s  %s", sources[name].Format(time.RFC3339), name)
+					}
+				})
+			}),
+		}),
+		&cobra.Command{
+			Use: "drop SOURCE", Short: "Stop reading a source, and retire its pages", Args: cobra.ExactArgs(1),
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
+				retired, err := s.DropPageSource(ctx, args[0])
+				if err == nil {
+					a.messages.line("Retired %s.", count(retired, "page", "pages"))
+				}
+				return err
+			}),
+		},
+	)
+}
