@@ -1,0 +1,221 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/cipher"
+	"errors"
+	"net/mail"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/service/outbox"
+	"example.com/usher/internal/site"
+)
+
+const reportedFailures = 20
+
+// MailOptions say what to mail.
+type MailOptions struct {
+	List    string    // AllLists by default
+	Mailing string    // nobody gets the same one twice; by default the list and the date
+	Preview bool      // records nothing, and so passes over nobody who had the mailing
+	Now     site.Time // dates the default name; the wall clock by default
+}
+
+// A MailReport counts a list's subscribers by what became of their mail.
+type MailReport struct {
+	List      string        `json:"list"`
+	Mailing   string        `json:"mailing"`
+	Sent      int           `json:"sent"`
+	Earlier   int           `json:"earlier"` // recorded by another run
+	Empty     int           `json:"empty"`
+	HeldOut   int           `json:"held_out"`
+	Refused   int           `json:"refused"`
+	Deferred  int           `json:"deferred"`
+	Uncertain int           `json:"uncertain"` // stay recorded, since they may have arrived
+	Failures  []MailFailure `json:"failures"`  // the first few of the last three kinds
+}
+
+// A MailFailure is a mail that the relay did not confirm.
+type MailFailure struct {
+	User string `json:"user"`
+	Why  string `json:"why"`
+}
+
+// A mailing is one run of Mail.
+type mailing struct {
+	site     *Site
+	engine   *engine.Engine
+	renderer *render.Renderer
+	out      outbox.Outbox
+	preview  bool
+	lists    mailingLists
+	list     MailingList
+	from     *mail.Address
+	linkBase string
+	sealer   cipher.AEAD
+	report   MailReport
+}
+
+// Mail puts a personal digest for each of a list's subscribers in an outbox.
+// Each is recorded first, so a crash can lose one mail but never repeat it.
+// The report holds after an error too. The site must be loaded.
+func (s *Site) Mail(ctx context.Context, out outbox.Outbox, o MailOptions) (MailReport, error) {
+	m, err := s.newMailing(ctx, out, o)
+	if err != nil {
+		return MailReport{}, err
+	}
+	users, err := s.optedIn(ctx)
+	for i := 0; i < len(users) && err == nil; i++ {
+		err = m.serve(ctx, users[i].ID)
+	}
+	return m.report, err
+}
+
+func (s *Site) newMailing(ctx context.Context, out outbox.Outbox, o MailOptions) (m *mailing, err error) {
+	v := s.view.Load()
+	m = &mailing{site: s, engine: v.engine, renderer: v.renderer, out: out, preview: o.Preview, lists: listsOf(v.engine)}
+	if v.engine.Content.CatalogueSize() == 0 {
+		return nil, site.Errorf(site.ErrInvalid, "mail names only the site's imported pages, and it has none: run `usher learn --pages URL`")
+	}
+	if m.list, err = m.lists.find(cmp.Or(o.List, AllLists)); err != nil {
+		return nil, err
+	}
+	if m.from, err = mail.ParseAddress(v.engine.Settings.Mail.From); err != nil {
+		return nil, site.Errorf(site.ErrInvalid, "mail needs a sender: set mail.from, as in Example <news@example.com>")
+	}
+	if m.linkBase, err = unsubscribeBase(v.engine.Settings.Site.UsherURL); err != nil && !o.Preview {
+		return nil, err
+	}
+	if m.sealer, err = s.unsubscribeCipher(); err != nil {
+		return nil, err
+	}
+	now := cmp.Or(o.Now, site.Now())
+	m.report = MailReport{List: m.list.ID, Mailing: cmp.Or(o.Mailing, dailyName(m.list.ID, now))}
+	if o.Mailing == "" && !o.Preview {
+		m.report.Mailing, err = s.nameMailing(ctx, m.list.ID, now)
+	}
+	return m, cmp.Or(err, site.CheckText("the mailing's name", o.Mailing, site.MaxIDBytes))
+}
+
+// serve reads the user anew, since they may have left during a long run.
+func (m *mailing) serve(ctx context.Context, id string) error {
+	user, err := m.site.store.User(ctx, id)
+	if errors.Is(err, site.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	reader, err := m.site.subscriber(ctx, m.engine, m.lists, user)
+	if err != nil || !reader.isOn(m.list) {
+		return err
+	}
+	if m.engine.HeldOut(site.Person{User: id}) {
+		m.report.HeldOut++
+		return nil
+	}
+	items, err := m.digest(ctx, &reader)
+	if err != nil {
+		return err
+	}
+	if len(items) == 0 {
+		m.report.Empty++
+		return nil
+	}
+	message, err := m.write(&user, items)
+	if err != nil {
+		return err
+	}
+	return m.deliver(ctx, message)
+}
+
+// digest takes the newest unseen articles of the list's categories. For
+// AllLists those are the categories of the lists that the reader chose.
+func (m *mailing) digest(ctx context.Context, reader *subscriber) ([]engine.Recommendation, error) {
+	profile, err := m.site.profiles.of(ctx, site.Person{User: reader.ID}, false)
+	if err != nil {
+		return nil, err
+	}
+	lists := mailingLists{m.list}
+	if m.list.Kind == EveryoneList {
+		lists = reader.chosen
+	}
+	var categories []string
+	for _, list := range lists {
+		if len(list.categories) == 0 { // AllLists, or a segment without a subject of its own
+			home, err := m.engine.Home(&profile, engine.Browser, 1)
+			if err != nil {
+				return nil, err
+			}
+			list.categories = home.Categories
+		}
+		for _, category := range list.categories {
+			if !slices.Contains(categories, category) {
+				categories = append(categories, category)
+			}
+		}
+	}
+	return m.engine.NewestIn(categories, &profile, m.engine.Settings.Mail.Items), nil
+}
+
+func (m *mailing) write(user *site.User, items []engine.Recommendation) (*outbox.Message, error) {
+	to, err := mail.ParseAddress(user.Email)
+	if err != nil {
+		return nil, err
+	}
+	digest := render.Digest{Items: items}
+	if m.list.Kind == CategoryList { // a segment's name is the owner's business
+		digest.Heading = m.list.Name
+	}
+	if m.linkBase != "" {
+		digest.UnsubscribeURL = m.linkBase + unsubscribeToken(m.sealer, user.ID)
+	}
+	rendered, err := m.renderer.Digest(digest)
+	return &outbox.Message{
+		Mailing: m.report.Mailing, User: user.ID, From: m.from, To: to,
+		Subject: rendered.Subject, Text: rendered.Text, HTML: rendered.HTML, UnsubscribeURL: digest.UnsubscribeURL,
+	}, err
+}
+
+// deliver records a message, hands it over, and takes the record back if it surely did not go.
+func (m *mailing) deliver(ctx context.Context, message *outbox.Message) error {
+	steady := context.WithoutCancel(ctx) // an interruption must not leave a record without its mail
+	if !m.preview {
+		first, err := m.site.store.ClaimMail(steady, message.Mailing, message.User)
+		if err != nil {
+			return err
+		}
+		if !first {
+			m.report.Earlier++
+			return nil
+		}
+	}
+	err := m.out.Put(ctx, message)
+	switch {
+	case err == nil:
+		m.report.Sent++
+		return nil
+	case errors.Is(err, outbox.ErrUncertain):
+		m.report.fail(&m.report.Uncertain, message.User, err)
+		return err
+	case errors.Is(err, outbox.ErrRefused):
+		m.report.fail(&m.report.Refused, message.User, err)
+		err = nil
+	case errors.Is(err, outbox.ErrDeferred):
+		m.report.fail(&m.report.Deferred, message.User, err)
+		err = nil
+	}
+	if m.preview {
+		return err
+	}
+	return errors.Join(err, m.site.store.ReleaseMail(steady, message.Mailing, message.User))
+}
+
+func (r *MailReport) fail(count *int, user string, why error) {
+	*count++
+	if len(r.Failures) < reportedFailures {
+		r.Failures = append(r.Failures, MailFailure{user, why.Error()})
+	}
+}

@@ -1,0 +1,154 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/site"
+)
+
+// AllLists, among a user's lists, opts in to every category and to their own
+// segment. As a list to mail, it is one digest for everyone who is on any.
+const AllLists = "all"
+
+// A ListKind says what a mailing list is about.
+type ListKind string
+
+const (
+	EveryoneList ListKind = "all"
+	CategoryList ListKind = "category"
+	SegmentList  ListKind = "segment"
+)
+
+// A MailingList exists for each content category and each segment.
+type MailingList struct {
+	ID          string   `json:"id"` // as users' lists and `usher mail --list` name it
+	Name        string   `json:"name"`
+	Kind        ListKind `json:"kind"`
+	Subscribers int      `json:"subscribers"`
+
+	categories []string
+}
+
+type mailingLists []MailingList
+
+func listsOf(e *engine.Engine) mailingLists {
+	lists := mailingLists{{ID: AllLists, Name: "All subscribers", Kind: EveryoneList}}
+	for _, c := range e.Content.Categories() {
+		if c.Pages > 0 {
+			lists = append(lists, MailingList{ID: c.Name, Name: c.Name, Kind: CategoryList, categories: []string{c.Name}})
+		}
+	}
+	for _, card := range e.SegmentCards() {
+		lists = append(lists, MailingList{ID: card.ID, Name: card.Name, Kind: SegmentList, categories: card.Categories})
+	}
+	return lists
+}
+
+func (lists mailingLists) find(id string) (MailingList, error) {
+	var ids []string
+	for _, list := range lists {
+		if strings.EqualFold(list.ID, id) {
+			return list, nil
+		}
+		ids = append(ids, list.ID)
+	}
+	return MailingList{}, site.Errorf(site.ErrNotFound, "the site has no list %q; it has %s", id, strings.Join(ids, ", "))
+}
+
+// A subscriber is a user with a mail address who chose at least one list that exists.
+type subscriber struct {
+	site.User
+	chosen  mailingLists
+	segment string // looked up only for those who chose all lists
+}
+
+func (s *subscriber) chose(id string) bool {
+	return slices.ContainsFunc(s.chosen, func(list MailingList) bool { return list.ID == id })
+}
+
+func (s *subscriber) isOn(list MailingList) bool {
+	if list.Kind == EveryoneList {
+		return len(s.chosen) > 0
+	}
+	return s.chose(list.ID) || s.chose(AllLists) && (list.Kind == CategoryList || list.ID == s.segment)
+}
+
+// subscriber reads a user's choices. Someone who can't be mailed has none.
+func (s *Site) subscriber(ctx context.Context, e *engine.Engine, lists mailingLists, user site.User) (subscriber, error) {
+	found := subscriber{User: user}
+	for _, list := range lists {
+		if user.Email != "" && slices.ContainsFunc(user.Lists, func(id string) bool { return strings.EqualFold(id, list.ID) }) {
+			found.chosen = append(found.chosen, list)
+		}
+	}
+	if !found.chose(AllLists) {
+		return found, nil
+	}
+	if _, current, ok := e.Model.Segments.OfUser(user); ok {
+		found.segment = e.Segment(current).ID // which spares reading their history
+		return found, nil
+	}
+	profile, err := s.profiles.of(ctx, site.Person{User: user.ID}, false)
+	if segment := e.SegmentOf(&profile); segment != nil {
+		found.segment = segment.ID
+	}
+	return found, err
+}
+
+// optedIn lists the users who name any list, by id.
+func (s *Site) optedIn(ctx context.Context) (users []site.User, err error) {
+	_, err = s.store.Users(ctx, 0, func(user site.User) error {
+		if len(user.Lists) > 0 {
+			users = append(users, user)
+		}
+		return nil
+	})
+	return users, err
+}
+
+func (s *Site) eachSubscriber(ctx context.Context, e *engine.Engine, lists mailingLists, each func(*subscriber)) error {
+	users, err := s.optedIn(ctx)
+	if err != nil {
+		return err
+	}
+	for _, user := range users {
+		found, err := s.subscriber(ctx, e, lists, user)
+		if err != nil {
+			return err
+		}
+		each(&found)
+	}
+	return nil
+}
+
+// MailingLists counts the subscribers of every list. The site must be loaded.
+func (s *Site) MailingLists(ctx context.Context) ([]MailingList, error) {
+	e := s.Engine()
+	lists := listsOf(e)
+	return lists, s.eachSubscriber(ctx, e, lists, func(found *subscriber) {
+		for i := range lists {
+			if found.isOn(lists[i]) {
+				lists[i].Subscribers++
+			}
+		}
+	})
+}
+
+// Subscribers returns the users on a list, by id. The site must be loaded.
+func (s *Site) Subscribers(ctx context.Context, listID string) (users []site.User, err error) {
+	e := s.Engine()
+	lists := listsOf(e)
+	list, err := lists.find(listID)
+	if err != nil {
+		return nil, err
+	}
+	err = s.eachSubscriber(ctx, e, lists, func(found *subscriber) {
+		if found.isOn(list) {
+			users = append(users, found.User)
+		}
+	})
+	return users, err
+}

@@ -1,0 +1,93 @@
+package service
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"example.com/usher/internal/site"
+)
+
+// UnsubscribePath is where a server takes unsubscribe links. The token follows it.
+const UnsubscribePath = "/unsubscribe/"
+
+// unsubscribeBase is the start of a site's unsubscribe links. Mail providers
+// call them from their own machines, and RFC 8058 allows only HTTPS.
+func unsubscribeBase(usherURL string) (string, error) {
+	u, err := url.Parse(usherURL)
+	if err != nil || u.Scheme != "https" || !isPublicHost(u.Hostname()) {
+		return "", site.Errorf(site.ErrInvalid, "mail needs a public HTTPS address for its unsubscribe links: set site.usher_url, as in https://example.com/usher (it is %q)", usherURL)
+	}
+	base := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(u.Path, "/") + UnsubscribePath}
+	return base.String(), nil
+}
+
+func isPublicHost(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsGlobalUnicast() && !address.IsPrivate()
+	}
+	dot := strings.LastIndexByte(host, '.')
+	suffix := strings.ToLower(host[dot+1:])
+	return dot > 0 && suffix != "localhost" && suffix != "local" && suffix != "internal"
+}
+
+// unsubscribeCipher seals user ids into tokens that can be neither read nor
+// forged. Its key comes from the database, so every node has the same.
+func (s *Site) unsubscribeCipher() (cipher.AEAD, error) {
+	key, err := hkdf.Key(sha256.New, s.store.Secret(), nil, "unsubscribe", 32)
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+func unsubscribeToken(sealer cipher.AEAD, user string) string {
+	return base64.RawURLEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(user), nil))
+}
+
+// A Subscription is one user's place on a site's mailing lists.
+type Subscription struct {
+	Site *Site
+	user string
+}
+
+// Subscription finds whom an unsubscribe link was made for. Links never expire.
+func (s *Service) Subscription(token string) (Subscription, error) {
+	if !s.loaded.Load() {
+		return Subscription{}, s.Ready()
+	}
+	if sealed, err := base64.RawURLEncoding.DecodeString(token); err == nil {
+		for _, candidate := range s.Sites() {
+			opener, err := candidate.unsubscribeCipher()
+			if err != nil {
+				return Subscription{}, err
+			}
+			if user, err := opener.Open(nil, nil, sealed, nil); err == nil {
+				return Subscription{candidate, string(user)}, nil
+			}
+		}
+	}
+	return Subscription{}, site.Errorf(site.ErrNotFound, "this is no unsubscribe link")
+}
+
+// End takes the user off all lists, and no import puts them back.
+func (s Subscription) End(ctx context.Context) error {
+	err := s.Site.store.Unsubscribe(ctx, s.user)
+	if errors.Is(err, site.ErrNotFound) {
+		return nil // erased since, and so on no list
+	} else if err != nil {
+		return err
+	}
+	return s.Site.refresh(ctx)
+}

@@ -1,0 +1,75 @@
+package outbox
+
+import (
+	"net/mail"
+	"net/url"
+	"strings"
+	"testing"
+
+	"example.com/usher/internal/service/outbox/relaytest"
+)
+
+func put(t *testing.T, address string, messages int) error {
+	t.Helper()
+	relay, err := NewRelay(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer relay.Close()
+	for range messages {
+		m := Message{From: &mail.Address{Address: "news@site.test"}, To: &mail.Address{Address: "ann@reader.test"}, Subject: "Hello", Text: "a", HTML: "a"}
+		if err := relay.Put(t.Context(), &m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestTLSIsRequiredAwayFromLoopback(t *testing.T) {
+	for address, want := range map[string]string{
+		"smtp://relay.test":            "relay.test:587 TLSMandatory",
+		"smtp://127.0.0.1.relay.test":  "127.0.0.1.relay.test:587 TLSMandatory",
+		"smtps://relay.test":           "relay.test:465 TLSMandatory",
+		"smtp://relay.test?tls=off":    "relay.test:25 NoTLS",
+		"smtp://localhost":             "localhost:25 NoTLS",
+		"smtp://127.0.0.1:2525?tls=on": "127.0.0.1:2525 TLSMandatory",
+		"smtp://[::1]:2525":            "[::1]:2525 NoTLS",
+	} {
+		relay, err := NewRelay(address) // which connects to nothing yet
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := relay.client.ServerAddr() + " " + relay.client.TLSPolicy(); got != want {
+			t.Errorf("%s gives %s, want %s", address, got, want)
+		}
+	}
+	server := relaytest.Start(t)
+	if err := put(t, server.URL+"?tls=on", 1); err == nil || len(server.Taken()) > 0 {
+		t.Errorf("a relay without TLS took mail: %v", err)
+	}
+}
+
+func TestABadURLIsRefusedWithoutShowingItsPassword(t *testing.T) {
+	for _, address := range []string{"relay.test", "https://a:hunter2@relay.test", "smtp://a:hunter2/x@relay.test", "smtp://a:hunter2@relay.test?tls=maybe", "smtps://a:hunter2@relay.test?tls=off", "smtp://a:hunter2@relay.test:99999"} {
+		if _, err := NewRelay(address); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s gave %v", address, err)
+		}
+	}
+}
+
+func TestSignsInAgainOnEachNewConnection(t *testing.T) {
+	server := relaytest.Start(t)
+	server.LimitConnections(2)
+	with := func(password string) string {
+		return strings.Replace(server.URL, "://", "://"+url.UserPassword("usher", password).String()+"@", 1)
+	}
+	if err := put(t, with("wrong"), 1); err == nil {
+		t.Error("a wrong password passed")
+	}
+	if err := put(t, with(relaytest.Password), 5); err != nil {
+		t.Fatal(err)
+	}
+	if taken := server.Taken(); len(taken) != 5 || taken[4].SignedIn != "usher" {
+		t.Errorf("the relay took %+v", taken)
+	}
+}

@@ -1,0 +1,126 @@
+// Package relaytest runs a real SMTP server on loopback, for tests.
+package relaytest
+
+import (
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+)
+
+// Password is the one that a Relay accepts, from any user.
+const Password = "p@ss/word"
+
+// A Relay keeps the mail that it takes. It offers no TLS.
+type Relay struct {
+	URL string
+
+	mu            sync.Mutex
+	taken         []Mail
+	refusals      map[string]error
+	hangUpOn      string
+	perConnection int
+}
+
+// A Mail is one message as it arrived.
+type Mail struct{ SignedIn, To, Raw string }
+
+// Start runs a relay until the test ends.
+func Start(t testing.TB) *Relay {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &Relay{URL: "smtp://" + listener.Addr().String(), refusals: map[string]error{}}
+	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &session{relay: r, conn: c}, nil }))
+	server.AllowInsecureAuth = true
+	go server.Serve(listener)
+	t.Cleanup(func() {
+		server.Close()
+		listener.Close()
+	})
+	return r
+}
+
+// Taken lists the mail so far, in order.
+func (r *Relay) Taken() []Mail {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.taken)
+}
+
+// Refuse sets the reply to a recipient; nil accepts them again.
+func (r *Relay) Refuse(to string, reply error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.refusals[to] = reply
+}
+
+// HangUpAfterTaking makes the relay keep a recipient's mail, and hang up before it says so.
+func (r *Relay) HangUpAfterTaking(to string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.hangUpOn = to
+}
+
+// LimitConnections makes the relay take only so many mails on one connection.
+func (r *Relay) LimitConnections(mails int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.perConnection = mails
+}
+
+type session struct {
+	relay    *Relay
+	conn     *smtp.Conn
+	user, to string
+	mails    int
+}
+
+func (*session) Reset()                   {}
+func (*session) Logout() error            { return nil }
+func (*session) AuthMechanisms() []string { return []string{sasl.Plain} }
+
+func (s *session) Auth(string) (sasl.Server, error) {
+	return sasl.NewPlainServer(func(_, user, password string) error {
+		if password != Password {
+			return smtp.ErrAuthFailed
+		}
+		s.user = user
+		return nil
+	}), nil
+}
+
+func (s *session) Mail(string, *smtp.MailOptions) error {
+	s.relay.mu.Lock()
+	defer s.relay.mu.Unlock()
+	if s.mails++; s.relay.perConnection > 0 && s.mails > s.relay.perConnection {
+		return &smtp.SMTPError{Code: 421, Message: "too many messages on this connection"}
+	}
+	return nil
+}
+
+func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	s.relay.mu.Lock()
+	defer s.relay.mu.Unlock()
+	s.to = to
+	return s.relay.refusals[to]
+}
+
+func (s *session) Data(body io.Reader) error {
+	raw, err := io.ReadAll(body)
+	if err != nil {
+		return err
+	}
+	s.relay.mu.Lock()
+	defer s.relay.mu.Unlock()
+	s.relay.taken = append(s.relay.taken, Mail{s.user, s.to, string(raw)})
+	if s.to == s.relay.hangUpOn {
+		return s.conn.Conn().Close()
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package unsubscribe_test
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"net/http/httptest"
+	"net/mail"
+	"strings"
+	"testing"
+
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/service/outbox"
+	"example.com/usher/internal/service/outbox/relaytest"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/unsubscribe"
+	"example.com/usher/internal/web/webtest"
+)
+
+const (
+	urlEncoded, oneClick = "application/x-www-form-urlencoded", "List-Unsubscribe=One-Click"
+	multipart            = "multipart/form-data; boundary=edge"
+	oneClickInParts      = "--edge\r\nContent-Disposition: form-data; name=\"List-Unsubscribe\"\r\n\r\nOne-Click\r\n--edge--\r\n"
+)
+
+func importUsers(t *testing.T, s *webtest.Site) {
+	im := s.Import(service.ReadOptions{})
+	users := "user,email,lists\nannabel,annabel@reader.test,all\nbenedict,benedict@reader.test,all\ncordelia,cordelia@reader.test,all\n"
+	webtest.Must(t, cmp.Or(im.Users(t.Context(), "users.csv", strings.NewReader(users)), im.Finish(t.Context())))
+}
+
+// mailTokens sends a mailing, and returns the token of each mail's link.
+func mailTokens(t *testing.T, s *webtest.Site, mailing string) (tokens []string) {
+	server := relaytest.Start(t)
+	relay, err := outbox.NewRelay(server.URL)
+	webtest.Must(t, err)
+	_, err = s.Mail(t.Context(), relay, service.MailOptions{Mailing: mailing})
+	webtest.Must(t, cmp.Or(err, relay.Close()))
+	for _, taken := range server.Taken() {
+		m, err := mail.ReadMessage(strings.NewReader(taken.Raw))
+		webtest.Must(t, err)
+		token, ok := strings.CutPrefix(m.Header.Get("List-Unsubscribe"), "<https://site.test/usher/unsubscribe/")
+		token = strings.TrimSuffix(token, ">")
+		sealed, _ := base64.RawURLEncoding.DecodeString(token)
+		user, _, _ := strings.Cut(taken.To, "@")
+		if !ok || m.Header.Get("List-Unsubscribe-Post") != oneClick || strings.Contains(token+string(sealed), user) {
+			t.Fatalf("headers: %v", m.Header)
+		}
+		tokens = append(tokens, token)
+	}
+	return tokens
+}
+
+func TestOneClick(t *testing.T) {
+	sender := webtest.Start(t)
+	s := sender.AddSite(t, "second")
+	s.Set("site.title = '<i>News</i>'\nsite.usher_url = 'https://site.test/usher/'\nmail.from = 'news@site.test'")
+	s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/food/soup", "title": "Soup", "text": "leek soup", "categories": ["Food"], "type": "article"}]}`)
+	importUsers(t, s)
+	s.Learn("")
+	tokens := mailTokens(t, s, "first")
+
+	otherNode := http.NewServeMux()
+	unsubscribe.Mount(otherNode, webtest.StartOn(t, sender.Database, service.ServeOnly).Service)
+	call := func(method, token, contentType, body string, status, subscribers int) string {
+		t.Helper()
+		request, reply := httptest.NewRequest(method, service.UnsubscribePath+token, strings.NewReader(body)), httptest.NewRecorder()
+		request.Header.Set("Content-Type", contentType)
+		otherNode.ServeHTTP(reply, request)
+		left, err := s.Subscribers(t.Context(), service.AllLists)
+		if err != nil || reply.Code != status || len(left) != subscribers {
+			t.Fatalf("%s %q gave %d and left %d (%v); want %d and %d", method, body, reply.Code, len(left), err, status, subscribers)
+		}
+		return reply.Body.String()
+	}
+
+	if page := call("GET", tokens[0]+"?"+oneClick, "", "", 200, 3); !strings.Contains(page, "<form") || !strings.Contains(page, "&lt;i&gt;News") {
+		t.Errorf("the question: %s", page)
+	}
+	call("POST", tokens[0], urlEncoded, "", 400, 3)
+	for _, forged := range []string{tokens[0][:20] + tokens[1][20:], tokens[0][:20], "annabel", "!"} {
+		call("POST", forged, urlEncoded, oneClick, 404, 3)
+	}
+	call("POST", tokens[0], urlEncoded, oneClick, 200, 2)
+	call("POST", tokens[0], urlEncoded, oneClick, 200, 2)
+	call("POST", tokens[1], multipart, oneClickInParts, 200, 1)
+
+	importUsers(t, s)
+	if again := mailTokens(t, s, "second"); len(again) != 1 {
+		t.Errorf("after an import, %d get mail", len(again))
+	}
+	webtest.Must(t, s.Erase(t.Context(), site.Person{User: "cordelia"}))
+	call("POST", tokens[2], urlEncoded, oneClick, 200, 0)
+}
