@@ -11,13 +11,14 @@ import (
 // A linkRater finds the links of one page that should stand out.
 type linkRater struct {
 	levels    map[string]engine.Level // by canonical address; no normal ones
+	met       map[string]bool         // those of levels that a link has led to
 	canonical func(href string) string
 	base      *url.URL
 	folder    string // of base
 }
 
 func (p *proxy) newLinkRater(page *url.URL, answer engine.Answer) linkRater {
-	l := linkRater{levels: map[string]engine.Level{}, canonical: p.Canonical, base: page}
+	l := linkRater{levels: map[string]engine.Level{}, met: map[string]bool{}, canonical: p.Canonical, base: page}
 	l.rebase("")
 	for _, next := range answer.Next {
 		if level := p.Rate(next.Probability); level != engine.Normal {
@@ -44,7 +45,7 @@ func (l *linkRater) resolve(href string) (u *url.URL, onSite bool) {
 
 // level is "" for a normal link. Plain paths, as most links are, skip the URL parser.
 func (l *linkRater) level(href string) engine.Level {
-	href, _, _ = strings.Cut(strings.TrimSpace(href), "#")
+	href, fragment, _ := strings.Cut(strings.TrimSpace(href), "#")
 	switch {
 	case href == "":
 		return ""
@@ -57,5 +58,12 @@ func (l *linkRater) level(href string) engine.Level {
 	case href[0] != '/':
 		href = l.folder + href
 	}
-	return l.levels[l.canonical(href)]
+	page := l.canonical(href)
+	level := l.levels[page]
+	// A table of contents may link to a hundred parts of one likely page.
+	if level == "" || fragment != "" && l.met[page] {
+		return ""
+	}
+	l.met[page] = true
+	return level
 }

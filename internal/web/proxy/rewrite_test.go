@@ -68,7 +68,7 @@ func rewritten(t interface{ Fatal(...any) }, page io.Reader, h http.Header) stri
 // ~ for the high and moderate levels, and * for the list of recommendations.
 func TestRewrite(t *testing.T) {
 	for name, page := range map[string]string{
-		"links":         `<html><head>^</head><a! href=next><A! HREF='./next#x'><a~ href="../index.html"><a~ href=".."><a href="/rare"><a href="#x"><a>`,
+		"links":         `<html><head>^</head><A! HREF='./next#x'><a! href=next><a href=next#y><a~ href="../index.html"><a~ href=".."><a href="/rare"><a href="#x"><a>`,
 		"queries":       `<html>^<a~ href="?p=2&amp;id=1&amp;utm_source=x"><a href="?p=3">`,
 		"hosts":         `<html>^<a! href="https://example.com/docs/next"><a~ href="//example.com"><a href="https://other.example/docs/next"><a href="mailto:next">`,
 		"base":          `<html><base href="/"><title>T</title>^<body><a href=next><a! href=docs/next>`,

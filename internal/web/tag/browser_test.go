@@ -25,6 +25,7 @@ func TestInChromium(t *testing.T) {
 		{"consent", noStorageBeforeConsent},
 		{"Global Privacy Control", globalPrivacyControl},
 		{"a second person", secondPerson},
+		{"going back after sign-out", backAfterSignOut},
 		{"calls", calls},
 		{"single-page navigation", singlePage},
 		{"strict security policies", strictPolicies},
@@ -45,12 +46,12 @@ const (
 )
 
 func highlighting(t *testing.T, w *world) {
-	v := w.open(t, menu+`<p>The <a id=inText href=/news>news</a>, <span data-usher=off><a id=off href=/news>again</a></span>.</p>
+	v := w.open(t, menu+`<p>The <a id=inText href=/news>news</a>, <a id=part href=/news#2>in part</a>, <span data-usher=off><a id=off href=/news>again</a></span>.</p>
 		<ul data-usher=sort><li><a href=/about>a</a><li><a href=/markets>m</a><li><a href=/news>n</a></ul>
 		<script>const boxes = () => JSON.stringify([...document.querySelectorAll("nav a, p a")].map(a => a.getBoundingClientRect())), before = boxes()</script>`)
 	v.load("/")
 	v.Expect(levels, rated)
-	v.Expect(`inText.dataset.usherLevel + " " + off.dataset.usherLevel`, "high undefined")
+	v.Expect(`[inText, part, off].map(a => a.dataset.usherLevel).join()`, "high,normal,")
 	v.Expect(`[about, markets, news].map(a => getComputedStyle(a).textDecorationStyle + " " + getComputedStyle(a).textDecorationThickness).join()`, "solid auto,dotted 2px,solid 3px")
 	v.Wait("boxes() === before")
 	v.Expect(`document.querySelector("ul").textContent`, "nma")
@@ -212,6 +213,25 @@ func secondPerson(t *testing.T, w *world) {
 	}
 	if !slices.Equal(pattern, []int{0, 0, 2, 3, 4, 4, 6}) || ids[2] != "" {
 		t.Errorf("the visitor ids were %q", ids)
+	}
+}
+
+func backAfterSignOut(t *testing.T, w *world) {
+	w.paysRent(t, "leaver")
+	// An unload handler keeps a page out of the back-forward cache.
+	for _, script := range []string{"", "<script>onunload = () => {}</script>"} {
+		v := w.open(t, consent+transferForm+script+menu)
+		v.signIn("leaver")
+		v.load("/")
+		v.Expect(fields, rent)
+		v.signIn("")
+		v.Click("#about")
+		v.recorded(client.View, 2)
+		v.Eval("history.back()")
+		if views := v.recorded(client.View, 3); views[2].Visitor == views[0].Visitor {
+			t.Errorf("the views are %+v", views)
+		}
+		v.Expect("location.pathname + form.payee.value + form.account.value", "/")
 	}
 }
 

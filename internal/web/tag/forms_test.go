@@ -31,7 +31,7 @@ const transferForm = `<form data-usher-form=transfer>
 const (
 	fields = `[state.payee, form.account.value, form.from.value, form.speed.value, document.querySelectorAll("[data-usher-filled]").length].join()`
 	blank  = ",,current,,0"
-	rent   = "Landlord,DE01,savings,fast,4"
+	rent   = "Landlord,DE01,savings,,3"
 )
 
 // paysRent gives a user a habit, and a rarer one.
@@ -72,6 +72,10 @@ func prefillFollowsTyping(t *testing.T, w *world) {
 		v.Eval("form." + name + ".select()")
 		v.Type("[name="+name+"]", keys)
 	}
+	retype("payee", "P")
+	if got := v.Eval("form.account.value"); got == "DE01" {
+		t.Error("the old account stayed beside a new payee")
+	}
 	retype("payee", "Power")
 	v.Expect(fields, "Power,DE02,current,,1")
 	retype("payee", "Stranger")
@@ -94,9 +98,10 @@ func formEntries(t *testing.T, w *world) {
 	for _, name := range []string{"payee", "a", "c", "d"} {
 		v.Type("[name="+name+"]", "x")
 	}
+	v.Click("[value=slow]")
 	v.Click("#other")
 	v.Click("#send")
-	if entry := v.recorded(client.Form, 1)[0]; entry.Form != "transfer" || fmt.Sprint(entry.Values) != "map[from:current payee:x]" {
+	if entry := v.recorded(client.Form, 1)[0]; entry.Form != "transfer" || fmt.Sprint(entry.Values) != "map[from:current payee:x speed:slow]" {
 		t.Errorf("the entry is %+v", entry)
 	}
 }

@@ -40,8 +40,8 @@ declare namespace Usher {
   interface Form {
     /** What the tag wrote into each field, and what was there before. */
     filled: Map<HTMLInputElement, { before: string; value: string }>;
-    /** The names of the fields that the person has edited. */
-    own: Set<string>;
+    /** The fields that the person has edited. */
+    own: Set<HTMLInputElement>;
     note: HTMLElement;
     /** Counts requests, so that only the latest one's answer is used. */
     turn: number;

@@ -12,6 +12,7 @@
   const MAX_LINKS = 2000;
   const MAX_LINK_BYTES = 50000; // leaves room in a request of 64 KiB
   const MAX_QUESTIONS = 30; // for one view, however restless the page
+  const MAX_VALUE = 1000; // characters, which fit in 4 KiB
   const TIMEOUT = 5000;
 
   // Small tools
@@ -246,10 +247,13 @@
     const ratings = new Map((answer.links || []).map((rating) => [rating.page, rating]));
     /** @param {HTMLAnchorElement} link */
     const rate = (link) => (link.origin === location.origin && !answer.held_out ? ratings.get(pathOf(link)) : undefined);
+    const met = new Set();
     for (const link of anchors) {
-      const level = rate(link)?.level;
-      if (level) link.dataset.usherLevel = level;
+      const rating = rate(link);
+      // A table of contents may link to a hundred parts of one likely page.
+      if (rating) link.dataset.usherLevel = link.hash && met.has(rating) ? "normal" : rating.level;
       else delete link.dataset.usherLevel;
+      met.add(rating);
     }
     prefetch(links.filter((link) => rate(link)?.prefetch && !link.hasAttribute("download")));
     for (const menu of all("[data-usher=sort]")) sortMenu(menu, (link) => rate(link)?.probability || 0);
@@ -440,7 +444,7 @@
   let filling = false;
 
   /**
-   * The fields that may be remembered and filled. Nobody's boxes are ticked for them.
+   * The fields that may be remembered. Nobody's boxes are ticked for them.
    * @param {HTMLElement} form
    */
   const fieldsOf = (form) =>
@@ -451,11 +455,11 @@
         !field.closest(OFF),
     );
 
-  /** @param {HTMLInputElement} field */
-  const valueOf = (field) => (field.type !== "radio" || field.checked ? field.value : "");
-
   /** @param {HTMLInputElement[]} fields */
-  const valuesOf = (fields) => Object.fromEntries(fields.filter((field) => valueOf(field) && field.value.length < 1000).map((field) => [field.name, field.value]));
+  function valuesOf(fields) {
+    const given = fields.filter((field) => field.value && field.value.length < MAX_VALUE && (field.type !== "radio" || field.checked));
+    return Object.fromEntries(given.map((field) => [field.name, field.value]));
+  }
 
   /**
    * React and its like put a setter on the element to tell their own writes
@@ -464,13 +468,9 @@
    * @param {string} value
    */
   function write(field, value) {
-    const radio = field.type === "radio";
     filling = true;
-    if (radio && value) field.click();
-    else {
-      Reflect.set(Object.getPrototypeOf(field), radio ? "checked" : "value", value, field);
-      for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
-    }
+    Reflect.set(Object.getPrototypeOf(field), "value", value, field);
+    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
     filling = false;
   }
 
@@ -495,7 +495,7 @@
   function withdraw(state, keep) {
     for (const [field, { before, value }] of state.filled) {
       if (keep?.(field)) continue;
-      if (valueOf(field) === value) write(field, before);
+      if (field.value === value) write(field, before);
       release(state, field);
     }
   }
@@ -517,16 +517,14 @@
   }
 
   /**
-   * Whether a field holds nothing of the person's or the site's choosing.
-   * @param {HTMLElement} form
+   * Whether a field holds nothing of the person's or the site's choosing. A radio
+   * button is never free, since a framework cannot be told that it was unchosen.
    * @param {Usher.Form} state
    * @param {HTMLInputElement} field
    */
-  function isFree(form, state, field) {
-    if (state.own.has(field.name) || field.readOnly) return false;
-    if (state.filled.has(field)) return true;
-    if (field instanceof HTMLSelectElement) return !field.value || (!field.selectedIndex && !field.options[0].defaultSelected);
-    return !(field.type === "radio" ? fieldsOf(form).some((other) => other.name === field.name && other.checked && !state.filled.has(other)) : field.value);
+  function isFree(state, field) {
+    if (state.own.has(field) || field.readOnly || field.type === "radio") return false;
+    return state.filled.has(field) || !field.value || (field instanceof HTMLSelectElement && !field.selectedIndex && !field.options[0].defaultSelected);
   }
 
   /**
@@ -540,10 +538,9 @@
     withdraw(state, (field) => field.value === values[field.name] || (!!state.chosen && !(field.name in values)));
     for (const field of fieldsOf(form)) {
       const value = values[field.name];
-      const before = valueOf(field);
-      /** @type {{value: string}[] | undefined} */
-      const choices = field instanceof HTMLSelectElement ? [...field.options] : field.type === "radio" ? [field] : undefined;
-      if (typeof value !== "string" || value === before || !isFree(form, state, field) || choices?.every((choice) => choice.value !== value)) continue;
+      const before = field.value;
+      const possible = !(field instanceof HTMLSelectElement) || [...field.options].some((option) => option.value === value);
+      if (typeof value !== "string" || value === before || !isFree(state, field) || !possible) continue;
       write(field, value);
       state.filled.set(field, { before, value: field.value });
       field.dataset.usherFilled = "";
@@ -564,7 +561,7 @@
     if (!stale() && Date.now() + 60000 > (person.expires || 0)) await identify();
     if (stale()) return;
     const { usherForm: name, usherNote = "Filled in from your earlier entries.", usherUndo = "Undo" } = form.dataset;
-    const typed = fieldsOf(form).filter((field) => !isFree(form, state, field) || (state.chosen && state.filled.has(field)));
+    const typed = fieldsOf(form).filter((field) => !isFree(state, field) || (state.chosen && state.filled.has(field)));
     /** @type {Usher.Prefill | undefined} */
     const answer = await post("prefill", { form: name, values: valuesOf(typed) });
     if (stale()) return;
@@ -598,8 +595,10 @@
     const field = /** @type {HTMLInputElement} */ (target);
     const state = field.form && forms.get(field.form);
     if (filling || !field.form || !state) return;
-    state.own.add(field.name);
-    for (const other of state.filled.keys()) if (other.name === field.name) release(state, other);
+    const disputed = state.filled.has(field) && !state.chosen;
+    state.own.add(field);
+    release(state, field);
+    if (disputed) withdraw(state); // now, since they may submit before the next answer
     prefill(field.form, 250);
   });
 
@@ -682,6 +681,8 @@
       };
     }
     addEventListener("popstate", () => navigated());
+    // Whoever comes back to this page may be someone else.
+    addEventListener("pagehide", () => [...forms.keys()].forEach(resetForm));
     addEventListener("pageshow", (event) => {
       if (!event.persisted) return;
       page = ""; // the cache does not say where they came back from
