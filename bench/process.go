@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"example.com/usher/internal/store/storetest"
+	"example.com/usher/internal/web"
+)
+
+func need(program string) string {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		skip("%s is not installed", program)
+	}
+	return path
+}
+
+// timed runs a program to its end. Its output goes to out, which may be nil.
+func (b *bench) timed(out io.Writer, program string, args ...string) (r result) {
+	var messages bytes.Buffer
+	cmd := exec.CommandContext(b.ctx, program, args...)
+	cmd.Stdout, cmd.Stderr = out, &messages
+	began := time.Now()
+	check(cmd.Start())
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	// The peak that the kernel reports at a child's exit is never less than its parent's, so it is polled for.
+	for tick := time.Tick(10 * time.Millisecond); ; {
+		select {
+		case <-tick:
+			r.peak = max(r.peak, peakMemory(cmd.Process.Pid))
+		case err := <-ended:
+			if err != nil {
+				fail("%s %s: %v: %.500s", filepath.Base(program), args[0], err, &messages)
+			}
+			r.wall, r.cpu = time.Since(began), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
+			return r
+		}
+	}
+}
+
+// peakMemory is 0 where there is no /proc, and so is cpuTime.
+func peakMemory(pid int) (bytes float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	fmt.Sscan(peak, &bytes)
+	return bytes * 1024
+}
+
+func cpuTime(pid int) (total time.Duration) {
+	const userTime, tick = 11, 10 * time.Millisecond // the field after the name, and its unit
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	_, afterName, _ := strings.Cut(string(stat), ") ")
+	if fields := strings.Fields(afterName); len(fields) > userTime+1 {
+		for _, field := range fields[userTime : userTime+2] {
+			total += time.Duration(must(strconv.Atoi(field))) * tick
+		}
+	}
+	return total
+}
+
+// A database is a kind of store.
+type database struct {
+	name   string
+	create func() (address string)
+}
+
+func (b *bench) databases() []database {
+	host := &testHost{}
+	b.cleanups = append(b.cleanups, func() {
+		if host.cleanup != nil {
+			host.cleanup()
+		}
+	})
+	postgres := sync.OnceValue(func() *storetest.Postgres { return storetest.StartPostgres(host) })
+	return []database{
+		{"SQLite", func() string { return filepath.Join(must(os.MkdirTemp(b.folder, "db")), "usher.db") }},
+		{"PostgreSQL", func() string { return postgres().NewDatabase(host) }},
+	}
+}
+
+// A testHost is as much of a test as storetest needs to run PostgreSQL.
+type testHost struct {
+	testing.TB
+	cleanup func()
+}
+
+func (h *testHost) Cleanup(f func())                { h.cleanup = f }
+func (*testHost) Helper()                           {}
+func (*testHost) Fatal(args ...any)                 { fail("%s", fmt.Sprint(args...)) }
+func (*testHost) Fatalf(format string, args ...any) { fail(format, args...) }
+func (*testHost) Skipf(format string, args ...any)  { skip(format, args...) }
+
+// An install is Usher with one database.
+type install struct {
+	*bench
+	address string
+	made    result // by the command that filled it
+}
+
+// install returns a function that fills a new database by a command, the first time that it is called.
+func (b *bench) install(db database, command func() []string) func() *install {
+	return sync.OnceValue(func() *install {
+		u := &install{bench: b, address: db.create()}
+		u.run("key", "list") // the schema is made once in a database's life
+		u.made = u.run(command()...)
+		return u
+	})
+}
+
+func (u *install) run(args ...string) result { return u.runTo(nil, args...) }
+
+func (u *install) runTo(out io.Writer, args ...string) result {
+	return u.timed(out, u.usher, append(args, "--db", u.address)...)
+}
+
+func (u *install) key(kind string) string {
+	var key strings.Builder
+	u.runTo(&key, "key", "create", kind)
+	return strings.TrimSpace(key.String())
+}
+
+// A server is an HTTP server on the loopback address.
+type server struct {
+	url   string
+	pid   int
+	key   string // sent with requests that have no Authorization of their own
+	ready result // how long it took to start
+}
+
+// serve starts a server, which ends with the group of rows.
+func (u *install) serve(args ...string) *server {
+	s := &server{key: u.key("secret")}
+	cmd := exec.CommandContext(u.ctx, u.usher, append([]string{"serve", "--db", u.address, "--listen", "127.0.0.1:0"}, args...)...)
+	messages := bufio.NewReader(must(cmd.StderrPipe()))
+	began := time.Now()
+	check(cmd.Start())
+	u.cleanups = append(u.cleanups, func() {
+		cmd.Process.Kill()
+		cmd.Wait()
+	})
+	for before := ""; s.url == ""; {
+		line, err := messages.ReadString('\n')
+		if before += line; err != nil {
+			fail("usher serve ended: %s", before)
+		}
+		_, s.url, _ = strings.Cut(strings.TrimSpace(line), "listening on ")
+	}
+	go io.Copy(io.Discard, messages)
+	s.pid = cmd.Process.Pid
+	ready := "/readyz"
+	if slices.Contains(args, "--proxy") {
+		ready = web.ProxyPrefix + ready
+	}
+	must(s.send(request{method: "GET", path: ready}))
+	s.ready = result{wall: time.Since(began), cpu: cpuTime(s.pid), peak: peakMemory(s.pid)}
+	return s
+}

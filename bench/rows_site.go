@@ -1,0 +1,224 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/usher/internal/site"
+)
+
+const (
+	distinctRequests = 20_000 // of a load
+	origin           = "https://example.com"
+	hasNext          = `"next":[{`
+)
+
+// siteRows learn a site from its clicks and pages, and serve it. Rows that change it come last.
+func (b *bench) siteRows(db database, d *data) {
+	both := func(name string) func() []string {
+		return func() []string { return []string{name, d.clicks.path(), "--pages", d.pages.path()} }
+	}
+	learned := b.install(db, both("learn"))
+	b.row("learn "+d.clicks.name+" with pages", db, func() result {
+		return learned().made.beside("import alone", b.install(db, both("import"))().made)
+	}, wallUnder(20*time.Second), wallUnder(8*time.Second))
+	b.commandRow("suggest", db, learned, func() []string { return []string{d.traffic().pages[0], "--visitor", d.traffic().visitors[0]} })
+	b.commandRow("eval", db, learned, nil)
+	b.commandRow("paths", db, learned, nil)
+
+	b.answerRows(db, d, learned)
+	b.proxyRow(db, d, learned)
+	b.trainingRow(db, d, learned)
+	b.writeRows(db, d, learned)
+}
+
+// commandRow times a command that has little to do but load the model, beside one that does not load it.
+func (b *bench) commandRow(name string, db database, u func() *install, args func() []string) {
+	b.row(name, db, func() result {
+		line := strings.Fields(name)
+		if args != nil {
+			line = append(line, args()...)
+		}
+		return u().run(line...).beside("key list", u().run("key", "list"))
+	})
+}
+
+// questions ask for random known visitors on random pages. change, if given, makes them into others.
+func (t traffic) questions(want string, change func(i int, question object)) load {
+	random := seeded(1)
+	return newLoad(want, min(distinctRequests, 4*len(t.visitors)), func(i int) request {
+		question := object{"visitor": pick(random, t.visitors), "page": pick(random, t.pages), "limit": 10}
+		if change != nil {
+			change(i, question)
+		}
+		return withJSON("POST", "/v1/personalize", question)
+	})
+}
+
+// views are batches of events. Each has an id, as those from the tag and the client do.
+func (t traffic) views(batch int) load {
+	random := seeded(batch)
+	return newLoad(fmt.Sprintf(`"stored":%d`, batch), max(20, distinctRequests/batch), func(int) request {
+		events := make([]object, batch)
+		for i := range events {
+			events[i] = object{"id": fmt.Sprintf("%08x%s", random.Uint32(), serial), "visitor": pick(random, t.visitors), "page": pick(random, t.pages)}
+		}
+		return withJSON("POST", "/v1/events", object{"events": events})
+	}).counting(batch, "events")
+}
+
+// warm has a server read every visitor's history, as it has after a while in use.
+func (t traffic) warm(s *server) result {
+	return s.sendAll(newLoad("", min(distinctRequests, len(t.visitors)), func(i int) request {
+		return withJSON("POST", "/v1/personalize", object{"visitor": t.visitors[i], "page": t.pages[i%len(t.pages)]})
+	}).requests)
+}
+
+func (b *bench) answerRows(db database, d *data, learned func() *install) {
+	defer b.cleanUp(len(b.cleanups))
+	started := sync.OnceValue(func() *server {
+		learned().run("settings", "apply", b.write("settings.toml", func(w io.Writer) {
+			fmt.Fprintf(w, "[site]\norigins = [%q]\npublic_per_second = 1000000\n", origin)
+		}))
+		return learned().serve("--role", "serve")
+	})
+	cold := sync.OnceValue(func() result { return d.traffic().warm(started()) })
+	warm := func() *server {
+		cold()
+		return started()
+	}
+	b.row("personalize, each visitor's first request, 2 connections", db, func() result {
+		return cold().beside("their second", d.traffic().warm(warm()))
+	})
+	b.loadRow("personalize "+d.clicks.name, db, warm, func() load { return d.traffic().questions(hasNext, nil) },
+		ratioOver(0.15).and(p99Under(10*time.Millisecond)), ratioOver(0.33))
+	b.loadRow("personalize, unknown visitors", db, warm, func() load {
+		return d.traffic().questions(hasNext, func(_ int, q object) { q["visitor"] = "new-" + serial })
+	})
+	b.loadRow("personalize as the tag: public key, 100 links", db, warm, func() load { return d.traffic().fromTag(warm(), learned().key("public")) })
+	for _, channel := range []struct{ name, want string }{{"html", "<a "}, {"text", "/"}, {"voicexml", "<choice"}, {"wml", "<a "}} {
+		b.loadRow("personalize as "+channel.name, db, warm, func() load {
+			return d.traffic().questions(channel.want, func(_ int, q object) { q["channel"] = channel.name })
+		})
+	}
+	b.loadRow("search", db, warm, func() load {
+		titles := d.traffic().titles
+		return newLoad(`"results":[{`, len(titles), func(i int) request {
+			return request{method: "GET", path: "/v1/search?q=" + url.QueryEscape(titles[i])}
+		})
+	})
+}
+
+// fromTag asks as the tag does, for 1,000 browsers that have each seen five pages.
+func (t traffic) fromTag(s *server, publicKey string) load {
+	const browsers = 1000
+	browser := func(i int) string { return fmt.Sprintf("%s%032x", site.TagVisitorPrefix, i%browsers) }
+	random, seen := seeded(2), make([]object, 5*browsers)
+	for i := range seen {
+		seen[i] = object{"visitor": browser(i), "page": pick(random, t.pages)}
+	}
+	must(s.send(withJSON("POST", "/v1/events", object{"events": seen})))
+	l := newLoad(`"level"`, browsers, func(i int) request {
+		links := make([]string, 100)
+		for i := range links {
+			links[i] = pick(random, t.pages)
+		}
+		r := withJSON("POST", "/v1/personalize", object{"key": publicKey, "visitor": browser(i), "page": pick(random, t.pages), "links": links, "limit": 4})
+		r.header = map[string]string{"Origin": origin, "Authorization": "", "Content-Type": "text/plain"}
+		return r
+	})
+	s.sendAll(l.requests)
+	return l
+}
+
+func (b *bench) proxyRow(db database, d *data, learned func() *install) {
+	defer b.cleanUp(len(b.cleanups))
+	b.row("proxy, a page of 100 KB with 100 links", db, func() result {
+		need("wrk")
+		var page bytes.Buffer
+		pages := d.traffic().pages
+		html(&page, 0, pages[:min(100, len(pages))])
+		site := b.host(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.Write(page.Bytes())
+		})
+		l := newLoad("</html>", len(pages), func(i int) request {
+			return request{method: "GET", path: pages[i], header: map[string]string{"Accept": "text/html"}}
+		})
+		alone := b.baseline("origin", func() result { return b.wrk(site, l) })
+		proxy := learned().serve("--role", "serve", "--proxy", site.url)
+		proxy.key, l.want = "", "usher.js"
+		return b.wrk(proxy, l).beside("the origin alone", alone)
+	})
+}
+
+// trainingRow loads a server from the start of a training to its end, or for five times the usual length.
+func (b *bench) trainingRow(db database, d *data, learned func() *install) {
+	defer b.cleanUp(len(b.cleanups))
+	b.row("personalize during training and 1,000 events/s", db, func() result {
+		need("wrk")
+		t, s := d.traffic(), learned().serve()
+		questions, views := t.questions(hasNext, nil), t.views(10)
+		t.warm(s)
+		// An import has the server train, once there has been no other for a few seconds.
+		learned().run("import", b.write("one.csv", func(w io.Writer) {
+			fmt.Fprintf(w, "time,visitor,page\n%s,late,%s\n", minute(0).Format(time.RFC3339), t.pages[0])
+		}))
+		time.Sleep(2500 * time.Millisecond)
+
+		training, stop := context.WithCancel(b.ctx)
+		defer stop()
+		var posted atomic.Int64
+		posters, training := errgroup.WithContext(training)
+		posters.Go(func() error {
+			for i, tick := 0, time.Tick(10*time.Millisecond); training.Err() == nil; i++ {
+				<-tick
+				posters.Go(func() error {
+					_, err := s.send(views.requests[i%len(views.requests)])
+					posted.Add(int64(views.batch))
+					return err
+				})
+			}
+			return nil
+		})
+		posters.Go(func() error {
+			defer stop()
+			for tick := time.Tick(time.Second); training.Err() == nil; {
+				<-tick
+				if metrics, err := s.send(request{method: "GET", path: "/metrics"}); err != nil || strings.Contains(metrics, "usher_trainings_total{") {
+					return err
+				}
+			}
+			return nil
+		})
+		began := time.Now()
+		r := b.wrkUntil(training, 5*b.seconds, s, questions)
+		r.note = sprintf("%.0f events/s", float64(posted.Load())/time.Since(began).Seconds())
+		stop()
+		check(posters.Wait())
+		return b.besideBare("personalize "+d.clicks.name, r, questions)
+	}, p99Under(25*time.Millisecond), p99Under(10*time.Millisecond))
+}
+
+func (b *bench) writeRows(db database, d *data, learned func() *install) {
+	s := sync.OnceValue(func() *server { return learned().serve("--role", "serve") })
+	b.loadRow("events, singly", db, s, func() load { return d.traffic().views(1) }, rateOver(10_000), rateOver(20_000))
+	b.loadRow("events, in batches of 1,000", db, s, func() load { return d.traffic().views(1000) }, rateOver(100_000), rateOver(200_000))
+	b.loadRow("PUT pages, singly", db, s, func() load {
+		return newLoad(`"changed":1`, 1000, func(i int) request {
+			page := simulatedSite{1000}.page(i)
+			page["url"] = "/new/" + serial
+			return withJSON("PUT", "/v1/pages", object{"pages": []object{page}})
+		})
+	})
+}
