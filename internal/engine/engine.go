@@ -19,14 +19,12 @@ type Engine struct {
 
 	choices choices
 	topics  segments.Topics
-	fresh   []site.PageID // the latest pages imported since training
+	fresh   []site.PageID // the latest pages
 }
-
-const maxFreshPages = 64
 
 // New returns an engine that answers from m.
 func New(m *model.Model, s *site.Settings) *Engine {
-	return (&Engine{Model: m, Content: m.Content, topics: model.Topics(m.Content)}).WithSettings(s)
+	return (&Engine{Model: m, Content: m.Content, topics: model.Topics(m.Content), fresh: newlyPublished(m)}).WithSettings(s)
 }
 
 // WithSettings returns an engine like e that follows s.

@@ -12,10 +12,6 @@ const (
 	// trustedViews is how many views of a page make what its readers did next
 	// as good a guide as its text, where no ranker has learned to weigh the two.
 	trustedViews = 20
-	// A page that nobody has had the chance to view gets this place, counted
-	// from 0, if its text is at least so similar to the current page's.
-	freshPlace      = 2
-	freshSimilarity = 0.1
 	// prefixScan bounds the search for more pages under a prefix.
 	prefixScan = 100_000
 )
@@ -167,20 +163,4 @@ func (v *visit) score(matches []content.Match) []pick {
 		}
 	}
 	return v.picks
-}
-
-// freshPage picks, of the new pages that traffic can't speak for yet, the one most like this page.
-func (v *visit) freshPage(wanted func(site.PageID) bool) site.PageID {
-	var similarities [maxFreshPages]float32
-	best, bestSimilarity := site.NoPage, float32(freshSimilarity)
-	if len(v.fresh) == 0 {
-		return best
-	}
-	v.Content.Similarities([]site.ScoredPage{{Page: v.page, Score: 1}}, v.fresh, similarities[:len(v.fresh)])
-	for i, page := range v.fresh {
-		if similarities[i] > bestSimilarity && v.Model.Live.Counts.Views(page) < trustedViews && wanted(page) && !v.seen(page) {
-			best, bestSimilarity = page, similarities[i]
-		}
-	}
-	return best
 }

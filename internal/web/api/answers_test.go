@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
@@ -166,5 +167,21 @@ func TestTheHeldOutGetThePlainSite(t *testing.T) {
 	}
 	if held < 20 || held > 80 {
 		t.Errorf("%d of 100 were held out", held)
+	}
+}
+
+func TestTodaysArticleIsRecommendedBeforeAnyoneViewsIt(t *testing.T) {
+	s := webtest.Start(t)
+	s.OK(s.Secret, putPages, library)
+	s.Learn(walks(map[string]int{
+		"/tea/green /tea/ /tea/black": 150, "/tea/green /bikes/chain /bikes/brakes": 100, "/tea/green /bikes/brakes /tea/": 80, "/tea/green /tea/black": 60,
+	}))
+	s.OK(s.Secret, putPages, fmt.Sprintf(`{"pages":[{"url":"/tea/matcha","title":"Matcha","published":%q,
+		"text":"Matcha is a green tea from Japan, whisked into water."}]}`, time.Now().Format(time.RFC3339)))
+	for _, when := range []string{"at once", "after training"} {
+		if got := recommended(ask(t, s.Site, s.Public, `{"page":"/tea/green","limit":4}`).Recommendations); !slices.Contains(got, "/tea/matcha") {
+			t.Errorf("%s: %v", when, got)
+		}
+		s.Learn("")
 	}
 }
