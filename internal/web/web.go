@@ -20,6 +20,7 @@ import (
 	"example.com/usher/internal/web/api"
 	"example.com/usher/internal/web/dashboard"
 	"example.com/usher/internal/web/tag"
+	"example.com/usher/internal/web/unsubscribe"
 )
 
 // ProxyPrefix is where Usher's own routes are when it stands in front of a site.
@@ -51,6 +52,7 @@ func New(s *service.Service, o Options) http.Handler {
 	}
 	mux.Handle("GET /usher.js", tag.Handler())
 	api.Mount(mux, s, o.Site)
+	unsubscribe.Mount(mux, s)
 	dashboard.Mount(mux, s, dashboard.Options{Trains: o.Role != service.ServeOnly, Proxied: o.Site})
 	if o.Origin == nil {
 		return mux
