@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
@@ -43,7 +42,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if m.Content, err = trainContent(ctx, in); err != nil {
 		return nil, fmt.Errorf("training content: %w", err)
 	}
-	parts, ctx := errgroup.WithContext(ctx)
+	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	parts.Go(func() error { return m.trainBehaviour(ctx, in) })
 	parts.Go(func() (err error) {
 		traffic := audience.Input{History: h, Links: m.Content.Links, Holdout: s.Holdout}

@@ -5,9 +5,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"github.com/tphakala/simd/f32"
+
+	"example.com/usher/internal/mining/parallel"
 )
 
 const (
@@ -77,15 +78,18 @@ func (t *Trainer) Train(ctx context.Context, examples []Example, epochs int, fro
 		}
 		rate := fromRate + (toRate-fromRate)*float64(done)/float64(len(order))
 		done += len(round)
-		var wg sync.WaitGroup
+		group, _ := parallel.NewGroup(ctx, parallel.Unlimited)
 		for i := range t.replicas {
-			wg.Go(func() {
+			group.Go(func() error {
 				for batch := range slices.Chunk(round[i*len(round)/replicas:(i+1)*len(round)/replicas], batchLists) {
 					t.learn(&t.replicas[i], examples, batch, rate)
 				}
+				return nil
 			})
 		}
-		wg.Wait()
+		if err := group.Wait(); err != nil {
+			return err
+		}
 		t.average()
 	}
 	return nil

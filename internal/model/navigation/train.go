@@ -6,10 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
@@ -62,7 +61,7 @@ func (r *replay) run(ctx context.Context, p plan, s site.NavigationSettings, m *
 		return r.moments[questions[0].at].time
 	}
 	mixtures := make(chan *markov.Mixture, 3)
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() error {
 		defer close(mixtures)
 		clusters, err := countClusters(ctx, r.history, start(p.tests), s)

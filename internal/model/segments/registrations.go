@@ -6,11 +6,10 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.com/usher/internal/mining/autoclass"
 	"example.com/usher/internal/mining/cindex"
 	"example.com/usher/internal/mining/mixed"
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/mining/rpcl"
 	"example.com/usher/internal/model/segments/attribute"
@@ -110,8 +109,7 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 		table.Points = append(table.Points, u.point)
 	}
 	labellings := make([][]int, len(candidates))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group, _ := parallel.NewGroup(ctx, runtime.GOMAXPROCS(0))
 	for i, c := range candidates {
 		group.Go(func() error {
 			if ctx.Err() == nil {
