@@ -7,6 +7,7 @@ import (
 
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/web"
+	"example.com/usher/internal/web/dashboard"
 	"example.com/usher/internal/web/setup"
 )
 
@@ -21,8 +22,16 @@ func (a *app) greet(ctx context.Context, s *service.Service, own *service.Site, 
 		p.line("It stands in front of %s, and adds the tag by itself. Its own routes are under %s/", o.Origin, web.ProxyPrefix)
 		base += web.ProxyPrefix
 	}
-	rows := [][]string{{"API", base + "/openapi.json", "with a key from `" + a.command("key create secret") + "`"}}
-	p.table("lll", rows...)
+	link, err := dashboard.SignInLink(ctx, own, base)
+	if err != nil {
+		return err
+	}
+	p.table("ll",
+		[]string{"Dashboard", link},
+		[]string{"", "signs in once, within an hour; `" + a.command("dashboard") + "` prints another"},
+		[]string{"API", base + "/openapi.json"},
+		[]string{"", "with a key from `" + a.command("key create secret") + "`"},
+	)
 	if o.Origin != nil {
 		return nil
 	}

@@ -5,13 +5,18 @@
 package dashboard
 
 import (
+	"embed"
+	"html/template"
 	"net/http"
 
 	"example.com/usher/internal/service"
 )
 
-// Path is where the dashboard is, below wherever Usher is.
-const Path = "/dashboard/"
+// root is where the dashboard is, below wherever Usher is.
+const root = "/dashboard/"
+
+//go:embed templates static
+var files embed.FS
 
 // Options say what else the server does.
 type Options struct {
@@ -19,15 +24,73 @@ type Options struct {
 	Proxied *service.Site // it stands in front of this site, and adds the tag by itself
 }
 
-// Mount adds the dashboard to mux, and sends the root there.
-func Mount(mux *http.ServeMux, s *service.Service, o Options) {
-	for _, pattern := range []string{"GET /{$}", "GET /dashboard"} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) { redirect(w, "."+Path) })
+type dashboard struct {
+	Options
+	service   *service.Service
+	templates *template.Template
+}
+
+// A handler answers a signed-in owner's request about one site.
+type handler func(*call) error
+
+// siteRoutes lists what is under sites/{site}/. What names a person is posted,
+// even where it changes nothing, since addresses get logged.
+func siteRoutes() map[string]handler {
+	return map[string]handler{
+		"GET overview":       overview,
+		"GET training-state": state(trainingState),
+		"POST train":         act(train, overview),
+		"POST start-holdout": act(startHoldout, overview),
+		"POST stop-holdout":  act(stopHoldout, overview),
+
+		"GET segments":        segmentsPage,
+		"GET members.csv":     exportMembers,
+		"GET subscribers.csv": exportSubscribers,
+		"POST rename":         act(rename, segmentsPage),
+
+		"GET navigation": navigationPage,
+
+		"GET content":     contentPage,
+		"POST steer":      act(steer, contentPage),
+		"POST unsteer":    act(unsteer, contentPage),
+		"POST categorize": act(categorize, contentPage),
+
+		"GET preview":  preview,
+		"POST preview": preview,
+
+		"GET people":       people,
+		"POST people":      people,
+		"POST person.json": exportPerson,
+		"POST erase":       act(erase, people),
+
+		"GET setup":          setupPage,
+		"GET arrival-state":  state(arrivalState),
+		"POST allow-origin":  act(allowOrigin, setupPage),
+		"POST remove-origin": act(removeOrigin, setupPage),
+		"POST public-url":    act(setPublicURL, setupPage),
+		"POST create-key":    createKey,
+		"POST revoke-key":    act(revokeKey, setupPage),
 	}
 }
 
-// redirect keeps a relative address relative, which http.Redirect does not.
-func redirect(w http.ResponseWriter, to string) {
-	w.Header().Set("Location", to)
-	w.WriteHeader(http.StatusSeeOther)
+// Mount adds the dashboard to mux, and sends the root there.
+func Mount(mux *http.ServeMux, s *service.Service, o Options) {
+	d := &dashboard{Options: o, service: s}
+	d.templates = template.Must(template.New("").Funcs(formats()).ParseFS(files, "templates/*.html"))
+
+	own := http.NewServeMux()
+	own.Handle("GET "+root+"static/{file}", staticFiles())
+	own.HandleFunc("GET "+root+"sign-in", d.public(signInPage))
+	own.HandleFunc("POST "+root+"sign-in", d.public(signIn))
+	own.HandleFunc("POST "+root+"sign-out", d.signedIn(signOut))
+	own.HandleFunc("GET "+root+"{$}", d.signedIn(enter))
+	own.HandleFunc(root, d.public(notFound))
+	for route, h := range siteRoutes() {
+		own.HandleFunc(sitePattern(route), d.signedIn(onSite(h)))
+	}
+	mux.Handle(root, guard(own))
+
+	for _, pattern := range []string{"GET /{$}", "GET /dashboard"} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) { redirect(w, "."+root) })
+	}
 }

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/signals"
+	"example.com/usher/internal/site"
+)
+
+// Find looks up a page that Name would name, by a path or a URL.
+func (e *Engine) Find(address string) (site.PageID, bool) {
+	canonical, _, err := e.Rules.Canonical(address)
+	e.Model.Live.RLock()
+	defer e.Model.Live.RUnlock()
+	page := e.Model.Live.Pages.ID(canonical)
+	return page, err == nil && page != site.NoPage && e.canName(page, Owner)
+}
+
+// Recommends reports whether visitors can be recommended the page at an address.
+func (e *Engine) Recommends(address string) bool {
+	page, ok := e.Find(address)
+	e.Model.Live.RLock()
+	defer e.Model.Live.RUnlock()
+	return ok && e.canRecommend(page, Browser)
+}
+
+// A Stop is a page on people's way, with a share of them.
+type Stop struct {
+	PageName
+	Share float64
+
+	id site.PageID
+}
+
+// stops names up to limit of the pages, in their order, and gives their scores as shares of total.
+func (e *Engine) stops(pages []site.ScoredPage, total float64, limit int) (stops []Stop) {
+	for _, p := range pages {
+		if len(stops) == limit {
+			break
+		}
+		if name, ok := e.Name(p.Page); ok {
+			stops = append(stops, Stop{name, min(float64(p.Score)/total, 1), p.Page})
+		}
+	}
+	return stops
+}
+
+// Surroundings say where a page's views came from and led, as shares of them.
+// What the listed pages leave over belongs to rarer and to private ones.
+type Surroundings struct {
+	PageName
+	Views          int
+	From, To       []Stop
+	Entries, Exits float64
+}
+
+// Surroundings describes a page that Find found, with up to limit pages on either side.
+func (e *Engine) Surroundings(page site.PageID, limit int) Surroundings {
+	live := e.Model.Live
+	live.RLock()
+	views := live.Counts.Views(page)
+	from, to, exits := live.Counts.Around(page)
+	live.RUnlock()
+
+	s := Surroundings{Views: int(views)}
+	if s.PageName, _ = e.Name(page); views == 0 {
+		return s
+	}
+	entries := views
+	for _, p := range from {
+		entries -= float64(p.Score)
+	}
+	s.From, s.To = e.stops(from, views, limit), e.stops(to, views, limit)
+	s.Entries, s.Exits = max(entries, 0)/views, exits/views
+	return s
+}
+
+// A Stage is where a cluster's sessions are after some number of moves.
+type Stage struct {
+	Stops []Stop      // the likeliest first, with their shares of all its sessions
+	Flows [][]float64 // the shares that move from each stop of the last stage to each of these
+}
+
+// Stages follows a navigation cluster's Markov chain from the start of a
+// session. Each stage holds the width pages that the one before leads to most.
+// It reads the chain twice for each stage.
+func (e *Engine) Stages(cluster, depth, width int) (stages []Stage) {
+	moves := func(each func(from, to site.PageID, count float32)) {
+		e.Model.Navigation.Mixture.Moves(cluster, func(m markov.Move, count float32) { each(site.PageID(m.From), site.PageID(m.To), count) })
+	}
+	// Dividing by views, not by onward moves, lets sessions end.
+	views := map[site.PageID]float32{}
+	moves(func(from, to site.PageID, count float32) {
+		if views[to] += count; from == site.NoPage {
+			views[from] += count
+		}
+	})
+	at, last := map[site.PageID]float32{site.NoPage: 1}, []Stop{{id: site.NoPage}}
+	for range depth {
+		next, led := map[site.PageID]float32{}, map[site.PageID]float32{}
+		flows := map[[2]site.PageID]float32{}
+		moves(func(from, to site.PageID, count float32) {
+			if count < leastMoves || at[from] == 0 {
+				return
+			}
+			flow := at[from] * count / max(views[from], count)
+			next[to] += flow
+			if slices.ContainsFunc(last, func(s Stop) bool { return s.id == from }) {
+				led[to] += flow
+				flows[[2]site.PageID{from, to}] = flow
+			}
+		})
+		stage := Stage{Stops: e.stops(ranked(led), 1, width)}
+		if len(stage.Stops) == 0 {
+			break
+		}
+		for i := range stage.Stops {
+			stage.Stops[i].Share = float64(next[stage.Stops[i].id])
+		}
+		slices.SortFunc(stage.Stops, func(a, b Stop) int { return cmp.Or(cmp.Compare(b.Share, a.Share), strings.Compare(a.Page, b.Page)) })
+		for _, from := range last {
+			row := make([]float64, len(stage.Stops))
+			for i, to := range stage.Stops {
+				row[i] = float64(flows[[2]site.PageID{from.id, to.id}])
+			}
+			stage.Flows = append(stage.Flows, row)
+		}
+		stages, at, last = append(stages, stage), next, stage.Stops
+	}
+	return stages
+}
+
+// leastMoves is the expected count below which a cluster is not said to make a move.
+const leastMoves = 0.5
+
+func ranked(scores map[site.PageID]float32) []site.ScoredPage {
+	pages := make([]site.ScoredPage, 0, len(scores))
+	for page, score := range scores {
+		pages = append(pages, site.ScoredPage{Page: page, Score: score})
+	}
+	return signals.Best(pages, len(pages))
+}

@@ -1,0 +1,159 @@
+package dashboard
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+)
+
+// A call is one request while it is being answered. Each view embeds it, so
+// templates see what it exports.
+type call struct {
+	*dashboard
+	ctx    context.Context
+	w      http.ResponseWriter
+	r      *http.Request
+	status int
+
+	Session service.Session
+	Token   string // that the session's forms carry
+	Site    *service.Site
+	Engine  *engine.Engine // the site's, as the request found it
+	View    string         // the one being rendered
+	Problem string         // why the request was refused
+}
+
+// public runs a handler, and shows its error as a page.
+func (d *dashboard) public(h handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		c := &call{dashboard: d, ctx: r.Context(), w: w, r: r, status: http.StatusOK}
+		err := c.refuseScripts()
+		if err == nil && r.ParseForm() != nil {
+			err = site.Errorf(site.ErrInvalid, "the form is malformed, or past the limit of %d KiB", maxFormBytes>>10)
+		}
+		if err == nil {
+			err = h(c)
+		}
+		if err != nil && c.ctx.Err() == nil {
+			c.fail(err)
+			if c.render("problem", c) != nil {
+				http.Error(w, c.Problem, c.status)
+			}
+		}
+	}
+}
+
+// fail notes an error for the page to show. One that is the operator's is only logged.
+func (c *call) fail(err error) {
+	for kind, status := range map[error]int{
+		site.ErrInvalid: http.StatusBadRequest, service.ErrUnauthorized: http.StatusUnauthorized, site.ErrForbidden: http.StatusForbidden,
+		site.ErrNotFound: http.StatusNotFound, site.ErrBusy: http.StatusServiceUnavailable,
+	} {
+		if errors.Is(err, kind) {
+			c.status, c.Problem = status, err.Error()
+			return
+		}
+	}
+	c.service.Log().Error("the dashboard failed", "route", c.r.Pattern, "error", err)
+	c.status, c.Problem = http.StatusInternalServerError, "something went wrong; the server's log says what"
+}
+
+func notFound(*call) error { return site.Errorf(site.ErrNotFound, "there is no such page") }
+
+// render writes nothing until the whole template has run.
+func (c *call) render(view string, data any) error {
+	c.View = view
+	var page bytes.Buffer
+	if err := c.templates.ExecuteTemplate(&page, view+".html", data); err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	c.w.WriteHeader(c.status)
+	page.WriteTo(c.w)
+	return nil
+}
+
+// download sends a whole file or none, so that a failure can't pass for a short export.
+func (c *call) download(name, contentType string, write func(io.Writer) error) error {
+	var file bytes.Buffer
+	if err := write(&file); err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", contentType)
+	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	file.WriteTo(c.w)
+	return nil
+}
+
+// act makes a change and goes where that says. A change that is refused leads back to its form.
+func act(change func(*call) (next string, err error), form handler) handler {
+	return func(c *call) error {
+		next, err := change(c)
+		if errors.Is(err, site.ErrInvalid) || errors.Is(err, site.ErrNotFound) {
+			c.fail(err)
+			return form(c)
+		} else if err == nil {
+			redirect(c.w, next)
+		}
+		return err
+	}
+}
+
+// state answers the script that reloads a page once something has changed.
+func state(read func(*call) (string, error)) handler {
+	return func(c *call) error {
+		text, err := read(c)
+		if err == nil {
+			io.WriteString(c.w, text)
+		}
+		return err
+	}
+}
+
+// redirect keeps a relative address relative, which http.Redirect does not.
+func redirect(w http.ResponseWriter, to string) {
+	w.Header().Set("Location", to)
+	w.WriteHeader(http.StatusSeeOther)
+}
+
+// set changes the site's settings.
+func (c *call) set(change func(*site.Settings)) error {
+	return c.Site.UpdateSettings(c.ctx, func(s *site.Settings) error {
+		change(s)
+		return nil
+	})
+}
+
+// Posted reads a field from the body alone.
+func (c *call) Posted(field string) string { return strings.TrimSpace(c.r.PostFormValue(field)) }
+
+// Asked reads a field from the body or the query.
+func (c *call) Asked(field string) string { return strings.TrimSpace(c.r.FormValue(field)) }
+
+// Root leads from the page to the dashboard's folder.
+func (c *call) Root() string {
+	return "./" + strings.Repeat("../", strings.Count(strings.TrimPrefix(c.r.URL.EscapedPath(), root), "/"))
+}
+
+var plainWord = regexp.MustCompile(`^[\w.-]+$`)
+
+// Command writes a command line for this site.
+func (c *call) Command(words string) string {
+	name := c.Site.Name()
+	if name == "default" {
+		return "usher " + words
+	}
+	if !plainWord.MatchString(name) {
+		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
+	return "usher " + words + " --site " + name
+}

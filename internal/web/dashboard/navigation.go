@@ -1,0 +1,100 @@
+package dashboard
+
+import (
+	"strconv"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/web/dashboard/chart"
+)
+
+// The size of a flow diagram: its columns, and the pages in each.
+const flowDepth, flowWidth = 4, 6
+
+type navigationView struct {
+	*call
+	Kinds []kindTab
+	Kind  kindTab // the one whose paths are drawn
+	Flow  *chart.Flow
+
+	Page         string
+	Surroundings *engine.Surroundings // nil for a page that can't be shown
+	Around       *chart.Flow
+
+	engine.Paths
+}
+
+// A kindTab is a navigation cluster, counted from 1.
+type kindTab struct {
+	Number int
+	engine.Kind
+}
+
+func navigationPage(c *call) error {
+	e := c.Engine
+	v := navigationView{call: c, Paths: e.Paths(), Page: c.askedPage()}
+	for i, kind := range e.Summary().Kinds {
+		kind.Pages = kind.Pages[:min(len(kind.Pages), 6)]
+		v.Kinds = append(v.Kinds, kindTab{i + 1, kind})
+	}
+	if len(v.Kinds) > 0 {
+		asked, _ := strconv.Atoi(c.Asked("kind"))
+		v.Kind = v.Kinds[max(1, min(asked, len(v.Kinds)))-1]
+		v.Flow = drawStages(e.Stages(v.Kind.Number-1, flowDepth, flowWidth))
+	}
+	if page, ok := e.Find(v.Page); ok && v.Page != "" {
+		s := e.Surroundings(page, flowWidth)
+		v.Surroundings, v.Around = &s, drawSurroundings(s)
+	}
+	return c.render("navigation", v)
+}
+
+func node(s engine.Stop) chart.Node {
+	return chart.Node{Label: label(s.PageName), Value: percent(s.Share), Link: aroundLink(s.Page)}
+}
+
+func drawStages(stages []engine.Stage) *chart.Flow {
+	if len(stages) == 0 {
+		return nil
+	}
+	titles := [flowDepth]string{"First page", "Second", "Third", "Fourth"}
+	var columns []chart.Stage
+	for i, stage := range stages {
+		column := chart.Stage{Title: titles[i], Flows: stage.Flows}
+		for _, stop := range stage.Stops {
+			column.Nodes = append(column.Nodes, node(stop))
+		}
+		columns = append(columns, column)
+	}
+	return chart.NewFlow("The first pages of a session", columns, percent)
+}
+
+func drawSurroundings(s engine.Surroundings) *chart.Flow {
+	if s.Views == 0 {
+		return nil
+	}
+	from, arriving := side("Came from", s.From, "Started here", s.Entries)
+	to, leaving := side("Went to", s.To, "Left the site", s.Exits)
+	page := chart.Stage{Title: "This page", Nodes: []chart.Node{{Label: label(s.PageName)}}}
+	for _, share := range arriving {
+		page.Flows = append(page.Flows, []float64{share})
+	}
+	to.Flows = [][]float64{leaving}
+	return chart.NewFlow("Where people come from and go", []chart.Stage{from, page, to}, percent)
+}
+
+// side lists some pages, all the others as one, and the edge of the site, with their shares.
+func side(title string, stops []engine.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
+	stage.Title = title
+	others := 1 - edgeShare
+	for _, stop := range stops {
+		stage.Nodes, shares, others = append(stage.Nodes, node(stop)), append(shares, stop.Share), others-stop.Share
+	}
+	add := func(name string, share float64) {
+		if share >= 0.001 {
+			stage.Nodes, shares = append(stage.Nodes, chart.Node{Label: name, Value: percent(share)}), append(shares, share)
+		}
+	}
+	add("Other pages", others)
+	add(edge, edgeShare)
+	return stage, shares
+}

@@ -1,0 +1,141 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/dashboard/chart"
+)
+
+type overviewView struct {
+	*call
+	engine.Summary
+	Days    int // that the chart is cut to; 0 for all
+	Spans   []int
+	Traffic *chart.Plot
+
+	Pages, Entries, Methods, Slots, Goals, Audience *ranking
+
+	Holdout  holdoutView
+	Training service.TrainingStatus
+	State    string
+	Import   service.LastImport
+	Sources  service.PageSources
+}
+
+func overview(c *call) (err error) {
+	a := c.Engine.Model.Audience
+	v := overviewView{call: c, Summary: c.Engine.Summary(), Training: c.Site.Training(), Holdout: newHoldoutView(c.Engine)}
+	v.State = describeTraining(v.Model, v.Training)
+	for _, days := range []int{7, 30, 90} {
+		if len(a.Days) > days+1 {
+			v.Spans = append(v.Spans, days)
+			if c.Asked("days") == number(days) {
+				v.Days = days
+			}
+		}
+	}
+	v.Traffic = plotTraffic(a, v.Days)
+	v.Pages, v.Entries = rankPages(c.Engine, a.Pages, "Views"), rankPages(c.Engine, a.Entries, "Sessions")
+	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankTallies(a.Goals, "Goal"), rankSegments(v.Segments)
+	if v.Import, err = c.Site.LastImport(c.ctx); err != nil {
+		return err
+	}
+	if v.Sources, err = c.Site.PageSources(c.ctx); err != nil {
+		return err
+	}
+	return c.render("overview", v)
+}
+
+// PagesPerSession counts steps, so a page that is loaded again counts once.
+func (v overviewView) PagesPerSession() string {
+	m := v.Engine.Model
+	return fmt.Sprintf("%.2f", float64(m.Steps)/float64(max(m.Sessions, 1)))
+}
+
+// Took is how long the model took to train.
+func (v overviewView) Took() string { return fmt.Sprintf("%.1f s", float64(v.Engine.Model.Took)/1000) }
+
+// maxPoints is the most periods that the traffic chart tells apart.
+const maxPoints = 200
+
+// plotTraffic draws the latest days, or all for 0: by the hour where they are few, and by whole weeks where many.
+func plotTraffic(a *audience.Model, days int) *chart.Plot {
+	periods, each, across, layout := a.Days, 1, "Day", "2 Jan"
+	switch {
+	case len(a.Hours) > 0:
+		periods, across, layout = a.Hours, "Hour", "2 Jan 15:04"
+	case days > 0:
+		periods = periods[len(periods)-days:]
+	case len(periods) > maxPoints:
+		weeks := (len(periods) + 7*maxPoints - 1) / (7 * maxPoints)
+		each, across, layout = 7*weeks, count(weeks, "week", "weeks")+" from", "2 Jan 2006"
+	}
+	if len(periods) == 0 {
+		return nil
+	}
+	l := chart.Lines{Title: "Traffic", Across: across, Counts: true, Format: func(x float64) string { return number(int(x)) }}
+	views, sessions := chart.Series{Name: "Views"}, chart.Series{Name: "Sessions"}
+	for run := range slices.Chunk(periods[len(periods)%each:], each) {
+		var sum audience.Traffic
+		for _, t := range run {
+			sum.Views, sum.Sessions = sum.Views+t.Views, sum.Sessions+t.Sessions
+		}
+		l.Labels = append(l.Labels, run[0].Start.UTC().Format(layout))
+		views.Values, sessions.Values = append(views.Values, float64(sum.Views)), append(sessions.Values, float64(sum.Sessions))
+	}
+	l.Series = []chart.Series{views, sessions}
+	return l.Plot()
+}
+
+func rankMethods(scores []navigation.Score) *ranking {
+	var rows []rankedRow
+	for i, s := range scores {
+		rows = append(rows, rankedRow{
+			Label: capital(s.Name), Strong: i == 0, size: s.Hit3,
+			Cells: []string{percent(s.Hit3), percent(s.Hit1), fmt.Sprintf("%.3f", s.MRR)},
+		})
+	}
+	return newRanking(rows, "Method", "Top 3", "First", "MRR")
+}
+
+func rankSlots(slots []audience.Slot) *ranking {
+	var rows []rankedRow
+	for _, s := range slots {
+		rows = append(rows, rankedRow{
+			Label: cmp.Or(s.Name, "(unnamed)"), size: s.ClickRate(),
+			Cells: []string{number(s.Impressions), number(s.Clicks), percent(s.ClickRate())},
+		})
+	}
+	return newRanking(rows, "Slot", "Shown", "Clicks", "Rate")
+}
+
+func rankSegments(cards []engine.SegmentCard) *ranking {
+	var rows []rankedRow
+	for _, s := range cards {
+		rows = append(rows, rankedRow{Label: s.Name, Link: "segments#" + s.ID, size: s.Share, Cells: []string{number(s.Size), percent(s.Share)}})
+	}
+	return newRanking(rows, "Segment", "People", "Share")
+}
+
+func train(c *call) (string, error) {
+	if !c.Trains {
+		return "", site.Errorf(site.ErrInvalid, "this node only serves; run `%s`", c.Command("train"))
+	}
+	c.Site.RequestTraining()
+	return "overview#model", nil
+}
+
+func trainingState(c *call) (string, error) {
+	return describeTraining(c.Engine.Model.Version, c.Site.Training()), nil
+}
+
+func describeTraining(version int64, t service.TrainingStatus) string {
+	return fmt.Sprint(version, t.Running)
+}

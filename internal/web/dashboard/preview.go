@@ -1,0 +1,92 @@
+package dashboard
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/site"
+)
+
+const (
+	mailChannel   = "mail"
+	previewLength = 6
+)
+
+type previewView struct {
+	*call
+	Page, Channel string
+	Segments      []engine.SegmentCard
+	Answer        *engine.Answer
+	Source        string // the answer on the channel, or
+	Document      string // as a page to frame
+}
+
+// Channels lists the values and names of those to choose from.
+func (previewView) Channels() [][2]string {
+	return [][2]string{
+		{string(render.HTML), "HTML"}, {string(render.JSON), "JSON"}, {string(render.Text), "Text"},
+		{mailChannel, "Mail"}, {string(render.VoiceXML), "VoiceXML"}, {string(render.WML), "WML"},
+	}
+}
+
+// Level is how much a link to a page that is so likely would stand out.
+func (v previewView) Level(probability float64) engine.Level {
+	return engine.LevelOf(probability, v.Engine.Settings.Navigation)
+}
+
+func preview(c *call) error {
+	v := previewView{call: c, Page: cmp.Or(c.askedPage(), "/"), Channel: cmp.Or(c.Asked("channel"), string(render.HTML)), Segments: c.Engine.SegmentCards()}
+	if err := v.ask(); errors.Is(err, site.ErrInvalid) {
+		c.fail(err)
+	} else if err != nil {
+		return err
+	}
+	if v.Document != "" {
+		// The frame inherits the policy, and a rendered page has its style inside it.
+		c.w.Header().Set("Content-Security-Policy", securityPolicy+" 'unsafe-inline'")
+	}
+	return c.render("preview", v)
+}
+
+func (v *previewView) ask() error {
+	r := engine.Request{Page: v.Page, Person: v.person(), Limit: previewLength, Explain: true}
+	if r.Person.Nobody() {
+		r.Segment = v.Asked("segment")
+	}
+	answer, err := v.Site.AsOwner().Personalize(v.ctx, r)
+	if err != nil {
+		return err
+	}
+	// A person is offered their own private pages, which only their look-up shows.
+	answer.Next = slices.DeleteFunc(answer.Next, func(p engine.Prediction) bool {
+		_, public := v.Engine.Find(p.Page)
+		return !public
+	})
+	v.Answer = &answer
+	return v.write(answer)
+}
+
+func (v *previewView) write(answer engine.Answer) error {
+	if v.Channel == mailChannel {
+		mail, err := v.Site.Renderer().Digest(render.Digest{Items: answer.Recommendations})
+		v.Document = mail.HTML
+		return err
+	}
+	var out, indented bytes.Buffer
+	channel := render.Channel(v.Channel)
+	err := v.Site.Renderer().Answer(&out, answer, channel, true)
+	switch {
+	case channel == render.HTML:
+		v.Document = out.String()
+	case channel == render.JSON && json.Indent(&indented, out.Bytes(), "", "  ") == nil:
+		v.Source = indented.String()
+	default:
+		v.Source = out.String()
+	}
+	return err
+}

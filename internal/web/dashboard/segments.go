@@ -1,0 +1,220 @@
+package dashboard
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/dashboard/chart"
+)
+
+const csvType = "text/csv; charset=utf-8"
+
+type segmentsView struct {
+	*call
+	Cards       []engine.SegmentCard
+	Subscribers map[string]int
+	Report      *segments.Report
+
+	CIndex, Moved, Sweep *chart.Plot
+	Sizes                []sizeRow
+	Round                *roundView
+}
+
+// A sizeRow is a class with the bars of its two sizes.
+type sizeRow struct {
+	segments.Class
+	Name                    string
+	BeforeWidth, AfterWidth float64
+}
+
+// A roundView is one round's transition matrix.
+type roundView struct {
+	Number  int
+	Numbers []int // of all rounds
+	segments.Round
+	Rows []transitionRow
+}
+
+type transitionRow struct {
+	ID, Name string
+	Cells    []transition
+}
+
+type transition struct {
+	Share float64
+	Users int
+	Heat  int // from 0 to 5
+}
+
+func segmentsPage(c *call) (err error) {
+	r := &c.Engine.Model.Segments.Report
+	v := segmentsView{call: c, Cards: c.Engine.SegmentCards(), Report: r, CIndex: plotCIndex(r.Candidates)}
+	for i, card := range v.Cards {
+		v.Cards[i].Pages = card.Pages[:min(len(card.Pages), 3)]
+	}
+	if v.Subscribers, err = c.Site.SubscriberCounts(c.ctx); err != nil {
+		return err
+	}
+	if len(r.Rounds) > 0 {
+		asked, _ := strconv.Atoi(c.Asked("round"))
+		v.Sizes, v.Round = v.sizes(), v.round(max(1, min(asked, len(r.Rounds))))
+		v.Moved, v.Sweep = plotMoved(r.Rounds), plotSweep(r.Sweep)
+	}
+	return c.render("segments", v)
+}
+
+func (v segmentsView) nameOf(id string) string {
+	if i := slices.IndexFunc(v.Cards, func(card engine.SegmentCard) bool { return card.ID == id }); i >= 0 {
+		return v.Cards[i].Name
+	}
+	return "(gone)"
+}
+
+func (v segmentsView) sizes() (rows []sizeRow) {
+	largest := 0.0
+	for _, class := range v.Report.Classes {
+		largest = max(largest, float64(class.Before), float64(class.After))
+	}
+	for _, class := range v.Report.Classes {
+		rows = append(rows, sizeRow{class, v.nameOf(class.ID), chart.Width(float64(class.Before), largest), chart.Width(float64(class.After), largest)})
+	}
+	return rows
+}
+
+func (v segmentsView) round(n int) *roundView {
+	round := &roundView{Number: n, Round: v.Report.Rounds[n-1]}
+	for i := range v.Report.Rounds {
+		round.Numbers = append(round.Numbers, i+1)
+	}
+	for from, shares := range round.Transitions {
+		id := v.Report.Classes[from].ID
+		row := transitionRow{ID: id, Name: v.nameOf(id)}
+		for to, share := range shares {
+			// The root brings out the small shares off the diagonal, which are the news.
+			row.Cells = append(row.Cells, transition{share, round.Moves[from][to], int(math.Ceil(5 * math.Sqrt(share)))})
+		}
+		round.Rows = append(round.Rows, row)
+	}
+	return round
+}
+
+func plotCIndex(candidates []segments.Candidate) *chart.Plot {
+	if len(candidates) == 0 {
+		return nil
+	}
+	tried := map[int]bool{}
+	for _, c := range candidates {
+		tried[c.Classes] = true
+	}
+	counts := slices.Sorted(maps.Keys(tried))
+	l := chart.Lines{Title: "C index by class count", Across: "Classes", Format: decimal}
+	for _, classes := range counts {
+		l.Labels = append(l.Labels, strconv.Itoa(classes))
+	}
+	for _, method := range [][2]string{{site.AutoClass, "AutoClass"}, {site.RPCL, "RPCL"}} {
+		s, ran := chart.Series{Name: method[1], Values: slices.Repeat([]float64{math.NaN()}, len(counts))}, false
+		for _, c := range candidates {
+			if at := slices.Index(counts, c.Classes); c.Method == method[0] {
+				if s.Values[at], ran = c.CIndex, true; c.Chosen {
+					s.Ring = at + 1
+				}
+			}
+		}
+		if ran {
+			l.Series = append(l.Series, s)
+		}
+	}
+	return l.Plot()
+}
+
+func shortPercent(share float64) string { return decimal(math.Round(1e4*share)/100) + "%" }
+
+func plotMoved(rounds []segments.Round) *chart.Plot {
+	l := chart.Lines{Title: "Share moved in each round", Across: "Round to", Format: shortPercent, Series: []chart.Series{{Name: "Changed class"}}}
+	for _, round := range rounds {
+		l.Labels = append(l.Labels, round.End.UTC().Format("2 Jan"))
+		l.Series[0].Values = append(l.Series[0].Values, round.Moved)
+	}
+	return l.Plot()
+}
+
+// plotSweep draws the first, the second and the last round, against the initial weight.
+func plotSweep(trials []segments.Trial) *chart.Plot {
+	rounds := 0
+	l := chart.Lines{Title: "Share moved by initial weight", Across: "Weight", Format: shortPercent}
+	for _, trial := range trials {
+		l.Labels, rounds = append(l.Labels, decimal(trial.InitialWeight)), max(rounds, len(trial.Moved))
+	}
+	if rounds == 0 {
+		return nil
+	}
+	for _, round := range slices.Compact([]int{1, min(2, rounds), rounds}) {
+		s := chart.Series{Name: "Round " + strconv.Itoa(round)}
+		for _, trial := range trials {
+			moved := math.NaN()
+			if round <= len(trial.Moved) {
+				moved = trial.Moved[round-1]
+			}
+			s.Values = append(s.Values, moved)
+		}
+		l.Series = append(l.Series, s)
+	}
+	return l.Plot()
+}
+
+// segment checks the id that a request names.
+func (c *call) segment() (id string, err error) {
+	id = c.Asked("segment")
+	if !slices.ContainsFunc(c.Engine.Model.Segments.Segments, func(s segments.Segment) bool { return s.ID == id }) {
+		return "", site.Errorf(site.ErrNotFound, "the site has no segment %q", id)
+	}
+	return id, nil
+}
+
+// rename goes back to the generated name when given none.
+func rename(c *call) (string, error) {
+	name := c.Posted("name")
+	id, err := c.segment()
+	if err := cmp.Or(err, site.CheckText("the name", name, site.MaxIDBytes)); err != nil {
+		return "", err
+	}
+	return "segments?done=renamed#" + id, c.set(func(s *site.Settings) {
+		if delete(s.Segments.Names, id); name != "" {
+			put(&s.Segments.Names, id, name)
+		}
+	})
+}
+
+// put sets an entry of a table that may be nil.
+func put[V any](table *map[string]V, key string, value V) {
+	if *table == nil {
+		*table = map[string]V{}
+	}
+	(*table)[key] = value
+}
+
+// exportMembers gives every segment's unless one is named.
+func exportMembers(c *call) (err error) {
+	id := c.Asked("segment")
+	if id != "" {
+		if id, err = c.segment(); err != nil {
+			return err
+		}
+	}
+	return c.download(cmp.Or(id, "all")+"-members.csv", csvType, func(w io.Writer) error { return c.Site.ExportSegments(c.ctx, w, id) })
+}
+
+func exportSubscribers(c *call) error {
+	id, err := c.segment()
+	if err != nil {
+		return err
+	}
+	return c.download(id+"-subscribers.csv", csvType, func(w io.Writer) error { return c.Site.ExportSubscribers(c.ctx, w, id) })
+}

@@ -1,0 +1,88 @@
+package dashboard
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/setup"
+)
+
+type setupView struct {
+	*call
+	site.SiteSettings
+	Proxy      bool // this server adds the tag to the site's pages
+	Nginx, Tag string
+	Keys       []site.Key
+	NewKey     string // shown this once
+
+	Arrived     bool
+	Arrival     site.Event
+	ArrivalPage string // unless it may be private
+}
+
+func setupPage(c *call) error { return showSetup(c, "") }
+
+func showSetup(c *call, newKey string) (err error) {
+	v := setupView{call: c, SiteSettings: c.Engine.Settings.Site, Proxy: c.Proxied == c.Site, NewKey: newKey}
+	v.Nginx = setup.NginxLines(fmt.Sprint(c.ctx.Value(http.LocalAddrContextKey)))
+	if v.Keys, err = c.Site.Keys(c.ctx); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(v.Keys, func(k site.Key) bool { return k.Kind == site.PublicKey }); i >= 0 && v.UsherURL != "" {
+		v.Tag = setup.TagLine(v.UsherURL, v.Keys[i].Text)
+	}
+	if v.Arrival, v.Arrived, err = c.Site.LatestArrival(c.ctx); err != nil {
+		return err
+	}
+	if _, public := c.Engine.Find(v.Arrival.Page); public {
+		v.ArrivalPage = v.Arrival.Page
+	}
+	return c.render("setup", v)
+}
+
+func arrivalState(c *call) (string, error) {
+	_, arrived, err := c.Site.LatestArrival(c.ctx)
+	return strconv.FormatBool(arrived), err
+}
+
+// allowOrigin takes any address of the site.
+func allowOrigin(c *call) (string, error) {
+	origin := site.OriginOf(c.Posted("origin"))
+	if origin == "" {
+		return "", site.Errorf(site.ErrInvalid, "%q is not a site's address, such as https://example.com", c.Posted("origin"))
+	}
+	return "setup?done=saved", c.Site.AllowOrigin(c.ctx, origin)
+}
+
+func removeOrigin(c *call) (string, error) {
+	return "setup?done=removed", c.set(func(s *site.Settings) { s.Site.Origins = without(s.Site.Origins, c.Posted("remove")) })
+}
+
+// setPublicURL also makes the tag's key, which is all that the tag then lacks.
+func setPublicURL(c *call) (string, error) {
+	if err := c.set(func(s *site.Settings) { s.Site.UsherURL = strings.TrimSuffix(c.Posted("url"), "/") }); err != nil {
+		return "", err
+	}
+	_, err := c.Site.PublicKey(c.ctx)
+	return "setup?done=saved#tag", err
+}
+
+// createKey answers with a page, not a redirect: the key can't be read again, and must not be in an address.
+func createKey(c *call) error {
+	key, err := c.Site.CreateKey(c.ctx, site.KeyKind(c.Posted("kind")))
+	if errors.Is(err, site.ErrInvalid) {
+		c.fail(err)
+	} else if err != nil {
+		return err
+	}
+	return showSetup(c, key)
+}
+
+func revokeKey(c *call) (string, error) {
+	return "setup?done=revoked#keys", c.Site.RevokeKey(c.ctx, c.Posted("key"))
+}
