@@ -141,7 +141,7 @@ func (c *call) Asked(field string) string { return strings.TrimSpace(c.r.FormVal
 
 // Root leads from the page to the dashboard's folder.
 func (c *call) Root() string {
-	return "./" + strings.Repeat("../", strings.Count(strings.TrimPrefix(c.r.URL.EscapedPath(), root), "/"))
+	return "./" + strings.Repeat("../", strings.Count(strings.TrimPrefix(c.r.URL.EscapedPath(), Path), "/"))
 }
 
 var plainWord = regexp.MustCompile(`^[\w.-]+$`)

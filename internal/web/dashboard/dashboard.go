@@ -12,8 +12,8 @@ import (
 	"example.com/usher/internal/service"
 )
 
-// root is where the dashboard is, below wherever Usher is.
-const root = "/dashboard/"
+// Path is where the dashboard is, below wherever Usher is.
+const Path = "/dashboard/"
 
 //go:embed templates static
 var files embed.FS
@@ -79,18 +79,18 @@ func Mount(mux *http.ServeMux, s *service.Service, o Options) {
 	d.templates = template.Must(template.New("").Funcs(formats()).ParseFS(files, "templates/*.html"))
 
 	own := http.NewServeMux()
-	own.Handle("GET "+root+"static/{file}", staticFiles())
-	own.HandleFunc("GET "+root+"sign-in", d.public(signInPage))
-	own.HandleFunc("POST "+root+"sign-in", d.public(signIn))
-	own.HandleFunc("POST "+root+"sign-out", d.signedIn(signOut))
-	own.HandleFunc("GET "+root+"{$}", d.signedIn(enter))
-	own.HandleFunc(root, d.public(notFound))
+	own.Handle("GET "+Path+"static/{file}", staticFiles())
+	own.HandleFunc("GET "+Path+"sign-in", d.public(signInPage))
+	own.HandleFunc("POST "+Path+"sign-in", d.public(signIn))
+	own.HandleFunc("POST "+Path+"sign-out", d.signedIn(signOut))
+	own.HandleFunc("GET "+Path+"{$}", d.signedIn(enter))
+	own.HandleFunc(Path, d.public(notFound))
 	for route, h := range siteRoutes() {
 		own.HandleFunc(sitePattern(route), d.signedIn(onSite(h)))
 	}
-	mux.Handle(root, guard(own))
+	mux.Handle(Path, guard(own))
 
 	for _, pattern := range []string{"GET /{$}", "GET /dashboard"} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) { redirect(w, "."+root) })
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) { redirect(w, "."+Path) })
 	}
 }

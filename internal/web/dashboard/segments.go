@@ -10,6 +10,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
 )
@@ -53,14 +54,20 @@ type transition struct {
 	Heat  int // from 0 to 5
 }
 
-func segmentsPage(c *call) (err error) {
+func segmentsPage(c *call) error {
 	r := &c.Engine.Model.Segments.Report
-	v := segmentsView{call: c, Cards: c.Engine.SegmentCards(), Report: r, CIndex: plotCIndex(r.Candidates)}
+	v := segmentsView{call: c, Cards: c.Engine.SegmentCards(), Subscribers: map[string]int{}, Report: r, CIndex: plotCIndex(r.Candidates)}
 	for i, card := range v.Cards {
 		v.Cards[i].Pages = card.Pages[:min(len(card.Pages), 3)]
 	}
-	if v.Subscribers, err = c.Site.SubscriberCounts(c.ctx); err != nil {
+	lists, err := c.Site.MailingLists(c.ctx)
+	if err != nil {
 		return err
+	}
+	for _, list := range lists {
+		if list.Kind == service.SegmentList {
+			v.Subscribers[list.ID] = list.Subscribers
+		}
 	}
 	if len(r.Rounds) > 0 {
 		asked, _ := strconv.Atoi(c.Asked("round"))

@@ -19,7 +19,7 @@ const cookieName = "usher_dashboard"
 // code is in the fragment, which reaches no server's log and no link preview.
 func SignInLink(ctx context.Context, s *service.Site, base string) (string, error) {
 	code, err := s.SignInCode(ctx)
-	return strings.TrimSuffix(base, "/") + root + "sign-in#" + code, err
+	return strings.TrimSuffix(base, "/") + Path + "sign-in#" + code, err
 }
 
 func signInPage(c *call) error { return c.render("sign-in", c) }
@@ -98,5 +98,5 @@ func enter(c *call) error {
 
 // sitePattern turns "GET overview" into the pattern of that view of any site.
 func sitePattern(route string) string {
-	return strings.Replace(route, " ", " "+root+"sites/{site}/", 1)
+	return strings.Replace(route, " ", " "+Path+"sites/{site}/", 1)
 }
