@@ -42,13 +42,19 @@ func (a *app) demoCommand() *cobra.Command {
 
 // demo runs the bank and an Usher for it until ctx ends, and leaves nothing behind.
 func (a *app) demo(ctx context.Context, port uint16) (err error) {
-	var listeners [2]net.Listener // the bank's, and Usher's
-	for i := range listeners {
-		if listeners[i], err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", int(port)+min(int(port), i))); err != nil {
-			return err
-		}
-		defer listeners[i].Close()
+	forBank, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil {
+		return err
 	}
+	defer forBank.Close()
+	if port != 0 {
+		port++
+	}
+	forUsher, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil {
+		return err
+	}
+	defer forUsher.Close()
 	folder, err := os.MkdirTemp("", "usher-demo-")
 	if err != nil {
 		return err
@@ -62,13 +68,13 @@ func (a *app) demo(ctx context.Context, port uint16) (err error) {
 	defer func() { err = errors.Join(err, s.Close()) }()
 
 	work, ctx := errgroup.WithContext(ctx)
-	work.Go(func() error { return web.Serve(ctx, listeners[1], web.New(s, web.Options{}), log) })
+	work.Go(func() error { return web.Serve(ctx, forUsher, web.New(s, web.Options{}), log) })
 	work.Go(func() error {
-		sample, err := a.openBank(ctx, s, "http://"+listeners[0].Addr().String(), "http://"+listeners[1].Addr().String())
+		sample, err := a.openBank(ctx, s, "http://"+forBank.Addr().String(), "http://"+forUsher.Addr().String())
 		if err != nil {
 			return err
 		}
-		work.Go(func() error { return web.Serve(ctx, listeners[0], sample, log) })
+		work.Go(func() error { return web.Serve(ctx, forBank, sample, log) })
 		s.Run(ctx, service.ServeAndTrain)
 		return nil
 	})
@@ -78,7 +84,7 @@ func (a *app) demo(ctx context.Context, port uint16) (err error) {
 // openBank does what the bank's owner would: settings, keys, data, training, and names for the segments.
 func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherURL string) (*demo.Demo, error) {
 	now := time.Now()
-	own, err := s.Site(ctx, "demo")
+	own, err := s.Site(ctx, "simulated-bank")
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +106,7 @@ func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherUR
 	if err != nil {
 		return nil, err
 	}
-	a.messages.line("Learning from %s of %s and their fellow visitors...", count(sample.Events, "event", "events"), count(sample.Customers, "customer", "customers"))
+	a.messages.line("Learning from %s registrations and %s events...", number(sample.Customers), number(sample.Events))
 	if err := own.Train(ctx, service.TrainOptions{}); err != nil {
 		return nil, err
 	}
@@ -111,9 +117,10 @@ func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherUR
 	if err != nil {
 		return nil, err
 	}
+	a.messages.heading("In the bank, press Allow, then switch customers in the top bar.")
+	a.messages.line("All data is simulated, the dashboard's figures too. Ctrl-C ends the demo and deletes it.")
 	a.messages.line("")
 	a.out.table("ll", []string{"The bank", bankURL}, []string{"Its dashboard", usherURL + dashboard.Path + "signin?code=" + code})
-	a.messages.heading("In the bank, allow personalizing, then switch customers in the top bar. Ctrl-C ends the demo and deletes its data.")
 	return sample, nil
 }
 

@@ -70,7 +70,7 @@ func (b *bank) routes() http.Handler {
 	handle("GET "+content.SignIn, func(v *visit) { v.show("signin", "Sign in", content.Home) })
 	handle("POST "+content.SignIn, (*visit).signIn)
 	handle("POST /consent", (*visit).setConsent)
-	handle("GET "+content.Accounts, signedIn(func(v *visit) { v.show("accounts", "Your accounts", nil) }))
+	handle("GET "+content.Accounts, signedIn((*visit).accounts))
 	handle("GET "+content.Statements, signedIn((*visit).statement))
 	handle("GET "+content.Interests, signedIn(func(v *visit) { v.show("interests", "Your interests", nil) }))
 	handle("GET /channels", signedIn((*visit).channels))

@@ -15,6 +15,8 @@ import (
 
 const statementMonths = 4
 
+func (v *visit) accounts() { v.show("accounts", "Your accounts", nil) }
+
 func (v *visit) article() {
 	page := v.library.Pages[v.Path()]
 	if page == nil {
@@ -30,7 +32,7 @@ func (v *visit) article() {
 
 // news has Usher itself write a customer's menu for a telephone.
 func (v *visit) news() {
-	if v.channel != client.HTML && v.Customer != nil && v.Consent == "yes" {
+	if v.channel != client.HTML && v.consents() {
 		menu, ok := ask(v, func(ctx context.Context, usher *client.Client) (client.Rendered, error) {
 			return usher.RenderHome(ctx, v.Customer.ID, v.channel)
 		})
@@ -91,14 +93,16 @@ type document struct{ Path, MediaType, Text string }
 // channels shows a browser what telephones get from the same addresses.
 func (v *visit) channels() {
 	var documents []document
-	for _, path := range []string{content.Accounts, content.News, content.Transfer} {
+	add := func(path string, serve func(*visit)) {
 		for _, channel := range []client.Channel{client.VoiceXML, client.WML} {
-			request, reply := v.r.Clone(v.r.Context()), httptest.NewRecorder()
-			request.URL.Path = path
-			request.Header.Set("Accept", mediaTypes()[channel])
-			v.routes().ServeHTTP(reply, request)
+			phone, reply := *v, httptest.NewRecorder()
+			phone.w, phone.channel = reply, channel
+			serve(&phone)
 			documents = append(documents, document{path, mediaTypes()[channel], reply.Body.String()})
 		}
 	}
+	add(content.Accounts, (*visit).accounts)
+	add(content.News, (*visit).news)
+	add(content.Transfer, transferForm().offer)
 	v.show("channels", "By telephone", documents)
 }

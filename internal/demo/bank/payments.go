@@ -68,7 +68,7 @@ type draft struct {
 // offer shows an empty form, for the tag to fill. A telephone runs no tag, so the bank asks for it.
 func (f *paymentForm) offer(v *visit) {
 	var usual client.Prefill
-	if v.channel != client.HTML && v.Consent == "yes" {
+	if v.channel != client.HTML && v.consents() {
 		usual, _ = ask(v, func(ctx context.Context, usher *client.Client) (client.Prefill, error) {
 			return usher.Prefill(ctx, client.PrefillRequest{User: v.Customer.ID, Form: f.name})
 		})

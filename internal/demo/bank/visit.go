@@ -73,7 +73,7 @@ type visit struct {
 
 func (b *bank) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 	v := &visit{bank: b, w: w, r: r, channel: client.HTML, status: http.StatusOK, Customer: b.customerOf(r), Consent: cookie(r, consentCookie)}
-	if r.Header.Get("Sec-GPC") == "1" {
+	if v.OptedOut() {
 		v.Consent = "no"
 	}
 	for _, channel := range []client.Channel{client.WML, client.VoiceXML} {
@@ -91,6 +91,12 @@ func (v *visit) Billers() []string          { return v.billers }
 func (v *visit) Accounts() []ledger.Account { return v.Customer.Book.Accounts() }
 func (v *visit) Path() string               { return v.r.URL.Path }
 func (v *visit) Query(name string) string   { return v.r.URL.Query().Get(name) }
+
+// OptedOut reports whether the browser sends Global Privacy Control, which outweighs the banner.
+func (v *visit) OptedOut() bool { return v.r.Header.Get("Sec-GPC") == "1" }
+
+// consents reports whether there is a customer whom the bank may name to Usher.
+func (v *visit) consents() bool { return v.Customer != nil && v.Consent == "yes" }
 
 // Here is the address to come back to after a change of customer or of consent.
 func (v *visit) Here() string {
@@ -138,7 +144,7 @@ func ask[T any](v *visit, call func(context.Context, *client.Client) (T, error))
 
 // tell records what the signed-in customer did, with their consent.
 func (v *visit) tell(e client.Event) {
-	if v.Customer != nil && v.Consent == "yes" {
+	if v.consents() {
 		e.User = v.Customer.ID
 		ask(v, func(ctx context.Context, usher *client.Client) (client.Receipt, error) { return usher.Record(ctx, e) })
 	}
