@@ -113,14 +113,14 @@ func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherUR
 	if err := nameSegments(ctx, own, sample); err != nil {
 		return nil, err
 	}
-	code, err := own.SignInCode(ctx)
+	link, err := dashboard.SignInLink(ctx, own, usherURL)
 	if err != nil {
 		return nil, err
 	}
 	a.messages.heading("In the bank, press Allow, then switch customers in the top bar.")
 	a.messages.line("All data is simulated, the dashboard's figures too. Ctrl-C ends the demo and deletes it.")
 	a.messages.line("")
-	a.out.table("ll", []string{"The bank", bankURL}, []string{"Its dashboard", usherURL + dashboard.Path + "signin?code=" + code})
+	a.out.table("ll", []string{"The bank", bankURL}, []string{"Its dashboard", link})
 	return sample, nil
 }
 

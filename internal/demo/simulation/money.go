@@ -37,7 +37,7 @@ func (p *person) payments(span int, typical bool) (payments []payment) {
 			}
 			for daysAgo := last; daysAgo <= span; daysAgo += habit.Every {
 				due := payment{Habit: habit, time: p.timeOn(daysAgo), form: form}
-				if !typical && p.chance(0.15) {
+				if !typical && p.chance(0.05) {
 					due.Amount += ledger.Pence(p.IntN(2000))
 				}
 				due.values = map[string]string{"from": p.kind.Accounts[0], "amount": due.Amount.Plain()}

@@ -8,6 +8,9 @@ import (
 	"example.com/usher/client"
 )
 
+// strongInterest is the weight of a topic that gets full marks in the questionnaire.
+const strongInterest = 5
+
 // register fills in the bank's form: numbers, dates and choices, some of them
 // no clue to anything. Only a typical customer leaves no gaps.
 func (p *person) register(typical bool) {
@@ -24,8 +27,13 @@ func (p *person) register(typical bool) {
 	if !typical && p.chance(0.08) {
 		delete(u.Attributes, "income")
 	}
-	if !typical && p.chance(0.4) {
-		u.Interests = map[string]float64{p.weighted(p.taste.Topics): 1, p.weighted(p.taste.Topics): 1}
+	if typical || p.chance(0.4) {
+		u.Interests = map[string]float64{}
+		for topic, weight := range p.taste.Topics {
+			if weight >= 1 {
+				u.Interests[topic] = min(weight/strongInterest, 1)
+			}
+		}
 	}
 	switch draw := p.Float64(); {
 	case draw < 0.2:
