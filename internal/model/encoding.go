@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"fmt"
 
 	"github.com/klauspost/compress/zstd"
@@ -19,13 +20,13 @@ import (
 
 // header starts an encoded model. Raise its number whenever a part changes its
 // layout or meaning: a model with another header is trained again, not migrated.
-const header = "usher model 1\n"
+const header = "usher model 2\n"
 
-// snapshot is the encoded form of a Model.
+// snapshot is the encoded form of a Model, but for its content. That follows in
+// many small messages, since gob holds several copies of each.
 type snapshot struct {
 	Facts      Facts
 	Navigation *navigation.Model
-	Content    *content.Model
 	Segments   *segments.Model
 	Forms      *forms.Model
 	Audience   *audience.Model
@@ -43,13 +44,12 @@ func (m *Model) Encode() ([]byte, error) {
 		return nil, err
 	}
 	l := m.Live
-	err = gob.NewEncoder(packer).Encode(snapshot{
-		m.Facts, m.Navigation, m.Content, m.Segments, m.Forms, m.Audience,
+	encoder := gob.NewEncoder(packer)
+	err = encoder.Encode(snapshot{
+		m.Facts, m.Navigation, m.Segments, m.Forms, m.Audience,
 		l.Pages.Addresses(), l.Counts, l.audiences, l.sources,
 	})
-	if closeErr := packer.Close(); err == nil {
-		err = closeErr
-	}
+	err = errors.Join(err, m.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
 }
 
@@ -64,13 +64,17 @@ func Decode(version int64, data []byte) (*Model, error) {
 		return nil, err
 	}
 	defer unpacker.Close()
-	s := snapshot{Sources: session.Sources{}}
-	if err := gob.NewDecoder(unpacker).Decode(&s); err != nil {
+	decoder, s := gob.NewDecoder(unpacker), snapshot{Sources: session.Sources{}}
+	var pages *content.Model
+	if err = decoder.Decode(&s); err == nil {
+		pages, err = content.Decode(decoder)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("model %d is unreadable: %w", version, err)
 	}
 	return &Model{
 		Version: version, Facts: s.Facts,
-		Navigation: s.Navigation, Content: s.Content, Segments: s.Segments, Forms: s.Forms, Audience: s.Audience,
+		Navigation: s.Navigation, Content: pages, Segments: s.Segments, Forms: s.Forms, Audience: s.Audience,
 		Live: newLive(site.NewPageIndex(s.Addresses...), s.Counts, s.Audiences, s.Sources),
 	}, nil
 }

@@ -1,6 +1,11 @@
 // Package minhash estimates how much of their wording two texts share.
 package minhash
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
 const (
 	bins    = 64
 	shingle = 3
@@ -37,15 +42,14 @@ func Of(words []int32) Sketch {
 // error of at most 0.07. It is 0 where either text is empty.
 func (s *Sketch) Resemblance(other *Sketch) float32 {
 	var same, empty int
-	for bin, a := range s {
-		if a != other[bin] {
-			continue
-		}
-		if a == 0 {
-			empty++
-		} else {
-			same++
-		}
+	for at := 0; at < bins; at += 8 {
+		a, b := binary.LittleEndian.Uint64(s[at:]), binary.LittleEndian.Uint64(other[at:])
+		same, empty = same+zeroBytes(a^b), empty+zeroBytes(a|b)
 	}
-	return float32(same) / float32(max(bins-empty, 1))
+	return float32(same-empty) / float32(max(bins-empty, 1))
+}
+
+func zeroBytes(x uint64) int {
+	const low = 0x7f7f7f7f7f7f7f7f
+	return bits.OnesCount64(^((x&low + low) | x | low)) // a byte's top bit is left only if none of its bits was set
 }

@@ -14,7 +14,10 @@ type Index struct {
 }
 
 // A Workspace is the reusable memory of a search.
-type Workspace struct{ scores, query Sum }
+type Workspace struct {
+	scores, query Sum
+	shortlist     []Vector
+}
 
 // NewIndex indexes documents by their positions, and keeps the slice.
 func NewIndex(documents []Vector) *Index {
@@ -93,8 +96,12 @@ func (x *Index) Nearest(query Vector, k int, allow func(id int32) bool, w *Works
 		}
 	}
 	best := w.scores.Top(shortlist*k, allow, make([]Entry, shortlist*k))
-	for i, e := range best {
-		best[i].Weight = w.query.Dot(x.documents[e.ID])
+	w.shortlist = w.shortlist[:0]
+	for _, e := range best {
+		w.shortlist = append(w.shortlist, x.documents[e.ID])
+	}
+	for i, dot := range w.query.Dots(w.shortlist) {
+		best[i].Weight = dot
 	}
 	slices.SortFunc(best, Heavier)
 	return slices.Clone(best.Head(k))

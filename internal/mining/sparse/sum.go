@@ -10,6 +10,7 @@ import (
 type Sum struct {
 	values  []float32
 	touched []int32
+	dots    []float32
 }
 
 // Reset empties s, and makes room for the IDs below size.
@@ -82,6 +83,22 @@ func (s *Sum) Dot(v Vector) float32 {
 		a += values[e.ID] * e.Weight
 	}
 	return a + b + c + d
+}
+
+// Dots is the dot product with each of the vectors. It is good until the next call.
+func (s *Sum) Dots(vectors []Vector) []float32 {
+	const cacheLine = 64 / entryBytes
+	s.dots = slices.Grow(s.dots[:0], len(vectors))[:len(vectors)]
+	// The vectors lie scattered in memory. A first pass with nothing to wait for lets the processor fetch many at once.
+	for i, v := range vectors {
+		for at := 0; at < len(v); at += cacheLine {
+			s.dots[i] = v[at].Weight
+		}
+	}
+	for i, v := range vectors {
+		s.dots[i] = s.Dot(v)
+	}
+	return s.dots
 }
 
 // UnitFactor is what would scale s to length 1, or 0 if s is empty.

@@ -20,10 +20,18 @@ type Entry struct {
 type Vector []Entry
 
 // Unit orders the entries, keeps the heaviest limit of them and scales those to
-// length 1. It reorders its argument, but the result has memory of its own.
+// length 1. The result has memory of its own.
 func Unit(entries []Entry, limit int) Vector {
-	slices.SortFunc(entries, Heavier)
-	v := slices.Clone(Vector(entries).Head(limit))
+	// Positive floats are in the order of their bits, and whole numbers sort three times as fast.
+	keys := make([]uint64, len(entries))
+	for i, e := range entries {
+		keys[i] = uint64(^math.Float32bits(e.Weight))<<32 | uint64(e.ID)
+	}
+	slices.Sort(keys)
+	v := make(Vector, min(limit, len(keys)))
+	for i := range v {
+		v[i] = Entry{int32(keys[i]), math.Float32frombits(^uint32(keys[i] >> 32))}
+	}
 	norm := v.Norm()
 	for i := range v {
 		v[i].Weight /= norm

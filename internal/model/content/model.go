@@ -148,6 +148,7 @@ type scratch struct {
 	page, reading, answers, interests sparse.Sum // over terms
 	candidates, matched, seen         sparse.Sum // over pages
 	entries                           []sparse.Entry
+	gists                             []sparse.Vector
 	search                            sparse.Workspace
 }
 

@@ -126,7 +126,7 @@ func TestWithOnAModelWithoutPages(t *testing.T) {
 func encoded(t testing.TB, m *Model) []byte {
 	t.Helper()
 	var buffer bytes.Buffer
-	if err := gob.NewEncoder(&buffer).Encode(m); err != nil {
+	if err := m.Encode(gob.NewEncoder(&buffer)); err != nil {
 		t.Fatal(err)
 	}
 	return buffer.Bytes()
@@ -140,11 +140,13 @@ func TestAStoredModelAnswersAlike(t *testing.T) {
 	if data := encoded(t, train(t, in).Model); !bytes.Equal(data, encoded(t, train(t, in).Model)) || bytes.Contains(data, []byte("user-")) {
 		t.Error("the model differs from run to run, or names a user")
 	}
-	for _, f := range []fixture{train(t, Input{}), train(t, in).with(site.Page{URL: "/new", Text: "travel by zeppelin"})} {
-		stored := fixture{new(Model), f.index}
-		if err := gob.NewDecoder(bytes.NewReader(encoded(t, f.Model))).Decode(stored.Model); err != nil {
+	for _, f := range []fixture{train(t, Input{}), train(t, in), train(t, in).with(site.Page{URL: "/new", Text: "travel by zeppelin"})} {
+		f.Neighbours(f.index.ID("/travel/0")) // so that some are stored
+		read, err := Decode(gob.NewDecoder(bytes.NewReader(encoded(t, f.Model))))
+		if err != nil {
 			t.Fatal(err)
 		}
+		stored := fixture{read, f.index}
 		r := Request{Interests: site.Interests{"Savings": 1}, Limit: 20}
 		expect(t, "recommended", stored.recommended("/travel/0", r), f.recommended("/travel/0", r)...)
 		expect(t, "found", stored.found("zeppelin visa"), f.found("zeppelin visa")...)

@@ -72,6 +72,14 @@ func scored(entries []sparse.Entry) []site.ScoredPage {
 	return pages
 }
 
+func entries(pages []site.ScoredPage) sparse.Vector {
+	v := make(sparse.Vector, len(pages))
+	for i, p := range pages {
+		v[i] = sparse.Entry{ID: int32(p.Page), Weight: p.Score}
+	}
+	return v
+}
+
 // Neighbours lists the listed pages whose text is most like a page's, best
 // first, with their cosines.
 func (m *Model) Neighbours(id site.PageID) []site.ScoredPage {
@@ -114,7 +122,11 @@ func (m *Model) Similarities(from []site.ScoredPage, to []site.PageID, out []flo
 		clear(out[:len(to)])
 		return
 	}
-	for i, id := range to {
-		out[i] = factor * s.page.Dot(m.page(id).Terms.Head(gistTerms))
+	s.gists = s.gists[:0]
+	for _, id := range to {
+		s.gists = append(s.gists, m.page(id).Terms.Head(gistTerms))
+	}
+	for i, dot := range s.page.Dots(s.gists) {
+		out[i] = factor * dot
 	}
 }

@@ -167,11 +167,7 @@ func (q *query) fromIndex(k int) []sparse.Entry {
 	blend.Reset(q.model.vocabulary.size())
 	blend.AddSum(&q.s.page, q.pageWeight)
 	blend.AddSum(&q.s.interests, (1-q.pageWeight)*q.interestFactor)
-	var candidates []sparse.Entry
-	for _, p := range q.model.nearest(blend.Top(gistTerms, nil, nil), k, q.allows, q.s) {
-		candidates = append(candidates, sparse.Entry{ID: int32(p.Page), Weight: p.Score})
-	}
-	return candidates
+	return entries(q.model.nearest(blend.Top(gistTerms, nil, nil), k, q.allows, q.s))
 }
 
 func (q *query) score(id site.PageID) Match {
