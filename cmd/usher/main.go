@@ -7,4 +7,9 @@ import (
 	"example.com/usher/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	if os.Getenv("GOGC") == "" {
+		paceCollector()
+	}
+	os.Exit(cli.Main())
+}
