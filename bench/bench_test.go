@@ -2,18 +2,31 @@ package main
 
 import (
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"example.com/usher/internal/cli"
 	"example.com/usher/internal/testenv"
 )
 
+// TestMain lets the test's binary stand in for usher, which spares a build.
+func TestMain(m *testing.M) {
+	if os.Getenv("BENCH_AS_USHER") != "" {
+		os.Exit(cli.Main())
+	}
+	m.Run()
+}
+
 func TestRunsOnTinyInputs(t *testing.T) {
+	t.Setenv("BENCH_AS_USHER", "1")
+	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	testenv.Program(t, "wrk")
 	testenv.Program(t, "goaccess")
 	var out strings.Builder
-	err := run(t.Context(), []string{"-scale", "0.002", "-seconds", "1", "-run", "^(import|restore|personalize simulated).*SQLite"}, &out)
+	err := run(t.Context(), []string{"-usher", must(os.Executable()), "-scale", "0.002", "-seconds", "1",
+		"-run", "^(import|restore|personalize simulated).*SQLite"}, &out)
 	table := out.String()
 	if err != nil || strings.Count(table, "| SQLite |") != 4 || !strings.Contains(table, "GoAccess: ") || !strings.Contains(table, "bare net/http: ") {
 		t.Fatalf("%v\n%s", err, table)

@@ -140,6 +140,19 @@ type server struct {
 	ready result // how long it took to start
 }
 
+// awaitWork waits until an idle server has begun something heavy.
+func (s *server) awaitWork() {
+	idle := cpuTime(s.pid)
+	if idle == 0 {
+		skip("there is no /proc to show when the work begins")
+	}
+	for deadline := time.Now().Add(15 * time.Second); cpuTime(s.pid) < idle+200*time.Millisecond; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			fail("the server stayed idle")
+		}
+	}
+}
+
 // serve starts a server, which ends with the group of rows.
 func (u *install) serve(args ...string) *server {
 	s := &server{key: u.key("secret")}

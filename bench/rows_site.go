@@ -174,7 +174,7 @@ func (b *bench) trainingRow(db database, d *data, learned func() *install) {
 		learned().run("import", b.write("one.csv", func(w io.Writer) {
 			fmt.Fprintf(w, "time,visitor,page\n%s,late,%s\n", minute(0).Format(time.RFC3339), t.pages[0])
 		}))
-		time.Sleep(2500 * time.Millisecond)
+		s.awaitWork()
 
 		training, stop := context.WithCancel(b.ctx)
 		defer stop()
