@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -76,7 +77,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Learn and serve:", a.demoCommand(), a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand(), a.mailCommand())
 	group("Look inside:", a.suggestCommand(), a.evalCommand(), a.segmentsCommand(), a.pathsCommand(), a.exportCommand())
-	group("Manage:", a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand())
+	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand())
 	return root
 }
 
@@ -91,6 +92,9 @@ type runFunc = func(*cobra.Command, []string) error
 func (a *app) withService(run func(context.Context, *service.Service, []string) error) runFunc {
 	return func(c *cobra.Command, args []string) error {
 		database := cmp.Or(a.database, os.Getenv("USHER_DB"), defaultDatabase)
+		if _, err := os.Stat(database); errors.Is(err, fs.ErrNotExist) && !strings.Contains(database, "://") {
+			a.messages.line("Starting a new database: %s", database)
+		}
 		s, err := service.Open(c.Context(), database, service.Options{FormKey: os.Getenv("USHER_FORM_KEY"), Log: a.log})
 		if err != nil {
 			return err

@@ -50,7 +50,7 @@ func (a *app) suggestCommand() *cobra.Command {
 }
 
 func showAnswer(p printer, answer engine.Answer) {
-	p.line("On %s, %s of people go on", answer.Page, percent(answer.Continues))
+	p.line("On %s, the estimated chance of going on is %s", answer.Page, percent(answer.Continues))
 	if answer.Segment != nil {
 		p.line("Segment: %s (%s)", answer.Segment.Name, answer.Segment.ID)
 	}
@@ -76,6 +76,6 @@ func showAnswer(p printer, answer engine.Answer) {
 		why(append([]string{r.Reason}, r.Why...))
 	}
 	if len(answer.Next)+len(answer.Recommendations) == 0 && !answer.HeldOut {
-		p.heading("Nothing can be named yet. A page must be in the catalogue (--pages), or have 3 viewers (5 in a log).")
+		p.heading("Nothing to offer. To be named, a page must be in the catalogue (--pages), or have 3 viewers (5 in a log).")
 	}
 }

@@ -48,7 +48,7 @@ func (a *app) showSummary(p printer, s engine.Summary) {
 		p.heading("Forms: %s to prefill from", count(s.FormEntries, "entry", "entries"))
 	}
 	if len(s.Missing) > 0 {
-		p.heading("Missing")
+		p.heading("Missing or amiss")
 		for _, missing := range s.Missing {
 			p.paragraph(missing)
 		}

@@ -25,7 +25,7 @@ func (e *Engine) Home(p *Profile, reader Reader, limit int) (Home, error) {
 		return Home{HeldOut: true}, nil
 	}
 	home := Home{Segment: e.SegmentOf(p)}
-	categories := e.categoriesFor(&p.User, home.Segment)
+	categories := e.categoriesFor(&p.User, home.Segment, reader)
 	home.Categories = e.categoryNames(categories)
 
 	e.Model.Live.RLock()
@@ -69,10 +69,10 @@ func (e *Engine) seenBy(p *Profile) map[site.PageID]bool {
 
 // categoriesFor takes a user's stated interests, then their segment's
 // categories, and only where there are neither, the site's largest.
-func (e *Engine) categoriesFor(user *site.User, segment *Segment) []int {
+func (e *Engine) categoriesFor(user *site.User, segment *Segment, reader Reader) []int {
 	var categories []int
 	add := func(category int) {
-		if category >= 0 && e.Content.Categories()[category].Pages > 0 && len(categories) < homeCategories && !slices.Contains(categories, category) {
+		if category >= 0 && len(categories) < homeCategories && e.canNameCategory(category, reader) && !slices.Contains(categories, category) {
 			categories = append(categories, category)
 		}
 	}

@@ -68,6 +68,9 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 		Trail: v.trail, Now: r.Time, Also: v.also, Depth: v.limit, Cluster: cluster,
 	}, &v.ranking)
 
+	if v.page == site.NoPage && answer.Notice == "" {
+		answer.Notice = "Usher knows nothing of this page, so the answer goes by the rest of the site."
+	}
 	answer.Continues = rounded(v.ranking.Continues)
 	answer.Next = v.next()
 	answer.Links = v.rateLinks()
@@ -101,11 +104,29 @@ func (v *visit) locate(address string) {
 			v.trail = arrive(v.trail, r.Time, page)
 		}
 	}
+	if r.Reader != Owner {
+		v.trail = slices.DeleteFunc(v.trail, func(s site.Step) bool { return v.hidden(s.Page) })
+		for i := range v.trail {
+			if v.hidden(v.trail[i].From) {
+				v.trail[i].From = site.NoPage
+			}
+		}
+	}
+	if v.hidden(v.page) {
+		v.page = site.NoPage
+	}
 	v.trail = arrive(v.trail, r.Time, v.page)
 	v.links = v.links[:0]
 	for _, link := range r.Links {
 		v.links = append(v.links, pages.ID(v.Rules.Local(link, r.Page)))
 	}
+}
+
+// hidden reports whether the answer must be as if the page were unknown. What
+// is predicted from an account's page is what its one viewer read next, and
+// anyone with the public key can claim to be on that page.
+func (v *visit) hidden(page site.PageID) bool {
+	return v.request.Reader != Owner && !v.Content.Listed(page) && v.Model.Live.SomeoneElses(page, v.request.Person)
 }
 
 func (v *visit) seen(page site.PageID) bool {

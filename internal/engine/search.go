@@ -1,6 +1,10 @@
 package engine
 
-import "example.com/usher/internal/site"
+import (
+	"slices"
+
+	"example.com/usher/internal/site"
+)
 
 // Search finds catalogue pages by their text.
 func (e *Engine) Search(query string, limit int) (Search, error) {
@@ -30,16 +34,19 @@ type Category struct {
 	Pages int    `json:"pages"`
 }
 
-// Categories lists the content categories. Without a catalogue they are drawn
-// from addresses in a log, so browsers get none.
+// Categories lists the content categories that the reader may know of.
 func (e *Engine) Categories(reader Reader) []Category {
 	var categories []Category
-	if reader == Owner || e.Content.CatalogueSize() > 0 {
-		for _, c := range e.Content.Categories() {
-			if c.Pages > 0 {
-				categories = append(categories, Category{c.Name, c.Pages})
-			}
+	for i, c := range e.Content.Categories() {
+		if e.canNameCategory(i, reader) {
+			categories = append(categories, Category{c.Name, c.Pages})
 		}
 	}
 	return categories
+}
+
+// canNameCategory keeps from browsers the categories that only a log's addresses gave.
+func (e *Engine) canNameCategory(category int, reader Reader) bool {
+	return e.Content.Categories()[category].Pages > 0 &&
+		(reader == Owner || slices.ContainsFunc(e.Content.Newest(category), e.Content.Listed))
 }

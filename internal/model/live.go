@@ -20,6 +20,7 @@ type Live struct {
 	audiences []site.Audience // by page
 	public    []bool          // by page
 	sources   session.Sources
+	hearsay   session.Hearsay
 	robots    map[site.PersonKey]bool // marked since training
 }
 
@@ -41,6 +42,11 @@ func newLive(pages *site.PageIndex, counts *signals.Counts, audiences []site.Aud
 // Public reports whether enough people viewed a page, and its address is plain
 // enough, for it to be nobody's private one.
 func (l *Live) Public(page site.PageID) bool { return int(page) < len(l.public) && l.public[page] }
+
+// SomeoneElses reports whether a page has had only a viewer or two, and not this person.
+func (l *Live) SomeoneElses(page site.PageID, person site.Person) bool {
+	return page != site.NoPage && int(page) < len(l.audiences) && l.audiences[page].Excludes(person.Key())
+}
 
 // Observe learns from events, which must come in commit order.
 func (l *Live) Observe(events []site.Event) {
@@ -66,7 +72,7 @@ func (l *Live) observe(e *site.Event) {
 	}
 	page := l.Pages.ID(e.Page)
 	if page == site.NoPage {
-		if l.Pages.Len() >= site.MaxModelPages {
+		if l.Pages.Len() >= site.MaxModelPages || e.Source == site.FromBrowser && !l.hearsay.Takes(e.Page) {
 			return
 		}
 		page = l.Pages.Add(e.Page)

@@ -39,6 +39,7 @@ type Facts struct {
 	Sessions, Steps    int
 	Robots, RobotViews int
 	Users, FormEntries int
+	Overlaps           int // days with views from both a log and a back end
 }
 
 // A Basis is the state of the store that a model has taken in: its position

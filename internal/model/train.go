@@ -34,7 +34,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	h, s := in.History, &in.Settings
 	m := &Model{Facts: Facts{
 		Recipe: Recipe(s), Start: h.Start, End: h.End, People: len(h.People),
-		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users),
+		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users), Overlaps: h.Sources.Overlaps(),
 	}}
 	m.Sessions, m.Steps = h.Size()
 

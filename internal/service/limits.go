@@ -1,10 +1,11 @@
 package service
 
 import (
-	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
@@ -13,10 +14,25 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// ErrLimited is the kind of error for a browser that is past its rate or the day's quota.
-var ErrLimited = errors.New("too many requests")
+// A LimitError refuses a browser that is past its rate or the day's quota.
+type LimitError struct {
+	message string
+	Wait    time.Duration
+}
 
-const limitedClients = 100_000
+func (e *LimitError) Error() string { return e.message }
+
+const (
+	limitedClients = 100_000
+	quotaShares    = 50
+	leastShare     = 5000
+)
+
+// A spender is a signed-in user, or else the network of an anonymous browser.
+type spender struct {
+	user    string
+	network netip.Prefix
+}
 
 // limits hold back browsers. Client addresses stay in this cache, and go nowhere else.
 type limits struct {
@@ -25,10 +41,14 @@ type limits struct {
 	mu     sync.Mutex
 	day    site.Time
 	events int
+	spent  *otter.Cache[spender, int]
 }
 
 func newLimits() *limits {
-	return &limits{clients: otter.Must(&otter.Options[netip.Prefix, *rate.Limiter]{MaximumSize: limitedClients})}
+	return &limits{
+		clients: otter.Must(&otter.Options[netip.Prefix, *rate.Limiter]{MaximumSize: limitedClients}),
+		spent:   otter.Must(&otter.Options[spender, int]{MaximumSize: limitedClients}),
+	}
 }
 
 // A Client is where a request comes from.
@@ -41,7 +61,7 @@ type Client struct {
 
 // Admit refuses a browser on a page of another site, or one that asks too often.
 // A token without an origin is an app's.
-func (c Caller) Admit(from Client) error {
+func (c *Caller) Admit(from Client) error {
 	if c.Reader == engine.Owner {
 		return nil
 	}
@@ -50,8 +70,16 @@ func (c Caller) Admit(from Client) error {
 	if (c.User == "" || from.Origin != "") && from.Proxied != c.Site && !slices.Contains(settings.Origins, from.Origin) {
 		return site.Errorf(site.ErrForbidden, "the origin %q is not among the site's origins in its settings", from.Origin)
 	}
-	if !c.Site.limits.allow(v.proxies.Client(from.Peer, from.ForwardedFor), settings.PublicPerSecond) {
-		return site.Errorf(ErrLimited, "the limit is %d requests a second from one address", settings.PublicPerSecond)
+	address, _ := netip.ParseAddr(v.proxies.Client(from.Peer, from.ForwardedFor))
+	network := netip.PrefixFrom(address, address.BitLen())
+	if address.Is6() && !address.IsLoopback() {
+		network, _ = address.Prefix(64) // one household has that many
+	}
+	if !c.Site.limits.allow(network, settings.PublicPerSecond) {
+		return &LimitError{fmt.Sprintf("the limit is %d requests a second from one address", settings.PublicPerSecond), time.Second}
+	}
+	if c.spender = (spender{network: network}); c.User != "" {
+		c.spender = spender{user: c.User}
 	}
 	return nil
 }
@@ -63,10 +91,7 @@ func (s *Service) KnowsOrigin(origin string) bool {
 	})
 }
 
-func (l *limits) allow(client string, perSecond int) bool {
-	address, _ := netip.ParseAddr(client)
-	// One household has a whole /64 of IPv6.
-	network, _ := address.Unmap().Prefix(min(64, address.Unmap().BitLen()))
+func (l *limits) allow(network netip.Prefix, perSecond int) bool {
 	limiter, ok := l.clients.GetIfPresent(network)
 	if !ok || limiter.Limit() != rate.Limit(perSecond) {
 		limiter = rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)
@@ -75,16 +100,28 @@ func (l *limits) allow(client string, perSecond int) bool {
 	return limiter.Allow()
 }
 
-// spend takes events from the day's quota.
-func (l *limits) spend(events, perDay int, now site.Time) error {
+// spend takes events from the day's quota. One address gets only a part of it,
+// and a signed-in user has a quota of their own, so that nobody can use up everyone's.
+func (l *limits) spend(who spender, events, perDay int, now site.Time) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if day := now / site.Day; day != l.day {
 		l.day, l.events = day, 0
+		l.spent.InvalidateAll()
 	}
-	if l.events+events > perDay {
-		return site.Errorf(ErrLimited, "the limit is %d events a day from browsers", perDay)
+	wait := time.Duration(site.Day-now%site.Day) * time.Millisecond
+	if who.user == "" && l.events+events > perDay {
+		return &LimitError{fmt.Sprintf("the limit is %d events a day from browsers", perDay), wait}
 	}
-	l.events += events
+	spent, _ := l.spent.GetIfPresent(who)
+	// Behind a proxy that does not pass addresses on, everyone shares a private one.
+	shared := who.network.Addr().IsLoopback() || who.network.Addr().IsPrivate()
+	if share := max(perDay/quotaShares, min(perDay, leastShare)); !shared && spent+events > share {
+		return &LimitError{fmt.Sprintf("the limit is %d events a day from one address or user", share), wait}
+	}
+	l.spent.Set(who, spent+events)
+	if who.user == "" {
+		l.events += events
+	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/forms"
@@ -31,24 +32,33 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error
 		}
 	}
 	if c.Reader != engine.Owner {
-		if err := s.limits.spend(len(events), e.Settings.Site.PublicPerDay, now); err != nil {
+		if err := s.limits.spend(c.spender, len(events), e.Settings.Site.PublicPerDay, now); err != nil {
 			return Receipt{}, err
 		}
 	}
-	events = slices.DeleteFunc(events, isEmptyForm)
-	if len(events) == 0 {
-		return Receipt{}, nil
-	}
-	stored, err := s.store.Append(ctx, events)
+	links := linksOfForms(events)
+	events = slices.DeleteFunc(events, func(e site.Event) bool { return isEmptyForm(e) || e.Type == site.Identify && !e.Links() })
+	stored, err := s.store.Append(ctx, append(events, links...))
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{len(stored.Stored) + stored.Forms, stored.Duplicates}
+	receipt := Receipt{len(stored.Stored) - len(links) + stored.Forms, stored.Duplicates}
 	s.service.metrics.events.Add(float64(receipt.Stored))
 	if n := len(stored.Stored); n > 0 {
 		err = s.observeUpTo(context.WithoutCancel(ctx), stored.Stored[n-1].Position, stored.Stored)
 	}
 	return receipt, err
+}
+
+// linksOfForms repeats what form entries say of who a visitor is. The entries
+// are kept apart from other events, and so never reach any node's trails.
+func linksOfForms(events []site.Event) (links []site.Event) {
+	for i := range events {
+		if e := &events[i]; e.Type == site.Form && e.Links() {
+			links = append(links, site.Event{Time: e.Time, Type: site.Identify, Source: e.Source, Person: e.Person})
+		}
+	}
+	return links
 }
 
 // Refuses says why Record would refuse an event, or returns nil.
@@ -114,6 +124,16 @@ func scrub(event *site.Event, settings *site.Settings) {
 	if event.Type == site.Query && isSecret("query", event.Name) {
 		event.Name = "(withheld)"
 	}
+	event.Page, event.Referrer = withoutSecret(event.Page), withoutSecret(event.Referrer)
+}
+
+// withoutSecret drops the parameters of an address if they hold a card number or the like.
+func withoutSecret(address string) string {
+	const shortestCard = 13
+	if path, query, _ := strings.Cut(address, "?"); len(query) > shortestCard && isSecret("query", strings.ReplaceAll(query, "+", " ")) {
+		return path
+	}
+	return address
 }
 
 func isSecret(field, value string) bool {

@@ -19,9 +19,8 @@ func (s *Site) Settings(ctx context.Context) (site.Settings, error) { return s.s
 
 // UpdateSettings applies a change if its result is sound.
 func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) error) error {
-	var repool *site.AddressRules
 	err := s.store.UpdateSettings(ctx, func(settings *site.Settings) error {
-		patterns, holdout := slices.Clone(settings.Addresses.Patterns), settings.Holdout
+		holdout := settings.Holdout
 		if err := change(settings); err != nil {
 			return err
 		}
@@ -37,29 +36,37 @@ func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) e
 		if err := settings.Check(); err != nil {
 			return err
 		}
-		if !slices.Equal(patterns, settings.Addresses.Patterns) {
-			repool = settings.AddressRules()
-		}
 		_, err := render.New(settings)
 		return err
 	})
-	if err == nil && repool != nil {
-		err = s.repool(ctx, repool)
-	}
 	if err != nil {
 		return err
 	}
-	return s.refresh(ctx)
+	return errors.Join(s.refresh(ctx), s.repool(ctx))
 }
 
 // repool applies new patterns to stored events, which takes the addresses that
 // they match out of the store, and keeps a file imported again from counting twice.
-func (s *Site) repool(ctx context.Context, rules *site.AddressRules) error {
-	return s.store.Rewrite(ctx, func(e *site.Event) bool {
+// It notes the patterns once it is through, so that an interrupted run is done again.
+func (s *Site) repool(ctx context.Context) error {
+	const pooledNote = "pooled patterns"
+	settings, err := s.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	pooled, err := note[[]string](ctx, s, pooledNote)
+	if err != nil || slices.Equal(pooled, settings.Addresses.Patterns) {
+		return err
+	}
+	rules := settings.AddressRules()
+	if err := s.store.Rewrite(ctx, func(e *site.Event) bool {
 		page, referrer := e.Page, e.Referrer
 		e.Page, e.Referrer = rules.Pool(page), rules.Pool(referrer)
 		return e.Page != page || e.Referrer != referrer
-	})
+	}); err != nil {
+		return err
+	}
+	return errors.Join(putNote(ctx, s, pooledNote, settings.Addresses.Patterns), s.refresh(ctx))
 }
 
 // AllowOrigin adds an origin to the site's, unless it is there.
@@ -79,8 +86,31 @@ func (s *Site) SettingsTOML(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return toml.Marshal(settings)
+	text, err := toml.Marshal(settings)
+	return append(text, tableExamples...), err
 }
+
+// tableExamples show the settings that have no line of their own while they are empty.
+const tableExamples = `
+# Tables of your own entries. To add one, take the marks off and edit it.
+#
+# [content.boost]          # factors on the recommendation score; a final * matches any ending
+# "/offers/*" = 2.0
+#
+# [content.keywords]       # your own categories
+# Savings = ["deposit", "interest"]
+#
+# [segments.names]         # by the ids that "usher segments" shows
+# s1 = "Savers"
+#
+# [forms.rules.transfer]   # for the form of that name
+# fields = ["payee", "iban"]
+# history = 50
+# back_end_only = true
+#
+# [templates.channels]     # "usher settings template NAME" prints a built-in one
+# text = "{{range .Sections}}{{range .Items}}{{.URL}} {{end}}{{end}}"
+`
 
 // ApplyTOML changes the settings that text names, and keeps the others. A table
 // of the owner's own entries, such as content.boost, is replaced as a whole.

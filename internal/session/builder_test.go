@@ -152,3 +152,16 @@ func TestTheOrderOfReadingChangesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestBrowsersCannotFillAModelWithAddresses(t *testing.T) {
+	for source, all := range map[site.Source]bool{site.FromBrowser: false, site.FromBackEnd: true} {
+		b, long := NewBuilder(nil, nil), strings.Repeat("x", 2000)
+		const sent = 17_000
+		for i := range sent {
+			b.Add(&site.Event{Time: noon, Source: source, Page: fmt.Sprint("/", i, long)})
+		}
+		if kept := b.Finish().Pages.Len(); (kept == sent) != all || kept == 0 {
+			t.Errorf("from %s, %d of %d were kept", source, kept, sent)
+		}
+	}
+}

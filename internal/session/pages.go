@@ -20,9 +20,25 @@ func (r renumbering) of(page site.PageID) site.PageID {
 }
 
 type viewedPage struct {
-	id    site.PageID
-	views int
-	first site.Time
+	id      site.PageID
+	views   int
+	first   site.Time
+	vouched bool // by more than a browser's word
+}
+
+// Hearsay bounds the addresses that only browsers have reported, since anyone
+// with the public key can make up any number. It counts their bytes.
+type Hearsay int
+
+const maxHearsay, pageOverhead = 32 << 20, 128
+
+// Takes reports whether there is room for one more address, and counts it if so.
+func (h *Hearsay) Takes(address string) bool {
+	if *h >= maxHearsay {
+		return false
+	}
+	*h += Hearsay(len(address) + pageOverhead)
+	return true
 }
 
 // numberPages gives the history its pages, its span and its views by source.
@@ -33,17 +49,22 @@ func (b *Builder) numberPages(h *History) renumbering {
 			h.Start, h.End = min(cmp.Or(h.Start, r.time), r.time), max(h.End, r.time)
 			if r.kind == site.View {
 				p := &pages[r.page]
-				*p = viewedPage{r.page, p.views + 1, min(cmp.Or(p.first, r.time), r.time)}
+				*p = viewedPage{r.page, p.views + 1, min(cmp.Or(p.first, r.time), r.time), p.vouched || r.source != site.FromBrowser}
 				h.Sources.Add(r.time, r.source)
 			}
 		}
 	}
 	byAddress := func(p, q viewedPage) int { return strings.Compare(b.pages.Address(p.id), b.pages.Address(q.id)) }
 	viewed := slices.DeleteFunc(pages[b.catalogue:], func(p viewedPage) bool { return p.views == 0 })
-	if room := max(0, site.MaxModelPages-b.catalogue); len(viewed) > room {
-		slices.SortFunc(viewed, func(p, q viewedPage) int { return cmp.Or(q.views-p.views, byAddress(p, q)) })
-		viewed = viewed[:room]
-	}
+	slices.SortFunc(viewed, func(p, q viewedPage) int {
+		if p.views != q.views {
+			return q.views - p.views
+		}
+		return byAddress(p, q)
+	})
+	var hearsay Hearsay
+	viewed = slices.DeleteFunc(viewed, func(p viewedPage) bool { return !p.vouched && !hearsay.Takes(b.pages.Address(p.id)) })
+	viewed = viewed[:min(len(viewed), max(0, site.MaxModelPages-b.catalogue))]
 	slices.SortFunc(viewed, func(p, q viewedPage) int { return cmp.Or(cmp.Compare(p.first, q.first), byAddress(p, q)) })
 
 	h.Pages = site.NewPageIndex(b.pages.Addresses()[:b.catalogue]...)

@@ -176,12 +176,17 @@ func (r *AddressRules) splitQuery(query string) (kept, search string) {
 		}
 		if identifies {
 			pairs = append(pairs, name+"="+url.QueryEscape(value))
-		} else if search == "" {
+		} else if search == "" && !isShareCode(value) {
 			search = CleanQuery(value)
 		}
 	}
 	slices.Sort(pairs)
 	return strings.Join(slices.Compact(pairs), "&"), search
+}
+
+// isShareCode knows the "?s=20" that some apps add to the links they share.
+func isShareCode(value string) bool {
+	return len(value) == 2 && strings.Trim(value, "0123456789") == ""
 }
 
 // CleanQuery gives equal searches equal words: lower case, single spaces.
@@ -200,7 +205,8 @@ func (r *AddressRules) Pool(address string) string {
 }
 
 // pool applies the first pattern that matches the start of p. A part in braces
-// matches any one part, and what follows the pattern is kept.
+// matches any one part, and what follows the pattern is kept. A pattern
+// without braces is an exception to those after it.
 func (r *AddressRules) pool(p string) (string, bool) {
 	if len(r.patterns) == 0 {
 		return "", false
@@ -211,7 +217,8 @@ func (r *AddressRules) pool(p string) (string, bool) {
 			return want == got || got != "" && strings.HasPrefix(want, "{")
 		}) {
 			copy(parts, pattern)
-			return strings.Join(parts, "/"), true
+			pooled := strings.Join(parts, "/")
+			return pooled, strings.Contains(pooled, "/{")
 		}
 	}
 	return "", false

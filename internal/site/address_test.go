@@ -9,7 +9,7 @@ import (
 func testRules() *AddressRules {
 	s := DefaultSettings()
 	s.Site.Origins = []string{"https://www.example.com"}
-	s.Addresses.Patterns = []string{"/accounts/{id}"}
+	s.Addresses.Patterns = []string{"/accounts/overview", "/accounts/{id}"}
 	return s.AddressRules()
 }
 
@@ -25,6 +25,8 @@ func TestCanonical(t *testing.T) {
 		{"/?view=full&utm_source=x&token=secret&id=7", "/?id=7&view=full", ""},
 		{"/find?q=Fixed+%20Rate&email=a@b.c", "/find", "fixed rate"},
 		{"/accounts/4471/statement?id=9", "/accounts/{id}/statement", ""},
+		{"/accounts/overview?page=2", "/accounts/overview?page=2", ""},
+		{"/news/rates?s=09", "/news/rates", ""},
 		{"/accounts/", "/accounts/", ""},
 		{"/<script>\x1b", "/%3Cscript%3E%1B", ""},
 	} {
@@ -76,7 +78,7 @@ func TestKindsOfAddress(t *testing.T) {
 			"/ /administration-costs /capital /blog/2024/05/top-10-tips-for-2024 /wiki/Charles_II_of_England /docs/XMLHttpRequestUpload /shuttle/sts-70-day-03-highlights.html /item/87a99ad922"},
 		"gate": {IsGate, "/admin/ /en/login /wp-login.php?x=1", "/admin.html /api/users /docs/guides/login /o/123e4567-e89b-12d3-a456-426614174000"},
 		"action": {IsAction,
-			"/logout /account/sign-out /cart/add /post/7/delete /download/app /files/report.pdf /addToCart.php /logout.html /?view=delete",
+			"/logout /account/sign-out /cart/add /post/7/delete /download/app /files/report.pdf /addToCart.php /logout.html /?view=delete /deleteuser.php?id=3 /addtocart /account/logout_user.html",
 			"/ /cartoons /deleted-scenes /news/outlook /sql-delete.html /blog/how-to-delete-an-account"},
 	} {
 		for _, address := range strings.Fields(c.yes + " " + c.no) {

@@ -27,7 +27,7 @@ type SiteSettings struct {
 type AddressSettings struct {
 	PageParameters   []string `toml:"page_parameters" comment:"Query parameters that identify a page. Others are dropped."`
 	SearchParameters []string `toml:"search_parameters" comment:"Query parameters that carry a search."`
-	Patterns         []string `toml:"patterns" comment:"Addresses to pool before they are stored, as in /accounts/{id}."`
+	Patterns         []string `toml:"patterns" comment:"Addresses to pool before they are stored, as in /accounts/{id}. A plain path keeps that page out of the patterns after it."`
 }
 
 type LogSettings struct {

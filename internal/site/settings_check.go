@@ -46,7 +46,7 @@ func (s *Settings) Check() error {
 		err = cmp.Or(err, require(OriginOf(origin) == origin && origin != "", "site.origins", origin, "a scheme and a host alone, as in https://example.com"))
 	}
 	for _, pattern := range s.Addresses.Patterns {
-		err = cmp.Or(err, require(strings.HasPrefix(pattern, "/") && strings.Contains(pattern, "/{"), "addresses.patterns", pattern, "a path with a part in braces, as in /accounts/{id}"))
+		err = cmp.Or(err, require(len(pattern) > 1 && pattern[0] == '/' && !strings.ContainsAny(pattern, "*:?"), "addresses.patterns", pattern, "a path, with braces for what varies, as in /accounts/{id}"))
 	}
 	for _, proxy := range s.Logs.TrustedProxies {
 		_, notRange := netip.ParsePrefix(proxy)

@@ -33,11 +33,15 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 		}
 	}
 	if route.in != nil {
-		limit := int64(site.MaxPublicBodyBytes)
-		if c.Reader == engine.Owner || key == "" && route.writeKey {
-			limit = site.MaxBodyBytes
+		switch {
+		case c.Reader == engine.Owner:
+			err = a.inFlight.hold(func() error { return readBody(c.w, c.r, body, site.MaxBodyBytes) })
+		case key == "" && route.writeKey:
+			err = a.unproven.hold(func() error { return readBody(c.w, c.r, body, site.MaxBodyBytes) })
+		default:
+			err = readBody(c.w, c.r, body, site.MaxPublicBodyBytes)
 		}
-		if err := readBody(c.w, c.r, body, limit); err != nil {
+		if err != nil {
 			return err
 		}
 		if c.body = body.Bytes(); c.Reader != engine.Owner {

@@ -16,17 +16,18 @@ import (
 )
 
 const (
-	maxInFlight = 512 // past this, requests are refused rather than queued
+	maxInFlight = 512
+	maxUnproven = 32 // large bodies that are being read to find their key
 	bodyWait    = 30 * time.Second
 )
 
 type api struct {
-	service  *service.Service
-	proxied  *service.Site
-	inFlight chan struct{}
-	busyLog  rate.Sometimes
-	requests *prometheus.CounterVec
-	seconds  *prometheus.HistogramVec
+	service            *service.Service
+	proxied            *service.Site
+	inFlight, unproven slots
+	busyLog, skipLog   rate.Sometimes
+	requests           *prometheus.CounterVec
+	seconds            *prometheus.HistogramVec
 }
 
 // Mount adds the API's routes to mux. proxied is the site whose pages this
@@ -34,7 +35,8 @@ type api struct {
 func Mount(mux *http.ServeMux, s *service.Service, proxied *service.Site) {
 	metrics := promauto.With(s.Metrics())
 	a := &api{
-		service: s, proxied: proxied, inFlight: make(chan struct{}, maxInFlight), busyLog: rate.Sometimes{Interval: time.Minute},
+		service: s, proxied: proxied, inFlight: make(slots, maxInFlight), unproven: make(slots, maxUnproven),
+		busyLog: rate.Sometimes{Interval: time.Minute}, skipLog: rate.Sometimes{Interval: time.Minute},
 		requests: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "usher_requests_total", Help: "API requests answered.",
 		}, []string{"route", "status"}),
@@ -59,6 +61,7 @@ func Mount(mux *http.ServeMux, s *service.Service, proxied *service.Site) {
 // A call is one request on its way through a route.
 type call struct {
 	service.Caller
+	api  *api
 	ctx  context.Context
 	w    http.ResponseWriter
 	r    *http.Request
@@ -73,7 +76,7 @@ func (a *api) handler(route route) http.HandlerFunc {
 		w.Header()["Cache-Control"] = noStore
 		w.Header()["X-Content-Type-Options"] = noSniff
 		a.allowOrigin(w, r)
-		if err := a.serve(route, &call{ctx: r.Context(), w: w, r: r}); err != nil {
+		if err := a.serve(route, &call{api: a, ctx: r.Context(), w: w, r: r}); err != nil {
 			a.requests.WithLabelValues(name, strconv.Itoa(a.fail(w, r, name, err))).Inc()
 		} else {
 			succeeded.Inc()
@@ -85,16 +88,24 @@ func (a *api) handler(route route) http.HandlerFunc {
 var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
 
 func (a *api) serve(route route, c *call) error {
-	select {
-	case a.inFlight <- struct{}{}:
-		defer func() { <-a.inFlight }()
-	default:
-		return site.Errorf(site.ErrBusy, "this node has %d requests under way", maxInFlight)
-	}
 	body := newBuffer()
 	defer recycle(body)
+	// A slot is taken only now, or slow requests without a key could hold them all.
 	if err := a.admit(route, c, body); err != nil {
 		return err
 	}
-	return route.serve(c)
+	return a.inFlight.hold(func() error { return route.serve(c) })
+}
+
+// slots bound some work. Past their number it is refused rather than queued.
+type slots chan struct{}
+
+func (s slots) hold(work func() error) error {
+	select {
+	case s <- struct{}{}:
+		defer func() { <-s }()
+		return work()
+	default:
+		return site.Errorf(site.ErrBusy, "this node has %d such requests under way", cap(s))
+	}
 }

@@ -79,7 +79,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	s.OK(s.Secret, "PUT /v1/users/cy", `{"attributes":`+values+`}`)
 	s.OK(s.Secret, "POST /v1/identify", `{"userId":"di","traits":`+values+`,"context":{"ip":"192.0.2.77"}}`)
 	s.OK(s.Secret, postEvents, `{"events":[{"user":"ann","page":"/in?password=hunter2-x","referrer":"https://site.test/?cvv=cvv-731"},
-		{"user":"ann","page":"/find?q=4111+1111+1111+1111"}]}`)
+		{"user":"ann","page":"/find?q=4111+1111+1111+1111"}, {"user":"ann","page":"/pay?id=4111111111111111"}]}`)
 	im, row := s.Import(service.ReadOptions{}), "Acme Water,hunter2-x,4111 1111 1111 1111,cvv-731\n"
 	webtest.Must(t, im.Forms(t.Context(), "forms", strings.NewReader("time,user,form,payee,password,note,cvv\n2025-03-05,ed,pay,"+row)))
 	webtest.Must(t, im.Users(t.Context(), "users", strings.NewReader("user,payee,password,note,cvv\nflo,"+row)))
@@ -92,7 +92,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 			t.Errorf("the payee of %s was not kept: %s", user, data)
 		}
 	}
-	for _, secret := range []string{"hunter2-x", "4111 1111", "cvv-731", "192.0.2.77"} {
+	for _, secret := range []string{"hunter2-x", "4111 1111", "41111111", "cvv-731", "192.0.2.77"} {
 		if strings.Contains(held, secret) {
 			t.Errorf("%s was stored", secret)
 		}
@@ -157,5 +157,52 @@ func TestOnlyPlainCatalogueLinksArePrefetched(t *testing.T) {
 	}
 	if link := ask(t, s.Site, s.Public, `{"page":"/tea/black","links":["/tea/green"]}`).Links[0]; link.Prefetch || link.Level != engine.High {
 		t.Errorf("where nearly everyone leaves: %+v", link)
+	}
+}
+
+func TestClaimingToBeOnSomeonesPageTellsNothingOfThem(t *testing.T) {
+	s := webtest.Start(t)
+	s.OK(s.Secret, putPages, library)
+	s.Learn(walks(map[string]int{"/tea/ /tea/green": 30, "/bikes/chain /tea/black": 30}))
+	view(s.Site, s.Secret, `"user":"ann"`, "/accounts/1", "/bikes/brakes")
+	view(s.Site, s.Token("bob", time.Hour), `"visitor":"`+tagVisitor+`"`, "/accounts/2", "/bikes/brakes")
+	for _, when := range []string{"before training", "after training"} {
+		for _, question := range []string{`"page":"/accounts/N"`, `"page":"/tea/","history":["/accounts/N"]`} {
+			answer := func(account string) string {
+				body := `{"explain":true,` + strings.Replace(question, "N", account, 1) + `}`
+				return strings.ReplaceAll(s.OK(s.Public, postPersonalize, body), "/accounts/"+account, "")
+			}
+			if unused := answer("3"); answer("1") != unused || answer("2") != unused {
+				t.Errorf("%s, %s tells the accounts apart:\n%s%s%s", when, question, answer("1"), answer("2"), unused)
+			}
+		}
+		if own := ask(t, s.Site, s.Token("bob", time.Hour), `{"page":"/accounts/2"}`); own.Notice != "" {
+			t.Errorf("%s, the page is unknown to its own viewer: %+v", when, own)
+		}
+		s.Learn("")
+	}
+}
+
+func TestSectionsOfALogDoNotReachBrowsers(t *testing.T) {
+	s := webtest.Start(t)
+	s.Learn(walks(map[string]int{"/falcon/plan /falcon/budget /falcon/team": 20, "/news/a /news/b /news/c": 20}))
+	s.OK(s.Secret, putPages, library)
+	if got := s.OK(s.Secret, "GET /v1/categories", ""); !strings.Contains(got, "Falcon") {
+		t.Fatalf("the owner got %s", got)
+	}
+	home := webtest.Decode[engine.Home](t, s.OK(s.Token("ann", time.Hour), "GET /v1/users/ann/home", ""))
+	if got := s.OK(s.Public, "GET /v1/categories", "") + strings.Join(home.Categories, " "); strings.Contains(got, "Falcon") {
+		t.Errorf("a browser got %s", got)
+	}
+}
+
+func TestAFormEntryLinksAtOnce(t *testing.T) {
+	s := webtest.Start(t)
+	question := `{"page":"/","visitor":"` + tagVisitor + `"}`
+	view(s.Site, s.Public, `"visitor":"`+tagVisitor+`"`, "/", "/before", "/")
+	s.OK(s.Public, postPersonalize, question)
+	receipt := s.OK(s.Token("ann", time.Hour), postEvents, `{"events":[{"type":"form","visitor":"`+tagVisitor+`","form":"f","values":{"a":"b"}}]}`)
+	if got := s.OK(s.Public, postPersonalize, question); strings.Contains(got, "/before") || !strings.Contains(receipt, `"stored":1,`) {
+		t.Errorf("after %s the linked visitor id got %s", receipt, got)
 	}
 }

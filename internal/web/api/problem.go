@@ -2,7 +2,9 @@ package api
 
 import (
 	"errors"
+	"math"
 	"net/http"
+	"strconv"
 
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
@@ -19,6 +21,7 @@ const problemType = "application/problem+json"
 
 // StatusOf is the HTTP status for an error. Only with 500 is its message not for the caller.
 func StatusOf(err error) int {
+	_, limited := errors.AsType[*service.LimitError](err)
 	switch {
 	case errors.Is(err, site.ErrInvalid):
 		return http.StatusBadRequest
@@ -30,7 +33,7 @@ func StatusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, service.ErrLimited):
+	case limited:
 		return http.StatusTooManyRequests
 	case errors.Is(err, site.ErrBusy):
 		return http.StatusServiceUnavailable
@@ -44,7 +47,8 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, route string, err err
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests:
-		w.Header().Set("Retry-After", "1")
+		limit, _ := errors.AsType[*service.LimitError](err)
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(limit.Wait.Seconds()))))
 	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 		a.busyLog.Do(func() { a.service.Log().Warn("refusing requests", "route", route, "error", err) })

@@ -25,7 +25,11 @@ func segmentRoutes() []route {
 	for _, kind := range []string{"page", "track", "identify", "alias"} {
 		list = append(list, handle(func(c *call, m *SegmentMessage) (*SegmentReply, error) {
 			m.Type = kind
-			return trackAll(c, []SegmentMessage{*m}, SegmentContext{})
+			reply, err := trackAll(c, []SegmentMessage{*m}, SegmentContext{})
+			if err == nil && len(reply.Skipped) > 0 {
+				err = site.Errorf(site.ErrInvalid, "%s", reply.Skipped[0])
+			}
+			return reply, err
 		}, segment(kind)))
 	}
 	return list
@@ -101,13 +105,19 @@ func trackAll(c *call, messages []SegmentMessage, shared SegmentContext) (*Segme
 			err = c.UpdateUser(c.ctx, event.User, m.addTraits)
 		}
 		switch {
-		case errors.Is(err, site.ErrInvalid) && len(messages) > 1:
+		case errors.Is(err, site.ErrInvalid):
 			reply.Skipped = append(reply.Skipped, fmt.Sprintf("message %d: %v", i+1, err))
 		case err != nil:
 			return nil, err
-		case event.Type != site.Identify || event.Links():
+		default:
 			events = append(events, event)
 		}
+	}
+	if len(reply.Skipped) > 0 {
+		// The libraries show nobody a successful reply.
+		c.api.skipLog.Do(func() {
+			c.api.service.Log().Warn("skipping Segment messages; the reply's \"skipped\" says why", "site", c.Site.Name(), "messages", len(reply.Skipped))
+		})
 	}
 	_, err := c.Record(c.ctx, events)
 	return reply, err
