@@ -51,7 +51,7 @@ func TestDemoInABrowser(t *testing.T) {
 	bank, dashboard := startDemo(t)
 	tab := chromium.Tab(t)
 	const (
-		homeTopics = `[...new Set([...document.querySelectorAll("[data-part=articles] .reason")].map((e) => e.textContent))].sort().join()`
+		homeTopics = `[...document.querySelectorAll("[data-part=articles] .reason")].map((e) => e.textContent)`
 		offer      = `[...document.querySelectorAll("[data-usher-segment]:not([hidden])")].map((e) => e.dataset.usherSegment).join()`
 		markedMenu = `[...document.querySelectorAll("nav [data-usher-level]:not([data-usher-level=normal])")].map((e) => e.textContent)`
 	)
@@ -67,15 +67,15 @@ func TestDemoInABrowser(t *testing.T) {
 	tab.Click(".consent [value=yes]")
 	tab.Expect(`localStorage.length`, "1")
 
-	for _, c := range []struct{ name, segment, topics, marked, unmarked string }{
-		{"Student", "Students", "From Students,From Travel", "Students", "Business"},
-		{"Home buyer", "Home buyers", "From Mortgages,From Saving", "Mortgages", "Investing"},
-		{"Retiree", "Retired investors", "From Investing,From Saving,From Security", "News", "Students"},
-		{"Shop owner", "Small businesses", "From Business,From Saving", "Accounts", "Travel"},
+	for _, c := range []struct{ name, segment, topic, marked, unmarked string }{
+		{"Student", "Students", "Travel", "Students", "Business"},
+		{"Home buyer", "Home buyers", "Mortgages", "Mortgages", "Investing"},
+		{"Retiree", "Retired investors", "Investing", "News", "Students"},
+		{"Shop owner", "Small businesses", "Business", "Accounts", "Travel"},
 	} {
 		become(c.name)
 		tab.Expect(offer, c.segment)
-		tab.Expect(homeTopics, c.topics)
+		tab.Wait(homeTopics + `.includes("From ` + c.topic + `") && !` + homeTopics + `.includes("From ` + c.unmarked + `")`)
 		tab.Wait(markedMenu + `.includes("` + c.marked + `") && !` + markedMenu + `.includes("` + c.unmarked + `")`)
 		tab.Wait(`!!document.querySelector("[data-usher=shortcuts] a")`)
 	}
@@ -84,8 +84,11 @@ func TestDemoInABrowser(t *testing.T) {
 	tab.Expect(field("biller"), "Clearway Waste")
 	tab.Go(bank + "/transfer")
 	tab.Expect(field("payee"), "Stonebridge Flour Mill")
+	tab.Eval(`document.querySelector("[name=payee]").select()`)
+	tab.Type("[name=payee]", "Market Square Estates")
+	tab.Expect(field("reference"), "Unit 4")
 	tab.Click(".usher-note span button")
-	tab.Expect(field("payee")+" + "+field("account"), "")
+	tab.Expect(field("payee")+" + "+field("account"), "Market Square Estates")
 	become("Student")
 	tab.Expect(field("payee")+" + "+field("amount"), "Mill Road House Kitty35.00")
 	tab.Click(".send button")

@@ -33,6 +33,7 @@ func Configure(s *site.Settings, now time.Time) {
 	s.Site.Title = bank.Name + " (simulated)"
 	s.Mail.From = bank.Name + " <news@larkmoor.example>"
 	s.Holdout = site.HoldoutSettings{Share: 0.1, Since: simulation.Launch(now).UTC().Format(time.RFC3339)}
+	s.Navigation.Clusters = 6
 	s.Forms.Support = 0.1 // so that the rent is offered beside the weekly payment
 	// Only the bank knows which payments went through.
 	s.Forms.Rules = map[string]site.FormRule{simulation.TransferForm: {BackEndOnly: true}, simulation.BillForm: {BackEndOnly: true}}

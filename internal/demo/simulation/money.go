@@ -23,7 +23,7 @@ type payment struct {
 }
 
 // payments follows a person's habits through the last so many days. The first
-// habit of each form is the frequent one, and for a typical customer it is due today.
+// habit of each form is the frequent one, and for a typical customer it is due by now.
 func (p *person) payments(span int, typical bool) (payments []payment) {
 	follow := func(form string, habits []Habit) {
 		for i, habit := range habits {
@@ -32,14 +32,11 @@ func (p *person) payments(span int, typical bool) (payments []payment) {
 			last := 1 + p.IntN(habit.Every)
 			if !typical {
 				habit.Amount = habit.Amount * ledger.Pence(70+p.IntN(60)) / 100
-			} else if last = habit.Every; i > 0 {
+			} else if last = habit.Every + 1; i > 0 {
 				last = habit.Every * 2 / 3
 			}
 			for daysAgo := last; daysAgo <= span; daysAgo += habit.Every {
 				due := payment{Habit: habit, time: p.timeOn(daysAgo), form: form}
-				if !typical && p.chance(0.05) {
-					due.Amount += ledger.Pence(p.IntN(2000))
-				}
 				due.values = map[string]string{"from": p.kind.Accounts[0], "amount": due.Amount.Plain()}
 				if form == BillForm {
 					due.values["biller"], due.values["customer_number"] = habit.Party, number

@@ -32,6 +32,7 @@ var kindsTOML []byte
 // A Kind is a sort of customer.
 type Kind struct {
 	Name, Segment, About         string
+	Share                        float64 // of all people
 	Age                          [2]int
 	Income                       float64
 	Occupations, Housing, Device []string
@@ -88,7 +89,7 @@ func Run(library *content.Library, now time.Time, heldOut HeldOut) (*History, er
 	}
 	w := &world{library: library, kinds: file.Kinds, now: now, heldOut: heldOut}
 	for i := range customers + visitors {
-		p := &person{world: w, Rand: rand.New(rand.NewPCG(uint64(i), 2004)), kind: w.kinds[i%len(w.kinds)]}
+		p := &person{world: w, Rand: rand.New(rand.NewPCG(uint64(i), 2004))}
 		var err error
 		switch {
 		case i < len(w.kinds):
@@ -126,7 +127,7 @@ func (p *person) liveAsFeatured(number int) (err error) {
 			return err
 		}
 	}
-	p.taste, p.avoided = p.kind, map[string]bool{}
+	p.kind, p.taste, p.avoided = p.kinds[number], p.kinds[number], map[string]bool{}
 	for _, c := range p.library.Categories {
 		for i, page := range slices.Concat(c.News, c.Products) {
 			p.avoided[page.Path] = i < 3 || i == len(c.News)+2
@@ -134,15 +135,15 @@ func (p *person) liveAsFeatured(number int) (err error) {
 	}
 	p.register(true)
 	payments := p.payments(days, true)
-	p.bank(days, 40, payments)
+	p.bank(days, 90, payments)
 	p.Featured = append(p.Featured, Customer{p.kind, p.user, p.book(payments)})
 	return nil
 }
 
 // liveAsCustomer gives some the taste of another kind, which the rounds of re-classification then find.
 func (p *person) liveAsCustomer(number int) (err error) {
-	p.user, p.taste = fmt.Sprintf("c%d", 1000+number), p.kind
-	if p.chance(0.2) {
+	p.user, p.kind = fmt.Sprintf("c%d", 1000+number), p.someKind()
+	if p.taste = p.kind; p.chance(0.2) {
 		p.taste = pick(p, p.kinds)
 	}
 	p.register(false)
@@ -157,7 +158,7 @@ func (p *person) liveAsCustomer(number int) (err error) {
 }
 
 func (p *person) liveAsVisitor(number int) (err error) {
-	p.visitor, p.taste = fmt.Sprintf("v%d", number), pick(p, p.kinds)
+	p.visitor, p.taste = fmt.Sprintf("v%d", number), p.someKind()
 	span := days
 	if p.chance(0.6) { // a campaign came with the launch
 		span = suggestingDays
@@ -179,6 +180,16 @@ func (p *person) bank(span, visits int, payments []payment) {
 	for _, due := range payments {
 		p.visit(due.time).pay(due)
 	}
+}
+
+func (p *person) someKind() *Kind {
+	draw := p.Float64()
+	for _, kind := range p.kinds {
+		if draw -= kind.Share; draw < 0 {
+			return kind
+		}
+	}
+	return p.kinds[0]
 }
 
 // someTime draws a moment of the last so many days. Weekends are quieter.

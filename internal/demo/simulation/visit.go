@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -75,14 +76,14 @@ func (v *visit) runErrand(errand string) {
 		v.read(v.choose(slices.Concat(topic.Products, topic.Products, topic.News)))
 	case "news":
 		v.open(content.News)
-		v.read(v.choose(topic.News))
+		v.read(cmp.Or(v.suggest("news", 0.5), v.choose(topic.News)))
 	case "search":
 		v.search(topic)
 	}
 }
 
 func (v *visit) search(topic *content.Category) {
-	if v.chance(0.2) { // for what the bank has no page about
+	if v.chance(0.12) { // for what the bank has no page about
 		v.record(client.Event{Type: client.Query, Page: content.Search, Query: v.weighted(map[string]float64{
 			"bitcoin": 5, "cheque": 4, "swift bic": 3, "probate": 2, "morgage": 2, "attorney": 1,
 		})})
@@ -111,11 +112,11 @@ func (v *visit) pay(due payment) {
 func (v *visit) read(page *content.Page) {
 	for n := 0; page != nil && n < maxReadings; n++ {
 		v.open(page.Path)
-		if page.Published.IsZero() && v.chance(0.09) {
+		if page.Published.IsZero() && v.chance(0.16) {
 			v.record(client.Event{Type: client.Goal, Page: page.Path, Goal: "apply: " + page.Category.Name})
 			return
 		}
-		next := v.suggest("read next", 0.3)
+		next := v.suggest("read next", 0.42)
 		if next == nil && len(page.Links) > 0 && v.chance(0.35) {
 			next = v.choose([]*content.Page{v.library.Pages[pick(v.person, page.Links)]})
 		}

@@ -1,6 +1,10 @@
 package outbox
 
 import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"net/http/httptest"
 	"net/mail"
 	"net/url"
 	"strings"
@@ -15,6 +19,10 @@ func put(t *testing.T, address string, messages int) error {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return putAll(t, relay, messages)
+}
+
+func putAll(t *testing.T, relay *Relay, messages int) error {
 	defer relay.Close()
 	for range messages {
 		m := Message{From: &mail.Address{Address: "news@site.test"}, To: &mail.Address{Address: "ann@reader.test"}, Subject: "Hello", Text: "a", HTML: "a"}
@@ -23,6 +31,29 @@ func put(t *testing.T, address string, messages int) error {
 		}
 	}
 	return nil
+}
+
+func withPassword(server *relaytest.Relay, password string) string {
+	return strings.Replace(server.URL, "://", "://"+url.UserPassword("usher", password).String()+"@", 1)
+}
+
+func TestSTARTTLSChecksTheCertificate(t *testing.T) {
+	lender := httptest.NewTLSServer(nil) // of a certificate for loopback
+	defer lender.Close()
+	server := relaytest.StartTLS(t, &tls.Config{Certificates: lender.TLS.Certificates})
+	address := withPassword(server, relaytest.Password) + "?tls=on"
+	if err := put(t, address, 1); err == nil || !strings.Contains(err.Error(), "certificate") {
+		t.Errorf("an unknown certificate gave %v", err)
+	}
+	relay, _ := NewRelay(address)
+	trusting := &tls.Config{ServerName: "127.0.0.1", RootCAs: x509.NewCertPool()}
+	trusting.RootCAs.AddCert(lender.Certificate())
+	if err := cmp.Or(relay.client.SetTLSConfig(trusting), putAll(t, relay, 1)); err != nil {
+		t.Fatal(err)
+	}
+	if taken := server.Taken(); len(taken) != 1 || taken[0].SignedIn != "usher" {
+		t.Errorf("the relay took %+v", taken)
+	}
 }
 
 func TestTLSIsRequiredAwayFromLoopback(t *testing.T) {
@@ -60,13 +91,10 @@ func TestABadURLIsRefusedWithoutShowingItsPassword(t *testing.T) {
 func TestSignsInAgainOnEachNewConnection(t *testing.T) {
 	server := relaytest.Start(t)
 	server.LimitConnections(2)
-	with := func(password string) string {
-		return strings.Replace(server.URL, "://", "://"+url.UserPassword("usher", password).String()+"@", 1)
-	}
-	if err := put(t, with("wrong"), 1); err == nil {
+	if err := put(t, withPassword(server, "wrong"), 1); err == nil {
 		t.Error("a wrong password passed")
 	}
-	if err := put(t, with(relaytest.Password), 5); err != nil {
+	if err := put(t, withPassword(server, relaytest.Password), 5); err != nil {
 		t.Fatal(err)
 	}
 	if taken := server.Taken(); len(taken) != 5 || taken[4].SignedIn != "usher" {

@@ -2,6 +2,7 @@
 package relaytest
 
 import (
+	"crypto/tls"
 	"io"
 	"net"
 	"slices"
@@ -15,7 +16,7 @@ import (
 // Password is the one that a Relay accepts, from any user.
 const Password = "p@ss/word"
 
-// A Relay keeps the mail that it takes. It offers no TLS.
+// A Relay keeps the mail that it takes.
 type Relay struct {
 	URL string
 
@@ -29,15 +30,18 @@ type Relay struct {
 // A Mail is one message as it arrived.
 type Mail struct{ SignedIn, To, Raw string }
 
-// Start runs a relay until the test ends.
-func Start(t testing.TB) *Relay {
+// Start runs a relay without TLS until the test ends.
+func Start(t testing.TB) *Relay { return StartTLS(t, nil) }
+
+// StartTLS runs a relay that offers STARTTLS, and takes a password only after it.
+func StartTLS(t testing.TB, config *tls.Config) *Relay {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	r := &Relay{URL: "smtp://" + listener.Addr().String(), refusals: map[string]error{}}
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &session{relay: r, conn: c}, nil }))
-	server.AllowInsecureAuth = true
+	server.TLSConfig, server.AllowInsecureAuth = config, config == nil
 	go server.Serve(listener)
 	t.Cleanup(func() {
 		server.Close()
