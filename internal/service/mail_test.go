@@ -2,6 +2,7 @@ package service_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"mime/quotedprintable"
@@ -179,6 +180,28 @@ func TestARerunResumesAfterTheRelayFails(t *testing.T) {
 		t.Fatalf("third run: %+v", report)
 	}
 	n.expectDelivered("u0", "u2", "u3", "u4", "u5")
+}
+
+// interrupting is a folder that does something else as each mail arrives.
+type interrupting struct {
+	outbox.Folder
+	meanwhile func()
+}
+
+func (i interrupting) Put(ctx context.Context, m *outbox.Message) error {
+	i.meanwhile()
+	return i.Folder.Put(ctx, m)
+}
+
+func TestWhoeverLeavesDuringAMailingGetsNone(t *testing.T) {
+	n := startNewspaper(t, onAllLists(3))
+	report, err := n.Mail(t.Context(), interrupting{outbox.Folder(t.TempDir()), func() {
+		n.OK(n.Secret, "PUT /v1/users/u1", `{"email": "u1@reader.test"}`)
+		n.OK(n.Secret, "DELETE /v1/users/u2", "")
+	}}, service.MailOptions{})
+	if err != nil || report.Sent != 1 {
+		t.Errorf("report: %+v, %v", report, err)
+	}
 }
 
 func TestTwoNodesAcrossMidnightSendOnce(t *testing.T) {

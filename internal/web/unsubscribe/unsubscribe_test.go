@@ -3,8 +3,8 @@ package unsubscribe_test
 import (
 	"cmp"
 	"encoding/base64"
+	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/mail"
 	"strings"
 	"testing"
@@ -13,7 +13,6 @@ import (
 	"example.com/usher/internal/service/outbox"
 	"example.com/usher/internal/service/outbox/relaytest"
 	"example.com/usher/internal/site"
-	"example.com/usher/internal/web/unsubscribe"
 	"example.com/usher/internal/web/webtest"
 )
 
@@ -60,18 +59,22 @@ func TestOneClick(t *testing.T) {
 	s.Learn("")
 	tokens := mailTokens(t, s, "first")
 
-	otherNode := http.NewServeMux()
-	unsubscribe.Mount(otherNode, webtest.StartOn(t, sender.Database, service.ServeOnly).Service)
+	otherNode := webtest.StartOn(t, sender.Database, service.ServeOnly)
 	call := func(method, token, contentType, body string, status, subscribers int) string {
 		t.Helper()
-		request, reply := httptest.NewRequest(method, service.UnsubscribePath+token, strings.NewReader(body)), httptest.NewRecorder()
+		request, err := http.NewRequest(method, otherNode.URL+service.UnsubscribePath+token, strings.NewReader(body))
+		webtest.Must(t, err)
 		request.Header.Set("Content-Type", contentType)
-		otherNode.ServeHTTP(reply, request)
+		reply, err := http.DefaultTransport.RoundTrip(request) // which follows no redirect
+		webtest.Must(t, err)
+		defer reply.Body.Close()
 		left, err := s.Subscribers(t.Context(), service.AllLists)
-		if err != nil || reply.Code != status || len(left) != subscribers {
-			t.Fatalf("%s %q gave %d and left %d (%v); want %d and %d", method, body, reply.Code, len(left), err, status, subscribers)
+		if err != nil || reply.StatusCode != status || len(left) != subscribers {
+			t.Fatalf("%s %q gave %d and left %d (%v); want %d and %d", method, body, reply.StatusCode, len(left), err, status, subscribers)
 		}
-		return reply.Body.String()
+		page, err := io.ReadAll(reply.Body)
+		webtest.Must(t, err)
+		return string(page)
 	}
 
 	if page := call("GET", tokens[0]+"?"+oneClick, "", "", 200, 3); !strings.Contains(page, "<form") || !strings.Contains(page, "&lt;i&gt;News") {
