@@ -56,6 +56,11 @@ func newLoad(want string, n int, next func(i int) request) load {
 	return l
 }
 
+func (l load) wanting(text string) load {
+	l.want = text
+	return l
+}
+
 func (l load) counting(batch int, unit string) load {
 	l.batch, l.unit = batch, unit
 	return l
@@ -172,17 +177,19 @@ func (b *bench) host(handler http.HandlerFunc) *server {
 	return &server{url: s.URL, pid: os.Getpid()}
 }
 
-// besideBare sends the same load to a handler that reads the request and replies with 600 fixed bytes.
+// bare is a server that reads the request and replies with 600 fixed bytes.
+func (b *bench) bare() *server {
+	reply := fmt.Appendf(nil, `{"text":"%589s"}`, "")
+	return b.host(func(w http.ResponseWriter, r *http.Request) {
+		io.Copy(io.Discard, r.Body)
+		w.Header().Set("Content-Type", "application/json")
+		w.Write(reply)
+	})
+}
+
+// besideBare sends the same load to a bare server.
 func (b *bench) besideBare(work string, r result, l load) result {
-	return r.beside("bare net/http", b.baseline(work, func() result {
-		reply := fmt.Appendf(nil, `{"text":"%589s"}`, "")
-		l.want = ""
-		return b.wrk(b.host(func(w http.ResponseWriter, r *http.Request) {
-			io.Copy(io.Discard, r.Body)
-			w.Header().Set("Content-Type", "application/json")
-			w.Write(reply)
-		}), l)
-	}))
+	return r.beside("bare net/http", b.baseline(work, func() result { return b.wrk(b.bare(), l.wanting("")) }))
 }
 
 // loadRow is the row of a load on a server.

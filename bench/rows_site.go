@@ -6,21 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"example.com/usher/internal/site"
-)
-
-const (
-	distinctRequests = 20_000 // of a load
-	origin           = "https://example.com"
-	hasNext          = `"next":[{`
 )
 
 // siteRows learn a site from its clicks and pages, and serve it. Rows that change it come last.
@@ -53,37 +44,6 @@ func (b *bench) commandRow(name string, db database, u func() *install, args fun
 	})
 }
 
-// questions ask for random known visitors on random pages. change, if given, makes them into others.
-func (t traffic) questions(want string, change func(i int, question object)) load {
-	random := seeded(1)
-	return newLoad(want, min(distinctRequests, 4*len(t.visitors)), func(i int) request {
-		question := object{"visitor": pick(random, t.visitors), "page": pick(random, t.pages), "limit": 10}
-		if change != nil {
-			change(i, question)
-		}
-		return withJSON("POST", "/v1/personalize", question)
-	})
-}
-
-// views are batches of events. Each has an id, as those from the tag and the client do.
-func (t traffic) views(batch int) load {
-	random := seeded(batch)
-	return newLoad(fmt.Sprintf(`"stored":%d`, batch), max(20, distinctRequests/batch), func(int) request {
-		events := make([]object, batch)
-		for i := range events {
-			events[i] = object{"id": fmt.Sprintf("%08x%s", random.Uint32(), serial), "visitor": pick(random, t.visitors), "page": pick(random, t.pages)}
-		}
-		return withJSON("POST", "/v1/events", object{"events": events})
-	}).counting(batch, "events")
-}
-
-// warm has a server read every visitor's history, as it has after a while in use.
-func (t traffic) warm(s *server) result {
-	return s.sendAll(newLoad("", min(distinctRequests, len(t.visitors)), func(i int) request {
-		return withJSON("POST", "/v1/personalize", object{"visitor": t.visitors[i], "page": t.pages[i%len(t.pages)]})
-	}).requests)
-}
-
 func (b *bench) answerRows(db database, d *data, learned func() *install) {
 	defer b.cleanUp(len(b.cleanups))
 	started := sync.OnceValue(func() *server {
@@ -111,34 +71,8 @@ func (b *bench) answerRows(db database, d *data, learned func() *install) {
 			return d.traffic().questions(channel.want, func(_ int, q object) { q["channel"] = channel.name })
 		})
 	}
-	b.loadRow("search", db, warm, func() load {
-		titles := d.traffic().titles
-		return newLoad(`"results":[{`, len(titles), func(i int) request {
-			return request{method: "GET", path: "/v1/search?q=" + url.QueryEscape(titles[i])}
-		})
-	})
-}
-
-// fromTag asks as the tag does, for 1,000 browsers that have each seen five pages.
-func (t traffic) fromTag(s *server, publicKey string) load {
-	const browsers = 1000
-	browser := func(i int) string { return fmt.Sprintf("%s%032x", site.TagVisitorPrefix, i%browsers) }
-	random, seen := seeded(2), make([]object, 5*browsers)
-	for i := range seen {
-		seen[i] = object{"visitor": browser(i), "page": pick(random, t.pages)}
-	}
-	must(s.send(withJSON("POST", "/v1/events", object{"events": seen})))
-	l := newLoad(`"level"`, browsers, func(i int) request {
-		links := make([]string, 100)
-		for i := range links {
-			links[i] = pick(random, t.pages)
-		}
-		r := withJSON("POST", "/v1/personalize", object{"key": publicKey, "visitor": browser(i), "page": pick(random, t.pages), "links": links, "limit": 4})
-		r.header = map[string]string{"Origin": origin, "Authorization": "", "Content-Type": "text/plain"}
-		return r
-	})
-	s.sendAll(l.requests)
-	return l
+	b.loadRow("search", db, warm, func() load { return searches(d.traffic().titles) })
+	b.dashboardRows(db, d.clicks.name, started, "overview", "segments", "navigation", "content", "preview", "setup")
 }
 
 func (b *bench) proxyRow(db database, d *data, learned func() *install) {
@@ -157,8 +91,8 @@ func (b *bench) proxyRow(db database, d *data, learned func() *install) {
 		})
 		alone := b.baseline("origin", func() result { return b.wrk(site, l) })
 		proxy := learned().serve("--role", "serve", "--proxy", site.url)
-		proxy.key, l.want = "", "usher.js"
-		return b.wrk(proxy, l).beside("the origin alone", alone)
+		proxy.key = ""
+		return b.wrk(proxy, l.wanting("usher.js")).beside("the origin alone", alone)
 	})
 }
 
@@ -214,11 +148,5 @@ func (b *bench) writeRows(db database, d *data, learned func() *install) {
 	s := sync.OnceValue(func() *server { return learned().serve("--role", "serve") })
 	b.loadRow("events, singly", db, s, func() load { return d.traffic().views(1) }, rateOver(10_000), rateOver(20_000))
 	b.loadRow("events, in batches of 1,000", db, s, func() load { return d.traffic().views(1000) }, rateOver(100_000), rateOver(200_000))
-	b.loadRow("PUT pages, singly", db, s, func() load {
-		return newLoad(`"changed":1`, 1000, func(i int) request {
-			page := simulatedSite{1000}.page(i)
-			page["url"] = "/new/" + serial
-			return withJSON("PUT", "/v1/pages", object{"pages": []object{page}})
-		})
-	})
+	b.loadRow("PUT pages, singly", db, s, newPages)
 }
