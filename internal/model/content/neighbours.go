@@ -21,12 +21,19 @@ type searcher struct {
 	trained, recent *sparse.Index // recent is nil until With
 	// Neighbours are found when first asked for: among the trained pages, and among all.
 	trainedNeighbours, neighbours []atomic.Pointer[[]site.ScoredPage]
+	shelves                       []shelf             // by page
 	exemplars                     [][]site.ScoredPage // by category, the pages nearest to its keywords
 }
 
 func (m *Model) indexPages() {
 	cache := make([]atomic.Pointer[[]site.ScoredPage], len(m.pages))
-	m.search = searcher{trained: m.indexOf(false), trainedNeighbours: cache, neighbours: cache}
+	m.search = searcher{trainedNeighbours: cache, neighbours: cache, shelves: make([]shelf, len(m.pages))}
+	for _, p := range m.pages {
+		if p != nil {
+			m.shelve(p)
+		}
+	}
+	m.search.trained = m.indexOf(false)
 	s := m.borrow()
 	defer m.scratch.Put(s)
 	for _, c := range m.Groups {
@@ -36,8 +43,8 @@ func (m *Model) indexPages() {
 
 func (m *Model) indexOf(recent bool) *sparse.Index {
 	documents := make([]sparse.Vector, len(m.pages))
-	for id, p := range m.pages {
-		if p != nil && p.Card.Listed && p.recent == recent {
+	for id, shelf := range m.search.shelves {
+		if p := m.pages[id]; shelf.recent == recent && p != nil && p.Card.Listed {
 			documents[id] = p.Terms
 		}
 	}

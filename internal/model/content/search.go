@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"example.com/usher/internal/mining/sparse"
-	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/site"
 )
 
@@ -14,8 +13,20 @@ const maxQueryTerms = 32
 
 // A sense is what a term amounts to in a query, as one language reads it.
 type sense struct {
-	language      terms.Language
+	language      int32 // its place in Languages
 	weight, share float32
+}
+
+// A shelf is what a search must know of each page that it meets. Shelves lie
+// side by side, where looking at the pages themselves would miss the cache each time.
+type shelf struct {
+	language int32
+	recent   bool
+}
+
+// shelve notes a page of a model that is not yet in use.
+func (m *Model) shelve(p *page) {
+	m.search.shelves[p.ID] = shelf{int32(slices.Index(m.Languages, p.Language)), p.recent}
 }
 
 // Search finds the listed pages that have the words, among those that allow
@@ -24,10 +35,10 @@ type sense struct {
 // of their terms that it has, so that pages with all of them tend to come first.
 func (m *Model) Search(words string, limit int, allow func(site.PageID) bool) []site.ScoredPage {
 	senses := map[int32][]sense{}
-	for _, language := range m.Languages {
+	for number, language := range m.Languages {
 		query, count := m.vocabulary.query(words, language)
 		for _, term := range query.Head(maxQueryTerms) {
-			senses[term.ID] = append(senses[term.ID], sense{language, term.Weight, 1 / float32(count)})
+			senses[term.ID] = append(senses[term.ID], sense{int32(number), term.Weight, 1 / float32(count)})
 		}
 	}
 	s := m.borrow()
@@ -52,9 +63,9 @@ func (m *Model) Search(words string, limit int, allow func(site.PageID) bool) []
 // match credits the pages that have a term, from the trained index or the recent one.
 func (m *Model) match(postings []sparse.Entry, recent bool, senses []sense, s *scratch) {
 	for _, posting := range postings {
-		p := m.pages[posting.ID]
+		shelf := m.search.shelves[posting.ID]
 		for _, sense := range senses {
-			if p.recent == recent && p.Language == sense.language {
+			if shelf.recent == recent && shelf.language == sense.language {
 				s.candidates.AddAt(posting.ID, sense.weight*posting.Weight)
 				s.matched.AddAt(posting.ID, sense.share)
 			}

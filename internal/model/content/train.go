@@ -115,6 +115,11 @@ func (m *Model) With(pages []site.Page, index *site.PageIndex) *Model {
 	}
 	next.moveMembers(m, changed)
 
+	next.search.shelves = make([]shelf, len(next.pages))
+	copy(next.search.shelves, m.search.shelves)
+	for _, id := range changed {
+		next.shelve(next.pages[id])
+	}
 	next.search.recent = next.indexOf(true)
 	next.search.neighbours = make([]atomic.Pointer[[]site.ScoredPage], len(next.pages))
 	next.search.exemplars = make([][]site.ScoredPage, len(next.Groups))
