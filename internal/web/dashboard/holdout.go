@@ -33,10 +33,10 @@ func newHoldoutView(e *engine.Engine) holdoutView {
 		return v
 	}
 	v.Effect = effect
-	reach := 0.01
+	reach := 0.01 // of the axis: the widest interval, up to a doubling
 	for _, m := range effect.Measures {
 		if m.Lift != nil {
-			reach = max(reach, math.Abs(m.Lift.Low), math.Abs(m.Lift.High))
+			reach = min(max(reach, math.Abs(m.Lift.Low), math.Abs(m.Lift.High)), 1)
 		}
 	}
 	for _, m := range effect.Measures {

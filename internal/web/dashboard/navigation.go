@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
 	"strconv"
+	"strings"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/web/dashboard/chart"
@@ -49,7 +51,24 @@ func navigationPage(c *call) error {
 }
 
 func node(s engine.Stop) chart.Node {
-	return chart.Node{Label: label(s.PageName), Value: percent(s.Share), Link: aroundLink(s.Page)}
+	return chart.Node{Label: cmp.Or(s.Title, tail(s.Page)), Hint: label(s.PageName), Value: percent(s.Share), Link: aroundLink(s.Page)}
+}
+
+// tail shortens an address from the front, since pages differ at the end.
+func tail(address string) string {
+	const room = 28
+	rest := address
+	for len(rest) > room {
+		next := strings.Index(strings.TrimSuffix(rest[1:], "/"), "/")
+		if next < 0 {
+			break
+		}
+		rest = rest[1+next:]
+	}
+	if rest == address {
+		return address
+	}
+	return "…" + rest
 }
 
 func drawStages(stages []engine.Stage) *chart.Flow {

@@ -67,21 +67,21 @@ const maxPoints = 200
 
 // plotTraffic draws the latest days, or all for 0: by the hour where they are few, and by whole weeks where many.
 func plotTraffic(a *audience.Model, days int) *chart.Plot {
-	periods, each, across, layout := a.Days, 1, "Day", "2 Jan"
+	periods, each, unit, layout := a.Days, 1, "a day", "2 Jan"
 	switch {
 	case len(a.Hours) > 0:
-		periods, across, layout = a.Hours, "Hour", "2 Jan 15:04"
+		periods, unit, layout = a.Hours, "an hour", "2 Jan 15:04"
 	case days > 0:
 		periods = periods[len(periods)-days:]
 	case len(periods) > maxPoints:
 		weeks := (len(periods) + 7*maxPoints - 1) / (7 * maxPoints)
-		each, across, layout = 7*weeks, count(weeks, "week", "weeks")+" from", "2 Jan 2006"
+		each, unit, layout = 7*weeks, "in "+count(weeks, "week", "weeks"), "2 Jan 2006"
 	}
 	if len(periods) == 0 {
 		return nil
 	}
-	l := chart.Lines{Title: "Traffic", Across: across, Counts: true, Format: func(x float64) string { return number(int(x)) }}
-	views, sessions := chart.Series{Name: "Views"}, chart.Series{Name: "Sessions"}
+	l := chart.Lines{Title: "Traffic", Across: "From", Counts: true, Format: func(x float64) string { return number(int(x)) }}
+	views, sessions := chart.Series{Name: "Views " + unit}, chart.Series{Name: "Sessions"}
 	for run := range slices.Chunk(periods[len(periods)%each:], each) {
 		var sum audience.Traffic
 		for _, t := range run {

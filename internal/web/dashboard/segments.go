@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/segments"
@@ -77,6 +78,27 @@ func segmentsPage(c *call) error {
 	return c.render("segments", v)
 }
 
+// Contrast parts a trait into what is true of the segment, and how everyone compares.
+func (segmentsView) Contrast(trait string) [2]string {
+	theirs, usual, _ := strings.Cut(trait, ", against ")
+	return [2]string{capital(theirs), usual}
+}
+
+// Method says how the initial classes were found, and why so.
+func (v segmentsView) Method() string {
+	if v.Report.Method == segments.ByNavigation {
+		return "They are the navigation clusters, since " + v.Report.MethodWhy + "."
+	}
+	return methodName(v.Report.Method) + " clustered the registrations: " + v.Report.MethodWhy + "."
+}
+
+func methodName(method string) string {
+	if method == site.RPCL {
+		return "RPCL"
+	}
+	return "AutoClass"
+}
+
 func (v segmentsView) nameOf(id string) string {
 	if i := slices.IndexFunc(v.Cards, func(card engine.SegmentCard) bool { return card.ID == id }); i >= 0 {
 		return v.Cards[i].Name
@@ -125,10 +147,10 @@ func plotCIndex(candidates []segments.Candidate) *chart.Plot {
 	for _, classes := range counts {
 		l.Labels = append(l.Labels, strconv.Itoa(classes))
 	}
-	for _, method := range [][2]string{{site.AutoClass, "AutoClass"}, {site.RPCL, "RPCL"}} {
-		s, ran := chart.Series{Name: method[1], Values: slices.Repeat([]float64{math.NaN()}, len(counts))}, false
+	for _, method := range []string{site.AutoClass, site.RPCL} {
+		s, ran := chart.Series{Name: methodName(method), Values: slices.Repeat([]float64{math.NaN()}, len(counts))}, false
 		for _, c := range candidates {
-			if at := slices.Index(counts, c.Classes); c.Method == method[0] {
+			if at := slices.Index(counts, c.Classes); c.Method == method {
 				if s.Values[at], ran = c.CIndex, true; c.Chosen {
 					s.Ring = at + 1
 				}

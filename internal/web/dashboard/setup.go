@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -20,9 +19,8 @@ type setupView struct {
 	Keys       []site.Key
 	NewKey     string // shown this once
 
-	Arrived     bool
-	Arrival     site.Event
-	ArrivalPage string // unless it may be private
+	Arrival *site.Event // without its page, if that may be private
+	State   string      // who sent it
 }
 
 func setupPage(c *call) error { return showSetup(c, "") }
@@ -36,18 +34,27 @@ func showSetup(c *call, newKey string) (err error) {
 	if i := slices.IndexFunc(v.Keys, func(k site.Key) bool { return k.Kind == site.PublicKey }); i >= 0 && v.UsherURL != "" {
 		v.Tag = setup.TagLine(v.UsherURL, v.Keys[i].Text)
 	}
-	if v.Arrival, v.Arrived, err = c.Site.LatestArrival(c.ctx); err != nil {
+	if v.Arrival, err = c.Site.LatestArrival(c.ctx); err != nil {
 		return err
 	}
-	if _, public := c.Engine.Find(v.Arrival.Page); public {
-		v.ArrivalPage = v.Arrival.Page
+	if v.State = sender(v.Arrival); v.Arrival != nil {
+		if _, public := c.Engine.Find(v.Arrival.Page); !public {
+			v.Arrival.Page = ""
+		}
 	}
 	return c.render("setup", v)
 }
 
 func arrivalState(c *call) (string, error) {
-	_, arrived, err := c.Site.LatestArrival(c.ctx)
-	return strconv.FormatBool(arrived), err
+	arrival, err := c.Site.LatestArrival(c.ctx)
+	return sender(arrival), err
+}
+
+func sender(arrival *site.Event) string {
+	if arrival == nil {
+		return "nobody"
+	}
+	return arrival.Source.String()
 }
 
 // allowOrigin takes any address of the site.

@@ -91,8 +91,11 @@ func onSite(next handler) handler {
 	}
 }
 
+// enter opens the session's own site, unless only another has something to show.
 func enter(c *call) error {
-	redirect(c.w, "sites/"+url.PathEscape(c.Session.Home.Name())+"/overview")
+	sites := append([]*service.Site{c.Session.Home}, c.Session.Sites...)
+	first := max(0, slices.IndexFunc(sites, func(s *service.Site) bool { return s.Engine().Model.Version > 0 }))
+	redirect(c.w, "sites/"+url.PathEscape(sites[first].Name())+"/overview")
 	return nil
 }
 

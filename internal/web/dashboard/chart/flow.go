@@ -8,7 +8,7 @@ import (
 // A Node is a box in a flow diagram.
 type Node struct {
 	Label, Value string
-	Link         string // empty where the node is not a page
+	Link, Hint   string // empty where the node leads nowhere
 }
 
 // A Stage is a column of nodes.

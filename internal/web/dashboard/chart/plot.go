@@ -5,6 +5,7 @@ package chart
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -60,9 +61,10 @@ type Column struct {
 }
 
 const (
-	maxLevels = 4
-	maxLabels = 7
-	maxDotted = 16 // a longer line has no dots
+	maxLevels  = 4
+	maxLabels  = 7 // or twice as many short ones
+	shortLabel = 3
+	maxDotted  = 16 // a longer line has no dots
 )
 
 // Plot lays the chart out.
@@ -72,7 +74,7 @@ func (l Lines) Plot() *Plot {
 	for i := range levels + 1 {
 		p.Levels = append(p.Levels, Tick{At: tidy(100 - 100*float64(i)/float64(levels)), Text: l.Format(step * float64(i))})
 	}
-	width, every := 100/float64(len(l.Labels)), (len(l.Labels)+maxLabels-1)/maxLabels
+	width, every := 100/float64(len(l.Labels)), l.labelEvery()
 	for i, label := range l.Labels {
 		column := Column{X: tidy(width * (float64(i) + 0.5)), Left: tidy(width * float64(i)), Width: tidy(width), Label: label}
 		for _, s := range l.Series {
@@ -84,13 +86,22 @@ func (l Lines) Plot() *Plot {
 		}
 		p.Columns = append(p.Columns, column)
 		if i%every == (every-1)/2 {
-			p.Labels = append(p.Labels, Tick{column.X, label, len(label) > 3 && len(l.Labels) > 3 && len(p.Labels)%2 == 1})
+			p.Labels = append(p.Labels, Tick{column.X, label, len(label) > shortLabel && len(l.Labels) > 3 && len(p.Labels)%2 == 1})
 		}
 	}
 	for _, s := range l.Series {
 		p.Lines = append(p.Lines, l.line(s, p.Columns, step*float64(levels)))
 	}
 	return p
+}
+
+// labelEvery is how many columns share one label on the axis.
+func (l Lines) labelEvery() int {
+	room := 2 * maxLabels
+	if slices.ContainsFunc(l.Labels, func(label string) bool { return len(label) > shortLabel }) {
+		room = maxLabels
+	}
+	return (len(l.Labels) + room - 1) / room
 }
 
 // scale finds a round step, and how many of them reach the largest value.
