@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +48,9 @@ func (s *Service) SignIn(ctx context.Context, credential string) (token string, 
 	session := pass{Expires: time.Now().Add(SessionLife)}
 	if !strings.Contains(credential, ".") {
 		caller, err := s.Authenticate(ctx, credential, "")
-		if err != nil || caller.Reader != engine.Owner {
+		if errors.Is(err, site.ErrBusy) {
+			return "", err
+		} else if err != nil || caller.Reader != engine.Owner {
 			return "", site.Errorf(ErrUnauthorized, "that is neither a sign-in link nor a secret key in use")
 		}
 		session.Key = site.HashKey(credential)
@@ -105,6 +108,9 @@ func (s *Site) passPrefix() string {
 }
 
 func (s *Service) findPass(ctx context.Context, text string, once bool) (*Site, pass, error) {
+	if !s.loaded.Load() {
+		return nil, pass{}, s.Ready()
+	}
 	for _, home := range s.Sites() {
 		if !strings.HasPrefix(text, home.passPrefix()) {
 			continue

@@ -75,7 +75,7 @@ func categories(e *engine.Engine) (rows []categoryRow) {
 	}
 	slices.SortStableFunc(found, func(a, b content.Category) int { return cmp.Compare(b.Pages, a.Pages) })
 	for _, category := range found {
-		if category.Pages > 0 {
+		if category.Pages > 0 && category.Origin != content.FromOwner { // the model may still have one that they removed
 			rows = append(rows, categoryRow{Category: category})
 		}
 	}

@@ -33,7 +33,8 @@ function watch(link) {
   const timer = setInterval(async () => {
     if (document.hidden || isBusy()) return;
     const reply = await fetch(link.dataset.watch ?? "").catch(() => null);
-    if (!reply?.ok || (await reply.text()) === link.dataset.state) return;
+    const changed = reply?.ok ? (await reply.text()) !== link.dataset.state : reply?.redirected;
+    if (!changed) return;
     clearInterval(timer);
     location.replace(link.href);
   }, 1000);
