@@ -23,7 +23,7 @@ type conn struct {
 // use calls run with the statement, ready for the given arguments.
 func (c conn) use(text string, args []any, run func(*sql.Stmt) error) error {
 	if c.tx == nil {
-		if err := c.pool.enter(c.ctx); err != nil {
+		if err := c.db.enter(c.ctx, c.pool); err != nil {
 			return err
 		}
 		defer c.pool.leave()

@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/usher/internal/site"
@@ -35,6 +37,10 @@ type dialect interface {
 	setUp(c conn) error
 	// scrub overwrites what deleted rows have left behind, where that can be done.
 	scrub(ctx context.Context, db *database) error
+	// pingWait is the silence after which a database counts as gone.
+	pingWait() time.Duration
+	// hangUp fails the calls that are waiting for a database that is gone.
+	hangUp()
 }
 
 // A database has separate pools, so that no flood of reads can hold up a commit.
@@ -42,6 +48,8 @@ type database struct {
 	name          string // for messages; holds no password
 	dialect       dialect
 	reads, writes *pool
+	probes        *pool                     // for Ping
+	refusal       atomic.Pointer[busyError] // of every other call, while Ping says so
 }
 
 // A pool limits its users by slots, which are fair, rather than by connections:
@@ -59,18 +67,11 @@ func newPool(db *sql.DB, size int, isolation sql.IsolationLevel) *pool {
 	return &pool{DB: db, isolation: isolation, slots: make(chan struct{}, size)}
 }
 
-func (p *pool) enter(ctx context.Context) error {
-	select {
-	case p.slots <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 func (p *pool) leave() { <-p.slots }
 
-func (db *database) close() error { return errors.Join(db.reads.Close(), db.writes.Close()) }
+func (db *database) close() error {
+	return errors.Join(db.probes.Close(), db.reads.Close(), db.writes.Close())
+}
 
 // reader runs each query by itself, outside any transaction.
 func (db *database) reader(ctx context.Context) conn { return conn{ctx: ctx, db: db, pool: db.reads} }
@@ -86,7 +87,7 @@ func (db *database) write(ctx context.Context, change func(conn) error) error {
 }
 
 func (db *database) transact(ctx context.Context, p *pool, work func(conn) error) error {
-	if err := p.enter(ctx); err != nil {
+	if err := db.enter(ctx, p); err != nil {
 		return err
 	}
 	defer p.leave()
@@ -124,6 +125,11 @@ type busyError struct {
 
 func (e *busyError) Error() string   { return e.trouble }
 func (e *busyError) Unwrap() []error { return []error{site.ErrBusy, e.cause} }
+
+// LogValue gives the operator the cause too.
+func (e *busyError) LogValue() slog.Value {
+	return slog.StringValue(e.trouble + ": " + e.cause.Error())
+}
 
 // cannotOpen words an error for the operator, who does want the cause.
 func (db *database) cannotOpen(err error) error {

@@ -65,20 +65,30 @@ func (s *Site) eachShard(ctx context.Context, test func(*header) bool, change fu
 
 // Rewrite lets change alter the Page and Referrer of every event, for new
 // address patterns. An event that is sealed meanwhile comes twice. An
-// interrupted rewrite is finished by running it again.
+// interrupted rewrite is finished by running it again. The old addresses may be
+// private, so as with Erase, the model goes and SQLite's file is written anew.
 func (s *Site) Rewrite(ctx context.Context, change func(*site.Event) (changed bool)) error {
 	var scratch site.Event
+	rewritten := false
 	rewrite := func(events []site.Event) (_ []site.Event, changed bool) {
 		for i := range events {
 			if scratch = events[i]; change(&scratch) {
 				events[i].Page, events[i].Referrer, changed = scratch.Page, scratch.Referrer, true
 			}
 		}
+		rewritten = rewritten || changed
 		return events, changed
 	}
-	return s.eachShard(ctx, func(h *header) bool { return h.kind != eventIDs }, func(c conn, row *siteRow, blocks []*header) error {
+	err := s.eachShard(ctx, func(h *header) bool { return h.kind != eventIDs }, func(c conn, row *siteRow, blocks []*header) error {
 		return s.editBlocks(c, row, blocks, rewrite)
 	})
+	if err != nil || !rewritten {
+		return err
+	}
+	if err := s.update(ctx, s.dropModel); err != nil {
+		return err
+	}
+	return s.db.dialect.scrub(ctx, s.db)
 }
 
 // Expire deletes the events and form entries that are dated before the given

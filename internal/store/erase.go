@@ -81,16 +81,16 @@ func (s *Site) erase(c conn, row *siteRow, p site.Person) error {
 		c.query(`DELETE FROM forms WHERE site = $1 AND user_id = $2`, s.id, p.User),
 		c.query(`DELETE FROM mailed WHERE site = $1 AND user_id = $2`, s.id, p.User),
 		c.query(`DELETE FROM users WHERE site = $1 AND id = $2`, s.id, p.User),
-		c.query(`DELETE FROM models WHERE site = $1`, s.id),
 	} {
 		if err := c.exec(q.text, q.args...); err != nil {
 			return err
 		}
 	}
-	row.Erasures++
 	row.Users++
 	row.Forms++
-	row.Model = 0
+	if err := s.dropModel(c, row); err != nil {
+		return err
+	}
 	return s.bury(c, doomed, until)
 }
 

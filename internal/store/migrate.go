@@ -59,10 +59,15 @@ func (db *database) version(ctx context.Context) (version int64, err error) {
 	if !slices.Contains(tables, versionTable) {
 		return 0, errForeign
 	}
-	if err := c.query(`SELECT coalesce(max(version_id), 0) FROM ` + versionTable).one(&version); err != nil {
+	if version, err = appliedVersion(c); err != nil {
 		return 0, err
 	}
 	return version, checkVersion(version)
+}
+
+func appliedVersion(c conn) (version int64, err error) {
+	err = c.query(`SELECT coalesce(max(version_id), 0) FROM ` + versionTable).one(&version)
+	return version, err
 }
 
 func checkVersion(version int64) error {

@@ -12,8 +12,8 @@ import (
 // modelPartBytes keeps a model of any size within what a driver holds at once.
 const modelPartBytes = 1 << 20
 
-// ErrStale refuses a model that may have learned from someone who is now erased.
-var ErrStale = errors.New("someone was erased while the model was being trained")
+// ErrStale refuses a model that may have learned what is now erased.
+var ErrStale = errors.New("a person or an address was erased while the model was being trained")
 
 // PutModel replaces the site's model, and returns its version, which no other has had.
 func (s *Site) PutModel(ctx context.Context, data []byte, trainedFrom State) (version int64, err error) {
@@ -37,6 +37,13 @@ func (s *Site) PutModel(ctx context.Context, data []byte, trainedFrom State) (ve
 		return 0, err
 	}
 	return version, nil
+}
+
+// dropModel deletes a model that knows what must be forgotten, and makes those being trained stale.
+func (s *Site) dropModel(c conn, row *siteRow) error {
+	row.Model = 0
+	row.Erasures++
+	return c.exec(`DELETE FROM models WHERE site = $1`, s.id)
 }
 
 // Model returns the site's model.

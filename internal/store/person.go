@@ -14,6 +14,7 @@ type PersonEvents struct {
 	Events []site.Event  // by time, then position
 	UpTo   site.Position // they are complete up to here, and none is later
 	Linked bool          // the person is a visitor alone, and has a link
+	Links  site.Links    // of a user's visitors, or the visitor's own
 }
 
 // Person returns all the events, but form entries, that site.Links.Owner
@@ -25,7 +26,7 @@ func (s *Site) Person(ctx context.Context, p site.Person) (PersonEvents, error) 
 	owner := p.Owner()
 	events, links, upTo, err := s.trace(ctx, owner)
 	events = slices.DeleteFunc(events, func(e site.Event) bool { return links.Owner(&e) != owner })
-	return PersonEvents{events, upTo, owner.User == "" && len(links) > 0}, err
+	return PersonEvents{events, upTo, owner.User == "" && len(links) > 0, links}, err
 }
 
 // trace returns the links of a visitor or a user, and by time the events of that

@@ -26,14 +26,22 @@ const (
 	// postgresTimeout is how long a silent server is believed to be there. It is
 	// shorter than the keepalives after which the server frees a holder's locks.
 	postgresTimeout = 10 * time.Second
+	// pingTimeout is the same for a server that a node watches, whose requests pile up meanwhile.
+	pingTimeout = 3 * time.Second
 
 	// Every query has its index. A plan to scan, made while a table was small, would outlive that.
 	postgresSession = `SET search_path = usher; SET lock_timeout = '30s'; SET enable_seqscan = off; SET jit = off;
 		SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
+	// A node that hangs still answers keepalives. These take its locks away all the same.
+	writerSession = `; SET idle_in_transaction_session_timeout = '1min'`
+	holderSession = `; SELECT set_config(name, '30s', false) FROM pg_settings WHERE name = 'idle_session_timeout'`
 )
 
-type postgresDialect struct{ config *pgx.ConnConfig }
+type postgresDialect struct {
+	holder  *pgx.ConnConfig // for connections that hold a lock
+	sockets *sockets
+}
 
 func openPostgres(dsn string) (*database, error) {
 	config, err := pgx.ParseConfig(dsn)
@@ -43,16 +51,28 @@ func openPostgres(dsn string) (*database, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = postgresTimeout
 	}
-	config.AfterConnect = func(ctx context.Context, c *pgconn.PgConn) error {
-		return c.Exec(ctx, postgresSession).Close()
+	open := &sockets{}
+	config.DialFunc = open.watch(config.DialFunc)
+	with := func(session string) *pgx.ConnConfig {
+		config := config.Copy()
+		config.AfterConnect = func(ctx context.Context, c *pgconn.PgConn) error { return c.Exec(ctx, postgresSession+session).Close() }
+		return config
+	}
+	connect := func(session string) *sql.DB {
+		return stdlib.OpenDB(*with(session), stdlib.OptionShouldPing(open.inDoubt))
 	}
 	return &database{
 		name:    fmt.Sprintf("database %s on %s", config.Database, config.Host),
-		dialect: postgresDialect{config},
-		reads:   newPool(stdlib.OpenDB(*config), maxReaders, sql.LevelRepeatableRead),
-		writes:  newPool(stdlib.OpenDB(*config), postgresWriters, sql.LevelReadCommitted),
+		dialect: postgresDialect{with(holderSession), open},
+		reads:   newPool(connect(""), maxReaders, sql.LevelRepeatableRead),
+		writes:  newPool(connect(writerSession), postgresWriters, sql.LevelReadCommitted),
+		probes:  newPool(connect(""), 1, sql.LevelDefault),
 	}, nil
 }
+
+func (postgresDialect) pingWait() time.Duration { return pingTimeout }
+
+func (d postgresDialect) hangUp() { d.sockets.closeAll() }
 
 func (postgresDialect) translate(statement string) string { return statement }
 
@@ -67,7 +87,7 @@ func (postgresDialect) trouble(err error) string {
 			return "the database is out of disk, memory or connections"
 		case isAny("40", "55P03"):
 			return "the database is locked by another process"
-		case isAny("08", "57", "25006"): // lost, shutting down or starting, or now a standby
+		case isAny("08", "57", "25006", "25P03"): // lost, shutting down or starting, now a standby, or tired of waiting
 			return away
 		}
 		return ""
@@ -83,7 +103,7 @@ func (postgresDialect) trouble(err error) string {
 
 // tryLock takes an advisory lock on a connection of its own, with which it ends.
 func (d postgresDialect) tryLock(ctx context.Context, key int64, lost func()) (func(), error) {
-	c, err := pgx.ConnectConfig(ctx, d.config)
+	c, err := pgx.ConnectConfig(ctx, d.holder)
 	if err != nil {
 		return nil, err
 	}

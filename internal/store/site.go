@@ -5,7 +5,9 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,6 +30,7 @@ type Site struct {
 	mirror    mirror
 	readAhead atomic.Pointer[stretch]
 	sealing   sync.Mutex
+	seen      watermark
 }
 
 // A State tells whether anything has changed: each revision grows with every
@@ -68,8 +71,19 @@ func (s *Site) State(ctx context.Context) (State, error) {
 	return row.State, err
 }
 
-func (s *Site) row(c conn) (row siteRow, err error) {
-	err = c.query(`SELECT `+siteColumns+` FROM sites WHERE id = $1`, s.id).one(row.fields()...)
+func (s *Site) row(c conn) (siteRow, error) { return s.readRow(c, "") }
+
+// readRow must be its transaction's first query, or an older snapshot would pass for a rollback.
+func (s *Site) readRow(c conn, locking string) (row siteRow, err error) {
+	known := s.seen.Load()
+	err = c.query(`SELECT `+siteColumns+` FROM sites WHERE id = $1`+locking, s.id).one(row.fields()...)
+	if errors.Is(err, site.ErrNotFound) || err == nil && row.age() < known {
+		s.seen.raise(math.MaxInt64) // for good, since other nodes may take the row past its old age
+		return siteRow{}, &busyError{"the database has gone back in time", ErrRolledBack}
+	}
+	if err == nil {
+		s.seen.raise(row.age())
+	}
 	return row, err
 }
 
@@ -87,9 +101,9 @@ func (s *Site) snapshot(ctx context.Context, read func(conn, siteRow) error) err
 // update runs change in a transaction, as the site's only writer, and stores
 // what it did to the site's row.
 func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) error {
-	return s.db.write(ctx, func(c conn) error {
-		var r siteRow
-		if err := c.query(`SELECT `+siteColumns+` FROM sites WHERE id = $1 FOR UPDATE`, s.id).one(r.fields()...); err != nil {
+	var r siteRow
+	err := s.db.write(ctx, func(c conn) (err error) {
+		if r, err = s.readRow(c, " FOR UPDATE"); err != nil {
 			return err
 		}
 		before := r
@@ -101,6 +115,10 @@ func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) er
 			s.id, int64(r.Position), r.Settings, r.Keys, r.Pages, r.Users, r.Imports,
 			r.Forms, r.Erasures, r.Model, r.lastModel, r.lastBlock, r.removals)
 	})
+	if err == nil {
+		s.seen.raise(r.age())
+	}
+	return err
 }
 
 // step is update for one of many transactions in a row. It leaves a gap after

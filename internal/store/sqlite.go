@@ -44,16 +44,19 @@ func openSQLite(name string) (*database, error) {
 			return errors.Join(c.BusyTimeout(patience), c.Exec(pragmas))
 		})
 	}
-	reads, err := open(`PRAGMA query_only = on`)
-	if err != nil {
-		return nil, err
-	}
-	writes, err := open(`PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA secure_delete = fast;
+	reads, err1 := open(`PRAGMA query_only = on`)
+	probes, err2 := open(`PRAGMA query_only = on`)
+	writes, err3 := open(`PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA secure_delete = fast;
 		PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864`)
-	if err != nil {
-		return nil, errors.Join(err, reads.Close())
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return nil, err // nothing is connected yet
 	}
-	return &database{name, &sqliteDialect{path: path}, newPool(reads, maxReaders, sql.LevelDefault), newPool(writes, 1, sql.LevelDefault)}, nil
+	return &database{
+		name: name, dialect: &sqliteDialect{path: path},
+		reads:  newPool(reads, maxReaders, sql.LevelDefault),
+		writes: newPool(writes, 1, sql.LevelDefault),
+		probes: newPool(probes, 1, sql.LevelDefault),
+	}, nil
 }
 
 // privateFile makes a file for its owner alone, unless there is one. It returns
@@ -98,6 +101,10 @@ func (*sqliteDialect) trouble(err error) string {
 	}
 	return ""
 }
+
+func (*sqliteDialect) pingWait() time.Duration { return 2 * patience }
+
+func (*sqliteDialect) hangUp() {}
 
 // tryLock locks a file beside the database. It is never removed, since another
 // process may have just opened it.
@@ -165,7 +172,7 @@ func (d *sqliteDialect) scrub(ctx context.Context, db *database) error {
 }
 
 func withRawWriter(ctx context.Context, db *database, use func(*sqlite3.Conn) error) error {
-	if err := db.writes.enter(ctx); err != nil {
+	if err := db.enter(ctx, db.writes); err != nil {
 		return err
 	}
 	defer db.writes.leave()

@@ -71,11 +71,6 @@ func (s *Store) Close() error {
 	return s.db.close()
 }
 
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	return s.db.reader(ctx).query(`SELECT count(*) FROM sites`).one(new(int64))
-}
-
 // Site returns the site of that name, which is made on first use.
 func (s *Store) Site(ctx context.Context, name string) (*Site, error) {
 	s.mu.Lock()
