@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
+	"net/http"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -60,23 +62,49 @@ func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) erro
 		return err
 	}
 	defer listener.Close()
-	if err := s.Load(ctx); err != nil {
-		return err
-	}
-	if err := a.greet(ctx, s, own, listener.Addr(), options); err != nil {
-		return err
-	}
 
 	work, ctx := errgroup.WithContext(ctx)
-	work.Go(func() error { return web.Serve(ctx, listener, web.New(s, options), s.Log()) })
+	loaded := make(chan struct{})
 	work.Go(func() error {
-		s.Run(ctx, options.Role)
-		return nil
+		return web.Serve(ctx, listener, onceLoaded(loaded, web.New(s, options), options), s.Log())
 	})
-	for _, log := range f.follow {
-		work.Go(func() error { return own.Follow(ctx, log, readOptions) })
+	work.Go(func() error {
+		if err := s.Load(ctx); err != nil {
+			return err
+		}
+		close(loaded)
+		if err := a.greet(ctx, s, own, listener.Addr(), options); err != nil {
+			return err
+		}
+		for _, log := range f.follow {
+			work.Go(func() error { return own.Follow(ctx, log, readOptions) })
+		}
+		return s.Run(ctx, options.Role)
+	})
+	if err := work.Wait(); !errors.Is(err, context.Canceled) {
+		return err
 	}
-	return work.Wait()
+	return nil // a signal came while it was loading
+}
+
+// onceLoaded has requests wait for the models, except the health checks: a
+// supervisor would take a node that is slow to load for dead.
+func onceLoaded(loaded <-chan struct{}, handler http.Handler, o web.Options) http.HandlerFunc {
+	prefix := ""
+	if o.Origin != nil && o.Role != service.TrainOnly {
+		prefix = web.ProxyPrefix
+	}
+	checks := []string{prefix + "/healthz", prefix + "/readyz"}
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !slices.Contains(checks, r.URL.Path) {
+			select {
+			case <-loaded:
+			case <-r.Context().Done():
+				panic(http.ErrAbortHandler) // returning would answer 200
+			}
+		}
+		handler.ServeHTTP(w, r)
+	}
 }
 
 // prepareServer checks the flags, and returns the site that they are about.

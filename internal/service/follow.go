@@ -6,47 +6,46 @@ import (
 	"path/filepath"
 	"time"
 
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source/follow"
 	"example.com/usher/internal/store"
 )
 
-// Follow learns from a growing access log until ctx ends, or the log is refused.
-// While the database is away it waits, and goes on from where it was.
+// followRest is the pause before a log is opened again after an error.
+const followRest = time.Second
+
+// Follow learns from a growing access log until ctx ends. It fails if the log is
+// refused from the start. Later trouble, with the log or the database, is logged
+// and outwaited: a slip in log rotation must not stop the server.
 func (s *Site) Follow(ctx context.Context, path string, o ReadOptions) error {
 	path, err := filepath.Abs(path)
-	for err == nil && ctx.Err() == nil {
-		if err = s.followWhileSettled(ctx, path, o); errors.Is(err, site.ErrBusy) {
-			err = nil
-			select {
-			case <-time.After(time.Second):
-			case <-ctx.Done():
-			}
+	if err != nil {
+		return err
+	}
+	sink := &logSink{site: s, note: "cursor of " + path}
+	for {
+		err := parallel.Safely(func() error { return sink.follow(ctx, path, o) })
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, errNewSettings):
+			continue
+		case !sink.begun && !errors.Is(err, site.ErrBusy):
+			return err
+		case err.Error() != sink.failure:
+			sink.failure = err.Error()
+			s.service.log.Error("a log cannot be followed for now", "site", s.Name(), "log", path, "error", err)
+		}
+		select {
+		case <-time.After(followRest):
+		case <-ctx.Done():
 		}
 	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
 }
 
 // errNewSettings ends one spell of following, so that the next reads by the new address rules.
 var errNewSettings = errors.New("the settings changed")
-
-func (s *Site) followWhileSettled(ctx context.Context, path string, o ReadOptions) error {
-	v := s.view.Load()
-	sink := &logSink{site: s, note: "cursor of " + path, settings: v.engine.Settings, revision: v.state.Settings}
-	sink.NewFile()
-	options := s.eventOptions(sink.settings, o)
-	cursor, err := s.store.Note(ctx, sink.note)
-	if err != nil && !errors.Is(err, site.ErrNotFound) {
-		return err
-	}
-	if err := follow.Log(ctx, path, cursor, options, sink); !errors.Is(err, errNewSettings) {
-		return err
-	}
-	return nil
-}
 
 // A logSink stores a followed log's events, and only then its cursor.
 type logSink struct {
@@ -55,6 +54,21 @@ type logSink struct {
 	settings *site.Settings // that the log is read by
 	revision int64          // theirs
 	file     *store.Import
+
+	begun   bool   // something has been committed
+	failure string // the last that was logged since then
+}
+
+// follow reads from the stored cursor, by the present settings.
+func (l *logSink) follow(ctx context.Context, path string, o ReadOptions) error {
+	v := l.site.view.Load()
+	l.settings, l.revision = v.engine.Settings, v.state.Settings
+	l.NewFile()
+	cursor, err := l.site.store.Note(ctx, l.note)
+	if err != nil && !errors.Is(err, site.ErrNotFound) {
+		return err
+	}
+	return follow.Log(ctx, path, cursor, l.site.eventOptions(l.settings, o), l)
 }
 
 func (l *logSink) NewFile() { l.file = l.site.store.Import(store.ImportOptions{Live: true}) }
@@ -70,5 +84,9 @@ func (l *logSink) Commit(ctx context.Context, events []site.Event, cursor []byte
 	if err := l.file.Flush(ctx); err != nil {
 		return err
 	}
-	return l.site.store.PutNote(ctx, l.note, cursor)
+	if err := l.site.store.PutNote(ctx, l.note, cursor); err != nil {
+		return err
+	}
+	l.begun, l.failure = true, ""
+	return nil
 }

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
 )
 
 const pollEvery = 200 * time.Millisecond
@@ -22,61 +25,70 @@ const (
 )
 
 type job struct {
-	name  string
-	every time.Duration
-	heavy bool
-	run   func(context.Context) error
+	name   string
+	every  time.Duration
+	wanted bool // on a node of this role
+	run    func(context.Context) error
 }
 
-func (s *Service) jobs() []job {
+func (s *Service) jobs(role Role) []job {
+	trains := role != ServeOnly
 	return []job{
-		{"watch the store", pollEvery, false, s.watch},
-		{"load models", pollEvery, false, s.loadModels},
-		{"seal events", 2 * time.Second, false, s.forSites((*Site).seal)},
-		{"train", 500 * time.Millisecond, true, s.forSites((*Site).retrain)},
-		{"read page sources", 10 * time.Second, true, s.forSites((*Site).refreshPages)},
-		{"apply retention", time.Hour, true, s.forSites((*Site).expire)},
+		{"check the database", pollEvery, true, s.checkDatabase},
+		{"watch the store", pollEvery, true, s.watch},
+		{"load models", pollEvery, true, s.loadModels},
+		{"seal events", 2 * time.Second, true, s.forSites((*Site).seal)},
+		{"train", pollEvery, trains, s.forSites((*Site).retrain)},
+		{"read page sources", 10 * time.Second, trains, s.forSites((*Site).refreshPages)},
+		{"apply retention", time.Second, trains, s.forSites((*Site).expire)},
 	}
 }
 
-// Run keeps a loaded service up to date, and does its periodic jobs, until ctx ends.
-func (s *Service) Run(ctx context.Context, role Role) {
-	var running sync.WaitGroup
-	for _, j := range s.jobs() {
-		if !j.heavy || role != ServeOnly {
-			running.Go(func() { s.repeat(ctx, j) })
+// Run keeps a loaded service up to date, and does its periodic jobs, until ctx
+// ends. It returns an error only if the process must be started again.
+func (s *Service) Run(ctx context.Context, role Role) error {
+	running, ctx := errgroup.WithContext(ctx)
+	for _, j := range s.jobs(role) {
+		if j.wanted {
+			running.Go(func() error { return s.repeat(ctx, j) })
 		}
 	}
-	running.Wait()
+	return running.Wait()
 }
 
-// repeat logs a job's failure when it begins and when it ends, not every time.
-func (s *Service) repeat(ctx context.Context, j job) {
+// repeat logs a job's failure when it begins, changes and ends, not every time.
+func (s *Service) repeat(ctx context.Context, j job) error {
 	ticker := time.NewTicker(j.every)
 	defer ticker.Stop()
-	for failing := false; ; {
+	for failure := ""; ; {
 		err := j.run(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return
-		case err != nil && !failing:
+			return nil
+		case err != nil && err.Error() != failure:
+			failure = err.Error()
 			s.log.Error("a job failed", "job", j.name, "error", err)
-		case err == nil && failing:
+		case err == nil && failure != "":
+			failure = ""
 			s.log.Info("a job is no longer failing", "job", j.name)
 		}
-		failing = err != nil
+		if errors.Is(err, store.ErrRolledBack) {
+			s.away.Store(true)
+			return store.ErrRolledBack
+		}
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
-			return
+			return nil
 		}
 	}
 }
 
+// forSites keeps one site's error, or panic, from the other sites.
 func (s *Service) forSites(run func(*Site, context.Context) error) func(context.Context) error {
 	return func(ctx context.Context) (failures error) {
 		for _, loaded := range s.Sites() {
-			if err := run(loaded, ctx); err != nil {
+			if err := parallel.Safely(func() error { return run(loaded, ctx) }); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("site %s: %w", loaded.Name(), err))
 			}
 		}
@@ -86,19 +98,34 @@ func (s *Service) forSites(run func(*Site, context.Context) error) func(context.
 
 func (s *Site) seal(ctx context.Context) error { return s.store.Seal(ctx) }
 
-// expire deletes what the owner does not want kept.
+// An expiry is the hour and the revision of the settings for which retention was applied.
+type expiry struct {
+	hour     site.Time
+	settings int64
+}
+
+// expire deletes what the owner does not want kept: hourly, and when the settings
+// change. All nodes cut at the same hour, so only the first causes a training.
 func (s *Site) expire(ctx context.Context) error {
+	due := expiry{site.Now() / site.Hour * site.Hour, s.view.Load().state.Settings}
+	if due == s.expired {
+		return nil
+	}
 	_, err := s.exclusively(ctx, "expire", func(ctx context.Context) error {
-		settings, err := s.Settings(ctx)
+		settings, err := s.Settings(ctx) // the view's may be behind, and deleting is for good
 		if err != nil {
 			return err
 		}
 		if days := site.Time(settings.Site.RetentionDays); days > 0 {
-			if err := s.store.Expire(ctx, site.Now()-days*site.Day); err != nil {
+			if err := s.store.Expire(ctx, due.hour-days*site.Day); err != nil {
 				return err
 			}
 		}
-		return s.store.TrimForms(ctx, settings.Forms.HistoryOf)
+		if err := s.store.TrimForms(ctx, settings.Forms.HistoryOf); err != nil {
+			return err
+		}
+		s.expired = due
+		return nil
 	})
 	return err
 }

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/maypok86/otter/v2"
 
@@ -16,18 +15,18 @@ import (
 )
 
 const (
-	cachedViews   = 1_000_000 // about 100 MB when full
-	cachedUsers   = 50_000
-	trailOverhead = 4 // an empty trail takes the room of this many views
+	cachedTrailBytes = 128 << 20
+	cachedUsers      = 50_000
 )
 
 // profiles caches the trails and registrations of the people lately asked about.
 type profiles struct {
 	store *store.Site
-	users *otter.Cache[string, site.User]
+	users atomic.Pointer[otter.Cache[string, site.User]]
 
-	mu     sync.Mutex // guards what is in the trails
-	trails *otter.Cache[site.Person, *trail]
+	mu       sync.Mutex // guards what is in the trails, and credited
+	trails   *otter.Cache[site.Person, *trail]
+	credited map[string]*trail // users' cached trails, by the visitors linked to them
 }
 
 // A trail enters the cache before it is read from the store, so that it can
@@ -37,21 +36,30 @@ type trail struct {
 	err    error
 	loaded bool
 	missed []site.Event // observed before it was loaded
-
-	views    []engine.View // only appended to, or replaced: readers keep the slice
-	upTo     site.Position
-	linked   bool     // a visitor who is a known user has no history of their own
-	visitors []string // that have named this user
+	history
 }
 
 func newProfiles(stored *store.Site) *profiles {
-	return &profiles{
-		store: stored,
-		users: otter.Must(&otter.Options[string, site.User]{MaximumSize: cachedUsers}),
-		trails: otter.Must(&otter.Options[site.Person, *trail]{
-			MaximumWeight: cachedViews,
-			Weigher:       func(_ site.Person, t *trail) uint32 { return uint32(trailOverhead + cap(t.views)) },
-		}),
+	p := &profiles{store: stored, credited: map[string]*trail{}}
+	p.trails = otter.Must(&otter.Options[site.Person, *trail]{
+		MaximumWeight: cachedTrailBytes,
+		Weigher:       func(_ site.Person, t *trail) uint32 { return t.weigh() },
+		OnDeletion:    p.uncredit, // on a goroutine of its own
+	})
+	p.forgetUsers()
+	return p
+}
+
+func (p *profiles) uncredit(gone otter.DeletionEvent[site.Person, *trail]) {
+	if gone.Cause == otter.CauseReplacement {
+		return // it was only weighed again
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for visitor := range gone.Value.links {
+		if p.credited[visitor] == gone.Value {
+			delete(p.credited, visitor)
+		}
 	}
 }
 
@@ -62,9 +70,9 @@ func (p *profiles) of(ctx context.Context, person site.Person, cachedOnly bool) 
 	}
 	if person.User != "" {
 		if cachedOnly {
-			profile.User, _ = p.users.GetIfPresent(person.User)
+			profile.User, _ = p.users.Load().GetIfPresent(person.User)
 		} else {
-			profile.User, err = p.users.Get(ctx, person.User, otter.LoaderFunc[string, site.User](p.readUser))
+			profile.User, err = p.users.Load().Get(ctx, person.User, otter.LoaderFunc[string, site.User](p.readUser))
 		}
 		profile.User.ID = person.User
 	}
@@ -75,6 +83,8 @@ func (p *profiles) of(ctx context.Context, person site.Person, cachedOnly bool) 
 
 // readUser gives someone who never registered an empty registration, so that this is cached too.
 func (p *profiles) readUser(ctx context.Context, id string) (site.User, error) {
+	ctx, cancel := forAllWaiting(ctx)
+	defer cancel()
 	user, err := p.store.User(ctx, id)
 	if errors.Is(err, site.ErrNotFound) {
 		return site.User{}, nil
@@ -112,9 +122,10 @@ func (p *profiles) views(ctx context.Context, owner site.Person, cachedOnly bool
 
 func (p *profiles) load(ctx context.Context, owner site.Person, t *trail) {
 	defer close(t.ready)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), profileWait) // others may be waiting too
+	ctx, cancel := forAllWaiting(ctx)
 	defer cancel()
 	stored, err := p.store.Person(ctx, owner)
+	read := newHistory(stored) // before the lock, which everyone's answers need
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -122,18 +133,22 @@ func (p *profiles) load(ctx context.Context, owner site.Person, t *trail) {
 		p.trails.Invalidate(owner)
 		return
 	}
-	t.loaded, t.linked = true, stored.Linked
-	for i := range stored.Events {
-		t.add(&stored.Events[i])
-	}
-	t.upTo = stored.UpTo
+	t.loaded, t.history = true, read
 	if p.cached(owner) == t {
+		for visitor := range t.links {
+			p.credited[visitor] = t
+		}
 		p.trails.Set(owner, t) // to weigh it
 	}
 	for i := range t.missed {
 		p.apply(owner, t, &t.missed[i])
 	}
 	t.missed = nil
+}
+
+// forAllWaiting bounds a read that goes on if its caller leaves, since others may be waiting for it.
+func forAllWaiting(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), profileWait)
 }
 
 func (p *profiles) cached(owner site.Person) *trail {
@@ -156,6 +171,12 @@ func (p *profiles) observe(events []site.Event) {
 		if t := p.cached(e.Owner()); t != nil {
 			p.apply(e.Owner(), t, e)
 		}
+		// An anonymous view may arrive after the sign-in that it came before.
+		if t := p.credited[e.Visitor]; t != nil && e.User == "" {
+			if owner := t.links.Owner(e); owner.User != "" {
+				p.apply(owner, t, e)
+			}
+		}
 	}
 }
 
@@ -164,44 +185,29 @@ func (p *profiles) apply(owner site.Person, t *trail, e *site.Event) {
 	case !t.loaded:
 		t.missed = append(t.missed, *e)
 	case e.Position <= t.upTo:
-	case e.Links() && !slices.Contains(t.visitors, e.Visitor):
+	case e.Links() && !t.visitors[e.Visitor]:
 		// This may have credited the visitor's earlier views to the user. The store knows.
 		t.add(e)
 		p.trails.Invalidate(owner)
 	default:
-		room := cap(t.views)
 		t.add(e)
 		t.upTo = e.Position
-		if cap(t.views) != room && p.cached(owner) == t {
+		if t.outgrewWeight() && p.cached(owner) == t {
 			p.trails.Set(owner, t) // to weigh it again
 		}
 	}
 }
 
-func (t *trail) add(e *site.Event) {
-	if e.Links() && !slices.Contains(t.visitors, e.Visitor) {
-		t.visitors = append(t.visitors, e.Visitor)
-	}
-	if e.Type != site.View || t.linked {
-		return
-	}
-	view := engine.View{Time: e.Time, Page: e.Page, Referrer: e.Referrer}
-	views := t.latest()
-	if len(views) == 0 || views[len(views)-1].Time <= e.Time {
-		t.views = append(views, view)
-		return
-	}
-	at := sort.Search(len(views), func(i int) bool { return views[i].Time > e.Time })
-	t.views = slices.Concat(views[:at], []engine.View{view}, views[at:])
+func (p *profiles) forgetUser(id string) { p.users.Load().Invalidate(id) }
+
+// forgetUsers makes a new cache: emptying the old would let a read that is under way put an erased user back.
+func (p *profiles) forgetUsers() {
+	p.users.Store(otter.Must(&otter.Options[string, site.User]{MaximumSize: cachedUsers}))
 }
 
-func (t *trail) latest() []engine.View { return t.views[max(0, len(t.views)-site.MaxTrailSteps):] }
-
-func (p *profiles) forgetUser(id string) { p.users.Invalidate(id) }
-
 func (p *profiles) forgetAll() {
+	p.forgetUsers()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.trails.InvalidateAll()
-	p.users.InvalidateAll()
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -32,19 +33,26 @@ type training struct {
 	mu        sync.Mutex
 	status    TrainingStatus
 	requested bool
-
-	imports   int64 // the revision last seen, and since when
-	importsAt time.Time
+	retryAt   time.Time // after a failure
 }
 
 func (t *training) begin() (finish func(error)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.status.Running, t.requested = true, false
+	began := time.Now()
 	return func(err error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.status = TrainingStatus{Ended: time.Now(), Err: err}
+		switch {
+		case err == nil:
+			t.retryAt = time.Time{}
+		case errors.Is(err, site.ErrBusy) || errors.Is(err, store.ErrStale) || errors.Is(err, context.Canceled): // these pass
+			t.retryAt = time.Now().Add(min(failureDelay, settleTime+restFactor*time.Since(began)))
+		default:
+			t.retryAt = time.Now().Add(failureDelay)
+		}
 	}
 }
 
@@ -66,12 +74,15 @@ func (s *Site) RequestTraining() {
 
 // retrain trains the site if that is due, and no other node is at it.
 func (s *Site) retrain(ctx context.Context) error {
-	if !s.trainingDue() {
-		return nil
+	if due, err := s.trainingDue(); !due {
+		return err
 	}
 	_, err := s.exclusively(ctx, trainJob, func(ctx context.Context) error {
 		// Another node may have just published the model that was due.
-		if err := s.Load(ctx); err != nil || !s.trainingDue() {
+		if err := s.Load(ctx); err != nil {
+			return err
+		}
+		if due, err := s.trainingDue(); !due {
 			return err
 		}
 		return s.train(ctx, TrainOptions{})
@@ -79,15 +90,20 @@ func (s *Site) retrain(ctx context.Context) error {
 	return err
 }
 
-func (s *Site) trainingDue() bool {
+// trainingDue returns the last training's error while that is why none is due.
+func (s *Site) trainingDue() (bool, error) {
 	t, v := &s.training, s.view.Load()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.imports != v.state.Imports {
-		t.imports, t.importsAt = v.state.Imports, time.Now()
+	switch {
+	case t.requested:
+		return true, nil
+	case !v.outgrown(site.Now()):
+		return false, nil
+	case time.Now().Before(t.retryAt):
+		return false, t.status.Err
 	}
-	resting := time.Since(t.importsAt) < settleTime || t.status.Err != nil && time.Since(t.status.Ended) < failureDelay
-	return t.requested || !resting && v.outgrown(site.Now())
+	return time.Since(v.imported) >= settleTime, nil
 }
 
 // outgrown reports whether the store has changed enough since the view's model was trained.

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
 	"example.com/usher/internal/site"
@@ -29,7 +30,7 @@ type Service struct {
 	keys       atomic.Pointer[keyring]
 	keyLookups *rate.Limiter // bounds the database work that unknown keys cause
 	loaded     atomic.Bool   // Load has finished
-	away       atomic.Bool   // the database did not answer the last poll
+	away       atomic.Bool   // the database failed its last check
 }
 
 // Options configure a Service.
@@ -49,6 +50,8 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 		s.log = slog.New(slog.DiscardHandler)
 	}
 	s.keys.Store(&keyring{})
+	s.metrics.registry.MustRegister(prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "usher_ready", Help: "1 while /readyz says so, and otherwise 0."}, s.readiness))
 	return s, nil
 }
 
@@ -115,4 +118,20 @@ func (s *Service) Ready() error {
 		return site.Errorf(site.ErrBusy, "the database is away: answers come from memory, and writes are refused")
 	}
 	return nil
+}
+
+func (s *Service) readiness() float64 {
+	if s.Ready() != nil {
+		return 0
+	}
+	return 1
+}
+
+// checkDatabase is a job of its own, since all the others may be waiting for the database.
+func (s *Service) checkDatabase(ctx context.Context) error {
+	err := s.store.Ping(ctx)
+	if ctx.Err() == nil {
+		s.away.Store(err != nil)
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"
@@ -28,6 +29,7 @@ type Site struct {
 	profiles *profiles
 	limits   *limits
 	training training
+	expired  expiry // only the retention job touches it
 }
 
 // A view is a site as of some state of the store. It is replaced, never changed.
@@ -38,7 +40,8 @@ type view struct {
 	proxies  accesslog.Proxies
 	keys     []site.Key
 
-	newPages, newUsers int // changed since the model was trained
+	newPages, newUsers int       // changed since the model was trained
+	imported           time.Time // when this process last saw an import commit
 }
 
 func newSite(s *Service, stored *store.Site) *Site {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/site"
@@ -14,10 +15,8 @@ import (
 	"example.com/usher/internal/store"
 )
 
-const (
-	replayBatch = 20_000          // events read back from the store at a time
-	pollWait    = 3 * time.Second // after which the database counts as away
-)
+// replayBatch events are read back from the store at a time.
+const replayBatch = 20_000
 
 // watch brings the loaded sites up to date with what other processes stored.
 func (s *Service) watch(ctx context.Context) error {
@@ -46,16 +45,11 @@ func (s *Service) loadModels(ctx context.Context) error {
 
 // eachSite polls the store for the state of every site. One site's trouble does not hold up the others.
 func (s *Service) eachSite(ctx context.Context, do func(*Site, store.State) error) error {
-	poll, cancel := context.WithTimeout(ctx, pollWait)
-	states, err := s.store.States(poll)
-	cancel()
-	if ctx.Err() == nil {
-		s.away.Store(err != nil)
-	}
+	states, err := s.store.States(ctx)
 	for _, state := range states {
 		found, siteErr := s.Site(ctx, state.Site)
 		if siteErr == nil {
-			siteErr = do(found, state)
+			siteErr = parallel.Safely(func() error { return do(found, state) })
 		}
 		if siteErr != nil {
 			err = errors.Join(err, fmt.Errorf("site %s: %w", state.Site, siteErr))
@@ -77,12 +71,20 @@ func (s *Site) loadModel(ctx context.Context, state store.State) error {
 	if err != nil {
 		return err
 	}
+	if m.Version == 0 && old != nil {
+		s.passOver(state.Model)
+		return nil
+	}
 	defaults := site.DefaultSettings()
 	next := &view{engine: engine.New(m, &defaults), state: store.State{
-		Model: max(state.Model, m.Version), Settings: -1, Keys: -1, Pages: m.Basis.Pages, Users: m.Basis.Users,
+		Model: max(state.Model, m.Version), Settings: -1, Keys: -1, Pages: m.Basis.Pages, Users: m.Basis.Users, Imports: state.Imports,
 	}}
 	if old != nil {
-		next.state.Imports, next.state.Erasures = old.state.Imports, old.state.Erasures
+		next.state.Imports, next.state.Erasures, next.imported = old.state.Imports, old.state.Erasures, old.imported
+	}
+	// Pages first: a step from one that the model does not know would not count.
+	if next, err = s.advance(ctx, *next, state); err != nil {
+		return err
 	}
 	position, err := s.replay(ctx, m.Basis.Position, state.Position, m.Live.Observe)
 	if err != nil {
@@ -103,6 +105,9 @@ func (s *Site) loadModel(ctx context.Context, state store.State) error {
 		return err
 	}
 	if old != nil {
+		if s.view.Load().state.Users < m.Basis.Users {
+			s.profiles.forgetUsers() // the model has changes that this process never saw
+		}
 		// The trails catch up too. They skip what they have, so going further does no harm.
 		if _, err := s.replay(ctx, s.observed, position, s.profiles.observe); err != nil {
 			return err
@@ -113,6 +118,16 @@ func (s *Site) loadModel(ctx context.Context, state store.State) error {
 	return nil
 }
 
+// passOver keeps the loaded model in place of a version that can't be read. In a
+// rolling upgrade, nodes would otherwise train over each other's models without end.
+func (s *Site) passOver(version int64) {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	next := *s.view.Load()
+	next.state.Model = version
+	s.publish(&next)
+}
+
 // readModel stands an untrained model in for one that is missing or unreadable.
 func (s *Site) readModel(ctx context.Context) (*model.Model, error) {
 	version, data, err := s.store.Model(ctx)
@@ -121,9 +136,9 @@ func (s *Site) readModel(ctx context.Context) (*model.Model, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	m, err := model.Decode(version, data)
-	if err != nil {
-		s.service.log.Warn("the stored model will be trained again", "site", s.Name(), "error", err)
+	var m *model.Model
+	if err := parallel.Safely(func() (err error) { m, err = model.Decode(version, data); return err }); err != nil {
+		s.service.log.Warn("the stored model cannot be used", "site", s.Name(), "error", err)
 		return model.Untrained(ctx)
 	}
 	return m, nil
@@ -131,13 +146,17 @@ func (s *Site) readModel(ctx context.Context) (*model.Model, error) {
 
 // sync takes in every change up to state, but for a new model.
 func (s *Site) sync(ctx context.Context, state store.State) error {
+	return errors.Join(s.syncView(ctx, state), s.observeUpTo(ctx, state.Position, nil))
+}
+
+func (s *Site) syncView(ctx context.Context, state store.State) error {
 	s.syncing.Lock()
+	defer s.syncing.Unlock()
 	next, err := s.advance(ctx, *s.view.Load(), state)
 	if err == nil {
 		s.publish(next)
 	}
-	s.syncing.Unlock()
-	return errors.Join(err, s.observeUpTo(ctx, state.Position, nil))
+	return err
 }
 
 func (s *Site) publish(next *view) {
@@ -183,6 +202,9 @@ func (s *Site) advance(ctx context.Context, v view, state store.State) (_ *view,
 		if err != nil {
 			return nil, err
 		}
+	}
+	if state.Imports > v.state.Imports {
+		v.imported = time.Now()
 	}
 	if state.Imports > v.state.Imports || state.Erasures > v.state.Erasures {
 		s.profiles.forgetAll()

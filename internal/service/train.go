@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/navigation"
@@ -19,6 +20,8 @@ const (
 	// trainAttempts bounds how often erasures can make one training start over.
 	trainAttempts = 3
 )
+
+var errLockLost = site.Errorf(site.ErrBusy, "the connection to the database was lost, and with it the job's lock")
 
 // TrainOptions are the choices of one training.
 type TrainOptions struct {
@@ -48,7 +51,10 @@ func (s *Site) exclusively(ctx context.Context, job string, run func(context.Con
 		return false, err
 	}
 	defer release()
-	return true, run(held)
+	if err = run(held); err != nil && held.Err() != nil && ctx.Err() == nil {
+		err = errLockLost
+	}
+	return true, err
 }
 
 func (s *Site) train(ctx context.Context, o TrainOptions) (err error) {
@@ -58,7 +64,7 @@ func (s *Site) train(ctx context.Context, o TrainOptions) (err error) {
 		s.service.metrics.trained(err)
 	}()
 	for range trainAttempts {
-		if err = s.trainOnce(ctx, o); !errors.Is(err, store.ErrStale) {
+		if err = parallel.Safely(func() error { return s.trainOnce(ctx, o) }); !errors.Is(err, store.ErrStale) {
 			break
 		}
 	}
@@ -72,6 +78,7 @@ func (s *Site) trainOnce(ctx context.Context, o TrainOptions) error {
 		return err
 	}
 	in.RoundNow = o.RoundNow
+	s.service.log.Info("training", "site", s.Name(), "people", len(in.History.People))
 	m, err := model.Train(ctx, in)
 	if err != nil {
 		return err
