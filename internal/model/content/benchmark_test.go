@@ -2,8 +2,10 @@ package content
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,13 +43,23 @@ func largeSite(count int) []site.Page {
 	return pages
 }
 
+func commonestWords(pages []site.Page, n int) string {
+	uses := map[string]int{}
+	for _, p := range pages {
+		for word := range strings.FieldsSeq(p.Text) {
+			uses[word]++
+		}
+	}
+	return strings.Join(slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return uses[b] - uses[a] })[:n], " ")
+}
+
 // With 100,000 pages a recommendation should take under 1 ms, even the first on
 // a page, and the model well under 1 GB.
 func BenchmarkLargeSite(b *testing.B) {
 	const count = 100_000
 	pages := largeSite(count)
+	changed, query, common := []site.Page{pages[0]}, pages[1].Title, commonestWords(pages[:100], 3)
 	f := train(b, Input{Pages: pages})
-	changed, query := []site.Page{pages[0]}, pages[1].Title
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
@@ -100,6 +112,11 @@ func BenchmarkLargeSite(b *testing.B) {
 	b.Run("Search", func(b *testing.B) {
 		for b.Loop() {
 			f.Search(query, 10, nil)
+		}
+	})
+	b.Run("Search/common", func(b *testing.B) {
+		for b.Loop() {
+			f.Search(common, 10, nil)
 		}
 	})
 	b.Run("With", func(b *testing.B) {

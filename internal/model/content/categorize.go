@@ -55,6 +55,6 @@ func (t *trainer) keywordCategory(name, origin string, keywords []string) catego
 	for _, language := range t.Languages {
 		t.reader.appendTerms(nil, words, language, false)
 	}
-	vector, _ := t.vocabulary.query(words, t.Languages...)
+	vector := t.vocabulary.query(words, t.Languages...)
 	return category{Name: name, Origin: origin, Keywords: keywords, Terms: vector}
 }

@@ -119,8 +119,7 @@ func (m *Model) closest(vector sparse.Vector, origin string, s *scratch) []int {
 }
 
 func (m *Model) closestToWords(words string, s *scratch) []int {
-	query, _ := m.vocabulary.query(words, m.Languages...)
-	return m.closest(query, "", s)
+	return m.closest(m.vocabulary.query(words, m.Languages...), "", s)
 }
 
 // leaders lists the places of the best score and of those close to it, best first.

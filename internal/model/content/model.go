@@ -50,6 +50,9 @@ type page struct {
 	Card       Card
 	Language   terms.Language
 	Terms      sparse.Vector
+	Norm       float32 // the length that Terms had before it was scaled
+	Length     int32   // of the title and text, in terms
+	TitleKeys  []key
 	Wording    minhash.Sketch
 	Links      []site.PageID
 	Categories []int
@@ -150,6 +153,7 @@ type scratch struct {
 	entries                           []sparse.Entry
 	gists                             []sparse.Vector
 	search                            sparse.Workspace
+	hits                              hits
 }
 
 func newScratchPool() *sync.Pool { return &sync.Pool{New: func() any { return new(scratch) }} }

@@ -18,10 +18,12 @@ const (
 // A searcher finds listed pages by their terms. Pages that came by With are in
 // a small index of their own, so that the large one and its results are kept.
 type searcher struct {
-	trained, recent *sparse.Index // recent is nil until With
+	trained, recent             *sparse.Index // recent is nil until With
+	trainedTitles, recentTitles titleIndex
 	// Neighbours are found when first asked for: among the trained pages, and among all.
 	trainedNeighbours, neighbours []atomic.Pointer[[]site.ScoredPage]
 	shelves                       []shelf             // by page
+	totalLength                   float64             // of all pages, in terms
 	exemplars                     [][]site.ScoredPage // by category, the pages nearest to its keywords
 }
 
@@ -33,7 +35,7 @@ func (m *Model) indexPages() {
 			m.shelve(p)
 		}
 	}
-	m.search.trained = m.indexOf(false)
+	m.search.trained, m.search.trainedTitles = m.indexOf(false), m.titlesOf(false)
 	s := m.borrow()
 	defer m.scratch.Put(s)
 	for _, c := range m.Groups {

@@ -56,6 +56,7 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 
 	title := r.appendTerms(r.sequence[:0], source.Title, language, p.Card.Listed)
 	r.sequence = r.appendTerms(title, cmp.Or(source.Text, source.Summary), language, p.Card.Listed)
+	p.Length, p.TitleKeys = int32(len(r.sequence)), r.vocabulary.keys(source.Title, language)
 	p.Wording = minhash.Of(r.sequence)
 
 	r.counts.Reset(r.vocabulary.size())

@@ -69,7 +69,7 @@ func (t *trainer) readPages(ctx context.Context) error {
 	t.vocabulary.weighting = newWeighting(pagesWithTerm, t.listed)
 	for _, p := range t.pages {
 		if p != nil {
-			p.Terms = t.vocabulary.weigh(p.Terms)
+			t.vocabulary.weigh(p)
 		}
 	}
 	return nil
@@ -107,7 +107,8 @@ func (m *Model) With(pages []site.Page, index *site.PageIndex) *Model {
 		if p.ID == site.NoPage {
 			continue
 		}
-		p.Terms, p.recent = next.vocabulary.weigh(p.Terms), true
+		p.recent = true
+		next.vocabulary.weigh(p)
 		next.adoptCategories(&pages[i], p)
 		p.Categories = next.classify(&pages[i], p, s)
 		next.put(p)
@@ -120,7 +121,7 @@ func (m *Model) With(pages []site.Page, index *site.PageIndex) *Model {
 	for _, id := range changed {
 		next.shelve(next.pages[id])
 	}
-	next.search.recent = next.indexOf(true)
+	next.search.recent, next.search.recentTitles = next.indexOf(true), next.titlesOf(true)
 	next.search.neighbours = make([]atomic.Pointer[[]site.ScoredPage], len(next.pages))
 	next.search.exemplars = make([][]site.ScoredPage, len(next.Groups))
 	copy(next.search.exemplars, m.search.exemplars)

@@ -50,12 +50,16 @@ func (w *weighting) rarity(term int32) float32 {
 	return w.NewRarity
 }
 
-// weigh turns terms' frequencies into a unit TF-IDF vector, and spoils them.
-func (w *weighting) weigh(frequencies []sparse.Entry) sparse.Vector {
-	for i, e := range frequencies {
-		frequencies[i].Weight *= w.rarity(e.ID)
+// weigh turns a page's Terms from frequencies into a unit TF-IDF vector.
+func (w *weighting) weigh(p *page) {
+	var heaviest float32
+	for i, e := range p.Terms {
+		p.Terms[i].Weight *= w.rarity(e.ID)
+		heaviest = max(heaviest, p.Terms[i].Weight)
 	}
-	return sparse.Unit(frequencies, w.MaxTerms)
+	if p.Terms = sparse.Unit(p.Terms, w.MaxTerms); len(p.Terms) > 0 {
+		p.Norm = heaviest / p.Terms[0].Weight
+	}
 }
 
 func vocabularyOf(list []string, w weighting) vocabulary {
@@ -103,9 +107,9 @@ func (v vocabulary) fork() vocabulary {
 	return v
 }
 
-// query is the vector of a few words, read in each of the given languages, and
-// the number of their terms. Those that no page has count towards its length of 1.
-func (v *vocabulary) query(words string, languages ...terms.Language) (query sparse.Vector, count int) {
+// query is the vector of a few words, read in each of the given languages.
+// Terms that no page has count towards its length of 1.
+func (v *vocabulary) query(words string, languages ...terms.Language) (query sparse.Vector) {
 	var stems []string
 	for _, word := range terms.Words(words) {
 		for _, language := range languages {
@@ -114,14 +118,12 @@ func (v *vocabulary) query(words string, languages ...terms.Language) (query spa
 	}
 	slices.Sort(stems)
 	stems = slices.Compact(stems)
-	const unknown = math.MaxInt32
 	for _, stem := range stems {
 		id, ok := v.find(stem)
 		if !ok {
-			id = unknown
+			id = unknownTerm
 		}
 		query = append(query, sparse.Entry{ID: id, Weight: v.rarity(id)})
 	}
-	query = slices.DeleteFunc(sparse.Unit(query, len(query)), func(e sparse.Entry) bool { return e.ID == unknown })
-	return query, len(stems)
+	return slices.DeleteFunc(sparse.Unit(query, len(query)), func(e sparse.Entry) bool { return e.ID == unknownTerm })
 }
