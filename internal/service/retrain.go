@@ -3,6 +3,8 @@ package service
 import (
 	"context"
 	"errors"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -21,6 +23,9 @@ const (
 	settleTime   = 2 * time.Second  // without imports, before an import counts as finished
 	failureDelay = time.Minute
 )
+
+// leastThreads run Go code while a server trains.
+const leastThreads = 4
 
 // TrainingStatus is what this process knows of its own trainings of a site.
 type TrainingStatus struct {
@@ -85,6 +90,12 @@ func (s *Site) retrain(ctx context.Context) error {
 		if due, err := s.trainingDue(); !due {
 			return err
 		}
+		// Training keeps up to three goroutines busy. Without a thread to spare,
+		// requests would wait for Go's turns of 10 ms rather than the system's.
+		if runtime.GOMAXPROCS(0) < leastThreads {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(leastThreads))
+		}
+		defer debug.FreeOSMemory() // training takes several times what serving does
 		return s.train(ctx, TrainOptions{})
 	})
 	return err

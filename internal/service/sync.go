@@ -244,6 +244,11 @@ func (s *Site) observeUpTo(ctx context.Context, position site.Position, last []s
 // replay passes on the live events after one position, at least up to another, and says how far it got.
 func (s *Site) replay(ctx context.Context, after, upTo site.Position, observe func([]site.Event)) (site.Position, error) {
 	for after < upTo {
+		if events := s.store.JustAfter(after); len(events) > 0 {
+			observe(events)
+			after = events[len(events)-1].Position
+			continue
+		}
 		events, reached, err := s.store.Since(ctx, after, replayBatch)
 		if err != nil {
 			return after, err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/storetest"
 )
 
 // traffic simulates n views, ten a second, by visitors who stay for about five.
@@ -266,4 +267,18 @@ func locksHaveOneHolder(t *testing.T, dsn string) {
 	release()
 	isError(t, "the holder's context", held.Err(), context.Canceled)
 	equal(t, "free after release", free(b, "train"), true)
+}
+
+func TestJustAfterGivesTheRestOfARecentCommit(t *testing.T) {
+	s := open(t, storetest.SQLite(t))
+	post(t, s, visit("v", "", 0, "/a"), entry("u", "pay", 0, nil), visit("v", "", 1, "/b"))
+	importFile(t, s, visit("w", "", 0, "/imported"))
+	post(t, s, visit("v", "", 2, "/c"))
+	for after, want := range []string{"/a/b", "/b", "/b", "", "/c", ""} {
+		got := ""
+		for _, e := range s.JustAfter(site.Position(after)) {
+			got += e.Page
+		}
+		equal(t, fmt.Sprint("after ", after), got, want)
+	}
 }

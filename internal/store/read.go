@@ -66,6 +66,30 @@ func (s *Site) Since(ctx context.Context, after site.Position, limit int) (event
 	return slices.Clone(ahead.events[:limit]), rest.after, nil
 }
 
+// recentCommits are as far back as JustAfter looks.
+const recentCommits = 8
+
+// JustAfter is Since without a query, for a reader who is only a commit or so
+// behind this process. It returns the rest of the commit that holds the next
+// position, which the caller must not change, or nothing.
+func (s *Site) JustAfter(after site.Position) []site.Event {
+	s.mirror.mu.RLock()
+	defer s.mirror.mu.RUnlock()
+	rows := s.mirror.journal
+	for _, h := range rows[max(0, len(rows)-recentCommits):] {
+		if h.kind.live() && h.first <= after+1 && after < h.last {
+			return h.events[countBefore(h.events, after+1):]
+		}
+	}
+	return nil
+}
+
+// countBefore counts the events of a run, which is in order, that come before a position.
+func countBefore(run []site.Event, p site.Position) int {
+	n, _ := slices.BinarySearchFunc(run, p, func(e site.Event, p site.Position) int { return cmp.Compare(e.Position, p) })
+	return n
+}
+
 // readStretch reads at least limit events, if there are so many. Neighbours in
 // position lie in a block of every shard, so from blocks it reads a chunk ahead.
 func (s *Site) readStretch(c conn, row siteRow, v *view, after site.Position, limit int) (*stretch, error) {
@@ -77,10 +101,6 @@ func (s *Site) readStretch(c conn, row siteRow, v *view, after site.Position, li
 	}
 	// Each block's events are in order, so those before the next block's first are complete.
 	var runs [][]site.Event
-	countBefore := func(run []site.Event, p site.Position) int {
-		n, _ := slices.BinarySearchFunc(run, p, func(e site.Event, p site.Position) int { return cmp.Compare(e.Position, p) })
-		return n
-	}
 	var open [][]site.Event
 	complete := 0
 	for _, h := range blocks {
