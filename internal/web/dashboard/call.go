@@ -24,12 +24,13 @@ type call struct {
 	r      *http.Request
 	status int
 
-	Session service.Session
-	Token   string // that the session's forms carry
-	Site    *service.Site
-	Engine  *engine.Engine // the site's, as the request found it
-	View    string         // the one being rendered
-	Problem string         // why the request was refused
+	Session  service.Session
+	Token    string // that the session's forms carry
+	Site     *service.Site
+	Engine   *engine.Engine         // the site's, as the request found it
+	Training service.TrainingStatus // likewise
+	View     string                 // the one being rendered
+	Problem  string                 // why the request was refused
 }
 
 // public runs a handler, and shows its error as a page.

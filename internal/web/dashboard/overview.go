@@ -22,17 +22,14 @@ type overviewView struct {
 
 	Pages, Entries, Methods, Slots, Goals, Audience *ranking
 
-	Holdout  holdoutView
-	Training service.TrainingStatus
-	State    string
-	Import   service.LastImport
-	Sources  service.PageSources
+	Holdout holdoutView
+	Import  service.LastImport
+	Sources service.PageSources
 }
 
 func overview(c *call) (err error) {
 	a := c.Engine.Model.Audience
-	v := overviewView{call: c, Summary: c.Engine.Summary(), Training: c.Site.Training(), Holdout: newHoldoutView(c.Engine)}
-	v.State = describeTraining(v.Model, v.Training)
+	v := overviewView{call: c, Summary: c.Engine.Summary(), Holdout: newHoldoutView(c.Engine)}
 	for _, days := range []int{7, 30, 90} {
 		if len(a.Days) > days+1 {
 			v.Spans = append(v.Spans, days)
@@ -70,7 +67,9 @@ func plotTraffic(a *audience.Model, days int) *chart.Plot {
 	periods, each, unit, layout := a.Days, 1, "a day", "2 Jan"
 	switch {
 	case len(a.Hours) > 0:
-		periods, unit, layout = a.Hours, "an hour", "2 Jan 15:04"
+		if periods, unit, layout = a.Hours, "an hour", "15:04"; len(a.Days) > 1 {
+			layout = "Mon 15:04"
+		}
 	case days > 0:
 		periods = periods[len(periods)-days:]
 	case len(periods) > maxPoints:
@@ -133,9 +132,8 @@ func train(c *call) (string, error) {
 }
 
 func trainingState(c *call) (string, error) {
-	return describeTraining(c.Engine.Model.Version, c.Site.Training()), nil
+	return c.TrainingState(), nil
 }
 
-func describeTraining(version int64, t service.TrainingStatus) string {
-	return fmt.Sprint(version, t.Running)
-}
+// TrainingState changes when a training begins or ends, and with each new model.
+func (c *call) TrainingState() string { return fmt.Sprint(c.Engine.Model.Version, c.Training.Running) }

@@ -11,7 +11,6 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/segments"
-	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
 )
@@ -21,7 +20,8 @@ const csvType = "text/csv; charset=utf-8"
 type segmentsView struct {
 	*call
 	Cards       []engine.SegmentCard
-	Subscribers map[string]int
+	List        string // the segment whose mailing list is open
+	Subscribers int
 	Report      *segments.Report
 
 	CIndex, Moved, Sweep *chart.Plot
@@ -57,18 +57,17 @@ type transition struct {
 
 func segmentsPage(c *call) error {
 	r := &c.Engine.Model.Segments.Report
-	v := segmentsView{call: c, Cards: c.Engine.SegmentCards(), Subscribers: map[string]int{}, Report: r, CIndex: plotCIndex(r.Candidates)}
+	v := segmentsView{call: c, Cards: c.Engine.SegmentCards(), Report: r, CIndex: plotCIndex(r.Candidates)}
 	for i, card := range v.Cards {
 		v.Cards[i].Pages = card.Pages[:min(len(card.Pages), 3)]
 	}
-	lists, err := c.Site.MailingLists(c.ctx)
-	if err != nil {
-		return err
-	}
-	for _, list := range lists {
-		if list.Kind == service.SegmentList {
-			v.Subscribers[list.ID] = list.Subscribers
+	// Counting subscribers reads every user, so it waits until it is asked for.
+	if v.List = c.Asked("list"); v.List != "" {
+		subscribers, err := c.Site.Subscribers(c.ctx, v.List)
+		if err != nil {
+			return err
 		}
+		v.Subscribers = len(subscribers)
 	}
 	if len(r.Rounds) > 0 {
 		asked, _ := strconv.Atoi(c.Asked("round"))

@@ -86,7 +86,7 @@ func onSite(next handler) handler {
 			return notFound(c)
 		}
 		c.Site = c.Session.Sites[i]
-		c.Engine = c.Site.Engine()
+		c.Training, c.Engine = c.Site.Training(), c.Site.Engine()
 		return next(c)
 	}
 }

@@ -38,7 +38,7 @@ func TestViews(t *testing.T) {
 		if days := strings.Count(o.get("overview?days=7").text, `class="column"`); days != 7 {
 			t.Errorf("a week's chart has %d days", days)
 		}
-		o.get("segments?round=2").shows("30 people", "Mail (15)", "usher mail --list s1", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
+		o.get("segments?round=2&list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
 		o.get("navigation?page=/garden/0").shows("First page", "150 views", "On the garden, part 1", "Left the site", "Frequent paths")
 		o.get("content").shows("zeppelin", "<b>garden</b> <small>5 pages")
 		o.get("preview?page=/garden/0&channel=voicexml").shows("&lt;vxml", "On the garden, part 1")
@@ -136,6 +136,8 @@ func BenchmarkViews(b *testing.B) {
 	s := webtest.StartOn(b, cmp.Or(database, filepath.Join(b.TempDir(), "usher.db")), service.ServeOnly)
 	if database == "" {
 		fill(b, s.Site, 10_000)
+	} else if s.Engine().Model.Version == 0 {
+		b.Fatal("the database has no model that this version reads; run `usher train`")
 	}
 	o := signIn(b, s.URL, s.Secret)
 	for _, view := range views {
