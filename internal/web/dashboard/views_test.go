@@ -2,6 +2,7 @@ package dashboard_test
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -100,6 +101,27 @@ func TestViews(t *testing.T) {
 		}
 		o.post("categorize", "former", "Deals", "remove", "yes").shows().hides("<b>Deals</b>")
 	})
+}
+
+func TestFlowsAreSharesOfSessionsAndViews(t *testing.T) {
+	s := webtest.Start(t)
+	s.Set("[navigation]\nclusters = 1")
+	events := "time,visitor,page\n"
+	for visitor := range 40 {
+		for minute, page := range [][]string{{"/"}, {"/", "/a"}, {"/", "/a", "/c"}, {"/", "/b"}}[visitor%4] {
+			events += fmt.Sprintf("2025-03-05T10:%02d:%02dZ,v%[2]d,%s\n", minute, visitor, page)
+		}
+	}
+	s.Learn(events)
+	text := signIn(t, s.URL, s.Secret).get("navigation?page=/a").text
+	var nodes []string
+	for _, node := range regexp.MustCompile(`<span>(.*?)</span> <small>(.*?)</small>`).FindAllStringSubmatch(text, -1) {
+		nodes = append(nodes, node[1]+" "+node[2])
+	}
+	cluster, around := "/ 100.0%, /a 50.0%, /b 25.0%, /c 25.0%", "/ 100.0%, /a , /c 50.0%, Left the site 50.0%"
+	if got := strings.Join(nodes, ", "); got != cluster+", "+around {
+		t.Errorf("the diagrams have %s", got)
+	}
 }
 
 func TestHoldoutAndTraining(t *testing.T) {
