@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -73,18 +74,50 @@ func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file, empty := im.site.store.Import(store.ImportOptions{}), 0
+	file, empty, dropped := im.site.store.Import(store.ImportOptions{}), 0, withheld{}
 	report, err := records.Forms(name, r, im.options.Table, site.Now(), func(batch []site.Event) error {
-		scrubAll(batch, &settings)
+		for i := range batch {
+			sent := batch[i].Values
+			scrub(&batch[i], &settings)
+			dropped.count(sent, batch[i].Values)
+		}
 		kept := slices.DeleteFunc(batch, isEmptyForm)
 		empty += len(batch) - len(kept)
 		return file.Add(ctx, kept)
 	})
 	reclassify(&report, "nothing to remember", empty)
-	if err := im.commit(ctx, file, FileReport{Name: name, Kind: "forms", Report: report}, err); err != nil {
+	dropped.tell(&report, name+": values that look like secrets, or that the form's rule does not list, were withheld")
+	return im.commit(ctx, file, FileReport{Name: name, Kind: "forms", Report: report}, err)
+}
+
+// trimForms applies forms.history once all files are in, and says so on the last of them.
+func (im *Import) trimForms(ctx context.Context) error {
+	var last *FileReport
+	for i := range im.Reports {
+		if im.Reports[i].Kind == "forms" {
+			last = &im.Reports[i]
+		}
+	}
+	if last == nil {
+		return nil
+	}
+	settings, err := im.site.Settings(ctx)
+	if err != nil {
 		return err
 	}
-	return im.site.store.TrimForms(ctx, settings.Forms.HistoryOf)
+	before, err := im.site.store.CountForms(ctx)
+	if err != nil {
+		return err
+	}
+	if err := im.site.store.TrimForms(ctx, settings.Forms.HistoryOf); err != nil {
+		return err
+	}
+	after, err := im.site.store.CountForms(ctx)
+	if err == nil && after < before {
+		last.Notices = append(last.Notices, fmt.Sprintf("Old form entries that were trimmed: %d. The setting forms.history (%d), or a form's own rule, "+
+			"says how many are kept for each user and form.", before-after, settings.Forms.History))
+	}
+	return err
 }
 
 // commit stores the rest of a file that was read to its end. Of one that was
@@ -113,15 +146,22 @@ func reclassify(report *source.Report, reason string, lines int) {
 
 // Users reads a table of registrations.
 func (im *Import) Users(ctx context.Context, name string, r io.Reader) error {
-	changed := 0
-	report, err := records.Users(name, r, im.options.Table, func(users []site.User) error {
-		for i := range users {
-			scrubUser(&users[i])
+	changed, dropped := 0, withheld{}
+	scrub := func(attributes site.Attributes) site.Attributes {
+		kept := scrubAttributes(attributes)
+		dropped.count(attributes, kept)
+		return kept
+	}
+	report, err := records.Users(name, r, im.options.Table, scrub, func(rows []records.Registration) error {
+		changes := make([]store.UserChange, len(rows))
+		for i, row := range rows {
+			changes[i] = store.UserChange{ID: row.ID, Apply: row.Update}
 		}
-		n, err := im.site.store.PutUsers(ctx, users, true)
+		n, err := im.site.store.UpdateUsers(ctx, changes, true)
 		changed += n
 		return err
 	})
+	dropped.tell(&report, name+": values that look like secrets were withheld")
 	return im.upserted(name, "users", report, changed, err)
 }
 
@@ -162,6 +202,9 @@ type LastImport struct {
 func (im *Import) Finish(ctx context.Context) error {
 	if len(im.Reports) == 0 {
 		return nil
+	}
+	if err := im.trimForms(ctx); err != nil {
+		return err
 	}
 	last := LastImport{Time: time.Now().UTC()}
 	for _, report := range im.Reports {

@@ -2,11 +2,11 @@ package service
 
 import (
 	"context"
-	"errors"
-	"maps"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
 )
 
 // A Member is a user's registration with their segment.
@@ -32,32 +32,34 @@ func (c Caller) Member(ctx context.Context, id string) (Member, error) {
 
 // PutUser adds or replaces a registration, which is classified at once.
 func (s *Site) PutUser(ctx context.Context, user site.User) error {
-	if err := user.Check(); err != nil {
-		return err
-	}
-	scrubUser(&user)
-	if _, err := s.store.PutUsers(ctx, []site.User{user}, false); err != nil {
-		return err
-	}
-	return s.refresh(ctx)
+	return s.updateUser(ctx, user.ID, func(u *site.User) { *u = user })
 }
 
-// scrubUser drops the secrets that a registration form may have held.
-func scrubUser(user *site.User) { maps.DeleteFunc(user.Attributes, isSecret) }
-
-// UpdateUser changes part of a registration, making it if there is none.
+// UpdateUser changes part of a registration, making it if there is none. No
+// other change comes between its reading and its writing.
 func (c Caller) UpdateUser(ctx context.Context, id string, change func(*site.User)) error {
 	id, err := c.user(id)
 	if err != nil {
 		return err
 	}
-	user, err := c.Site.store.User(ctx, id)
-	if err != nil && !errors.Is(err, site.ErrNotFound) {
+	return c.Site.updateUser(ctx, id, change)
+}
+
+func (s *Site) updateUser(ctx context.Context, id string, change func(*site.User)) error {
+	scrubbed := store.UserChange{ID: id, Apply: func(u *site.User) {
+		if change(u); len(u.Attributes) <= site.MaxAttributes { // more are refused
+			u.Attributes = scrubAttributes(u.Attributes)
+		}
+	}}
+	if _, err := s.store.UpdateUsers(ctx, []store.UserChange{scrubbed}, false); err != nil {
 		return err
 	}
-	user.ID = id
-	change(&user)
-	return c.Site.PutUser(ctx, user)
+	return s.refresh(ctx)
+}
+
+// scrubAttributes drops the secrets that a registration form may have held.
+func scrubAttributes(attributes site.Attributes) site.Attributes {
+	return site.Attributes(forms.Scrub(site.Values(attributes), site.FormRule{}))
 }
 
 // Erase removes a person and their linked visitors from the store and the

@@ -16,21 +16,38 @@ type registration struct {
 	Unsubscribed bool `json:"unsubscribed,omitempty"`
 }
 
-// PutUsers adds or replaces users, and counts those that changed. An import
+// A UserChange alters one registration, which is empty if there is none yet.
+// Apply runs while the site is locked, and must not use the store.
+type UserChange struct {
+	ID    string
+	Apply func(*site.User)
+}
+
+// PutUsers is UpdateUsers with changes that replace each registration whole.
+func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (changed int, err error) {
+	changes := make([]UserChange, len(users))
+	for i, user := range users {
+		changes[i] = UserChange{user.ID, func(u *site.User) { *u = user }}
+	}
+	return s.UpdateUsers(ctx, changes, imported)
+}
+
+// UpdateUsers reads, changes and writes each user in one transaction, and counts
+// those that changed. Of several changes to one user, the last is made. An import
 // must not undo what people did themselves: it leaves out whoever was erased,
 // puts no one who unsubscribed back on a list, and keeps the stored interests
 // of a user for whom it has none.
-func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (changed int, err error) {
-	users = lastOfEach(users, func(u *site.User) string { return u.ID })
-	for i := range users {
-		if err := users[i].Check(); err != nil {
+func (s *Site) UpdateUsers(ctx context.Context, changes []UserChange, imported bool) (changed int, err error) {
+	changes = lastOfEach(changes, func(c *UserChange) string { return c.ID })
+	for _, change := range changes {
+		if err := (&site.User{ID: change.ID}).Check(); err != nil {
 			return 0, err
 		}
 	}
-	for users := range slices.Chunk(users, usersPerCommit) {
+	for changes := range slices.Chunk(changes, usersPerCommit) {
 		var written int64
 		err := s.step(ctx, func(c conn, row *siteRow) error {
-			merged, err := s.mergeUsers(c, row, users, imported)
+			merged, err := s.mergeUsers(c, row, changes, imported)
 			if err == nil {
 				written, err = s.writeUsers(c, row, merged)
 			}
@@ -44,27 +61,33 @@ func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (
 	return changed, nil
 }
 
-// mergeUsers returns what is to be stored for the given users.
-func (s *Site) mergeUsers(c conn, row *siteRow, users []site.User, imported bool) (merged []registration, err error) {
+// mergeUsers returns what is to be stored after the changes.
+func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported bool) (merged []registration, err error) {
 	var graves graves
 	if imported && row.Erasures > 0 {
 		if graves, err = s.readGraves(c, row.Erasures); err != nil {
 			return nil, err
 		}
 	}
-	ids := make([]string, len(users))
-	for i := range users {
-		ids[i] = users[i].ID
+	ids := make([]string, len(changes))
+	for i := range changes {
+		ids[i] = changes[i].ID
 	}
 	stored, err := s.registrations(c, ids)
 	if err != nil {
 		return nil, err
 	}
-	for _, u := range users {
-		if len(graves.until) > 0 && graves.until[s.tombstone(site.Person{User: u.ID})] != 0 {
+	for _, change := range changes {
+		if len(graves.until) > 0 && graves.until[s.tombstone(site.Person{User: change.ID})] != 0 {
 			continue
 		}
-		old := stored[u.ID]
+		old := stored[change.ID]
+		u := old.User
+		u.ID = change.ID
+		change.Apply(&u)
+		if err := u.Check(); err != nil {
+			return nil, err
+		}
 		if imported && old.Unsubscribed {
 			u.Lists = nil
 		}
@@ -125,7 +148,7 @@ func (s *Site) Users(ctx context.Context, afterRevision int64, each func(site.Us
 	return revision, err
 }
 
-// Unsubscribe takes a user off all lists, until a PutUsers that is no import says otherwise.
+// Unsubscribe takes a user off all lists, until a change that is no import names some.
 func (s *Site) Unsubscribe(ctx context.Context, user string) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		r, err := s.registration(c, user)

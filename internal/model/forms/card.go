@@ -5,28 +5,49 @@ import (
 	"strings"
 )
 
-const minCardDigits, maxCardDigits = 13, 19
+const minCardDigits, maxCardDigits, maxPhoneDigits = 13, 19, 15
 
 var (
 	digitGroups = regexp.MustCompile(`\d+(?:[\s\p{Pd}]{1,3}\d+|\.\d{3,})*`)
 	ibanStart   = regexp.MustCompile(`[A-Za-z]{2}\d\d`)
+	phoneStart  = regexp.MustCompile(`(^|[^\pL\d])\+ ?$`)
+
+	// National schemes have 16 digits under almost any prefix. American Express has 15.
+	commonCard = regexp.MustCompile(`^(\d{16}|3[47]\d{13})$`)
+	rareCard   = regexp.MustCompile(`^(` + strings.Join([]string{
+		`4(\d{12}|\d{17,18})`,           // Visa
+		`(5[06-9]|6\d)\d{11,17}`,        // Maestro, Discover, UnionPay, Verve
+		`3[0689]\d{12,17}`,              // Diners Club
+		`(1\d{3}|2014|2131|2149)\d{11}`, // UATP, enRoute, early JCB
+		`(220|3[15]\d|81\d)\d{14,16}`,   // Mir, T-Union, JCB, UnionPay
+		`7\d{16,18}|9\d{18}`,            // fuel cards, national schemes
+	}, "|") + `)$`)
+	// cardGrouping matches the lengths of all groups but the last: 4-4-4-4-3, 4-6-4, 6-13, 4-5-6, 4-3-3-3.
+	cardGrouping = regexp.MustCompile(`^([468]*|45|433)$`)
 )
 
 // holdsCardNumber reports whether any neighbouring groups of digits in text make a
-// card number, so that an expiry date beside one does not hide it.
-func holdsCardNumber(text string) bool {
+// card number, so that an expiry date beside one does not hide it. Where cards
+// are spoken of, Luhn's check alone decides.
+func holdsCardNumber(text string, spokenOf bool) bool {
 	if countDigits(text) < minCardDigits {
 		return false
 	}
-	for _, run := range digitGroups.FindAllString(withoutIBANs(text), -1) {
+	text = withoutIBANs(text)
+	for _, at := range digitGroups.FindAllStringIndex(text, -1) {
+		run := text[at[0]:at[1]]
+		isPhone := phoneStart.MatchString(text[max(at[0]-3, 0):at[0]]) && countDigits(run) <= maxPhoneDigits
 		groups := strings.FieldsFunc(run, func(r rune) bool { return !isDigit(r) })
 		for i := range groups {
 			number := ""
-			for _, group := range groups[i:] {
+			for n, group := range groups[i:] {
 				if number += group; len(number) > maxCardDigits {
 					break
 				}
-				if isCardNumber(number) {
+				if !passesLuhn(number) {
+					continue
+				}
+				if spokenOf || commonCard.MatchString(number) || !isPhone && isRareCard(number, groups[i:i+n+1]) {
 					return true
 				}
 			}
@@ -35,8 +56,28 @@ func holdsCardNumber(text string) bool {
 	return false
 }
 
-// isCardNumber checks the length and Luhn's check digit. No issuer's numbers start with 0.
-func isCardNumber(digits string) bool {
+// isRareCard knows the lengths that few cards have and many other numbers do.
+// So the issuer and the grouping must both fit, and it must be no article number.
+func isRareCard(number string, groups []string) bool {
+	var lengths []byte
+	for _, group := range groups[:len(groups)-1] {
+		lengths = append(lengths, '0'+byte(min(len(group), 9)))
+	}
+	isArticle := len(number) == 13 && len(groups) == 1 && number[0] == '4' && passesEAN(number)
+	return rareCard.MatchString(number) && cardGrouping.Match(lengths) && !isArticle
+}
+
+// passesEAN is the check of a 13-digit article number, whose digits weigh 1 and 3 in turn.
+func passesEAN(digits string) bool {
+	sum := 0
+	for i, digit := range digits {
+		sum += int(digit-'0') * (1 + i%2*2)
+	}
+	return sum%10 == 0
+}
+
+// passesLuhn checks the length and the check digit. No issuer's numbers start with 0.
+func passesLuhn(digits string) bool {
 	if len(digits) < minCardDigits || digits[0] == '0' {
 		return false
 	}

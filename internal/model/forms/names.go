@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,7 +12,7 @@ import (
 // secretStems give a secret away wherever they stand in a name, also inside a word.
 var secretStems = strings.Fields(fold(`
 	password passwd passphrase passcode passwort kennwort motdepasse contraseña wachtwoord lösenord
-	salasana adgangskode passord jelszó palavrapasse matkhau katasandi
+	salasana adgangskode kodeord passord jelszó palavrapasse matkhau katasandi
 	пароль κωδικόςπρόσβασης パスワード 密码 密碼 口令 비밀번호 كلمةالمرور كلمةالسر סיסמה पासवर्ड รหัสผ่าน
 
 	onetimecode onetimepin verificationcode verifycode authcode authenticationcode authenticator
@@ -23,16 +24,17 @@ var secretStems = strings.Fields(fold(`
 	securitycode cardverification cvv sicherheitscode prüfnummer prüfziffer cryptogramme beveiligingscode
 	セキュリティコード 安全码 安全碼 보안코드
 
-	csrf xsrf captcha viewstate wpnonce authenticitytoken verificationtoken accesstoken authtoken
+	csrf xsrf captcha viewstate wpnonce pushtan phototan chiptan authenticitytoken verificationtoken accesstoken authtoken
 	apikey secretkey privatekey securityanswer`))
 
 // secretWords do so only as whole words, or as several run together: "pin" is in
 // "shipping", and "pan" in "company".
 var secretWords = setOf(fold(`
 	pass pwd pw psw pswd passw newpass oldpass userpass newpwd oldpwd userpwd confirmpass
+	upass cpass npass repass mypass loginpass passconfirm upwd cpwd credential credentials loginkey salt
 	mdp clave senha hasło heslo parola şifre paroladordine secret
 
-	otp smsotp emailotp totp hotp mfa 2fa tan mtan smstan pin mpin pincode pinnumber newpin oldpin userpin cardpin nip пин
+	otp smsotp emailotp totp hotp mfa mfacode 2fa 2facode tan itan mtan smstan apptan tancode pin mpin pincode pinnumber newpin oldpin userpin cardpin nip пин
 	accesscode logincode confirmationcode activationcode resetcode emailcode
 	codedevérification codesecret codeconfidentiel códigodeverificación códigodeverificação
 	códigoverificación codicediverifica codiceverifica кодподтверждения
@@ -43,8 +45,23 @@ var secretWords = setOf(fold(`
 	cvc ccv csc cvn cv2 cardcvc seccode codedesécurité códigodeseguridad códigoseguridad
 	códigodesegurança codicedisicurezza codicesicurezza
 
-	token usertoken formtoken logintoken sessiontoken apitoken nonce jwt hidden honeypot formkey formbuildid sessionid phpsessid jsessionid
-	samlrequest samlresponse relaystate turnstile utf8 seedphrase recoveryphrase`))
+	token nonce jwt formkey sessionid phpsessid jsessionid samlrequest samlresponse turnstile seedphrase recoveryphrase`))
+
+// secretEndings do so at the end of a name that is written as one word, such as "resettoken".
+var secretEndings = []string{"token", "secret"}
+
+// Some of secretWords are everyday words too, which shows in the word before or after.
+var (
+	homonyms       = setOf(`tan pan pass pin token secret salt`)
+	everydayBefore = setOf(`boarding season day bus ski rail travel parking frying baking spray map lapel sea`)
+	everydayAfter  = setOf(`color colour shade size type kind style shape material width diameter quantity qty amount price santa`)
+)
+
+// hiddenWords mark a page's own material. It is not kept, but is no secret: it often repeats a visible field.
+var hiddenWords = setOf(`hidden honeypot formbuildid relaystate utf8`)
+
+// cardWords show that a name or a text is about a payment card.
+var cardWords = regexp.MustCompile(`(?i)card|karte|carte|carta|tarjeta|kaart|visa|amex|maestro|diners|\bcc`)
 
 // fileWords mark a file at the end of a name: "invoice_file", but not "file_number".
 var fileWords = setOf(fold(`
@@ -54,25 +71,46 @@ var fileWords = setOf(fold(`
 // maxPhraseWords is the length of the longest of secretWords, in words.
 const maxPhraseWords = 3
 
+// secretName reports whether a field's name alone keeps its value from being stored.
 func secretName(field string) bool {
-	// Frameworks keep these for their hidden fields, as in __EVENTTARGET.
-	if strings.HasPrefix(field, "__") || field == "_method" {
-		return true
-	}
 	words := splitName(field)
+	return namesSecret(words) || hiddenOrFile(field, words)
+}
+
+func namesSecret(words []string) bool {
 	joined := strings.Join(words, "")
-	if containsAny(joined, secretStems) {
+	if containsAny(joined, secretStems) || slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(joined, ending) }) {
 		return true
 	}
+	words = slices.Clone(words)
+	for i, word := range words {
+		if homonyms[word] && (i > 0 && everydayBefore[words[i-1]] || i+1 < len(words) && everydayAfter[words[i+1]]) {
+			words[i] = "-"
+		}
+	}
+	return holdsPhrase(words, secretWords)
+}
+
+// holdsPhrase reports whether a few neighbouring words, run together, are one of phrases.
+func holdsPhrase(words []string, phrases map[string]bool) bool {
+	joined := strings.Join(words, "")
 	for i := range words {
 		length := 0
 		for _, word := range words[i:min(i+maxPhraseWords, len(words))] {
 			length += len(word)
-			if secretWords[joined[:length]] {
+			if phrases[joined[:length]] {
 				return true
 			}
 		}
 		joined = joined[len(words[i]):]
+	}
+	return false
+}
+
+func hiddenOrFile(field string, words []string) bool {
+	// Frameworks keep these for their hidden fields, as in __EVENTTARGET.
+	if strings.HasPrefix(field, "__") || field == "_method" || holdsPhrase(words, hiddenWords) {
+		return true
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
 	return len(words) > 0 && fileWords[words[len(words)-1]]

@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,15 +13,39 @@ import (
 // Scrub returns the values that may be remembered, less the space around them. It
 // drops what is empty, what the rule does not list, and, whatever the rule lists,
 // passwords, one-time codes, PINs, card details, a page's hidden material and files.
+// A secret goes under any other name too, as where a password is typed twice.
 func Scrub(values site.Values, rule site.FormRule) site.Values {
-	kept := site.Values{}
+	kept, secrets := site.Values{}, map[string]bool{}
 	for field, value := range values {
-		value = strings.TrimSpace(value)
-		if value != "" && listed(rule, field) && !secretName(field) && !secretValue(field, value) {
+		if value = strings.TrimSpace(value); value == "" {
+			continue
+		}
+		switch words := splitName(field); {
+		case namesSecret(words) || secretValue(field, value) || isCardID(words, value) && holdsCard(values):
+			secrets[value] = len(value) > 2 && !switchWords[strings.ToLower(value)]
+		case listed(rule, field) && !hiddenOrFile(field, words):
 			kept[field] = value
 		}
 	}
+	maps.DeleteFunc(kept, func(_, value string) bool { return secrets[value] })
 	return kept
+}
+
+// switchWords are what a field such as show_password holds, and other fields by chance.
+var switchWords = setOf("true false yes off none null")
+
+// isCardID knows American Express's name for the security code. Away from a card, it is a customer or a campaign.
+func isCardID(words []string, value string) bool {
+	return slices.Contains(words, "cid") && (len(value) == 3 || len(value) == 4) && countDigits(value) == len(value)
+}
+
+func holdsCard(values site.Values) bool {
+	for field, value := range values {
+		if cardWords.MatchString(field) || holdsCardNumber(norm.NFKC.String(value), false) {
+			return true
+		}
+	}
+	return false
 }
 
 func listed(rule site.FormRule, field string) bool {
@@ -41,7 +66,9 @@ func secretValue(field, value string) bool {
 	isKey := strings.Contains(value, ".eyJ") && strings.Count(value, "eyJ") >= 2 || strings.Contains(value, "PRIVATE KEY-----")
 	digits := countDigits(value)
 	isCode := 4 <= digits && digits <= 8 && strings.Trim(value, "0123456789 -") == "" && codeNames[fold(innermost(field))]
-	return isFile || isKey || isCode || holdsCardNumber(norm.NFKC.String(value))
+	value = norm.NFKC.String(value)
+	isCard := countDigits(value) >= minCardDigits && holdsCardNumber(value, cardWords.MatchString(field+" "+value))
+	return isFile || isKey || isCode || isCard
 }
 
 // innermost is the last part of a nested name, such as user[login][code] or login.code.

@@ -3,6 +3,7 @@ package forms
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func TestScrubByName(t *testing.T) {
 		cvv CVV2 card.CVCCode cc-csc security_code cryptogramme
 		csrfmiddlewaretoken _csrf _token authenticity_token __RequestVerificationToken __VIEWSTATE __EVENTTARGET _wpnonce
 		X-XSRF-TOKEN form_build_id g-recaptcha-response _method api_key client_secret
+		2facode pushtan upass resettoken pass_type_password tan_number pin_type[pin]
 		file invoice_file files[0] attachments[] profileUpload Datei`
 	for field := range strings.FieldsSeq(secret) {
 		if survives(field, "hunter2") {
@@ -32,7 +34,8 @@ func TestScrubByName(t *testing.T) {
 	}
 	harmless := `shipping shipping_address postcode post_code zipCode expense_code company opinion mapping spinner
 		passenger passport_country compass bypass secretary tank amount iban bic sort_code cost_centre cc cardholder
-		file_number profile footprint hotpot japan expansion country_code promo_code code Empfänger 住所 Region__c`
+		file_number profile footprint hotpot japan expansion country_code promo_code code Empfänger 住所 Region__c
+		tan_color pan_size pass_type boardingPass secret_santa cid`
 	for field := range strings.FieldsSeq(harmless) {
 		if !survives(field, "hunter2") {
 			t.Errorf("%s is dropped", field)
@@ -63,15 +66,62 @@ func TestScrubByValue(t *testing.T) {
 	}
 }
 
+// withLuhnDigit appends the check digit to a number, which may be in groups.
+func withLuhnDigit(number string) string {
+	sum, weight := 0, 2
+	for _, r := range slices.Backward([]rune(number)) {
+		if isDigit(r) {
+			digit := int(r-'0') * weight
+			sum, weight = sum+digit/10+digit%10, 3-weight
+		}
+	}
+	return number + fmt.Sprint((10-sum%10)%10)
+}
+
+// Every number here passes Luhn's check, whose digit the patterns leave out.
+func TestScrubTellsOtherNumbersFromCards(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		draw := func(pattern string) string { return withLuhnDigit(rapid.StringMatching(pattern).Draw(t, pattern)) }
+		for _, card := range []string{
+			`4\d{3}( \d{4}){3} \d\d`, `4\d{3} \d{3} \d{3} \d\d`, `5[1-5]( ?\d){13}`, `2221\d{11}`, `\+?3[47]( ?\d){12}`, `36\d\d-\d{6}-\d{3}`,
+			`62\d{4} \d{12}`, `6759\d{8,14}`, `2200\d{11,14}`, `35\d{13,16}`, `1\d{3} \d{5} \d{5}`, `Visa 4\d{11}`,
+		} {
+			if value := draw(card); survives("note", value) {
+				t.Errorf("card %s is kept", value)
+			}
+		}
+		for _, other := range []string{`\+49 151 \d{7}`, `\+62\d{10,12}`, `\d{3}-\d{7}-\d{6}`, `978\d{9}`, `17\d{10}`, `2025\d{9}`} {
+			if value := draw(other); !survives("note", value) {
+				t.Errorf("%s is dropped", value)
+			}
+		}
+	})
+	const article = "4001234560021"
+	if !passesLuhn(article) || !survives("item", article) || survives("card", article) || survives("note", "4222222222222") {
+		t.Error("13 digits that start with 4 should be a card, unless they are an article number away from cards")
+	}
+}
+
+func TestScrubJudgesFieldsTogether(t *testing.T) {
+	for _, c := range []struct{ sent, kept site.Values }{
+		{site.Values{"password": "hunter2", "confirm": "hunter2 ", "name": "Ann"}, site.Values{"name": "Ann"}},
+		{site.Values{"number": "3782 822463 10005", "cid": "1234"}, site.Values{}},
+		{site.Values{"payee": "Acme", "cid": "1234"}, site.Values{"payee": "Acme", "cid": "1234"}},
+		{site.Values{"payee": "Acme", "payee_hidden": "Acme"}, site.Values{"payee": "Acme"}},
+		{site.Values{"show_password": "true", "urgent": "true"}, site.Values{"urgent": "true"}},
+	} {
+		if got := Scrub(c.sent, site.FormRule{}); !maps.Equal(got, c.kept) {
+			t.Errorf("%v became %v", c.sent, got)
+		}
+	}
+	if got := Scrub(site.Values{"pin": "4821", "again": "4821"}, site.FormRule{Fields: []string{"again"}}); len(got) > 0 {
+		t.Errorf("a secret that the rule does not list left %v", got)
+	}
+}
+
 func TestScrubTellsIBANsFromCards(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		card := rapid.StringMatching(`[1-9][0-9]{14}`).Draw(t, "digits")
-		sum := 0
-		for i, r := range card {
-			digit := int(r-'0') * (2 - i%2)
-			sum += digit/10 + digit%10
-		}
-		card += fmt.Sprint((10 - sum%10) % 10)
+		card := withLuhnDigit(rapid.StringMatching(`[1-9][0-9]{14}`).Draw(t, "digits"))
 		grouped := card[:4] + " " + card[4:8] + " " + card[8:12] + " " + card[12:]
 		if survives("note", "card "+grouped+".") {
 			t.Errorf("card %s is kept", grouped)

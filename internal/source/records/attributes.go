@@ -3,7 +3,6 @@ package records
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -11,20 +10,8 @@ import (
 	"example.com/usher/internal/source/table"
 )
 
-// A dump of a site's users has these columns, which Usher has no business keeping.
-var credentialName = regexp.MustCompile(`password|passwd|^(user)?(pwd|pass)$|^salt$|secret$|token$|apikey$`)
-
-// attributeColumns says of each of the owner's own columns whether it is kept.
+// attributeColumns is the set of the owner's own columns.
 type attributeColumns map[string]bool
-
-func (a attributeColumns) admit(name string) bool {
-	admitted, known := a[name]
-	if !known {
-		admitted = !credentialName.MatchString(table.Key(name))
-		a[name] = admitted
-	}
-	return admitted
-}
 
 // A column maps each distinct value of an attribute to how it will be stored.
 type column map[string]string
@@ -48,9 +35,7 @@ func (a attributeColumns) normalize(users []site.User, o table.Options, separato
 	numeric := map[string]numberColumn{}
 	var fileMarks marks
 	for _, name := range names {
-		if !a[name] {
-			notices = append(notices, fmt.Sprintf("column %q looks like a credential, and was left out", name))
-		} else if numbers, ok := readNumbers(columns[name]); ok {
+		if numbers, ok := readNumbers(columns[name]); ok {
 			numeric[name] = numbers
 			fileMarks |= numbers.marks
 		} else if err := columns[name].normalizeDates(o); err != nil {

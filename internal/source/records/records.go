@@ -215,7 +215,8 @@ func columns(names ...string) [][]string {
 const (
 	timeNames = "time timestamp datetime eventtime eventtimestamp ts occurredat submittedat viewedat visitedat createdat created " +
 		"timeutc timestamputc timestampms timems epoch unixtime visittime servertime submitted when date eventdate day"
-	userIDNames = "user userid uid customerid memberid accountid subscriberid"
-	userNames   = userIDNames + " customer member username"
-	pageNames   = "pageurl pagepath pagelocation path pathname uri requesturi permalink link href location address"
+	userIDNames     = "user userid uid customerid memberid accountid subscriberid"
+	userNames       = userIDNames + " customer member username"
+	registeredNames = userIDNames + " id clientid customernumber " + userNames + " login"
+	pageNames       = "pageurl pagepath pagelocation path pathname uri requesturi permalink link href location address"
 )

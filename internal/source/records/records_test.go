@@ -11,7 +11,14 @@ import (
 )
 
 func readUsers(text string, o table.Options) (users []site.User, r source.Report, err error) {
-	r, err = Users("in.csv", strings.NewReader(text), o, into(&users))
+	var rows []Registration
+	r, err = Users("in.csv", strings.NewReader(text), o, func(a site.Attributes) site.Attributes {
+		delete(a, "Password hash")
+		return a
+	}, into(&rows))
+	for _, row := range rows {
+		users = append(users, row.User)
+	}
 	return users, r, err
 }
 
@@ -41,7 +48,7 @@ func TestUsers(t *testing.T) {
 			Interests: site.Interests{"Savings": 1, "Loans": 0.5}, Lists: []string{"weekly", "offers"}},
 		{ID: "1.000", Attributes: site.Attributes{"Income": "52000", "Born": "1973-11-25"}, Interests: site.Interests{"Loans": 0.25}},
 	}, err)
-	if shown := fmt.Sprint(report); len(report.Unreadable) != 3 || strings.Contains(shown, "hunter2") || !strings.Contains(shown, "Password hash") {
+	if shown := fmt.Sprint(report); len(report.Unreadable) != 3 || strings.Contains(shown, "hunter2") {
 		t.Errorf("got %+v", report)
 	}
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,13 +23,48 @@ const (
 	userLists
 )
 
+// A Registration is a user as one table has them.
+type Registration struct {
+	site.User
+	table *userColumns
+}
+
+// userColumns are those that any row of a table has.
+type userColumns struct {
+	email, interests, lists bool
+	attributes              attributeColumns
+}
+
+// Update writes the registration over a stored one. An empty cell clears what
+// was there, and a column that the table lacks leaves it.
+func (r Registration) Update(u *site.User) {
+	if r.table.email {
+		u.Email = r.Email
+	}
+	if r.table.interests {
+		u.Interests = r.Interests
+	}
+	if r.table.lists {
+		u.Lists = r.Lists
+	}
+	attributes := site.Attributes{}
+	for name, value := range u.Attributes {
+		if !r.table.attributes[name] {
+			attributes[name] = value
+		}
+	}
+	maps.Copy(attributes, r.Attributes)
+	u.Attributes = attributes
+}
+
 // Users reads a table of registrations. It holds them all before it emits any,
-// since only a whole column tells how its numbers and dates are written.
-func Users(name string, r io.Reader, o table.Options, emit func([]site.User) error) (source.Report, error) {
+// since only a whole column tells how its numbers and dates are written. Each
+// row's attributes first pass, as written, through scrub.
+func Users(name string, r io.Reader, o table.Options, scrub func(site.Attributes) site.Attributes, emit func([]Registration) error) (source.Report, error) {
 	f, err := open(name, r, &table.Schema{
 		Name: "users",
 		Columns: columns(
-			userIDNames+" id clientid customernumber "+userNames+" login",
+			registeredNames,
 			"email emailaddress mail mailaddress useremail",
 			"interests interest",
 			"lists mailinglists",
@@ -41,12 +77,14 @@ func Users(name string, r io.Reader, o table.Options, emit func([]site.User) err
 	defer f.Close()
 
 	var users []site.User
-	attributes := attributeColumns{}
+	has := &userColumns{attributes: attributeColumns{}}
 	err = f.each(func(row *table.Row) error {
-		u, problem := readUser(row, attributes)
+		has.email, has.interests, has.lists = has.email || row.Has(userEmail), has.interests || row.Has(userInterests), has.lists || row.Has(userLists)
+		u, problem := readUser(row, has.attributes)
 		if problem != nil {
 			f.refuse(row, problem.Error())
 		} else {
+			u.Attributes = scrub(u.Attributes)
 			users = append(users, u)
 		}
 		return nil
@@ -54,13 +92,13 @@ func Users(name string, r io.Reader, o table.Options, emit func([]site.User) err
 	if err != nil {
 		return f.finish(err)
 	}
-	notices, err := attributes.normalize(users, o, f.Separator)
+	notices, err := has.attributes.normalize(users, o, f.Separator)
 	if err != nil {
 		return f.finish(fmt.Errorf("%s: %w", name, err))
 	}
 	f.report.Notices = append(f.report.Notices, notices...)
 	for i := 0; i < len(users) && err == nil; i++ {
-		err = f.keep(&users[i])
+		err = f.keep(&Registration{users[i], has})
 	}
 	return f.finish(err)
 }
@@ -81,7 +119,7 @@ func readUser(row *table.Row, attributes attributeColumns) (u site.User, err err
 		u.Lists = table.List(cell)
 	}
 	for name, value := range row.Others() {
-		if !isNull(value) && attributes.admit(name) {
+		if attributes[name] = true; !isNull(value) {
 			if u.Attributes == nil {
 				u.Attributes = site.Attributes{}
 			}

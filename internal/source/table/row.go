@@ -24,12 +24,19 @@ func (r *Row) Cell(column int) string {
 	return ""
 }
 
+// Has reports whether the row has a place for one of the schema's columns, filled or not.
+func (r *Row) Has(column int) bool { return r.at[column] >= 0 }
+
 // Others yields the name and value of each cell outside the schema's columns.
 // A column without a name, such as a data frame's index, is left out.
 func (r *Row) Others() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for i, value := range r.cells[:min(len(r.cells), len(r.names))] {
-			name := strings.TrimPrefix(strings.TrimPrefix(r.names[i], "values."), "attributes.") // as the API wraps them
+		for i, name := range r.names {
+			name = strings.TrimPrefix(strings.TrimPrefix(name, "values."), "attributes.") // as the API wraps them
+			value := ""
+			if i < len(r.cells) {
+				value = r.cells[i]
+			}
 			if name != "" && !slices.Contains(r.at, i) && !yield(name, value) {
 				return
 			}
