@@ -26,7 +26,7 @@ func TestRunsOnTinyInputs(t *testing.T) {
 	testenv.Program(t, "goaccess")
 	var out strings.Builder
 	err := run(t.Context(), []string{"-usher", must(os.Executable()), "-scale", "0.002", "-seconds", "1",
-		"-run", "^(import|restore|personalize simulated).*SQLite"}, &out)
+		"-run", "^(import|restore|personalize, known).*SQLite"}, &out)
 	table := out.String()
 	if err != nil || strings.Count(table, "| SQLite |") != 4 || !strings.Contains(table, "GoAccess: ") || !strings.Contains(table, "bare net/http: ") {
 		t.Fatalf("%v\n%s", err, table)

@@ -19,6 +19,9 @@ import (
 	"example.com/usher/internal/source/table"
 )
 
+// activeUsers of the simulated ones have clicks.
+const activeUsers = 3000
+
 // An input is a file that is made, or found, when a row first needs it.
 type input struct {
 	name string
@@ -53,7 +56,7 @@ func (b *bench) data() *data {
 		small:           file(b.small, "small table", portal.clicks("visitor", size(40_000))),
 		forms:           file(b.forms, "forms", simulatedForms(size(1000))),
 		users:           file("", "users", simulatedUsers(size(10_000))),
-		memberClicks:    file("", "clicks of users", simulatedSite{size(500)}.clicks("user", size(3000))),
+		memberClicks:    file("", "clicks of users", simulatedSite{size(500)}.clicks("user", size(activeUsers))),
 		memberPages:     file("", "pages for users", simulatedSite{size(500)}.catalogue),
 		manyPages:       file("", sprintf("%d pages", archive.pages), archive.catalogue),
 		manyPagesClicks: file("", "clicks on many pages", archive.clicks("visitor", size(2000))),

@@ -117,8 +117,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	}
 
 	began, d := time.Now(), b.data()
-	fmt.Fprintf(out, "%s/%s, %d cores shared with the load and with PostgreSQL. CPU time and memory are Usher's alone.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Fprintf(out, "Loads last %d s, over %d connections. The data is simulated, except where a row names a file.\n\n%s", b.seconds, connections, header)
+	fmt.Fprintf(out, heading, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seconds, connections, d.clicks.name, d.pages.name, d.forms.name)
 	for _, group := range []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows} {
 		for _, db := range d.databases {
 			before := len(b.cleanups)

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -113,17 +114,40 @@ type install struct {
 // install returns a function that fills a new database by a command, the first time that it is called.
 func (b *bench) install(db database, command func() []string) func() *install {
 	return sync.OnceValue(func() *install {
-		u := &install{bench: b, address: db.create()}
-		u.run("key", "list") // the schema is made once in a database's life
+		u := b.empty(db)
 		u.made = u.run(command()...)
 		return u
 	})
+}
+
+// empty has its schema already, since that is made only once in a database's life.
+func (b *bench) empty(db database) *install {
+	u := &install{bench: b, address: db.create()}
+	u.run("key", "list")
+	return u
 }
 
 func (u *install) run(args ...string) result { return u.runTo(nil, args...) }
 
 func (u *install) runTo(out io.Writer, args ...string) result {
 	return u.timed(out, u.usher, append(args, "--db", u.address)...)
+}
+
+// count runs a command, and takes the number of things that it did from a field of its report.
+func (u *install) count(field, unit string, args ...string) result {
+	var out bytes.Buffer
+	var report object
+	r := u.runTo(&out, append(args, "--json")...)
+	check(json.Unmarshal(out.Bytes(), &report))
+	done, _ := report[field].(float64)
+	if done == 0 {
+		fail("usher %s reports no %s", args[0], unit)
+	}
+	return r.per(int(done), unit)
+}
+
+func (u *install) apply(settings string) {
+	u.run("settings", "apply", u.write("settings.toml", func(w io.Writer) { io.WriteString(w, settings) }))
 }
 
 func (u *install) key(kind string) string {

@@ -10,7 +10,11 @@ import (
 	"golang.org/x/text/message"
 )
 
-const header = `| Work | Database | Figure | Baseline | Ratio | Wall | CPU | Peak memory | Target | Verdict |
+const heading = `On %s/%s, with %d cores for Usher, the load and PostgreSQL together. Loads last %d s, over %d connections.
+The site served is %s with %s. The site with users has %s, and is otherwise simulated.
+Ratio is figure over baseline. CPU time and memory are Usher's alone, and a server's peak is that since it started.
+
+| Work | Database | Figure | Baseline | Ratio | Wall | CPU | Peak memory | Target | Verdict |
 |---|---|---|---|--:|--:|--:|--:|---|---|
 `
 

@@ -22,8 +22,8 @@ func (b *bench) catalogueRows(db database, d *data) {
 				http.NotFound(w, r)
 			}
 		})
-		crawl := b.install(db, func() []string { return []string{"import", "--pages", site.url} })
-		return crawl().made.per(crawled.pages, "pages").beside("fetching alone", site.sendAll(fetches.requests).per(crawled.pages, "pages"))
+		crawl := b.empty(db).count("pages", "pages", "import", "--pages", site.url)
+		return crawl.beside("fetching alone", site.sendAll(fetches.requests).per(crawled.pages, "pages"))
 	})
 
 	imported := b.install(db, func() []string { return []string{"import", d.manyPagesClicks.path(), "--pages", d.manyPages.path()} })

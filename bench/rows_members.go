@@ -1,6 +1,10 @@
 package main
 
-import "sync"
+import (
+	"fmt"
+	"os"
+	"sync"
+)
 
 // memberRows are for a site whose people sign in.
 func (b *bench) memberRows(db database, d *data) {
@@ -15,6 +19,11 @@ func (b *bench) memberRows(db database, d *data) {
 	})
 	b.commandRow("segments", db, learned, nil)
 	b.commandRow("export segments", db, learned, nil)
+	b.row("mail, into a folder", db, func() result {
+		learned().apply(fmt.Sprintf("[site]\norigins = [%[1]q]\nusher_url = %[1]q\n[mail]\nfrom = 'news@example.com'", origin))
+		r := learned().count("sent", "digests", "mail", "--out", must(os.MkdirTemp(b.folder, "mail")))
+		return r.beside("export users", learned().run("export", "users").per(countLines(d.users.path()), "users"))
+	})
 	b.row("erase, with the training that follows", db, func() result {
 		return learned().run("erase", "--user", person(0)).beside("learn", learned().made)
 	})
@@ -25,7 +34,7 @@ func (b *bench) memberRows(db database, d *data) {
 		return newLoad(`"values":{"`, len(drafts), func(i int) request { return drafts[i] })
 	})
 	b.loadRow("home page", db, s, func() load {
-		l := newLoad(`"articles":[{`, b.size(3000)-1, func(i int) request { return request{method: "GET", path: "/v1/users/" + person(1+i) + "/home"} })
+		l := newLoad(`"articles":[{`, b.size(activeUsers)-1, func(i int) request { return request{method: "GET", path: "/v1/users/" + person(1+i) + "/home"} })
 		s().sendAll(l.requests)
 		return l
 	})

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+const personalize = "personalize, known visitors"
+
 // siteRows learn a site from its clicks and pages, and serve it. Rows that change it come last.
 func (b *bench) siteRows(db database, d *data) {
 	both := func(name string) func() []string {
@@ -47,9 +49,7 @@ func (b *bench) commandRow(name string, db database, u func() *install, args fun
 func (b *bench) answerRows(db database, d *data, learned func() *install) {
 	defer b.cleanUp(len(b.cleanups))
 	started := sync.OnceValue(func() *server {
-		learned().run("settings", "apply", b.write("settings.toml", func(w io.Writer) {
-			fmt.Fprintf(w, "[site]\norigins = [%q]\npublic_per_second = 1000000\n", origin)
-		}))
+		learned().apply(fmt.Sprintf("[site]\norigins = [%q]\npublic_per_second = 1000000", origin))
 		return learned().serve("--role", "serve")
 	})
 	cold := sync.OnceValue(func() result { return d.traffic().warm(started()) })
@@ -60,7 +60,7 @@ func (b *bench) answerRows(db database, d *data, learned func() *install) {
 	b.row("personalize, each visitor's first request, 2 connections", db, func() result {
 		return cold().beside("their second", d.traffic().warm(warm()))
 	})
-	b.loadRow("personalize "+d.clicks.name, db, warm, func() load { return d.traffic().questions(hasNext, nil) },
+	b.loadRow(personalize, db, warm, func() load { return d.traffic().questions(hasNext, nil) },
 		ratioOver(0.15).and(p99Under(10*time.Millisecond)), ratioOver(0.33))
 	b.loadRow("personalize, unknown visitors", db, warm, func() load {
 		return d.traffic().questions(hasNext, func(_ int, q object) { q["visitor"] = "new-" + serial })
@@ -140,7 +140,7 @@ func (b *bench) trainingRow(db database, d *data, learned func() *install) {
 		r.note = sprintf("%.0f events/s", float64(posted.Load())/time.Since(began).Seconds())
 		stop()
 		check(posters.Wait())
-		return b.besideBare("personalize "+d.clicks.name, r, questions)
+		return b.besideBare(personalize, r, questions)
 	}, p99Under(25*time.Millisecond), p99Under(10*time.Millisecond))
 }
 

@@ -144,7 +144,7 @@ func simulatedUsers(n int) func(io.Writer) {
 	return func(w io.Writer) {
 		for user := range n {
 			row := attributes(user)
-			row["user"] = person(user)
+			row["user"], row["email"], row["lists"] = person(user), person(user)+"@example.com", "all"
 			check(json.NewEncoder(w).Encode(row))
 		}
 	}
