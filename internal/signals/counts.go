@@ -28,6 +28,8 @@ type state struct {
 	Sections []row // where people go from any page of a section
 	Journal  journal
 	Leaders  []site.ScoredPage
+	Newest   [24]site.PageID // a ring of the pages most lately viewed for the first time
+	Viewed   int             // how many pages have been viewed
 	Offsets  offsets
 
 	Onward, Backs int64 // the sums of the pages' own
@@ -70,7 +72,7 @@ func (c *Counts) Observe(v View) {
 	}
 	c.grow(max(v.Page, v.Referrer))
 	if p := &c.Pages[v.Page].Place; p.Section == 0 && v.Address != "" {
-		p.Section = sectionOf(v.Address)
+		p.locate(v.Address)
 	}
 	if v.Person == 0 {
 		c.ObserveStep(0, site.Step{Time: v.Time, Page: v.Page, From: v.Referrer})
@@ -113,6 +115,8 @@ func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 	serial := c.record(person, step, last, page.Last)
 	if page.Views == 0 {
 		page.First, page.FirstAt = serial, c.seconds()
+		c.Newest[c.Viewed%len(c.Newest)] = step.Page
+		c.Viewed++
 	}
 	page.Views++
 	page.Heat = page.Heat.after(serial - page.Last).plusOne()
@@ -127,15 +131,13 @@ func (c *Counts) countMove(before site.Trail, step site.Step) {
 	from, to, left := &c.Pages[step.From], &c.Pages[step.Page], &c.Pages[before[len(before)-1].Page]
 	left.Onward++
 	c.Onward++
+	c.Cells += from.Row.add(cell{Page: step.Page, Next: 1})
 	if slices.ContainsFunc(before, func(s site.Step) bool { return s.Page == step.Page }) {
 		to.Returns++
 		left.Backs++
 		c.Backs++
-	}
-
-	c.Cells += from.Row.add(cell{Page: step.Page, Next: 1})
-	for i, earlier := range before {
-		if earlier.Page != step.Page {
+	} else {
+		for i, earlier := range before {
 			nearness := 2 / float32(len(before)-i+1)
 			c.Cells += c.Pages[earlier.Page].Row.add(cell{Page: step.Page, Later: nearness})
 			c.Cells += to.Row.add(cell{Page: earlier.Page, Earlier: nearness})

@@ -3,7 +3,22 @@ package signals
 import (
 	"bytes"
 	"encoding/gob"
+	"maps"
+	"slices"
 )
+
+// Clone returns counts that share nothing changeable with c.
+func (c *Counts) Clone() *Counts {
+	d := &Counts{c.state, journalIndex{maps.Clone(c.index.people), slices.Clone(c.index.moves)}}
+	d.Pages, d.Sections, d.Journal.Entries = slices.Clone(d.Pages), slices.Clone(d.Sections), slices.Clone(d.Journal.Entries)
+	for i := range d.Pages {
+		d.Pages[i].Row.Cells = slices.Clone(d.Pages[i].Row.Cells)
+	}
+	for i := range d.Sections {
+		d.Sections[i].Cells = slices.Clone(d.Sections[i].Cells)
+	}
+	return d
+}
 
 // GobEncode writes the counts without their index.
 func (c *Counts) GobEncode() ([]byte, error) {

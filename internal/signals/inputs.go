@@ -6,14 +6,14 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// The inputs of a row begin with its tally, in logarithms. These follow.
+// The inputs of a row begin with the logarithms of its tallies, up to tCluster.
+// These follow. All lie between 0 and 19, or not far beyond.
 const (
-	iElsewhere = tallyWidth + iota // marks row 0
+	iClusterFall = tCluster + 1 + iota
+	iElsewhere   // marks row 0
 	iNextEstimate
 	iSoonEstimate
 	iNextCount
-	iLaterCount
-	iClusterLift
 
 	iSeen
 	iInSession
@@ -23,7 +23,7 @@ const (
 	iDwell
 
 	iViews
-	iHeat
+	iHeat // one for each half-life
 	_
 	_
 	_
@@ -41,15 +41,14 @@ const (
 	iLikeCurrent
 	iLikeTrail
 	iSameSection
-	iOrderGap
+	iFoldersUp
+	iFoldersDown
+	iOrderNear
 	iOrderAhead
 
 	// InputWidth is the number of inputs of a row.
 	InputWidth
 )
-
-// ContextWidth is the number of inputs that all rows share.
-const ContextWidth = 32
 
 // lg is close to the base 2 logarithm of 1+x: a float's bits rise with its logarithm.
 func lg(x float32) float32 {
@@ -60,7 +59,7 @@ func lg(x float32) float32 {
 func lgShare(share float32) float32 { return lg(1000 * share) }
 
 // lgTime takes a span, of which more than a year is like a year.
-func lgTime(span site.Time) float32 { return lg(float32(min(max(span, 0), 365*site.Day)) / 5000) }
+func lgTime(span site.Time) float32 { return lg(float32(min(max(span, 0), 365*site.Day))/5000) * 0.75 }
 
 func flag(is bool) float32 {
 	if is {
@@ -80,108 +79,101 @@ func (s *Sheet) Describe() {
 	s.compareTexts()
 	s.Inputs = extend(s.Inputs[:0], len(s.Rows)*InputWidth)
 	s.Inputs[iElsewhere], s.Inputs[iNextEstimate] = 4, lgShare(s.Rows[0].Next)
-
-	c := s.counts
-	here := c.page(s.current)
-	scale, backRate, startRate := here.Row.scale(), c.siteBacks(), 1-c.siteContinues()
-	full := heat{c.fullHeat(momentLife), c.fullHeat(shortLife), c.fullHeat(mediumLife), c.fullHeat(longLife)}
+	norms, here := s.counts.norms(), &s.counts.page(s.current).Place
 	for i, row := range s.Rows[1:] {
-		in, t, page := s.inputs(i+1), s.tally(row.slot), c.page(row.Page)
-		for j, share := range t[:tOwnViews] {
-			in[j] = lgShare(share)
-		}
-		in[iNextEstimate], in[iSoonEstimate] = lgShare(row.Next), lgShare(row.Soon)
-		in[iNextCount], in[iLaterCount] = lg(t[tNext]/scale.Next), lg(t[tLater]/scale.Later)
-		in[iClusterLift] = lgShare(t[tCluster]+s.support.clusterRest*t[tNext]) - in[tNext]
+		in, page := s.inputs(i+1), s.counts.page(row.Page)
+		s.describeTallies(row, in)
 		if row.Seen {
-			s.describeSeen(row.Page, t, in)
+			s.describeSeen(row, in)
 		}
+		s.counts.describePage(page, &norms, in)
+		describePlace(&page.Place, here, in)
 
-		if page.Views > 0 {
-			in[iViews] = lg(float32(page.Views))
-			for j, h := range page.Heat.after(c.Journal.Total - page.Last) {
-				in[iHeat+j] = lg(h / full[j] * float32(int(500)<<j))
-			}
-			in[iIdle] = lgTime(site.Time(c.seconds()-page.LastAt) * site.Second)
-			in[iAge] = lgTime(site.Time(c.seconds()-page.FirstAt) * site.Second)
-			in[iAgeInViews] = lg(float32(min(c.Journal.Total-page.First, 4*mediumLife)) / 8)
-		}
 		if published := s.content.Published(row.Page); published != 0 {
-			in[iPublished] = 24 - lgTime(c.Latest-published)
+			in[iPublished] = 18 - lgTime(s.counts.Latest-published)
 		}
-		in[iStartRate] = lg(30 * rate(page.Starts, page.Views, startRate))
-		in[iReturnRate] = lg(30 * rate(page.Returns, page.Views, backRate*(1-startRate)))
-		in[iOnwardRate] = 4 * rate(page.Onward, page.Views, 1-startRate)
-
-		in[iLinked] = flag(t[tLink] > 0)
-		in[iInLinks], in[iOutLinks] = lg(float32(page.Place.InLinks)), lg(float32(len(s.content.Links(row.Page))))
+		in[iOutLinks] = lg(float32(len(s.content.Links(row.Page))))
 		in[iLikeCurrent], in[iLikeTrail] = lg(50*max(s.likeness[0][i], 0)), lg(50*max(s.likeness[1][i], 0))
-		in[iSameSection] = flag(page.Place.Section == here.Place.Section && here.Place.Section > 0)
-		if gap := page.Place.Order - here.Place.Order; page.Place.Order > 0 && here.Place.Order > 0 {
-			in[iOrderGap], in[iOrderAhead] = lg(128/float32(max(gap, -gap))), flag(gap > 0)
-		}
 	}
 }
 
-func (s *Sheet) inputs(row int) *[InputWidth]float32 {
-	return (*[InputWidth]float32)(s.Inputs[row*InputWidth:])
+type inputs = [InputWidth]float32
+
+func (s *Sheet) inputs(row int) *inputs { return (*inputs)(s.Inputs[row*InputWidth:]) }
+
+func (s *Sheet) describeTallies(row Row, in *inputs) {
+	for t := range shareCount {
+		in[t] = lgShare(s.tallies[t][row.slot])
+	}
+	lift := s.tallies[tCluster][row.slot]
+	in[tCluster], in[iClusterFall] = lg(4*max(lift, 0)), lg(4*max(1/(1.01+lift)-1, 0))
+	in[iNextEstimate], in[iSoonEstimate] = lgShare(row.Next), lgShare(row.Soon)
+	in[iNextCount], in[iLinked] = lg(s.moves(row.slot)), flag(in[tLink] > 0)
 }
 
-func (c *Counts) siteBacks() float32 { return float32(c.Backs+1) / float32(c.Onward+5) }
-
-func (s *Sheet) describeSeen(page site.PageID, t *tally, in *[InputWidth]float32) {
-	for j := tOwnViews; j < tallyWidth; j++ {
-		in[j] = lg(t[j])
+func (s *Sheet) describeSeen(row Row, in *inputs) {
+	for t := tOwnViews; t <= tStepsAgo; t++ {
+		in[t] = lg(s.tallies[t][row.slot])
 	}
-	ago := int(t[tStepsAgo]) - 1
-	last := len(s.trail) - 1
-	in[iSeen], in[iInSession], in[iPrevious], in[iParent] = 2, 2*flag(ago < s.session), 2*flag(ago == 1), 2*flag(page == s.parent)
+	ago, last := int(s.tallies[tStepsAgo][row.slot])-1, len(s.trail)-1
+	in[iSeen], in[iInSession], in[iPrevious], in[iParent] = 2, 2*flag(ago < s.session), 2*flag(ago == 1), 2*flag(row.Page == s.parent)
 	in[iTimeAgo] = lgTime(s.trail[last].Time - s.trail[last-ago].Time)
 	in[iDwell] = lgTime(min(s.trail[last-ago+1].Time-s.trail[last-ago].Time, site.SessionGap))
 }
 
-func (s *Sheet) compareTexts() {
-	s.pageMemory = s.pageMemory[:0]
-	for _, row := range s.Rows[1:] {
-		s.pageMemory = append(s.pageMemory, row.Page)
-	}
-	current := min(1, len(s.recent))
-	for i, from := range [][]site.ScoredPage{s.recent[:current], s.recent[current:min(len(s.recent), 4)]} {
-		s.likeness[i] = extend(s.likeness[i][:0], len(s.pageMemory))
-		if len(from) > 0 && len(s.pageMemory) > 0 {
-			s.content.Similarities(from, s.pageMemory, s.likeness[i])
-		}
+// norms are what a page's counts are measured against.
+type norms struct {
+	heat             heat // factors
+	continues, backs float32
+}
+
+func (c *Counts) norms() norms {
+	return norms{
+		heat{500 / c.fullHeat(momentLife), 1000 / c.fullHeat(shortLife), 2000 / c.fullHeat(mediumLife), 4000 / c.fullHeat(longLife)},
+		c.siteContinues(), float32(c.Backs+1) / float32(c.Onward+5),
 	}
 }
 
-func (s *Sheet) describeContext() {
-	c := s.counts
-	here, own := c.page(s.current), s.tally(s.find(s.current))
-	var gap, pace, repeats, sessions, likePrevious, followed float32
-	last := len(s.trail) - 1
-	if last > 0 {
-		gap = lgTime(s.trail[last].Time - s.trail[last-1].End())
-		repeats = lg(float32(s.trail[last-1].Repeats))
-		pace = lgTime((s.trail[last].Time - s.trail[len(s.trail)-s.session].Time) / site.Time(max(1, s.session-1)))
-		previous := c.page(s.trail[last-1].Page)
-		likePrevious = flag(previous.Place.Section == here.Place.Section)
-		if gap := here.Place.Order - previous.Place.Order; gap != 0 {
-			followed = lg(128/float32(max(gap, -gap))) * (2*flag(gap > 0) - 1)
+func (c *Counts) describePage(page *pageCounts, n *norms, in *inputs) {
+	if page.Views > 0 {
+		in[iViews] = lg(float32(page.Views))
+		for j, h := range page.Heat.after(c.Journal.Total - page.Last) {
+			in[iHeat+j] = lg(h * n.heat[j])
 		}
+		in[iIdle] = lgTime(site.Time(c.seconds()-page.LastAt) * site.Second)
+		in[iAge], in[iAgeInViews] = lgTime(site.Time(c.seconds()-page.FirstAt)*site.Second), c.lgAge(page)
 	}
-	for _, step := range s.trail {
-		sessions += flag(step.From == site.NoPage)
+	in[iStartRate] = lg(30 * rate(page.Starts, page.Views, 1-n.continues))
+	in[iReturnRate] = lg(30 * rate(page.Returns, page.Views, n.backs*n.continues))
+	in[iOnwardRate] = 4 * min(rate(page.Onward, page.Views, n.continues), 1)
+}
+
+// lgAge goes by the views that the site has had since a page's first, up to where a page is no longer new.
+func (c *Counts) lgAge(page *pageCounts) float32 {
+	return lg(float32(min(c.Journal.Total-page.First, 4*mediumLife)) / 8)
+}
+
+func describePlace(there, here *place, in *inputs) {
+	in[iInLinks] = lg(float32(there.InLinks))
+	if there.Section == 0 || here.Section == 0 {
+		return
 	}
-	steps := float32(len(s.trail))
-	s.Context = [ContextWidth]float32{
-		flag(s.session <= 1), lg(float32(s.session)), lg(steps), lg(sessions), lg((steps - float32(s.session) + 2) / (sessions + 1)),
-		gap, pace, repeats, likePrevious, followed,
-		lg(own[tOwnViews]), lg(s.support.ownMoves), lg(s.support.returns), 4 * s.support.returns / (min(steps, 20) + 1),
-		lgShare(own[tPrevNext]), lgShare(own[tTrailLater]), flag(own[tPrevLink] > 0),
-		lg(float32(here.Views)), lg(here.Row.Sum.Next), 4 * (s.support.singles + 1) / (here.Row.Sum.Next + 1),
-		4 * c.Continues(s.current), 4 * rate(here.Backs, here.Onward, c.siteBacks()), 4 * rate(here.Starts, here.Views, 1-c.siteContinues()),
-		lgShare(c.popularity(s.current)), lg(float32(min(c.Journal.Total-here.First, 4*mediumLife)) / 8),
-		lg(s.support.links), lg(s.support.moves), lg(s.support.similar), lg(s.support.closest),
-		2 * s.nextSum, 2 * s.soonSum, lgShare(s.Rows[0].Next),
+	shared := there.shared(here)
+	in[iSameSection], in[iFoldersUp], in[iFoldersDown] = flag(there.Section == here.Section), float32(here.Depth-shared), float32(there.Depth-shared)
+	in[iOrderNear], in[iOrderAhead] = there.near(here), flag(here.Order > 0 && there.Order > here.Order)
+}
+
+func (s *Sheet) compareTexts() {
+	const earlierPages = 3
+	s.compared = s.compared[:0]
+	for _, row := range s.Rows[1:] {
+		s.compared = append(s.compared, row.Page)
+	}
+	current := min(1, len(s.recent))
+	for i, from := range [][]site.ScoredPage{s.recent[:current], s.recent[current:min(len(s.recent), 1+earlierPages)]} {
+		s.likeness[i] = extend(s.likeness[i][:0], len(s.compared))
+		if len(from) > 0 && len(s.compared) > 0 {
+			s.content.Similarities(from, s.compared, s.likeness[i])
+		}
 	}
 }

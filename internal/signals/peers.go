@@ -75,15 +75,15 @@ func (s *Sheet) resemblance(serial int64) float32 {
 			break
 		}
 		page := j.at(serial).Page
-		if ago := s.tally(s.find(page))[tStepsAgo]; ago > 0 && page != anchor {
-			shared += 4 / float32(n+4) * (0.1 + 4/(ago+3))
+		if page != anchor {
+			shared += 4 / float32(n+4) * s.tally(tKinship, page)
 		}
 	}
 	return (0.3 + shared) * (0.3 + shared)
 }
 
 func (s *Sheet) countVotes() {
-	j := &s.counts.Journal
+	t, j := s.tallies, &s.counts.Journal
 	var recent, similarHere float32
 	for _, p := range s.peers {
 		recent += p.recent
@@ -105,14 +105,17 @@ func (s *Sheet) countVotes() {
 			if !sameSession {
 				weight /= 3
 			}
-			t := s.ifWorth(e.Page, 4*weight*(recent+move+similar))
-			t[tRecentLater] += weight * recent
-			t[tMoveLater] += weight * move
-			t[tSimilarLater] += weight * similar
+			at := s.slots[e.Page]
+			if weight*(recent+move+similar) > slight/4 && at == dump {
+				at = s.admit(e.Page)
+			}
+			t[tRecentLater][at] += weight * recent
+			t[tMoveLater][at] += weight * move
+			t[tSimilarLater][at] += weight * similar
 			if n == 0 && sameSession && p.current {
-				t[tRecentNext] += recent
-				t[tMoveNext] += move
-				t[tSimilarNext] += p.similar / (similarHere + 1)
+				t[tRecentNext][at] += recent
+				t[tMoveNext][at] += move
+				t[tSimilarNext][at] += p.similar / (similarHere + 1)
 			}
 		}
 		serial = p.serial
@@ -120,7 +123,7 @@ func (s *Sheet) countVotes() {
 			if serial = back(serial, j.at(serial).Before); !j.holds(serial) {
 				break
 			}
-			s.ifWorth(j.at(serial).Page, similar/peerBefore)[tSimilarEarlier] += similar / peerBefore
+			s.add(tSimilarEarlier, j.at(serial).Page, similar/peerBefore)
 		}
 	}
 }

@@ -13,8 +13,10 @@ import (
 
 // A place is where a page stands in the site. Zeros mean that it is not known.
 type place struct {
-	Section uint16 // a hash of its folder
-	Order   int32  // its rank among the addresses, from 1
+	Section uint16   // a hash of its folder
+	Parts   [4]uint8 // hashes of the first parts of its path
+	Depth   uint8    // how many of those it has
+	Order   int32    // its rank among the addresses, from 1
 	InLinks int32
 }
 
@@ -30,7 +32,7 @@ func NewCounts(pages *site.PageIndex, content Content) *Counts {
 		// A number's length goes before it, so that page 9 comes just before page 10.
 		keys[i] = digits.ReplaceAllStringFunc(address, func(n string) string { return string(rune('0'+len(n))) + n })
 		order[i] = site.PageID(i)
-		c.Pages[i].Place.Section = sectionOf(address)
+		c.Pages[i].Place.locate(address)
 		for _, link := range content.Links(site.PageID(i)) {
 			if link >= 0 && int(link) < len(c.Pages) {
 				c.Pages[link].Place.InLinks++
@@ -45,9 +47,32 @@ func NewCounts(pages *site.PageIndex, content Content) *Counts {
 	return c
 }
 
-func sectionOf(address string) uint16 {
+func (p *place) locate(address string) {
 	folder, _ := path.Split(strings.TrimSuffix(address, "/"))
-	return uint16(1 + xxhash.Sum64String(folder)%maxSections)
+	p.Section = uint16(1 + xxhash.Sum64String(folder)%maxSections)
+	for name := range strings.SplitSeq(strings.Trim(address, "/"), "/") {
+		if int(p.Depth) == len(p.Parts) {
+			break
+		}
+		p.Parts[p.Depth] = uint8(xxhash.Sum64String(name))
+		p.Depth++
+	}
+}
+
+// shared counts the parts that two addresses begin with.
+func (p *place) shared(q *place) (n uint8) {
+	for n < min(p.Depth, q.Depth) && p.Parts[n] == q.Parts[n] {
+		n++
+	}
+	return n
+}
+
+// near grows as two pages are closer in the order of addresses.
+func (p *place) near(q *place) float32 {
+	if p.Order == 0 || q.Order == 0 {
+		return 0
+	}
+	return lg(128 / float32(max(p.Order-q.Order, q.Order-p.Order, 1)))
 }
 
 // maxOffset is how far apart in the order of addresses two pages still count as adjacent.

@@ -1,7 +1,6 @@
 package signals
 
 import (
-	"math"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -16,13 +15,15 @@ type row struct {
 type cell struct {
 	Page           site.PageID
 	Next           float32 // moves straight to Page
-	Later, Earlier float32 // views of Page within reach, the nearer the heavier
+	Later, Earlier float32 // views of Page within reach, the nearer the heavier; returns do not count
 }
 
 const (
 	maxRowCells = 256
 	// rowMemory is the weight at which a row is halved, so that it follows a site that changes.
 	rowMemory = 30_000
+	// rowPrior is the weight that a row keeps back for pages it has not seen.
+	rowPrior = 3
 )
 
 func (c *cell) weight() float32 { return 2*c.Next + c.Later + c.Earlier/2 }
@@ -40,6 +41,11 @@ func (c *cell) halve() {
 		return x / 2
 	}
 	c.Next, c.Later, c.Earlier = half(c.Next), half(c.Later), half(c.Earlier)
+}
+
+// scale holds the factors that turn the row's weights into shares.
+func (r *row) scale() cell {
+	return cell{Next: 1 / (r.Sum.Next + rowPrior), Later: 1 / (r.Sum.Later + 2*rowPrior), Earlier: 1 / (r.Sum.Earlier + 2*rowPrior)}
 }
 
 // search is slices.BinarySearchFunc without the calls, which would double the cost of observing a view.
@@ -94,35 +100,4 @@ func (r *row) thin() int {
 		r.Cells = append([]cell(nil), r.Cells...)
 	}
 	return before - len(r.Cells)
-}
-
-// A sieve finds the largest of some weights between 0 and 1 without sorting
-// them: add all, say how many to keep, then ask of each whether it passes.
-// Weights within a tenth of each other may count as equal, and then the first pass.
-type sieve struct {
-	counts      [256]int32 // by grade
-	least, room int        // the lowest grade that passes, and how many of it still may
-}
-
-// grade takes a weight's exponent and first three bits, which rise with it.
-func grade(weight float32) int {
-	const one = 127 << 3
-	return min(max(int(math.Float32bits(weight)>>20)-one+255, 0), 255)
-}
-
-func (s *sieve) add(weight float32) { s.counts[grade(weight)]++ }
-
-func (s *sieve) keep(n int) {
-	for s.least, s.room = len(s.counts)-1, n; s.least > 0 && int(s.counts[s.least]) < s.room; s.least-- {
-		s.room -= int(s.counts[s.least])
-	}
-}
-
-func (s *sieve) passes(weight float32) bool {
-	g := grade(weight)
-	if g == s.least {
-		s.room--
-		return s.room >= 0
-	}
-	return g > s.least
 }

@@ -28,15 +28,15 @@ func (g Signal) inputs() []int {
 	return [SignalCount][]int{
 		Follows:      {tNext, iNextCount, tRecentNext},
 		SamePath:     {tMoveLater, tMoveNext},
-		ViewedWith:   {tLater, tEarlier, iLaterCount, tRecentLater, tTwoSteps},
+		ViewedWith:   {tLater, tEarlier, tRecentLater, tTwoSteps},
 		FitsTrail:    {tAgreement, tTrailLater, tTrailEarlier, tPrevNext, tPrevLater},
 		SimilarTrail: {tSimilarLater, tSimilarNext, tSimilarEarlier},
-		SameCluster:  {iClusterLift, tCluster},
-		OwnHabit:     {iSeen, tOwnNext, tOwnRecent, tOwnViews, tOwnRepeats, tStepsAgo, tOwnStarts, iInSession, iPrevious, iParent, iTimeAgo, iDwell},
+		SameCluster:  {tCluster},
+		OwnHabit:     {iSeen, tOwnNext, tOwnRecent, tOwnLately, tOwnMove, tOwnNear, tOwnDepth, tOwnViews, tOwnRepeats, tStepsAgo, tOwnStarts, iInSession, iPrevious, iParent, iTimeAgo, iDwell},
 		Linked:       {iLinked, tLink, tLinkPlace},
 		SimilarText:  {iLikeCurrent, iLikeTrail, tNeighbour},
-		Nearby:       {iSameSection, tSection, tOffset, iOrderGap},
-		Trending:     {tTrending, iHeat, iHeat + 1},
+		Nearby:       {iSameSection, tSection, tOffset, iOrderNear},
+		Trending:     {tTrending, tNew, iHeat, iHeat + 1},
 		Popular:      {iViews, tPopular, iHeat + 2, iHeat + 3},
 	}[g]
 }
@@ -57,8 +57,8 @@ func (s *Sheet) Without(row int, g Signal, out *[InputWidth]float32) (next, soon
 			sum += s.inputs(other)[j]
 		}
 		out[j] = min(out[j], sum/float32(s.Core))
-		if j < tallyWidth {
-			share := s.tally(r.slot)[j]
+		if j < shareCount {
+			share := s.tallies[j][r.slot]
 			next += share * nextParts[j] / s.nextSum
 			soon += share * soonParts[j] / s.soonSum
 		}
@@ -69,22 +69,22 @@ func (s *Sheet) Without(row int, g Signal, out *[InputWidth]float32) (next, soon
 
 // Moves is how many moves led from the current page to a described row's, and how many led anywhere.
 func (s *Sheet) Moves(row int) (there, anywhere float32) {
-	return s.tally(s.Rows[row].slot)[tNext] * (s.support.departures + rowPrior), s.support.departures
+	return s.moves(s.Rows[row].slot), s.support.departures
 }
 
 // Cause names what does most for a row's estimate of being viewed soon:
 // Follows, FitsTrail, Linked, SimilarText or Popular.
 func (s *Sheet) Cause(row int) Signal {
-	t := s.tally(s.Rows[row].slot)
-	cause, most := Popular, (t[tTrending]+t[tPopular])/4
+	t := func(tally int) float32 { return s.tallies[tally][s.Rows[row].slot] }
+	cause, most := Popular, (t(tTrending)+t(tPopular))/4
 	weigh := func(signal Signal, evidence float32) {
 		if evidence > most {
 			cause, most = signal, evidence
 		}
 	}
-	weigh(Follows, t[tLater])
-	weigh(FitsTrail, (t[tTrailLater]+t[tTrailEarlier]+t[tSimilarLater])/2)
-	weigh(Linked, t[tLink]/2)
-	weigh(SimilarText, t[tNeighbour]/4)
+	weigh(Follows, t(tLater))
+	weigh(FitsTrail, (t(tTrailLater)+t(tTrailEarlier)+t(tSimilarLater))/2)
+	weigh(Linked, t(tLink)/2)
+	weigh(SimilarText, t(tNeighbour)/4)
 	return cause
 }

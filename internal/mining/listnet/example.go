@@ -7,40 +7,47 @@ import (
 	"github.com/tphakala/simd/f32"
 )
 
-// Inputs are stored in 16 bits, in steps of 1/precision, and so must lie within ±32.
-const precision = 1024
-
 // An Example is a list with what became of it.
 type Example struct {
 	Context, Rows Packed
 	Targets       []Target // by row
 	Chosen        int      // the chosen row, or -1 where Choice has nothing to learn
 
+	MarkWeight float32
 	GateBase   float32 // the log odds that Gate corrects
 	GateWeight float32 // 0 where it is not known whether anything was chosen
 }
 
+// Never is a ChoiceBase that leaves a row out of the choice.
+const Never = -60
+
 // A Target is what is known about one row.
 type Target struct {
 	ChoiceBase, MarkBase float32 // the log odds that the heads correct
-	Weight               float32 // how many rows this one stands for, where rows were sampled
 	Markable, Marked     bool
 }
 
-// Packed is a vector of inputs at half the size.
-type Packed []int16
+// Packed is a vector of inputs at a quarter of the size, which the network
+// does not mind. Inputs must lie between -2 and 19.
+type Packed []uint8
+
+const packSteps, packLeast = 12, -2
 
 // Pack copies inputs.
 func Pack(inputs []float32) Packed {
 	p := make(Packed, len(inputs))
-	f32.Float32ToInt16Scale(p, inputs, precision)
+	for i, x := range inputs {
+		p[i] = uint8(min(max(int32((x-packLeast)*packSteps+0.5), 0), math.MaxUint8))
+	}
 	return p
 }
 
 // Unpack returns the inputs, reusing out.
 func (p Packed) Unpack(out []float32) []float32 {
 	out = resize(out, len(p))
-	f32.Int16ToFloat32Scale(out, p, 1.0/precision)
+	for i, b := range p {
+		out[i] = float32(int32(b)+packLeast*packSteps) * (1.0 / packSteps)
+	}
 	return out
 }
 

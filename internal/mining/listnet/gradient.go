@@ -27,10 +27,8 @@ func (p *Pass) differentiate(e *Example) {
 		clear(choice)
 	} else {
 		f32.AddScalar(choice, choice, -f32.Max(choice))
+		f32.Clamp(choice, choice, -25, 0) // what is smaller only slows the arithmetic
 		f32.ExpInPlace(choice)
-		for i, t := range e.Targets {
-			choice[i] *= t.Weight
-		}
 		f32.Scale(choice, choice, 1/f32.Sum(choice))
 		choice[e.Chosen]--
 	}
@@ -40,7 +38,7 @@ func (p *Pass) differentiate(e *Example) {
 		if t.Marked {
 			mark[i]--
 		}
-		mark[i] *= markPart * t.Weight
+		mark[i] *= markPart * e.MarkWeight
 		if !t.Markable {
 			mark[i] = 0
 		}
@@ -59,11 +57,12 @@ func (n *Net) addGradient(e *Example, context, rows []float32, p *Pass, gradient
 	n.Score(context, rows, p)
 	p.differentiate(e)
 	w, g := n.layers(n.Weights), n.layers(gradient)
-	var shared [width1]float32
+	bySecond, byFirst, shared := &p.bySecond, &p.byFirst, &p.shared
+	clear(shared[:])
 	var units [width1]uint8
 	for i := range e.Targets {
 		row, first, second := rows[i*n.Inputs:][:n.Inputs], p.first[i*width1:][:width1], p.second[i*width2:][:width2]
-		var bySecond [width2]float32
+		clear(bySecond[:])
 		for head, scores := range p.Scores {
 			if d := scores[i]; d != 0 {
 				g.bias3[head] += d
@@ -71,7 +70,7 @@ func (n *Net) addGradient(e *Example, context, rows []float32, p *Pass, gradient
 				f32.AddScaled(bySecond[:], d, w.output[head*width2:][:width2])
 			}
 		}
-		var byFirst [width1]float32
+		clear(byFirst[:])
 		for _, unit := range active(&units, second) {
 			d, at := bySecond[unit], int(unit)*width1
 			g.bias2[unit] += d

@@ -19,9 +19,9 @@ const (
 	heads
 )
 
-// The layers' widths are multiples of the widest vector registers.
+// The first layer is the narrowest that the vector library has its fastest kernel for.
 const (
-	width1 = 48
+	width1 = 64
 	width2 = 16
 )
 
@@ -59,6 +59,10 @@ type Pass struct {
 
 	shared        [width1]float32
 	first, second []float32 // the layers' activations, by row
+
+	// In training, the derivatives of the loss by one row's activations.
+	byFirst  [width1]float32
+	bySecond [width2]float32
 }
 
 // Score runs the network on a list, whose rows lie end to end.

@@ -49,7 +49,7 @@ func NewTrainer(examples []Example, seed uint64) *Trainer {
 	weights := make([]float32, net.size())
 	draw := func(part []float32, fanIn int) {
 		for i := range part {
-			part[i] = float32(t.random.NormFloat64() / math.Sqrt(float64(fanIn)))
+			part[i] = float32(0.4 * t.random.NormFloat64() / math.Sqrt(float64(fanIn)))
 		}
 	}
 	w := net.layers(weights)

@@ -1,10 +1,12 @@
 package markov
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -17,42 +19,85 @@ const (
 	peoplePerCluster = 10
 )
 
-// Choose finds how many clusters best predict people who were held out of the
-// fit. More clusters must beat fewer by a standard error and by a worthwhile
-// margin. The search ends at the second count in a row that does not.
-func Choose(ctx context.Context, people [][]Move, seed uint64) (int, error) {
-	var fitted, heldOut [][]Move
+// Choose finds the shape that best predicts people who were held out of the
+// fit. It settles the prior first, and then the number of clusters, unless that is
+// given. More clusters must beat fewer by a standard error and by a worthwhile
+// margin, and the search ends at the second count in a row that does not.
+func Choose(ctx context.Context, people [][]Move, clusters int, seed uint64) (Shape, error) {
+	t := newTrial(people, seed)
+	shape := Shape{Clusters: cmp.Or(clusters, 3)}
+	bestSum := math.Inf(-1)
+	for _, prior := range []float32{10, 50, 250, 1250} {
+		scores, err := t.score(ctx, Shape{shape.Clusters, prior})
+		if err != nil {
+			return Shape{}, err
+		}
+		sum := floats.Sum(scores)
+		if sum <= bestSum {
+			break
+		}
+		shape.Prior, bestSum = prior, sum
+	}
+	if clusters > 0 {
+		return shape, nil
+	}
+
+	shape.Clusters = 1
+	best, misses := make([]float64, len(t.heldOut)), 0
+	for _, clusters := range []int{2, 3, 4, 6, 8, 12} {
+		if misses == 2 || clusters*peoplePerCluster > len(people) {
+			break
+		}
+		scores, err := t.score(ctx, Shape{clusters, shape.Prior})
+		if err != nil {
+			return Shape{}, err
+		}
+		misses++
+		if t.clearlyBetter(scores, best) {
+			shape.Clusters, best, misses = clusters, scores, 0
+		}
+	}
+	return shape, nil
+}
+
+// A trial fits mixtures to most people, and scores them on the rest.
+type trial struct {
+	problem
+	heldOut      [][]Move
+	heldOutMoves int
+	seed         uint64
+}
+
+func newTrial(people [][]Move, seed uint64) *trial {
+	t := &trial{seed: seed}
+	var fitted [][]Move
 	for i, moves := range people {
 		if i%heldOutEvery == 0 {
-			heldOut = append(heldOut, moves)
+			t.heldOut, t.heldOutMoves = append(t.heldOut, moves), t.heldOutMoves+len(moves)
 		} else {
 			fitted = append(fitted, moves)
 		}
 	}
-	p := newProblem(fitted)
-	best, bestScores, misses := 1, make([]float64, len(heldOut)), 0
-	for _, clusters := range []int{2, 3, 4, 6, 8, 12} {
-		if misses == 2 || clusters*peoplePerCluster > len(fitted) {
-			break
-		}
-		m, err := p.fit(ctx, clusters, seed)
-		if err != nil {
-			return 0, err
-		}
-		scores, gains, moves := make([]float64, len(heldOut)), make([]float64, len(heldOut)), 0
-		for i, person := range heldOut {
-			scores[i] = m.logLift(person)
-			gains[i] = scores[i] - bestScores[i]
-			moves += len(person)
-		}
-		n := float64(len(heldOut))
-		gain, spread := stat.MeanStdDev(gains, nil)
-		misses++
-		if gain > stat.StdErr(spread, n) && gain*n > worthwhile*float64(moves) {
-			best, bestScores, misses = clusters, scores, 0
-		}
+	t.problem = newProblem(fitted)
+	return t
+}
+
+func (t *trial) score(ctx context.Context, shape Shape) ([]float64, error) {
+	m, err := t.fit(ctx, shape, t.seed)
+	if err != nil {
+		return nil, err
 	}
-	return best, ctx.Err()
+	scores := make([]float64, len(t.heldOut))
+	for i, moves := range t.heldOut {
+		scores[i] = m.logLift(moves)
+	}
+	return scores, nil
+}
+
+func (t *trial) clearlyBetter(scores, than []float64) bool {
+	n := float64(len(scores))
+	gain, spread := stat.MeanStdDev(floats.SubTo(make([]float64, len(scores)), scores, than), nil)
+	return gain > stat.StdErr(spread, n) && gain*n > worthwhile*float64(t.heldOutMoves)
 }
 
 // logLift is the log likelihood of a person's moves, less that under the pooled chain.

@@ -32,17 +32,16 @@ func newCorpus(people [][]Move, pooled bool) *corpus {
 	c := &corpus{people: make([][]int32, len(people))}
 	keys := slices.Sorted(maps.Keys(counts))
 	for first, end := 0, 0; first < len(keys); first = end {
-		from, departures := keys[first]>>32, 0.0
+		weight := func(k int64) float64 { return float64(counts[k]) + pooledPrior*visits[int32(k)]/float64(total) }
+		from, sum := keys[first]>>32, 0.0
 		for ; end < len(keys) && keys[end]>>32 == from; end++ {
-			departures += float64(counts[keys[end]])
+			sum += weight(keys[end])
 		}
 		c.chain.From = append(c.chain.From, int32(from))
 		c.chain.Ends = append(c.chain.Ends, int32(end))
 		for _, k := range keys[first:end] {
-			popularity := visits[int32(k)] / float64(total)
-			chance := (float64(counts[k]) + pooledPrior*popularity) / (departures + pooledPrior)
 			c.chain.To = append(c.chain.To, int32(k))
-			c.chain.Chances = append(c.chain.Chances, float32(chance))
+			c.chain.Chances = append(c.chain.Chances, float32(weight(k)/sum))
 		}
 	}
 

@@ -12,20 +12,20 @@ import (
 
 const (
 	maxRounds     = 40
-	seedingRounds = 12
+	seedingRounds = 15
 	// tolerance is the gain in the objective, for each person, at which EM stops.
 	tolerance = 1e-3
 )
 
-// Fit finds a mixture of the given number of chains by MAP EM. All of a
+// Fit finds a mixture of the given shape by MAP EM. All of a
 // person's moves, over all their sessions, belong to one cluster.
 //
 // The objective is the log likelihood, plus a Dirichlet prior on the shares, less
-// clusterPrior times the divergence of each cluster's row from the pooled one. It
+// the prior times the divergence of each cluster's row from the pooled one. It
 // stops when a round gains less than tolerance, or after maxRounds. A round
 // costs O(moves × clusters).
-func Fit(ctx context.Context, people [][]Move, clusters int, seed uint64) (*Mixture, error) {
-	return newProblem(people).fit(ctx, clusters, seed)
+func Fit(ctx context.Context, people [][]Move, shape Shape, seed uint64) (*Mixture, error) {
+	return newProblem(people).fit(ctx, shape, seed)
 }
 
 // A problem holds the two views of the data that a fit goes through.
@@ -37,20 +37,21 @@ func newProblem(people [][]Move) problem {
 
 // fit first clusters people by the states they visit. Most moves are rare, so
 // chains started at random would only learn their first members by heart.
-func (p problem) fit(ctx context.Context, clusters int, seed uint64) (*Mixture, error) {
+func (p problem) fit(ctx context.Context, shape Shape, seed uint64) (*Mixture, error) {
 	people := len(p.moves.people)
 	if people == 0 {
 		return &Mixture{}, ctx.Err()
 	}
-	clusters = max(1, min(clusters, people))
+	clusters := max(1, min(shape.Clusters, people))
 	random := rand.New(rand.NewPCG(seed, uint64(clusters)))
 	members := make([]float32, people*clusters)
 	stir(members, clusters, 1, random)
-	if err := newEM(p.visits, members, clusters).run(ctx, seedingRounds); err != nil {
+	seedingPrior := float32(len(p.visits.chain.To)) // a visit for each state
+	if err := newEM(p.visits, members, clusters, seedingPrior).run(ctx, seedingRounds); err != nil {
 		return nil, err
 	}
 	stir(members, clusters, 0.2, random)
-	e := newEM(p.moves, members, clusters)
+	e := newEM(p.moves, members, clusters, shape.Prior)
 	if err := e.run(ctx, maxRounds); err != nil {
 		return nil, err
 	}
@@ -69,17 +70,20 @@ func stir(members []float32, clusters int, part float32, random *rand.Rand) {
 type em struct {
 	*corpus
 	k       int
+	prior   float32
 	members []float32 // by person and then cluster
 	shares  []float64
 	counts  []float32
-	totals  []float32
-	lifts   []float32 // the log of a cluster's chance of an edge over the pooled chance
+	lifts   []float32 // as logarithms
 }
 
-func newEM(c *corpus, members []float32, k int) *em {
-	edges := len(c.chain.To) * k
-	return &em{c, k, members, make([]float64, k), make([]float32, edges), make([]float32, len(c.chain.From)*k), make([]float32, edges)}
+func newEM(c *corpus, members []float32, k int, prior float32) *em {
+	size := len(c.chain.To) * k
+	return &em{c, k, prior, members, make([]float64, k), make([]float32, size), make([]float32, size)}
 }
+
+// at returns a table's numbers for one edge or person.
+func (e *em) at(table []float32, i int) []float32 { return table[i*e.k:][:e.k] }
 
 func (e *em) run(ctx context.Context, rounds int) error {
 	last := math.Inf(-1)
@@ -105,84 +109,79 @@ func (e *em) round() float64 {
 func (e *em) maximize() {
 	k := e.k
 	clear(e.counts)
-	clear(e.totals)
 	clear(e.shares)
 	for i, edges := range e.people {
-		for c, member := range e.members[i*k:][:k] {
-			e.shares[c] += float64(member)
-			if member == 0 {
-				continue
-			}
-			for _, edge := range edges {
-				e.counts[int(edge)*k+c] += member
-			}
+		member := e.at(e.members, i)
+		for c, part := range member {
+			e.shares[c] += float64(part)
+		}
+		for _, edge := range edges {
+			add(e.at(e.counts, int(edge)), member)
 		}
 	}
 	for c := range k {
 		e.shares[c] = (e.shares[c] + 1) / float64(len(e.people)+k)
 	}
+	totals := make([]float32, k)
 	for row := range e.chain.From {
-		totals := e.totals[row*k:][:k]
+		clear(totals)
 		first, end := e.chain.edges(row)
 		for edge := first; edge < end; edge++ {
-			for c := range totals {
-				totals[c] += e.counts[edge*k+c]
-			}
+			add(totals, e.at(e.counts, edge))
 		}
 		for edge := first; edge < end; edge++ {
 			for c, total := range totals {
-				e.lifts[edge*k+c] = (e.counts[edge*k+c]/e.chain.Chances[edge] + clusterPrior) / (total + clusterPrior)
+				i := edge*k + c
+				e.lifts[i] = (e.counts[i]/e.chain.Chances[edge] + e.prior) / (total + e.prior)
 			}
 		}
 	}
 	f32.LogInPlace(e.lifts)
 }
 
+// add is for vectors too short to be worth a call.
+func add(sum, terms []float32) {
+	sum = sum[:len(terms)]
+	for i, term := range terms {
+		sum[i] += term
+	}
+}
+
 func (e *em) logPrior() (sum float64) {
 	for _, share := range e.shares {
 		sum += math.Log(share)
 	}
-	for row := range e.chain.From {
-		unseen := 1.0
-		first, end := e.chain.edges(row)
-		for edge := first; edge < end; edge++ {
-			chance := float64(e.chain.Chances[edge])
-			unseen -= chance
-			sum += clusterPrior * chance * float64(f32.Sum(e.lifts[edge*e.k:][:e.k]))
-		}
-		for _, total := range e.totals[row*e.k:][:e.k] {
-			sum -= clusterPrior * unseen * math.Log(1+float64(total)/clusterPrior)
-		}
+	for edge, chance := range e.chain.Chances {
+		sum += float64(e.prior * chance * f32.Sum(e.at(e.lifts, edge)))
 	}
 	return sum
 }
 
 func (e *em) expect() (logLikelihood float64) {
-	// A membership this far below the largest is dropped, which spares maximize most of its work.
-	const negligible = -14
-	k := e.k
-	logShares := make([]float32, k)
+	// A floor on the log of a membership keeps it out of the subnormal range, where arithmetic crawls.
+	const floor = -30
+	logShares := make([]float32, e.k)
 	for c, share := range e.shares {
 		logShares[c] = float32(math.Log(share))
 	}
 	for i, edges := range e.people {
-		member := e.members[i*k:][:k]
+		member := e.at(e.members, i)
 		copy(member, logShares)
 		for _, edge := range edges {
-			for c, lift := range e.lifts[int(edge)*k:][:k] {
-				member[c] += lift
-			}
+			add(member, e.at(e.lifts, int(edge)))
 		}
-		top, sum := slices.Max(member), 0.0
-		for c, score := range member {
-			member[c] = 0
-			if score-top > negligible {
-				odds := math.Exp(float64(score - top))
-				member[c], sum = float32(odds), sum+odds
-			}
+		top := f32.Max(member)
+		for c := range member {
+			member[c] -= top
 		}
-		f32.Scale(member, member, float32(1/sum))
-		logLikelihood += float64(top) + math.Log(sum)
+		logLikelihood += float64(top)
+	}
+	f32.Clamp(e.members, e.members, floor, 0)
+	f32.ExpInPlace(e.members)
+	for member := range slices.Chunk(e.members, e.k) {
+		sum := f32.Sum(member)
+		f32.Scale(member, member, 1/sum)
+		logLikelihood += math.Log(float64(sum))
 	}
 	return logLikelihood
 }
@@ -194,7 +193,9 @@ func (e *em) mixture() *Mixture {
 		order[c] = c
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(e.shares[b], e.shares[a]) })
-	return &Mixture{reorder(e.shares, order), e.chain, reorder(e.counts, order), reorder(e.totals, order)}
+	lifts := reorder(e.lifts, order)
+	f32.ExpInPlace(lifts)
+	return &Mixture{reorder(e.shares, order), e.chain, lifts, reorder(e.counts, order)}
 }
 
 func reorder[T any](table []T, columns []int) []T {

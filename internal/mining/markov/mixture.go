@@ -1,8 +1,9 @@
 // Package markov fits a mixture of first-order Markov chains to people's moves,
 // after Cadez, Gaffney and Smyth (2000) as used by Cesario, Folino and Ortale (2004).
 //
-// Only the moves that were seen are stored. Each cluster's row is shrunk toward
-// the row of all clusters together, and that toward the states' popularity.
+// Only the moves that were seen are stored, and the clusters differ only in those.
+// Each cluster's row is shrunk toward the row of all clusters together, and that
+// toward the states' popularity.
 package markov
 
 import "slices"
@@ -13,19 +14,23 @@ const Start = -1
 // A Move is one transition. States are numbered from 0.
 type Move struct{ From, To int32 }
 
-const (
-	// clusterPrior is how many moves' worth of the pooled row each cluster's row holds.
-	clusterPrior = 20
-	// pooledPrior is how many moves' worth of popularity each pooled row holds.
-	pooledPrior = 5
-)
+// pooledPrior is how many moves' worth of popularity each pooled row holds.
+const pooledPrior = 5
+
+// A Shape is what must be settled before a mixture is fitted.
+type Shape struct {
+	Clusters int
+	Prior    float32 // how many moves' worth of the pooled row each cluster's row holds; above 0
+}
 
 // A Mixture is a set of chains. The zero Mixture has no clusters and knows no moves.
 type Mixture struct {
 	Shares []float64 // of people, by cluster, largest first
 	Pooled Chain
-	Counts []float32 // expected moves, by edge and then cluster
-	Totals []float32 // expected moves, by row and then cluster
+
+	// By edge and then cluster.
+	Lifts  []float32 // the cluster's chance of the move, over the pooled chance
+	Counts []float32 // how often its people are expected to have made it
 }
 
 // Clusters is the number of chains.
@@ -35,19 +40,13 @@ func (m *Mixture) Clusters() int { return len(m.Shares) }
 // the move, and scales it to sum to 1. A belief starts as a copy of Shares.
 // It returns how many times likelier the belief made the move than the pooled chain does.
 func (m *Mixture) Update(belief []float64, move Move) float64 {
-	row, ok := m.Pooled.row(move.From)
-	if !ok {
+	edge, seen := m.Pooled.edge(move)
+	if !seen {
 		return 1
 	}
-	edge, seen := m.Pooled.edge(row, move.To)
-	k, sum := len(belief), 0.0
-	for c := range belief {
-		// The pooled chance is common to all clusters, so it is divided out.
-		lift := float64(clusterPrior)
-		if seen {
-			lift += float64(m.Counts[edge*k+c] / m.Pooled.Chances[edge])
-		}
-		belief[c] *= lift / float64(m.Totals[row*k+c]+clusterPrior)
+	var sum float64
+	for c, lift := range m.Lifts[edge*len(belief):][:len(belief)] {
+		belief[c] *= float64(lift)
 		sum += belief[c]
 	}
 	for c := range belief {
@@ -56,40 +55,25 @@ func (m *Mixture) Update(belief []float64, move Move) float64 {
 	return sum
 }
 
-// A Forecast is a mixture's distribution over the next state. The chance of
-// To[i] is Own[i] plus Rest times its pooled chance, and any other state has the
-// second term alone. The caller may thus put fresher counts in the pooled chain's place.
-type Forecast struct {
-	To   []int32 // belongs to the mixture
-	Own  []float32
-	Rest float32
-
-	weights []float32
-}
-
-// Predict mixes the clusters' rows for a state by belief, reusing f's memory.
-func (m *Mixture) Predict(from int32, belief []float64, f *Forecast) {
-	f.To, f.Own, f.Rest, f.weights = nil, f.Own[:0], 1, f.weights[:0]
-	row, ok := m.Pooled.row(from)
+// Predict mixes the clusters' rows for a state by belief. The move to each of the
+// states it returns is so many times likelier than in the pooled chain, and any
+// other as likely. The caller may thus put fresher counts in that chain's place.
+// The states belong to the mixture, and the lifts reuse memory.
+func (m *Mixture) Predict(from int32, belief []float64, memory []float32) (to []int32, lifts []float32) {
+	lifts = memory[:0]
+	row, ok := slices.BinarySearch(m.Pooled.From, from)
 	if !ok {
-		return
-	}
-	k := len(belief)
-	f.Rest = 0
-	for c, share := range belief {
-		weight := float32(share) / (m.Totals[row*k+c] + clusterPrior)
-		f.weights = append(f.weights, weight)
-		f.Rest += weight * clusterPrior
+		return nil, lifts
 	}
 	first, end := m.Pooled.edges(row)
-	f.To = m.Pooled.To[first:end]
 	for edge := first; edge < end; edge++ {
-		var own float32
-		for c, weight := range f.weights {
-			own += weight * m.Counts[edge*k+c]
+		var mixed float32
+		for c, lift := range m.Lifts[edge*len(belief):][:len(belief)] {
+			mixed += float32(belief[c]) * lift
 		}
-		f.Own = append(f.Own, own)
+		lifts = append(lifts, mixed)
 	}
+	return m.Pooled.To[first:end], lifts
 }
 
 // Moves calls each with every move that was seen, and how often the cluster made it.
@@ -107,10 +91,8 @@ type Chain struct {
 	From    []int32   // by row, ascending
 	Ends    []int32   // by row: where its edges end
 	To      []int32   // by edge, ascending within a row
-	Chances []float32 // by edge; what a row lacks of 1 belongs to unseen moves
+	Chances []float32 // by edge; given that the move is one that was seen
 }
-
-func (c *Chain) row(from int32) (int, bool) { return slices.BinarySearch(c.From, from) }
 
 func (c *Chain) edges(row int) (first, end int) {
 	if row > 0 {
@@ -119,8 +101,12 @@ func (c *Chain) edges(row int) (first, end int) {
 	return first, int(c.Ends[row])
 }
 
-func (c *Chain) edge(row int, to int32) (int, bool) {
+func (c *Chain) edge(move Move) (int, bool) {
+	row, ok := slices.BinarySearch(c.From, move.From)
+	if !ok {
+		return 0, false
+	}
 	first, end := c.edges(row)
-	i, ok := slices.BinarySearch(c.To[first:end], to)
+	i, ok := slices.BinarySearch(c.To[first:end], move.To)
 	return first + i, ok
 }

@@ -1,6 +1,7 @@
 package navigation
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -9,19 +10,21 @@ import (
 
 // Accuracy tells how well the latest clicks were predicted by a model that had not been trained on them.
 type Accuracy struct {
-	Clicks      int
-	Method, Why string  // what answers, and why that
-	Rows        []Score // Usher, then popularity, a plain chain and the papers' methods; none without clicks
+	Clicks int     `json:"clicks"`
+	Method string  `json:"method"` // what answers
+	Why    string  `json:"why"`
+	Rows   []Score `json:"rows"` // Usher, then popularity, a plain chain and the papers' methods; none without clicks
 }
 
-// A Score is one method's accuracy, over lists of ten.
+// A Score is one method's accuracy, over lists of ten. A margin is half the width of a 95% interval.
 type Score struct {
-	Name       string
-	Hit1, Hit3 float64 // how often the next page was first, and among the first three
-	MRR        float64 // the mean of 1 over the next page's place
-	MRRMargin  float64 // half the width of its 95% interval
-	NDCG       float64 // of the recommendations, against the person's next five new pages
-	NDCGMargin float64
+	Name       string  `json:"name"`
+	Hit1       float64 `json:"hit1"` // how often the next page was first
+	Hit3       float64 `json:"hit3"` // and among the first three
+	MRR        float64 `json:"mrr"`  // the mean of 1 over the next page's place
+	MRRMargin  float64 `json:"mrr_margin"`
+	NDCG       float64 `json:"ndcg"` // of the recommendations, against the person's next five new pages
+	NDCGMargin float64 `json:"ndcg_margin"`
 }
 
 const listLength = 10
@@ -42,17 +45,22 @@ func judge(r *Ranking, o outcome) result {
 			res.place = i + 1
 		}
 	}
-	gain := func(i int) float32 { return float32(1 / math.Log2(float64(i+2))) }
-	var ideal float32
-	for i := range o.later {
-		ideal += gain(i)
-	}
 	for i, c := range top(r.Candidates, func(c Candidate) float32 { return c.Interest }) {
 		if c.Score > 0 && slices.Contains(o.later, c.Page) {
-			res.ndcg += gain(i) / ideal
+			res.ndcg += gain(i) / idealGain(len(o.later))
 		}
 	}
 	return res
+}
+
+// gain is what a wanted page is worth at a place in a list, counted from 0.
+func gain(place int) float32 { return float32(1 / math.Log2(float64(place+2))) }
+
+func idealGain(wanted int) (sum float32) {
+	for place := range wanted {
+		sum += gain(place)
+	}
+	return sum
 }
 
 // top lists the best candidates. Places that are left over have a score of 0.
@@ -150,19 +158,15 @@ func newAccuracy(tests []test, method Method, why string) Accuracy {
 	return a
 }
 
-// bestSimple is Blend, unless another simple method is clearly better.
+// bestSimple is the simple method that placed the next page highest.
 func bestSimple(tests []test) Method {
-	best := Blend
-	for _, method := range []Method{Popularity, Chain, Mixture} {
-		if clearlyBetter(tests, method, best) {
-			best = method
-		}
-	}
-	return best
+	return slices.MaxFunc([]Method{Blend, Chain, Mixture, Likeliest, Popularity}, func(a, b Method) int {
+		return cmp.Compare(newScore(tests, a).MRR, newScore(tests, b).MRR)
+	})
 }
 
-// clearlyBetter reports whether a places the next page higher than b does, by over a standard error.
+// clearlyBetter reports whether a places the next page higher than b does, beyond the margin of error.
 func clearlyBetter(tests []test, a, b Method) bool {
 	gain, margin := average(tests, (*test).clicked, func(t *test) float64 { return t.results[a].reciprocal() - t.results[b].reciprocal() })
-	return gain > margin/1.96
+	return gain > margin
 }

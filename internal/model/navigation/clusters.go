@@ -2,7 +2,6 @@ package navigation
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -31,7 +30,7 @@ type Flow struct {
 const (
 	seed = 1
 	// People are sampled to keep within these numbers of moves, for a fit and for choosing the number of clusters.
-	fitMoves    = 400_000
+	fitMoves    = 300_000
 	choiceMoves = 120_000
 	// personMoves keeps one tireless person from getting a cluster of their own.
 	personMoves = 300
@@ -60,13 +59,6 @@ func movesBefore(h *session.History, end site.Time, limit int) [][]markov.Move {
 		}
 	}
 	return people
-}
-
-func countClusters(ctx context.Context, h *session.History, end site.Time, s site.NavigationSettings) (int, error) {
-	if s.Clusters > 0 {
-		return min(s.Clusters, maxClusters), nil
-	}
-	return markov.Choose(ctx, movesBefore(h, end, choiceMoves), seed)
 }
 
 func describeClusters(mixture *markov.Mixture, h *session.History) []Cluster {

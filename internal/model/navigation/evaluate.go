@@ -13,25 +13,27 @@ import (
 // An Evaluation is Accuracy, with how far the stated chances can be trusted.
 type Evaluation struct {
 	Accuracy
-	Calibration      []Bin   // of the likeliest next page; empty bins are left out
-	CalibrationError float64 // the mean gap between stated and actual
-	Prefetch         []Prefetch
+	Calibration      []Bin      `json:"calibration"`       // of the likeliest next page; empty bins are left out
+	CalibrationError float64    `json:"calibration_error"` // the mean gap between stated and actual
+	Prefetch         []Prefetch `json:"prefetch"`
 }
 
 // A Bin holds the clicks for which the stated chance was between From and To.
 type Bin struct {
-	From, To       float64
-	Clicks         int
-	Stated, Actual float64
+	From   float64 `json:"from"`
+	To     float64 `json:"to"`
+	Clicks int     `json:"clicks"`
+	Stated float64 `json:"stated"`
+	Actual float64 `json:"actual"`
 }
 
 // Prefetch tells what fetching every page whose chance is above a threshold would have done.
 type Prefetch struct {
-	Threshold float64
-	Current   bool    // it is the site's setting
-	Caught    float64 // the share of clicks whose page had been fetched
-	Wasted    float64 // the share of fetches that were not used, those before an exit included
-	PerView   float64 // fetches for each page view
+	Threshold float64 `json:"threshold"`
+	Current   bool    `json:"current"`  // it is the site's setting
+	Caught    float64 `json:"caught"`   // the share of clicks whose page had been fetched
+	Wasted    float64 `json:"wasted"`   // the share of fetches that were not used, those before an exit included
+	PerView   float64 `json:"per_view"` // fetches for each page view
 }
 
 // Evaluate trains as Train does, and reports on the held-out clicks.

@@ -26,11 +26,11 @@ type Ranking struct {
 	Continues  float32     // the chance of going on from this page at all
 	Cluster    int         // the likeliest, as an index of Model.Clusters
 
-	sheet    signals.Sheet
-	belief   []float64
-	forecast markov.Forecast
-	pass     listnet.Pass
-	odds     []float32
+	sheet  signals.Sheet
+	belief []float64
+	lifts  []float32
+	pass   listnet.Pass
+	odds   []float32
 }
 
 // A Candidate is a rated page. It is never the current one.
@@ -40,6 +40,8 @@ type Candidate struct {
 	Interest float32 // the chance that it is among their next five new pages; 0 if Seen
 	Seen     bool
 	Cause    Cause
+
+	rush float32
 }
 
 // horizon is how many of a person's coming new pages Interest is about.
@@ -88,8 +90,9 @@ func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
 	}
 	// A single cluster's chain is the site's, which the counts have fresher.
 	if page := currentPage(r.Trail); page != site.NoPage && mixture.Clusters() > 1 {
-		mixture.Predict(int32(page), out.belief, &out.forecast)
-		out.sheet.SetClusters(out.forecast.To, out.forecast.Own, out.forecast.Rest)
+		var to []int32
+		to, out.lifts = mixture.Predict(int32(page), out.belief, out.lifts)
+		out.sheet.SetClusters(to, out.lifts)
 	}
 	out.sheet.Estimate(method.estimate())
 	out.sheet.Choose(r.Depth, r.Also)
@@ -99,7 +102,7 @@ func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
 func (out *Ranking) estimate(continues float32) {
 	out.Candidates, out.Continues = out.Candidates[:0], continues
 	for i, row := range out.sheet.Rows[1:] {
-		c := Candidate{Page: row.Page, Next: row.Next, Seen: row.Seen}
+		c := Candidate{Page: row.Page, Next: row.Next, Seen: row.Seen, rush: row.Rush}
 		if !row.Seen {
 			odds := interestOdds(row)
 			c.Interest, c.Cause = odds/(1+odds), out.sheet.Cause(i+1)
@@ -126,12 +129,18 @@ func (out *Ranking) correct(net *listnet.Net, context, inputs []float32, elsewhe
 	for i, factor := range factors(listnet.Mark)[1:] {
 		c := &out.Candidates[i]
 		c.Interest = c.Interest * factor / (c.Interest*factor + 1 - c.Interest)
+		c.Interest = max(c.Interest, c.rush)
 	}
 
 	odds := factors(listnet.Choice)
 	odds[0] *= elsewhere
 	for i, c := range out.Candidates {
 		odds[i+1] *= c.Next
+	}
+	// A network that learned on a site at rest has no reason to believe a sudden change.
+	learned := f32.Sum(odds[:core])
+	for i, c := range out.Candidates[:core-1] {
+		odds[i+1] = max(odds[i+1], learned*c.rush)
 	}
 	if extra := f32.Sum(odds[core:]); extra > odds[0] {
 		f32.Scale(odds[core:], odds[core:], odds[0]/extra)

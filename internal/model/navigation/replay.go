@@ -2,6 +2,7 @@ package navigation
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -22,7 +23,21 @@ type replay struct {
 	done    int // moments that the counts have observed
 
 	ranking Ranking
-	random  *rand.Rand
+}
+
+// fork returns a replay that goes on from here by itself.
+func (r *replay) fork() *replay {
+	return &replay{history: r.history, content: r.content, moments: r.moments, counts: r.counts.Clone(), done: r.done}
+}
+
+const never = site.Time(math.MaxInt64)
+
+// startOf is the time of the first question, if there is one.
+func (r *replay) startOf(questions []question) site.Time {
+	if len(questions) == 0 {
+		return never
+	}
+	return r.moments[questions[0].at].time
 }
 
 // advance observes the moments before end.
@@ -39,6 +54,14 @@ func (r *replay) advance(ctx context.Context, end int) error {
 		}
 	}
 	return nil
+}
+
+// approach observes the moments before the first of some questions.
+func (r *replay) approach(ctx context.Context, questions []question) error {
+	if len(questions) == 0 {
+		return nil
+	}
+	return r.advance(ctx, questions[0].at)
 }
 
 // ask gathers the evidence for a question. A step by nobody is asked about from its referrer.
@@ -58,31 +81,45 @@ func (r *replay) ask(ctx context.Context, q question, mixture *markov.Mixture) (
 	return request, outcomeOf(trail, int(m.step), r.ranking.sheet.Seen), err
 }
 
+// The chance that a row is drawn starts at leastSampled, and rises with its estimates.
+const (
+	leastSampled     = 0.12
+	sampledPerChance = 8
+)
+
 // lessons turns questions into examples. Of the rows that nothing became of it
-// keeps a weighted sample, in which the likelier ones are the likelier to be.
+// keeps a sample, in which the likelier ones are the likelier to be. Raising each
+// row's odds by its chance of being drawn leaves the fit unbiased (McFadden, 1978).
 func (r *replay) lessons(ctx context.Context, questions []question, mixture *markov.Mixture) ([]listnet.Example, error) {
 	examples := make([]listnet.Example, 0, len(questions))
+	random := rand.New(rand.NewPCG(seed, uint64(len(questions))))
+	chance := func(row signals.Row) float32 { return min(1, leastSampled+sampledPerChance*(row.Next+row.Soon)) }
+	var drawn []bool // by row: it would be there even if nothing had become of it
 	for _, q := range questions {
 		request, o, err := r.ask(ctx, q, mixture)
 		if err != nil {
 			return nil, err
 		}
 		r.ranking.choose(mixture, Ranker, request)
-		weights := append(make([]float32, 0, 128), 1)
+		drawn = append(drawn[:0], true)
 		r.ranking.sheet.Keep(func(row signals.Row) bool {
-			chance := min(1, 0.12+6*(row.Next+row.Soon))
-			switch {
-			case row.Page == o.next || slices.Contains(o.later, row.Page):
-				chance = 1
-			case o.next == site.NoPage && (len(o.later) == 0 || row.Seen), r.random.Float32() >= chance:
+			if o.next == site.NoPage && (len(o.later) == 0 || row.Seen) {
+				return false // neither head could learn from it
+			}
+			lucky := random.Float32() < chance(row) || row.Page == o.next
+			if !lucky && !slices.Contains(o.later, row.Page) {
 				return false
 			}
-			weights = append(weights, 1/chance)
+			drawn = append(drawn, lucky)
 			return true
 		})
 		e := r.example(q, request, o)
-		for i, weight := range weights {
-			e.Targets[i].Weight = weight
+		for i := 1; i < len(drawn); i++ {
+			t, raise := &e.Targets[i], -log(chance(r.ranking.sheet.Rows[i]))
+			t.ChoiceBase, t.MarkBase = t.ChoiceBase+raise, t.MarkBase+raise
+			if !drawn[i] {
+				t.ChoiceBase = listnet.Never
+			}
 		}
 		examples = append(examples, e)
 	}
@@ -100,12 +137,16 @@ func (r *replay) example(q question, request Request, o outcome) listnet.Example
 	if o.next != site.NoPage {
 		e.Chosen = max(0, slices.IndexFunc(sheet.Rows, func(row signals.Row) bool { return row.Page == o.next }))
 	}
+	// Each person counts as they do in NDCG, however many pages they go on to.
+	if len(o.later) > 0 {
+		e.MarkWeight = idealGain(3) / idealGain(len(o.later))
+	}
 	// A session near the history's end may yet go on.
 	if o.named && r.moments[q.at].time+site.SessionGap <= r.history.End {
 		e.GateWeight = q.weight
 	}
 	for i, row := range sheet.Rows {
-		t := listnet.Target{ChoiceBase: log(row.Next), Weight: 1}
+		t := listnet.Target{ChoiceBase: log(row.Next)}
 		if i > 0 && !row.Seen && len(o.later) > 0 {
 			t.MarkBase, t.Markable, t.Marked = log(interestOdds(row)), true, slices.Contains(o.later, row.Page)
 		}

@@ -47,7 +47,8 @@ type question struct {
 
 // A plan says where in the timeline the ranker learns, and where it is then tested.
 type plan struct {
-	lessons, tests []question
+	early, late []question // the lessons, in two parts that can be taken at once
+	tests       []question
 }
 
 const (
@@ -96,7 +97,8 @@ func newPlan(h *session.History, moments []moment) plan {
 	if tests := min(len(asked)/testEvery, maxTests); tests > 0 {
 		split = asked[len(asked)-tests]
 	}
-	return plan{questions[:split], questions[split:]}
+	half := min(len(questions)*3/5, split) // a test costs more than a lesson
+	return plan{questions[:half], questions[half:split], questions[split:]}
 }
 
 // An outcome is what a person did after a question.

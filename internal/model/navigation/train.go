@@ -3,8 +3,7 @@ package navigation
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
+	"slices"
 
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
@@ -27,77 +26,91 @@ func Train(ctx context.Context, h *session.History, content signals.Content, s s
 }
 
 type training struct {
-	model  *Model
-	counts *signals.Counts
-	tests  []test
+	model   *Model
+	counts  *signals.Counts
+	lessons []listnet.Example
+	tests   []test
 }
 
 func train(ctx context.Context, h *session.History, content signals.Content, s site.NavigationSettings) (*training, error) {
-	r := &replay{
-		history: h, content: content, moments: timeline(h),
-		counts: signals.NewCounts(h.Pages, content), random: rand.New(rand.NewPCG(seed, 1)),
-	}
+	r := &replay{history: h, content: content, moments: timeline(h), counts: signals.NewCounts(h.Pages, content)}
 	p := newPlan(h, r.moments)
-	m := &Model{}
-	lessons, tests, err := r.run(ctx, p, s, m)
-	if err != nil {
-		return nil, err
+	if !learns(s) {
+		p.early, p.late = nil, nil
 	}
-	t := &training{m, r.counts, tests}
-	if err := t.chooseMethod(ctx, lessons, s); err != nil {
-		return nil, err
-	}
-	return t, nil
-}
-
-// run replays the history while the mixtures are fitted beside it: one to what
-// came before the lessons, one to what came before the tests, and m's to everything.
-func (r *replay) run(ctx context.Context, p plan, s site.NavigationSettings, m *Model) (lessons []listnet.Example, tests []test, err error) {
-	const never = site.Time(math.MaxInt64)
-	start := func(questions []question) site.Time {
-		if len(questions) == 0 {
-			return never
-		}
-		return r.moments[questions[0].at].time
-	}
+	t := &training{model: &Model{}, counts: r.counts}
+	// The mixtures are fitted beside the replay, which waits for each as it needs it.
 	mixtures := make(chan *markov.Mixture, 3)
-	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
+	group, groupCtx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() error {
 		defer close(mixtures)
-		clusters, err := countClusters(ctx, r.history, start(p.tests), s)
-		if err != nil {
+		return t.fitMixtures(groupCtx, r, p, s, mixtures)
+	})
+	group.Go(func() error { return t.replay(groupCtx, r, p, mixtures) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return t, t.chooseMethod(ctx, s)
+}
+
+// fitMixtures sends a mixture of what came before each part of the plan. The model's own has seen everything.
+func (t *training) fitMixtures(ctx context.Context, r *replay, p plan, s site.NavigationSettings, mixtures chan<- *markov.Mixture) error {
+	h := r.history
+	shape, err := markov.Choose(ctx, movesBefore(h, r.startOf(p.tests), choiceMoves), min(s.Clusters, maxClusters), seed)
+	if err != nil {
+		return err
+	}
+	for _, part := range [][]question{p.early, p.late, p.tests} {
+		mixture := new(markov.Mixture)
+		if len(part) > 0 && shape.Clusters > 1 {
+			if mixture, err = markov.Fit(ctx, movesBefore(h, r.startOf(part), fitMoves), shape, seed); err != nil {
+				return err
+			}
+		}
+		mixtures <- mixture
+	}
+	mixture, err := markov.Fit(ctx, movesBefore(h, never, fitMoves), shape, seed)
+	if err != nil {
+		return err
+	}
+	t.model.Mixture, t.model.Clusters = *mixture, describeClusters(mixture, h)
+	return nil
+}
+
+// replay takes the early and the late lessons at once, then the tests, and runs to the
+// history's end. It gives up quietly if a mixture fails to come, since that error is reported.
+func (t *training) replay(ctx context.Context, r *replay, p plan, mixtures <-chan *markov.Mixture) error {
+	var early, late []listnet.Example
+	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
+	group.Go(func() (err error) {
+		if err := r.approach(ctx, p.early); err != nil {
 			return err
 		}
-		var mixture *markov.Mixture
-		for _, end := range []site.Time{start(p.lessons), start(p.tests), never} {
-			if mixture, err = markov.Fit(ctx, movesBefore(r.history, end, fitMoves), clusters, seed); err != nil {
+		if mixture := <-mixtures; mixture != nil && len(p.early) > 0 {
+			fork := r.fork()
+			group.Go(func() (err error) {
+				early, err = fork.lessons(ctx, p.early, mixture)
 				return err
-			}
-			mixtures <- mixture
+			})
 		}
-		m.Mixture, m.Clusters = *mixture, describeClusters(mixture, r.history)
-		return nil
-	})
-	group.Go(func() (err error) {
-		if len(p.lessons) > 0 {
-			if err := r.advance(ctx, p.lessons[0].at); err != nil {
-				return err
-			}
+		if err := r.approach(ctx, p.late); err != nil {
+			return err
 		}
-		if mixture := <-mixtures; mixture != nil && learns(s) {
-			if lessons, err = r.lessons(ctx, p.lessons, mixture); err != nil {
+		if mixture := <-mixtures; mixture != nil {
+			if late, err = r.lessons(ctx, p.late, mixture); err != nil {
 				return err
 			}
 		}
 		if mixture := <-mixtures; mixture != nil {
-			if tests, err = r.tests(ctx, p.tests, mixture); err != nil {
+			if t.tests, err = r.tests(ctx, p.tests, mixture); err != nil {
 				return err
 			}
 		}
 		return r.advance(ctx, len(r.moments))
 	})
-	err = group.Wait()
-	return lessons, tests, err
+	err := group.Wait()
+	t.lessons = slices.Concat(early, late)
+	return err
 }
 
 func learns(s site.NavigationSettings) bool {
@@ -105,7 +118,7 @@ func learns(s site.NavigationSettings) bool {
 }
 
 // chooseMethod settles what answers, and says why.
-func (t *training) chooseMethod(ctx context.Context, lessons []listnet.Example, s site.NavigationSettings) error {
+func (t *training) chooseMethod(ctx context.Context, s site.NavigationSettings) error {
 	m, clicks := t.model, countClicks(t.tests)
 	var why string
 	switch {
@@ -115,10 +128,10 @@ func (t *training) chooseMethod(ctx context.Context, lessons []listnet.Example, 
 		m.Method, why = Likeliest, "the settings ask for it"
 	case clicks < leastClicks:
 		m.Method = Blend
-		why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", 100*(1+leastClicks*testEvery/100))
+		why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", (leastClicks+10)*testEvery)
 	default:
 		var err error
-		if m.Net, err = learn(ctx, lessons, t.tests); err != nil {
+		if m.Net, err = learn(ctx, t.lessons, t.tests); err != nil {
 			return err
 		}
 		m.Method, why = Ranker, "no simple method did clearly better on the latest clicks"
@@ -135,7 +148,14 @@ func (t *training) chooseMethod(ctx context.Context, lessons []listnet.Example, 
 // learn trains a network on the lessons and tests it. It then goes on to learn
 // from the tests too, since the latest clicks are the most like those to come.
 func learn(ctx context.Context, lessons []listnet.Example, tests []test) (*listnet.Net, error) {
-	const epochs, firstRate, lastRate = 4, 0.006, 0.0006
+	const (
+		firstRate = 0.006
+		lastRate  = firstRate / 10
+		// The epochs are as many as it takes to go through about this many lists, within bounds.
+		lists     = 200_000
+		maxEpochs = 5
+	)
+	epochs := min(max(lists/len(lessons), 3), maxEpochs)
 	trainer := listnet.NewTrainer(lessons, seed)
 	if err := trainer.Train(ctx, lessons, epochs, firstRate, lastRate); err != nil {
 		return nil, err
