@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/usher/internal/session"
 	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
@@ -169,6 +170,20 @@ func TestModelsAreUsedWhileOthersAreMade(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestTrainLetsGoOfTheText(t *testing.T) {
+	pages := []site.Page{{URL: "/a", Summary: "On zeppelins", Text: "Airships", Links: []string{"/b"}}}
+	m, err := Train(t.Context(), Input{Pages: pages, History: &session.History{Pages: site.NewPageIndex("/a", "/b")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if card, _ := m.Card(0); card.Summary != "On zeppelins" || len(m.Links(0)) != 1 || len(m.Search("airship", 1, nil)) != 1 {
+		t.Errorf("the model lacks something of %+v", card)
+	}
+	if !reflect.DeepEqual(pages[0], site.Page{URL: "/a"}) {
+		t.Errorf("the input still holds %+v", pages[0])
+	}
 }
 
 func TestTrainStopsWhenCancelled(t *testing.T) {

@@ -70,7 +70,7 @@ func train(t testing.TB, in Input, visits ...[]string) fixture {
 		}
 		h.People = append(h.People, person)
 	}
-	in.History = h
+	in.History, in.Pages = h, slices.Clone(in.Pages)
 	m, err := Train(t.Context(), in)
 	if err != nil {
 		t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 
 // Input is what a model is trained from.
 type Input struct {
-	Pages    []site.Page      // every stored page, by URL
+	Pages    []site.Page      // every stored page, by URL; Train clears their texts and links
 	History  *session.History // its index already numbers the pages and their links
 	Users    []site.User
 	Settings site.ContentSettings
@@ -27,6 +27,9 @@ type trainer struct {
 }
 
 // Train builds a model. It works without pages, without traffic and without users.
+//
+// It clears the Text, Summary, Links and MenuLinks of each of in.Pages as soon as
+// it has read them, so that the model grows into the memory that they held.
 func Train(ctx context.Context, in Input) (*Model, error) {
 	if in.History == nil {
 		in.History = &session.History{Pages: site.NewPageIndex()}
@@ -57,6 +60,8 @@ func (t *trainer) readPages(ctx context.Context) error {
 			t.put(p)
 			t.sources[p.ID] = &t.Pages[i]
 		}
+		source := &t.Pages[i]
+		source.Text, source.Summary, source.Links, source.MenuLinks = "", "", nil, nil
 	}
 	pagesWithTerm := make([]int32, t.vocabulary.size())
 	for _, p := range t.pages {
