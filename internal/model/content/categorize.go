@@ -25,11 +25,11 @@ func (t *trainer) categorize() {
 		id := site.PageID(i)
 		if source := t.sources[id]; source != nil {
 			t.pages[id].Categories = t.classify(source, t.pages[id], s)
-		} else {
+		} else if !t.isReadTogether(id) {
 			t.Addresses[id].Categories = t.classifyAddress(address, s)
 		}
 		for _, c := range t.CategoriesOf(id) {
-			if t.Listed(id) || t.Groups[c].Origin == FromAddress && t.isPublic(id) {
+			if t.Listed(id) || t.Groups[c].isFromLog() && t.isPublic(id) {
 				t.Groups[c].Members = append(t.Groups[c].Members, id)
 			}
 		}

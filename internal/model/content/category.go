@@ -23,6 +23,7 @@ const (
 	FromOwner   = "owner"   // a keyword list in the settings
 	FromText    = "text"    // derived from what the pages say
 	FromAddress = "address" // derived from their addresses
+	FromReaders = "readers" // pages that the same people read
 )
 
 type category struct {
@@ -31,6 +32,9 @@ type category struct {
 	Terms        sparse.Vector // its keywords, over which an interest in it is spread
 	Members      []site.PageID // those that may be named, newest first
 }
+
+// isFromLog reports whether a category was made without reading any page.
+func (c *category) isFromLog() bool { return c.Origin == FromAddress || c.Origin == FromReaders }
 
 const (
 	maxCategories = 50 // beside the owner's
@@ -58,8 +62,8 @@ func (m *Model) CategoriesOf(id site.PageID) []int {
 }
 
 // Newest lists a category's pages, newest first, and by views where they have
-// no dates. They are listed pages, except in a category made from addresses,
-// which also has those that enough people viewed.
+// no dates. They are listed pages, except in a category made from addresses
+// or readers, which also has those that enough people viewed.
 func (m *Model) Newest(category int) []site.PageID {
 	if category < 0 || category >= len(m.Groups) {
 		return nil
@@ -154,6 +158,8 @@ func (m *Model) classify(source *site.Page, p *page, s *scratch) []int {
 	switch {
 	case found != nil:
 		return found
+	case m.isReadTogether(p.ID):
+		return m.address(p.ID).Categories
 	case source.Gone:
 		return m.classifyAddress(source.URL, s)
 	}

@@ -64,7 +64,7 @@ type page struct {
 type address struct {
 	Views      int32
 	Directory  bool
-	Categories []int // only where it was not imported
+	Categories []int // only where it was not imported, or is grouped by its readers
 }
 
 // absent stands for any page that was never imported. It is never written to.

@@ -28,7 +28,7 @@ func (t *trainer) isPublic(id site.PageID) bool {
 }
 
 // addSections makes categories from public addresses: from their folders, or on
-// a flat site from the words that they share.
+// a flat site from the words that they share. Where they say too little, readers decide.
 func (t *trainer) addSections() {
 	var routes []route
 	for id, address := range t.History.Pages.Addresses() {
@@ -60,9 +60,13 @@ func (t *trainer) addSections() {
 			sections = append(sections, sharedWords(routes)...)
 		}
 	}
-	if len(sections) == 0 {
-		sections = prefix
+	t.addTallies(sections)
+	if !t.addReadTogether() && len(sections) == 0 {
+		t.addTallies(prefix)
 	}
+}
+
+func (t *trainer) addTallies(sections []tally) {
 	for _, section := range sections {
 		if len(t.Groups) < maxSections {
 			t.addCategory(t.keywordCategory(capitalized(section.name), FromAddress, strings.Fields(section.name)))
@@ -141,7 +145,7 @@ func (m *Model) sectionsOf(address string) (found []int) {
 
 // classifyAddress finds the categories of a page that was not imported.
 func (m *Model) classifyAddress(address string, s *scratch) []int {
-	if len(m.Groups) == 0 || m.Groups[0].Origin == FromAddress {
+	if len(m.Groups) == 0 || m.Groups[0].isFromLog() {
 		return m.sectionsOf(address)
 	}
 	r := routeOf(address)

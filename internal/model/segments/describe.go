@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/model/segments/attribute"
@@ -88,7 +89,8 @@ func ownCategories(p *portrait, requests reclassify.Table, sizes []int, class in
 // categoryTraits puts first the categories whose share of the segment's requests is furthest above the site's.
 func (t *training) categoryTraits(p *portrait, requests reclassify.Table) (traits []trait) {
 	shares, total := p.byCategory(), sum(requests.Values)
-	for category, label := range t.Topics.Names {
+	for category, name := range t.Topics.Names {
+		label, _, _ := strings.Cut(name, " (/") // a leading page's address is for the owner alone
 		if p.readers[category].people < attribute.Few || shares[category] < 0.01 || !printable(label) {
 			continue
 		}
@@ -96,7 +98,7 @@ func (t *training) categoryTraits(p *portrait, requests reclassify.Table) (trait
 		for r := range reclassify.Resource(reclassify.Resources) {
 			usual += sum(requests.Row(reclassify.TopicOf(category, r))) / total
 		}
-		text := fmt.Sprintf("reads %s: %.0f%% of requests", label, 100*shares[category])
+		text := fmt.Sprintf("reads %s: %.0f%% of requests", name, 100*shares[category])
 		if requests.Classes == 1 {
 			traits = append(traits, trait{label, text, shares[category]})
 		} else if shares[category] > 1.2*usual {

@@ -250,6 +250,19 @@ func TestDescriptionsHoldNothingPrivate(t *testing.T) {
 	}
 }
 
+func TestNamesLeaveOutACategorysLeadingPage(t *testing.T) {
+	in := visitorsOnly(200, 2)
+	in.Topics.Names = slices.Clone(in.Topics.Names)
+	for i := range in.Topics.Names {
+		in.Topics.Names[i] = fmt.Sprintf("Article group %d (/article/%d)", i, i)
+	}
+	for _, s := range train(t, in).Segments {
+		if !strings.HasPrefix(s.Name, "Article group") || strings.Contains(s.Name, "/") || !strings.Contains(s.Traits[0], "(/article/") {
+			t.Errorf("got %+v", s)
+		}
+	}
+}
+
 func TestOddRegistrationsGiveAResultOrACause(t *testing.T) {
 	for name, c := range map[string]struct {
 		users      int
