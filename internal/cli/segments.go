@@ -12,6 +12,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/model/segments/attribute"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
@@ -34,6 +35,7 @@ func (a *app) segmentsCommand() *cobra.Command {
 			e := s.Engine()
 			return report(a, segmentsResult{e.SegmentCards(), e.Model.Segments.Report}, func(p printer, r segmentsResult) {
 				showSegments(p, r.Segments)
+				showColumns(p, r.Report.Attributes)
 				showClustering(p, r.Report)
 				showRounds(p, r.Report, allRounds)
 				if sweep {
@@ -50,19 +52,45 @@ func (a *app) segmentsCommand() *cobra.Command {
 func showSegments(p printer, cards []engine.SegmentCard) {
 	for _, card := range cards {
 		p.heading("%s  %s: %s, %s", card.ID, card.Name, count(card.Size, "person", "people"), percent(card.Share))
-		rows := [][]string{
-			{"stands out by", strings.Join(card.Traits, "; ")},
-			{"reads", strings.Join(card.Categories, "; ")},
-			{"typical pages", addresses(card.Pages, 3, "  ")},
+		var rows [][]string
+		label := "stands out by"
+		if len(cards) == 1 {
+			label = "in all"
 		}
+		for _, trait := range card.Traits {
+			rows, label = append(rows, []string{label, trait}), ""
+		}
+		rows = append(rows, []string{"own categories", strings.Join(card.Categories, "; ")}, []string{"typical pages", addresses(card.Pages, 3, "  ")})
 		p.table("ll", slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })...)
 	}
 }
 
+func showColumns(p printer, findings []attribute.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	p.heading("Columns of the registrations")
+	rows := [][]string{{"column", "used as", "empty", ""}}
+	for _, f := range findings {
+		use := "left out"
+		if f.Used {
+			use = string(f.Type)
+		}
+		rows = append(rows, []string{short(f.Name), use, percent(f.Missing), f.Note})
+	}
+	p.table("llrl", rows...)
+}
+
 func showClustering(p printer, r segments.Report) {
-	p.heading("Initial classes")
-	for _, sentence := range append([]string{r.MethodWhy}, r.Notices...) {
-		p.paragraph(sentence)
+	methods := map[string]string{site.AutoClass: "AutoClass", site.RPCL: "RPCL", segments.ByNavigation: "navigation"}
+	p.heading("Initial classes, by %s", methods[r.Method])
+	p.paragraph("Why: " + r.MethodWhy + ".")
+	if r.Method == segments.ByNavigation && len(r.Classes) > 1 {
+		p.paragraph("The classes are the kinds of visitor. Each person counts once, in the kind that fits them best; " +
+			"signed-in users may then move by what they read.")
+	}
+	for _, notice := range r.Notices {
+		p.paragraph(notice)
 	}
 	if len(r.Candidates) == 0 {
 		return
@@ -93,10 +121,14 @@ func showClustering(p printer, r segments.Report) {
 
 func showRounds(p printer, r segments.Report, all bool) {
 	if len(r.Rounds) == 0 {
+		if len(r.Classes) > 1 {
+			p.heading("Re-classification: no round yet")
+			p.paragraph("Why: " + r.RuleWhy + ".")
+		}
 		return
 	}
-	p.heading("Re-classification: %s", r.Outcome)
-	p.paragraph(r.RuleWhy)
+	p.heading("Re-classification of %s: %s", count(r.Users, "user", "users"), r.Outcome)
+	p.paragraph(fmt.Sprintf("By the %s rule: %s.", r.Rule, r.RuleWhy))
 	for _, change := range r.Changes {
 		p.paragraph(change.String())
 	}
@@ -106,6 +138,7 @@ func showRounds(p printer, r segments.Report, all bool) {
 	}
 	p.heading("Sizes")
 	p.table("l", ids, before, after)
+	p.heading("In each round, a row shows where that class's members went.")
 	for i, round := range r.Rounds {
 		title := fmt.Sprintf("Round %d, to %s: %.2f%% moved", i+1, day(round.End), 100*round.Moved)
 		if i >= shownRounds && !all {

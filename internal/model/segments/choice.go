@@ -29,6 +29,9 @@ func (t *training) choose(candidates []*candidate) *candidate {
 	if t.fixedCount() && !slices.ContainsFunc(candidates, usable) {
 		usable = func(c *candidate) bool { return c.Found > 1 }
 	}
+	if r.Formless {
+		usable = fewest(candidates, usable)
+	}
 	chosen := best(candidates, usable)
 	if last != nil && usable(last) && (chosen == nil || last.CIndex <= chosen.CIndex*(1+loyalty)+nearTie) {
 		place := slices.IndexFunc(candidates, last.samePlace)
@@ -53,15 +56,21 @@ func (t *training) choose(candidates []*candidate) *candidate {
 func (t *training) explain(c *candidate) {
 	r := t.report
 	switch r.Method = c.Method; {
+	case r.Formless && !t.fixedCount():
+		r.MethodWhy = fmt.Sprintf("the fewest classes that the settings allow (%d) are used, whatever the C index", c.Found)
 	case c.inherited:
 		r.MethodWhy = fmt.Sprintf("the last training's %d classes are kept, since no new ones clearly beat their C index (%.3f)", c.Found, c.CIndex)
 	case t.fixedCount():
 		r.MethodWhy = fmt.Sprintf("the settings ask for %d classes, whose C index is %.3f", c.Classes, c.CIndex)
 	default:
-		r.MethodWhy = fmt.Sprintf("its %d classes are the fewest with a C index (%.3f) within %g of the least", c.Found, c.CIndex, nearTie)
+		r.MethodWhy = fmt.Sprintf("%d classes are the fewest with a C index (%.3f) within %g of the least", c.Found, c.CIndex, nearTie)
 	}
 	if c.Method == t.Settings.Method {
 		r.MethodWhy = "the settings name this method, and " + r.MethodWhy
+	}
+	if r.Formless {
+		r.notice("The registrations show no real groups: their columns go together no more than shuffled ones would, " +
+			"and no number has separate peaks. The initial classes are only a convenient cut.")
 	}
 	if c.Refused != "" {
 		r.notice("The settings fix the number of classes at %d, though %s.", c.Classes, c.Refused)
@@ -72,6 +81,17 @@ func (t *training) explain(c *candidate) {
 }
 
 func (t *training) fixedCount() bool { return t.Settings.MinClasses == t.Settings.MaxClasses }
+
+// fewest narrows a test to the candidates with the fewest classes among those that pass it.
+func fewest(candidates []*candidate, allowed func(*candidate) bool) func(*candidate) bool {
+	least := maxClasses
+	for _, c := range candidates {
+		if allowed(c) {
+			least = min(least, c.Found)
+		}
+	}
+	return func(c *candidate) bool { return allowed(c) && c.Found <= least }
+}
 
 // best returns the allowed candidate with the fewest classes among those that
 // nearly tie for the least C index, or nil.

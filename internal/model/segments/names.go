@@ -50,12 +50,20 @@ func name(segments []Segment, parts []nameParts) {
 	for i := range segments {
 		s := &segments[i]
 		options := []string{parts[i].spell(0), parts[i].spell(1), parts[i].spell(2)}
-		s.Name = fmt.Sprintf("%s, %s", options[0], s.ID)
-		if free := slices.IndexFunc(options, func(name string) bool { return !taken[name] }); free >= 0 {
-			s.Name = options[free]
+		for n := 2; n <= i+1; n++ {
+			options = append(options, fmt.Sprintf("%s, %s group", options[0], ordinal(n)))
 		}
+		s.Name = options[slices.IndexFunc(options, func(name string) bool { return !taken[name] })]
 		taken[s.Name] = true
 	}
+}
+
+func ordinal(n int) string {
+	suffix := "th"
+	if last := n % 10; last >= 1 && last <= 3 && n/10 != 1 {
+		suffix = []string{"st", "nd", "rd"}[last-1]
+	}
+	return fmt.Sprint(n, suffix)
 }
 
 // printable reports whether text is fit for a name that anyone may see.

@@ -72,8 +72,11 @@ func (t *training) clusterRegistrations(ctx context.Context, users []user) error
 
 func leftOut(findings []attribute.Finding) string {
 	text := fmt.Sprintf("%q was left out (%s)", findings[0].Name, findings[0].Note)
-	if len(findings) > 1 {
-		text += fmt.Sprintf(", and so were %d more", len(findings)-1)
+	switch others := len(findings) - 1; {
+	case others == 1:
+		text += fmt.Sprintf(", and so was %q", findings[1].Name)
+	case others > 1:
+		text += fmt.Sprintf(", and so were the other %d", others)
 	}
 	return text
 }
@@ -108,6 +111,7 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 	for _, u := range sample {
 		table.Points = append(table.Points, u.point)
 	}
+	t.report.Formless = !table.HasGroups()
 	labellings := make([][]int, len(candidates))
 	group, _ := parallel.NewGroup(ctx, runtime.GOMAXPROCS(0))
 	for i, c := range candidates {

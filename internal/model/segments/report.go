@@ -18,7 +18,8 @@ type Report struct {
 
 	Method     string      `json:"method"` // site.AutoClass, site.RPCL or ByNavigation
 	MethodWhy  string      `json:"method_why"`
-	Candidates []Candidate `json:"candidates"` // by method, then class count
+	Formless   bool        `json:"formless,omitzero"` // the registrations show no real groups, so few classes were taken
+	Candidates []Candidate `json:"candidates"`        // by method, then class count
 
 	// Classes are the initial classes, then any that split off. Their order is
 	// that of the rows and columns of each round's Transitions.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"slices"
@@ -263,6 +264,30 @@ func TestNamesLeaveOutACategorysLeadingPage(t *testing.T) {
 	}
 }
 
+func TestNoiseGivesFewClassesAndSaysSo(t *testing.T) {
+	in, random := segments.Input{Settings: site.DefaultSettings().Segments}, rand.New(rand.NewPCG(1, 1))
+	for i := range 300 {
+		in.Users = append(in.Users, site.User{ID: fmt.Sprint(i), Attributes: site.Attributes{
+			"age": fmt.Sprint(18 + random.IntN(60)), "sex": []string{"F", "M"}[random.IntN(2)],
+		}})
+	}
+	fixed := in
+	fixed.Settings.MinClasses, fixed.Settings.MaxClasses = 9, 9
+	many := train(t, fixed)
+	for _, s := range many.Segments {
+		if strings.HasSuffix(s.Name, s.ID) {
+			t.Errorf("a segment is named %q", s.Name)
+		}
+	}
+	in.Lineage = many.Lineage()
+	if m := train(t, in); len(many.Segments) < 7 || len(m.Segments) != 2 || !strings.Contains(fmt.Sprint(m.Report.Notices), "no real groups") {
+		t.Errorf("%d segments when asked for 9, and then %d, with %q", len(many.Segments), len(m.Segments), m.Report.Notices)
+	}
+	if train(t, small(300, 0).Input).Report.Formless {
+		t.Error("planted classes are taken for noise")
+	}
+}
+
 func TestOddRegistrationsGiveAResultOrACause(t *testing.T) {
 	for name, c := range map[string]struct {
 		users      int
@@ -272,7 +297,7 @@ func TestOddRegistrationsGiveAResultOrACause(t *testing.T) {
 	}{
 		"nobody":    {0, nil, 0, "no users or visitors"},
 		"one user":  {1, func(int) site.Attributes { return site.Attributes{"age": "30"} }, 1, "the site has 1"},
-		"identical": {50, func(int) site.Attributes { return site.Attributes{"age": "30", "job": "cook"} }, 1, `"age" was left out (the same for all`},
+		"identical": {50, func(int) site.Attributes { return site.Attributes{"age": "30", "job": "cook"} }, 1, `"age" was left out (the same for all users, or nearly all), and so was "job"`},
 		"all empty": {50, func(int) site.Attributes { return site.Attributes{"age": " "} }, 1, `"age" was left out (empty`},
 		"only names": {50, func(i int) site.Attributes {
 			return site.Attributes{"name": fmt.Sprint("Ann ", i)}
