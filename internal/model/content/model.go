@@ -149,7 +149,7 @@ func (m *Model) Duplicates(a, b site.PageID) bool {
 // A scratch is the reusable memory of one call.
 type scratch struct {
 	page, reading, answers, interests sparse.Sum // over terms
-	candidates, matched, seen         sparse.Sum // over pages
+	candidates, seen                  sparse.Sum // over pages
 	entries                           []sparse.Entry
 	gists                             []sparse.Vector
 	search                            sparse.Workspace
