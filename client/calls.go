@@ -72,6 +72,11 @@ func (c *Client) SetInterests(ctx context.Context, user string, interests map[st
 	return c.do(ctx, http.MethodPut, userPath(user)+"/interests", map[string]map[string]float64{"interests": interests})
 }
 
+// SetLists sets the mailing lists that a user has just chosen. Only this undoes an unsubscribe.
+func (c *Client) SetLists(ctx context.Context, user string, lists ...string) error {
+	return c.do(ctx, http.MethodPut, userPath(user)+"/lists", map[string][]string{"lists": append([]string{}, lists...)})
+}
+
 // EraseUser deletes all that is held on a user and their linked visitors.
 func (c *Client) EraseUser(ctx context.Context, id string) error {
 	return c.do(ctx, http.MethodDelete, userPath(id), nil)

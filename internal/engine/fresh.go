@@ -12,7 +12,7 @@ import (
 // yet. So one new page gets a place in the list, if it is on the same topic.
 const (
 	freshPlace      = 2 // counted from 0
-	freshSimilarity = 0.1
+	freshSimilarity = 0.15
 	freshFor        = 3 * site.Day
 	maxFreshPages   = 64
 )

@@ -40,6 +40,9 @@ func (e *Engine) Home(p *Profile, reader Reader, limit int) (Home, error) {
 			continue
 		}
 		if search := e.search(recent.Name, searchResults); len(search.Results) > 0 {
+			for i := range search.Results {
+				search.Results[i].Reason = "Others searched for “" + search.Query + "”"
+			}
 			home.Searches = append(home.Searches, search)
 		}
 	}

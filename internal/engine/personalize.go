@@ -133,11 +133,6 @@ func (v *visit) seen(page site.PageID) bool {
 	return slices.ContainsFunc(v.trail, func(s site.Step) bool { return s.Page == page })
 }
 
-// candidate finds a page in the ranking, or returns -1.
-func (v *visit) candidate(page site.PageID) int {
-	return slices.IndexFunc(v.ranking.Candidates, func(c navigation.Candidate) bool { return c.Page == page })
-}
-
 func (v *visit) why(candidate int, list navigation.List) []string {
 	if !v.request.Explain || candidate < 0 {
 		return nil

@@ -14,7 +14,10 @@ import (
 	"example.com/usher/internal/site"
 )
 
-const reportedFailures = 20
+const (
+	reportedFailures = 20
+	mailSlot         = "mail"
+)
 
 // MailOptions say what to mail.
 type MailOptions struct {
@@ -51,6 +54,7 @@ type mailing struct {
 	renderer *render.Renderer
 	out      outbox.Outbox
 	preview  bool
+	now      site.Time
 	lists    mailingLists
 	list     MailingList
 	from     *mail.Address
@@ -92,10 +96,10 @@ func (s *Site) newMailing(ctx context.Context, out outbox.Outbox, o MailOptions)
 	if m.sealer, err = s.unsubscribeCipher(); err != nil {
 		return nil, err
 	}
-	now := cmp.Or(o.Now, site.Now())
-	m.report = MailReport{List: m.list.ID, Mailing: cmp.Or(o.Mailing, dailyName(m.list.ID, now))}
+	m.now = cmp.Or(o.Now, site.Now())
+	m.report = MailReport{List: m.list.ID, Mailing: cmp.Or(o.Mailing, dailyName(m.list.ID, m.now))}
 	if o.Mailing == "" && !o.Preview {
-		m.report.Mailing, err = s.nameMailing(ctx, m.list.ID, now)
+		m.report.Mailing, err = s.nameMailing(ctx, m.list.ID, m.now)
 	}
 	return m, cmp.Or(err, site.CheckText("the mailing's name", o.Mailing, site.MaxIDBytes))
 }
@@ -128,7 +132,32 @@ func (m *mailing) serve(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return m.deliver(ctx, message)
+	sent := m.report.Sent
+	if err := m.deliver(ctx, message); err != nil || m.preview || m.report.Sent == sent {
+		return err
+	}
+	return m.noteMailed(context.WithoutCancel(ctx), id, items)
+}
+
+// noteMailed records a digest's pages as impressions, which are erased and expire with the user's other events.
+func (m *mailing) noteMailed(ctx context.Context, user string, items []engine.Recommendation) error {
+	events := make([]site.Event, len(items))
+	for i, item := range items {
+		events[i] = site.Event{Time: m.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: item.Page, Name: mailSlot}
+	}
+	_, err := m.site.store.Append(ctx, events)
+	return err
+}
+
+// mailedBefore lists the pages of a user's earlier mailings. A rerun's own are left out, so that it makes the same digest.
+func (m *mailing) mailedBefore(ctx context.Context, user string) (pages []engine.View, err error) {
+	stored, err := m.site.store.Person(ctx, site.Person{User: user})
+	for _, e := range stored.Events {
+		if e.Type == site.Impression && e.Name == mailSlot && m.now-e.Time >= resumeWithin {
+			pages = append(pages, engine.View{Page: e.Page})
+		}
+	}
+	return pages, err
 }
 
 // digest takes the newest unseen articles of the list's categories. For
@@ -157,7 +186,9 @@ func (m *mailing) digest(ctx context.Context, reader *subscriber) ([]engine.Reco
 			}
 		}
 	}
-	return m.engine.NewestIn(categories, &profile, m.engine.Settings.Mail.Items), nil
+	mailed, err := m.mailedBefore(ctx, reader.ID)
+	profile.Views = append(mailed, profile.Views...)
+	return m.engine.NewestIn(categories, &profile, m.engine.Settings.Mail.Items), err
 }
 
 func (m *mailing) write(user *site.User, items []engine.Recommendation) (*outbox.Message, error) {

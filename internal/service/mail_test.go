@@ -222,6 +222,7 @@ func TestTwoNodesAcrossMidnightSendOnce(t *testing.T) {
 
 func TestAMailingIsNewEachDay(t *testing.T) {
 	n := startNewspaper(t, onAllLists(1))
+	n.Set("mail.items = 2")
 	evening := site.TimeOf(time.Date(2025, 3, 5, 23, 50, 0, 0, time.UTC))
 	for _, run := range []struct {
 		after   site.Time
@@ -231,6 +232,11 @@ func TestAMailingIsNewEachDay(t *testing.T) {
 		if got := n.mustSend(service.MailOptions{Now: evening + run.after}); got.Mailing != run.mailing || got.Sent != run.sent {
 			t.Errorf("at %v: %+v", evening+run.after, got)
 		}
+	}
+	links := regexp.MustCompile(`/(sport|food)/\w+`)
+	first, second := mailBody(t, n.relay.Taken()[0].Raw), mailBody(t, n.relay.Taken()[1].Raw)
+	if again := links.FindString(second); again == "" || strings.Contains(first, again) {
+		t.Errorf("the second day's mail starts with %q", again)
 	}
 }
 

@@ -32,7 +32,7 @@ func (c Caller) Member(ctx context.Context, id string) (Member, error) {
 
 // PutUser adds or replaces a registration, which is classified at once.
 func (s *Site) PutUser(ctx context.Context, user site.User) error {
-	return s.updateUser(ctx, user.ID, func(u *site.User) { *u = user })
+	return s.updateUser(ctx, store.UserChange{ID: user.ID, Apply: func(u *site.User) { *u = user }})
 }
 
 // UpdateUser changes part of a registration, making it if there is none. No
@@ -42,15 +42,25 @@ func (c Caller) UpdateUser(ctx context.Context, id string, change func(*site.Use
 	if err != nil {
 		return err
 	}
-	return c.Site.updateUser(ctx, id, change)
+	return c.Site.updateUser(ctx, store.UserChange{ID: id, Apply: change})
 }
 
-func (s *Site) updateUser(ctx context.Context, id string, change func(*site.User)) error {
-	scrubbed := store.UserChange{ID: id, Apply: func(u *site.User) {
-		if change(u); len(u.Attributes) <= site.MaxAttributes { // more are refused
+// ChooseLists sets the mailing lists that a user has just opted into, even after an unsubscribe.
+func (c Caller) ChooseLists(ctx context.Context, id string, lists []string) error {
+	id, err := c.user(id)
+	if err != nil {
+		return err
+	}
+	return c.Site.updateUser(ctx, store.UserChange{ID: id, Apply: func(u *site.User) { u.Lists = lists }, OptIn: true})
+}
+
+func (s *Site) updateUser(ctx context.Context, change store.UserChange) error {
+	scrubbed := change
+	scrubbed.Apply = func(u *site.User) {
+		if change.Apply(u); len(u.Attributes) <= site.MaxAttributes { // more are refused
 			u.Attributes = scrubAttributes(u.Attributes)
 		}
-	}}
+	}
 	if _, err := s.store.UpdateUsers(ctx, []store.UserChange{scrubbed}, false); err != nil {
 		return err
 	}

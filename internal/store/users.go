@@ -21,13 +21,15 @@ type registration struct {
 type UserChange struct {
 	ID    string
 	Apply func(*site.User)
+	// OptIn says that the user has just chosen their lists. Nothing else undoes an unsubscribe.
+	OptIn bool
 }
 
 // PutUsers is UpdateUsers with changes that replace each registration whole.
 func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (changed int, err error) {
 	changes := make([]UserChange, len(users))
 	for i, user := range users {
-		changes[i] = UserChange{user.ID, func(u *site.User) { *u = user }}
+		changes[i] = UserChange{user.ID, func(u *site.User) { *u = user }, !imported}
 	}
 	return s.UpdateUsers(ctx, changes, imported)
 }
@@ -35,8 +37,7 @@ func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (
 // UpdateUsers reads, changes and writes each user in one transaction, and counts
 // those that changed. Of several changes to one user, the last is made. An import
 // must not undo what people did themselves: it leaves out whoever was erased,
-// puts no one who unsubscribed back on a list, and keeps the stored interests
-// of a user for whom it has none.
+// and keeps the stored interests of a user for whom it has none.
 func (s *Site) UpdateUsers(ctx context.Context, changes []UserChange, imported bool) (changed int, err error) {
 	changes = lastOfEach(changes, func(c *UserChange) string { return c.ID })
 	for _, change := range changes {
@@ -88,7 +89,7 @@ func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported b
 		if err := u.Check(); err != nil {
 			return nil, err
 		}
-		if imported && old.Unsubscribed {
+		if old.Unsubscribed && !change.OptIn {
 			u.Lists = nil
 		}
 		if imported && len(u.Interests) == 0 {
@@ -148,7 +149,7 @@ func (s *Site) Users(ctx context.Context, afterRevision int64, each func(site.Us
 	return revision, err
 }
 
-// Unsubscribe takes a user off all lists, until a change that is no import names some.
+// Unsubscribe takes a user off all lists, until they opt in again.
 func (s *Site) Unsubscribe(ctx context.Context, user string) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		r, err := s.registration(c, user)

@@ -35,6 +35,7 @@ func TestEveryRouteWithEveryWrongKey(t *testing.T) {
 		"PUT /v1/users/{id}":           {"{}", 403},
 		"DELETE /v1/users/{id}":        {"", 403},
 		"PUT /v1/users/{id}/interests": {`{"interests":{}}`, 403},
+		"PUT /v1/users/{id}/lists":     {`{"lists":["all"]}`, 403},
 		"GET /v1/users/{id}/home":      {"", 403},
 		"GET /v1/users/{id}/data":      {"", 403},
 		"DELETE /v1/users/{id}/forms":  {"", 403},

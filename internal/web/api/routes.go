@@ -52,6 +52,8 @@ func routes() []route {
 			summary: "Erase a user and their linked visitors."}),
 		handle(putInterests, route{method: put, path: "/v1/users/{id}/interests", id: "putInterests", access: ownUser,
 			summary: "Answer the questionnaire."}),
+		handle(putLists, route{method: put, path: "/v1/users/{id}/lists", id: "putLists", access: ownUser,
+			summary: "Set the mailing lists that a user has just chosen. Only this undoes an unsubscribe."}),
 		handle(home, route{method: get, path: "/v1/users/{id}/home", id: "home", access: ownUser, rendered: true,
 			query: []string{"limit", "channel", "document"}, summary: "Make a user's personal home page."}),
 		handle(dossier, route{method: get, path: "/v1/users/{id}/data", id: "exportUser", access: ownUser,

@@ -12,7 +12,7 @@ type Registration struct {
 	Email      string            `json:"email,omitzero"`
 	Attributes map[string]Scalar `json:"attributes,omitzero" doc:"Any, up to 200. Write dates as 2025-03-05."`
 	Interests  site.Interests    `json:"interests,omitzero" doc:"From 0 to 1, by content category."`
-	Lists      []string          `json:"lists,omitzero" doc:"The mailing lists opted into."`
+	Lists      []string          `json:"lists,omitzero" doc:"The mailing lists opted into. Ignored for a user who has unsubscribed."`
 	Segment    *engine.Segment   `json:"segment,omitzero" doc:"Ignored, so that what was read can be sent back."`
 }
 
@@ -41,6 +41,19 @@ type Questionnaire struct {
 
 func putInterests(c *call, in *Questionnaire) (*service.Member, error) {
 	if err := c.UpdateUser(c.ctx, c.r.PathValue("id"), func(u *site.User) { u.Interests = in.Interests }); err != nil {
+		return nil, err
+	}
+	return getUser(c, nil)
+}
+
+// Subscriptions hold the mailing lists that a user opts into.
+type Subscriptions struct {
+	Credentials
+	Lists []string `json:"lists" doc:"Category names, segment ids, or all."`
+}
+
+func putLists(c *call, in *Subscriptions) (*service.Member, error) {
+	if err := c.ChooseLists(c.ctx, c.r.PathValue("id"), in.Lists); err != nil {
 		return nil, err
 	}
 	return getUser(c, nil)

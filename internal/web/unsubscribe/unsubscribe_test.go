@@ -89,9 +89,12 @@ func TestOneClick(t *testing.T) {
 	call("POST", tokens[1], multipart, oneClickInParts, 200, 1)
 
 	importUsers(t, s)
+	s.OK(s.Secret, "PUT /v1/users/annabel", `{"email": "annabel@reader.test", "lists": ["all"]}`)
 	if again := mailTokens(t, s, "second"); len(again) != 1 {
-		t.Errorf("after an import, %d get mail", len(again))
+		t.Errorf("after an import and a PUT, %d get mail", len(again))
 	}
 	webtest.Must(t, s.Erase(t.Context(), site.Person{User: "cordelia"}))
 	call("POST", tokens[2], urlEncoded, oneClick, 200, 0)
+	s.OK(s.Secret, "PUT /v1/users/annabel/lists", `{"lists": ["all"]}`)
+	call("GET", tokens[0], "", "", 200, 1)
 }
