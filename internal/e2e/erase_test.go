@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,10 +17,12 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/usher/client"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
+	"example.com/usher/internal/store/storetest"
 )
 
 // Everything of the person who is to be erased has this mark in it.
@@ -200,4 +203,25 @@ func TestRetention(t *testing.T) {
 		equal(t, "form entries", count(db, `SELECT count(*) FROM forms`), 1)
 		eventually(t, "the model forgets too", func() bool { return !bytes.Contains(storedModel(t, stored), []byte(mark)) })
 	})
+}
+
+// BenchmarkErasuresOnSQLite shows that erasures which come together share the rewriting of the file.
+func BenchmarkErasuresOnSQLite(b *testing.B) {
+	const people = 20
+	u := newUsher(b, storetest.SQLite(b))
+	u.run("import", "--users", u.write("users.csv", userTable(100_000)))
+	n := u.serveOnly(u.newKey("secret"))
+	for _, atOnce := range []int{1, people} {
+		b.Run(fmt.Sprint(people, " users, ", atOnce, " at once"), func(b *testing.B) {
+			for round := 0; b.Loop(); round++ {
+				var erasures errgroup.Group
+				erasures.SetLimit(atOnce)
+				for i := range people {
+					erasures.Go(func() error { return n.EraseUser(b.Context(), fmt.Sprint("u", atOnce*1000+round*people+i)) })
+				}
+				check(erasures.Wait())
+			}
+			b.ReportMetric(float64(must(os.Stat(u.db)).Size())/1e6, "file-MB")
+		})
+	}
 }

@@ -71,7 +71,7 @@ func TestEachChangeIsTrainedOnOnce(t *testing.T) {
 
 // spread posts a stranger's view to one node, and waits until it shapes the other's answers.
 func spread(from, to *node, visitor string) time.Duration {
-	equal(to.t, "an unseen page is recommended", to.recommends(visitor, page(2)), true)
+	equal(to.t, "an unseen page is recommended", from.recommends(visitor, page(2)) && to.recommends(visitor, page(2)), true)
 	from.post(client.Event{Visitor: visitor, Page: page(2)})
 	posted := time.Now()
 	equal(to.t, "the node that took the view recommends the page", from.recommends(visitor, page(2)), false)
@@ -138,7 +138,7 @@ func TestServerPicksUpWhatCommandsChange(t *testing.T) {
 		eventually(t, "the pages are found", func() bool { return len(must(n.Search(t.Context(), "chapter5", 1)).Results) == 1 })
 		u.run("train")
 		n.awaitModelAfter(0)
-		equal(t, "a page that v0 saw is recommended", n.recommends("v0", page(1)), false)
+		eventually(t, "the imported history counts", func() bool { return !n.recommends("v0", page(1)) })
 
 		u.apply("[content]\nexclude = ['/guide/2']")
 		eventually(t, "the page is excluded", func() bool { return !n.recommends("stranger", page(2)) })

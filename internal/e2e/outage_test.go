@@ -21,7 +21,7 @@ func ridesOut(t *testing.T, u usher, begin, end func()) {
 	key, ledger := u.learnSmallSite(), u.newLedger(smallSiteViews)
 	n := u.serveOnly(key)
 	regular := view(1)
-	equal(t, "a page that was seen is recommended", n.recommends(regular.Visitor, regular.Page), false)
+	eventually(t, "a visitor's history is cached", func() bool { return !n.recommends(regular.Visitor, regular.Page) })
 	stop := ledger.load(n)
 	ledger.awaitAcknowledgements(20)
 

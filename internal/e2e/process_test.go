@@ -44,6 +44,7 @@ type usher struct {
 	db      string
 	folder  string
 	formKey string
+	input   string
 }
 
 func newUsher(t testing.TB, db string) usher { return usher{t: t, db: db, folder: t.TempDir()} }
@@ -110,6 +111,7 @@ func (u usher) start(args ...string) *process {
 	check(err)
 	defer theirs.Close()
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = u.folder, &p.output, &p.log, []*os.File{theirs}
+	p.cmd.Stdin = strings.NewReader(u.input)
 	p.cmd.Env = append(os.Environ(), asUsher+"=1", "USHER_DB="+u.db, "USHER_FORM_KEY="+u.formKey, "GORACE=atexit_sleep_ms=0")
 	check(p.cmd.Start())
 	go func() {

@@ -153,6 +153,17 @@ func TestBackupWhileServingRestoresIntoEitherKind(t *testing.T) {
 	})
 }
 
+func TestSiteMovesToPostgresThroughAPipe(t *testing.T) {
+	t.Parallel()
+	u := newUsher(t, storetest.SQLite(t))
+	key := u.learnSmallSite()
+	moved := u.on(newPostgres(t))
+	moved.input = u.run("backup", "-")
+	moved.run("restore", "-")
+	moved.holdsExactly(smallSiteViews)
+	equal(t, "the model", moved.serveOnly(key).model(), 1)
+}
+
 func TestHealthChecksAnswerWhileModelsLoad(t *testing.T) {
 	t.Parallel()
 	u := newUsher(t, newPostgres(t))

@@ -2,7 +2,8 @@ package store
 
 import (
 	"database/sql"
-	"encoding/json"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Pages and users are records: JSON under a key, with the revision that last changed it.
