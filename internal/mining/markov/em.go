@@ -1,7 +1,6 @@
 package markov
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -186,24 +185,8 @@ func (e *em) expect() (logLikelihood float64) {
 	return logLikelihood
 }
 
-// mixture returns the parameters, with the largest cluster first.
+// mixture ends the run.
 func (e *em) mixture() *Mixture {
-	order := make([]int, e.k)
-	for c := range order {
-		order[c] = c
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(e.shares[b], e.shares[a]) })
-	lifts := reorder(e.lifts, order)
-	f32.ExpInPlace(lifts)
-	return &Mixture{reorder(e.shares, order), e.chain, lifts, reorder(e.counts, order)}
-}
-
-func reorder[T any](table []T, columns []int) []T {
-	sorted := make([]T, 0, len(table))
-	for row := range slices.Chunk(table, len(columns)) {
-		for _, c := range columns {
-			sorted = append(sorted, row[c])
-		}
-	}
-	return sorted
+	f32.ExpInPlace(e.lifts)
+	return &Mixture{e.shares, e.chain, e.lifts, e.counts}
 }

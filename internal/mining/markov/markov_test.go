@@ -96,6 +96,13 @@ func TestChoosesThePlantedNumberOfClusters(t *testing.T) {
 	}
 }
 
+func TestPeopleWhoAreAllAlikeAreOneCluster(t *testing.T) {
+	people := slices.Repeat([][]Move{{{Start, 0}, {0, 1}}}, 40)
+	if got, err := Choose(t.Context(), people, 0, 1); err != nil || got.Clusters != 1 {
+		t.Errorf("chose %d clusters (error %v)", got.Clusters, err)
+	}
+}
+
 // A session of one move can't tell its kind for sure, but a person's dozen can.
 func TestAPersonsSessionsAreClusteredTogether(t *testing.T) {
 	people, kindOf := plant(2, 200, 12, 2)
@@ -230,7 +237,6 @@ func TestAgreesWithDenseMatrices(t *testing.T) {
 			}
 		}
 
-		// The clusters' order differs, so compare what they predict together.
 		m, pooled := e.mixture(), densePooled(people)
 		for i, moves := range people {
 			from := moves[0].To

@@ -6,7 +6,11 @@
 // toward the states' popularity.
 package markov
 
-import "slices"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Start is the state that a sequence's first move comes from.
 const Start = -1
@@ -25,7 +29,7 @@ type Shape struct {
 
 // A Mixture is a set of chains. The zero Mixture has no clusters and knows no moves.
 type Mixture struct {
-	Shares []float64 // of people, by cluster, largest first
+	Shares []float64 // of people, by cluster
 	Pooled Chain
 
 	// By edge and then cluster.
@@ -84,6 +88,23 @@ func (m *Mixture) Moves(cluster int, each func(move Move, count float32)) {
 			each(Move{from, m.Pooled.To[edge]}, m.Counts[edge*m.Clusters()+cluster])
 		}
 	}
+}
+
+// Select keeps the given clusters, and numbers them in that order.
+func (m *Mixture) Select(clusters []int) {
+	k := m.Clusters()
+	m.Shares, m.Lifts, m.Counts = columns(m.Shares, k, clusters), columns(m.Lifts, k, clusters), columns(m.Counts, k, clusters)
+	floats.Scale(1/floats.Sum(m.Shares), m.Shares)
+}
+
+func columns[T any](table []T, width int, wanted []int) []T {
+	var kept []T
+	for row := 0; row < len(table); row += width {
+		for _, column := range wanted {
+			kept = append(kept, table[row+column])
+		}
+	}
+	return kept
 }
 
 // A Chain is a sparse transition matrix. An edge is a move that was seen.

@@ -1,14 +1,16 @@
 package navigation
 
 import (
+	"slices"
+
 	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
-// Ahead lists unseen pages that the person is likely to reach in two to four
-// clicks from page, rather than in one, best first. A score is the chance of
-// that, given that they go on. It walks the site's chain from the ranking's
-// next pages, and follows only the likeliest few at each click.
+// Ahead lists the pages that the person is likely to reach in two to four clicks
+// from page, rather than in one, best first. Those of their present session are
+// left out. A score is about the chance of getting there, given that they go on.
+// It walks on from the ranking's next pages, and follows the likeliest few at each click.
 func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []site.ScoredPage {
 	const clicks, beam, limit = 4, 16, 20
 	direct := map[site.PageID]float32{}
@@ -21,8 +23,9 @@ func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []si
 	for range clicks - 1 {
 		arrivals := map[site.PageID]float32{}
 		for _, at := range signals.Best(front, beam) {
-			goesOn := at.Score * counts.Continues(at.Page)
-			counts.Successors(at.Page, func(to site.PageID, share float32) { arrivals[to] += goesOn * share })
+			for _, to := range m.onward(counts, r, at.Page) {
+				arrivals[to.Page] += at.Score * counts.Continues(at.Page) * to.Score
+			}
 		}
 		front = front[:0]
 		for to, chance := range arrivals {
@@ -30,11 +33,43 @@ func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []si
 			front = append(front, site.ScoredPage{Page: to, Score: chance})
 		}
 	}
+
+	delete(reached, page)
+	for _, step := range r.trail.Session() {
+		delete(reached, step.Page)
+	}
 	var ahead []site.ScoredPage
 	for to, chance := range reached {
-		if to != page && !r.sheet.Seen(to) && chance > 2*direct[to] {
+		if chance > 2*direct[to] {
 			ahead = append(ahead, site.ScoredPage{Page: to, Score: min(chance, 1)})
 		}
 	}
 	return signals.Best(ahead, limit)
+}
+
+// onward lists where the ranking's person would go from a page: by their own
+// moves, shrunk toward their clusters' chains. A page may be listed more than once.
+func (m *Model) onward(counts *signals.Counts, r *Ranking, from site.PageID) (pages []site.ScoredPage) {
+	const prior = 3 // moves' worth of the chains
+	known, lifts := m.Mixture.Predict(int32(from), r.belief, nil)
+	var sum float32
+	counts.Successors(from, func(to site.PageID, share float32) {
+		if i, ok := slices.BinarySearch(known, int32(to)); ok {
+			share *= lifts[i]
+		}
+		pages, sum = append(pages, site.ScoredPage{Page: to, Score: share}), sum+share
+	})
+	for i := range pages {
+		pages[i].Score *= prior / sum
+	}
+	total := float32(prior)
+	for _, step := range r.trail {
+		if step.From == from && step.Page != site.NoPage {
+			pages, total = append(pages, site.ScoredPage{Page: step.Page, Score: 1}), total+1
+		}
+	}
+	for i := range pages {
+		pages[i].Score /= total
+	}
+	return pages
 }

@@ -2,7 +2,7 @@ package navigation
 
 import (
 	"cmp"
-	"math"
+	"maps"
 	"slices"
 
 	"example.com/usher/internal/mining/markov"
@@ -11,13 +11,13 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Cluster is one kind of visitor.
+// A Cluster is one kind of visitor, described by the people whom ClusterOf puts in it.
 type Cluster struct {
 	Share  float64
 	People int
 	Pages  []site.ScoredPage // the most typical first, with their shares of its views
 	Starts []site.ScoredPage // with their shares of its sessions
-	Paths  [][]site.PageID   // its likeliest ways through the site
+	Paths  [][]site.PageID   // ways that several of its people took, the commonest first
 	Flows  []Flow            // its commonest moves
 }
 
@@ -27,117 +27,151 @@ type Flow struct {
 	Share    float32
 }
 
-const (
-	seed = 1
-	// People are sampled to keep within these numbers of moves, for a fit and for choosing the number of clusters.
-	fitMoves    = 300_000
-	choiceMoves = 120_000
-	// personMoves keeps one tireless person from getting a cluster of their own.
-	personMoves = 300
-	maxClusters = 64
-)
-
-// movesBefore lists, by person, about limit of the moves made before a time.
-func movesBefore(h *session.History, end site.Time, limit int) [][]markov.Move {
-	before := func(trail site.Trail) site.Trail {
-		n, _ := slices.BinarySearchFunc(trail, end, func(s site.Step, t site.Time) int { return cmp.Compare(s.Time, t) })
-		return trail[max(0, n-personMoves):n]
-	}
-	total := 0
+// describeClusters puts the mixture's clusters in order of their people, drops any that has none, and describes them.
+func describeClusters(mixture *markov.Mixture, h *session.History) []Cluster {
+	portraits := make([]portrait, mixture.Clusters())
+	all := make([]float32, h.Pages.Len())
+	var belief []float64
+	people, steps := 0, 0
 	for i := range h.People {
-		total += len(before(h.People[i].Trail))
-	}
-	var people [][]markov.Move
-	// People are in the order of a hash, so any run of them is a fair sample.
-	moves := make([]markov.Move, 0, min(total, limit+personMoves))
-	for i := 0; i < len(h.People) && len(moves) < limit; i++ {
-		if trail := before(h.People[i].Trail); len(trail) > 0 {
+		trail := latestBefore(h.People[i].Trail, never)
+		if len(trail) == 0 {
+			continue
+		}
+		belief = believe(mixture, trail, belief)
+		p := &portraits[likeliest(belief)]
+		p.people++
+		people++
+		if steps += len(trail); steps <= fitMoves {
+			p.add(trail)
 			for _, step := range trail {
-				moves = append(moves, moveOf(step))
+				all[step.Page]++
 			}
-			people = append(people, moves[len(moves)-len(trail):])
 		}
 	}
-	return people
-}
 
-func describeClusters(mixture *markov.Mixture, h *session.History) []Cluster {
-	people := 0
-	for i := range h.People {
-		people += min(1, len(h.People[i].Trail))
+	var order []int
+	for k := range portraits {
+		if portraits[k].people > 0 {
+			order = append(order, k)
+		}
 	}
-	views, all := make([][]float32, mixture.Clusters()), make([]float32, h.Pages.Len())
-	for k := range views {
-		views[k] = make([]float32, len(all))
-		mixture.Moves(k, func(move markov.Move, count float32) {
-			views[k][move.To] += count
-			all[move.To] += count
-		})
-	}
-	clusters := make([]Cluster, mixture.Clusters())
-	for k, share := range mixture.Shares {
-		c := &clusters[k]
-		c.Share, c.People, c.Pages = share, int(math.Round(share*float64(people))), typicalPages(views[k], all)
-		c.describeMoves(mixture, k)
+	slices.SortStableFunc(order, func(a, b int) int { return portraits[b].people - portraits[a].people })
+	mixture.Select(order)
+	var clusters []Cluster
+	for _, k := range order {
+		p := &portraits[k]
+		c := Cluster{Share: float64(p.people) / float64(people), People: p.people, Pages: p.typicalPages(all), Paths: p.paths()}
+		c.Starts, c.Flows = p.flows()
+		clusters = append(clusters, c)
 	}
 	return clusters
 }
 
-// leastCount is the expected count below which a cluster is not said to make a move or view a page.
-const leastCount = 0.5
+// A run is two or three pages that were viewed in a row. One of two ends in NoPage.
+type run [3]site.PageID
 
-// typicalPages favours the pages that a cluster both views much and has much to itself.
-func typicalPages(views, all []float32) []site.ScoredPage {
-	const limit = 30
-	var pages []site.ScoredPage
-	var total float32
-	for page, count := range views {
-		total += count
-		if count >= leastCount {
-			pages = append(pages, site.ScoredPage{Page: site.PageID(page), Score: count * count / all[page]})
+// A portrait counts what a cluster's people did.
+type portrait struct {
+	people int
+	moves  map[run]float32 // a session's start comes from NoPage
+	takers map[run]float32 // people who took each run of different pages
+}
+
+func (p *portrait) add(trail site.Trail) {
+	if p.moves == nil {
+		p.moves, p.takers = map[run]float32{}, map[run]float32{}
+	}
+	var taken []run
+	for i, step := range trail {
+		move := run{step.From, step.Page, site.NoPage}
+		p.moves[move]++
+		if step.From == site.NoPage {
+			continue
+		}
+		taken = append(taken, move)
+		if i > 0 && trail[i-1].Page == step.From && trail[i-1].From != site.NoPage && trail[i-1].From != step.Page {
+			taken = append(taken, run{trail[i-1].From, step.From, step.Page})
 		}
 	}
+	slices.SortFunc(taken, compareRuns)
+	for _, r := range slices.Compact(taken) {
+		p.takers[r]++
+	}
+}
+
+func compareRuns(a, b run) int { return slices.Compare(a[:], b[:]) }
+
+func commonestFirst(counts map[run]float32) []run {
+	type counted struct {
+		run
+		count float32
+	}
+	all := make([]counted, 0, len(counts))
+	for r, count := range counts {
+		all = append(all, counted{r, count})
+	}
+	slices.SortFunc(all, func(a, b counted) int { return cmp.Or(cmp.Compare(b.count, a.count), compareRuns(a.run, b.run)) })
+	runs := make([]run, len(all))
+	for i := range all {
+		runs[i] = all[i].run
+	}
+	return runs
+}
+
+// typicalPages favours the pages that the cluster both views much and has much to itself.
+func (p *portrait) typicalPages(all []float32) []site.ScoredPage {
+	const limit = 30
+	views, total := map[site.PageID]float32{}, float32(0)
+	for move, count := range p.moves {
+		views[move[1]] += count
+		total += count
+	}
+	var pages []site.ScoredPage
+	for page, count := range views {
+		pages = append(pages, site.ScoredPage{Page: page, Score: count * count / all[page]})
+	}
 	pages = slices.Clone(signals.Best(pages, limit))
-	for i, p := range pages {
-		pages[i].Score = views[p.Page] / total
+	for i := range pages {
+		pages[i].Score = views[pages[i].Page] / total
 	}
 	return pages
 }
 
-func (c *Cluster) describeMoves(mixture *markov.Mixture, k int) {
-	const maxStarts, maxFlows, maxPaths, pathPages = 10, 40, 5, 5
-	var flows []Flow
+func (p *portrait) flows() (starts []site.ScoredPage, flows []Flow) {
+	const maxStarts, maxFlows = 10, 40
 	var sessions, moves float32
-	mixture.Moves(k, func(move markov.Move, count float32) {
-		if move.From == markov.Start {
+	for move, count := range p.moves {
+		if move[0] == site.NoPage {
 			sessions += count
 		} else {
 			moves += count
 		}
-		if count >= leastCount {
-			flows = append(flows, Flow{site.PageID(move.From), site.PageID(move.To), count})
-		}
-	})
-	slices.SortStableFunc(flows, func(a, b Flow) int { return cmp.Compare(b.Share, a.Share) })
-	for _, f := range flows {
-		if f.From == site.NoPage && len(c.Starts) < maxStarts {
-			c.Starts = append(c.Starts, site.ScoredPage{Page: f.To, Score: f.Share / sessions})
-		} else if f.From != site.NoPage && len(c.Flows) < maxFlows {
-			c.Flows = append(c.Flows, Flow{f.From, f.To, f.Share / moves})
+	}
+	for _, move := range commonestFirst(p.moves) {
+		if move[0] == site.NoPage && len(starts) < maxStarts {
+			starts = append(starts, site.ScoredPage{Page: move[1], Score: p.moves[move] / sessions})
+		} else if move[0] != site.NoPage && len(flows) < maxFlows {
+			flows = append(flows, Flow{move[0], move[1], p.moves[move] / moves})
 		}
 	}
-	for _, start := range c.Starts {
-		path := []site.PageID{start.Page}
-		for len(path) < pathPages {
-			i := slices.IndexFunc(flows, func(f Flow) bool { return f.From == path[len(path)-1] && !slices.Contains(path, f.To) })
-			// A move made once is one person's way, not the cluster's.
-			if i < 0 || flows[i].Share < 1+leastCount {
-				break
-			}
-			path = append(path, flows[i].To)
-		}
-		if len(path) > 1 && len(c.Paths) < maxPaths {
-			c.Paths = append(c.Paths, path)
+	return starts, flows
+}
+
+// paths lists the commonest runs of three pages, or of two where too few people went further together.
+func (p *portrait) paths() [][]site.PageID {
+	const limit, leastTakers = 5, 3
+	maps.DeleteFunc(p.takers, func(_ run, people float32) bool { return people < leastTakers })
+	var long, short [][]site.PageID
+	for _, r := range commonestFirst(p.takers) {
+		if r[2] != site.NoPage && len(long) < limit {
+			long = append(long, r[:])
+		} else if r[2] == site.NoPage && len(short) < limit {
+			short = append(short, r[:2])
 		}
 	}
+	if len(long) > 0 {
+		return long
+	}
+	return short
 }

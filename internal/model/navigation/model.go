@@ -67,11 +67,6 @@ func believe(mixture *markov.Mixture, trail site.Trail, belief []float64) []floa
 	return belief
 }
 
-// moveOf relies on NoPage being markov.Start.
-func moveOf(step site.Step) markov.Move {
-	return markov.Move{From: int32(step.From), To: int32(step.Page)}
-}
-
 func likeliest(belief []float64) int {
 	if len(belief) == 0 {
 		return 0

@@ -26,6 +26,7 @@ type Ranking struct {
 	Continues  float32     // the chance of going on from this page at all
 	Cluster    int         // the likeliest, as an index of Model.Clusters
 
+	trail  site.Trail
 	sheet  signals.Sheet
 	belief []float64
 	lifts  []float32
@@ -66,6 +67,7 @@ func currentPage(trail site.Trail) site.PageID {
 }
 
 func (out *Ranking) gather(mixture *markov.Mixture, counts *signals.Counts, content signals.Content, r Request) {
+	out.trail = r.Trail
 	out.sheet.Gather(counts, content, r.Trail)
 	out.belief = believe(mixture, r.Trail, out.belief)
 	out.Cluster = likeliest(out.belief)

@@ -208,7 +208,7 @@ func TestExplainNamesTheEvidence(t *testing.T) {
 	})
 }
 
-func TestAheadSkipsTheNextPageAndSeenOnes(t *testing.T) {
+func TestAheadSkipsTheNextPageAndThisSession(t *testing.T) {
 	counts := new(signals.Counts)
 	for person := range site.PersonKey(60) {
 		observe(counts, 1+person, 100, 101, 102, 103, 104, 105)
@@ -224,6 +224,23 @@ func TestAheadSkipsTheNextPageAndSeenOnes(t *testing.T) {
 	}
 	if want := []site.PageID{102, 104}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAheadFollowsARegularsOwnWay(t *testing.T) {
+	counts := new(signals.Counts)
+	for person := range site.PersonKey(60) {
+		observe(counts, 1+person, 100, 101, 102)
+	}
+	var trail site.Trail
+	for day := range site.Time(10) {
+		trail = append(trail, trailOf(site.Dawn+day*site.Day, 100, 101, 103)...)
+	}
+	var r Ranking
+	m := &Model{Method: Chain}
+	m.Rank(counts, newWorld(30, 5), Request{Trail: trail[:len(trail)-2], Depth: 10}, &r)
+	if got := m.Ahead(counts, &r, 100); got[0].Page != 103 {
+		t.Errorf("got %v", got)
 	}
 }
 

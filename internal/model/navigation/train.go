@@ -16,6 +16,9 @@ import (
 // leastClicks is the fewest held-out clicks by which methods are told apart.
 const leastClicks = 50
 
+// seed starts every random choice of a training.
+const seed = 1
+
 // Train learns a model, and returns it with the counts after the whole history.
 func Train(ctx context.Context, h *session.History, content signals.Content, s site.NavigationSettings) (*Model, *signals.Counts, error) {
 	t, err := train(ctx, h, content, s)
@@ -73,7 +76,8 @@ func (t *training) fitMixtures(ctx context.Context, r *replay, p plan, s site.Na
 	if err != nil {
 		return err
 	}
-	t.model.Mixture, t.model.Clusters = *mixture, describeClusters(mixture, h)
+	t.model.Clusters = describeClusters(mixture, h)
+	t.model.Mixture = *mixture
 	return nil
 }
 

@@ -47,6 +47,30 @@ func TestFindsTheKindsOfPeople(t *testing.T) {
 	}
 }
 
+func TestClustersDescribeTheirOwnPeople(t *testing.T) {
+	w := newWorld(30, 5)
+	h := w.history(400)
+	m, _ := mustTrain(t, h, w, site.NavigationSettings{Method: site.Mixture, Clusters: 4})
+	for k, c := range m.Clusters {
+		people, takers := 0, 0
+		for _, p := range h.People {
+			if m.ClusterOf(p.Trail) != k {
+				continue
+			}
+			people++
+			for i := range len(p.Trail) - len(c.Paths[0]) + 1 {
+				if slices.EqualFunc(p.Trail[i:][:len(c.Paths[0])], c.Paths[0], func(s site.Step, page site.PageID) bool { return s.Page == page }) {
+					takers++
+					break
+				}
+			}
+		}
+		if c.People != people || takers < 3 || k > 0 && c.People > m.Clusters[k-1].People {
+			t.Errorf("cluster %d claims %d people and has %d, of whom %d took its path", k, c.People, people, takers)
+		}
+	}
+}
+
 // Where people move at random, only a signal that saw the future could beat chance.
 func TestNoSignalKnowsWhatCameAfter(t *testing.T) {
 	w := newWorld(100, 1)
