@@ -18,6 +18,7 @@ import (
 
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/setup"
 )
 
 // Main runs the command line, and returns the exit status.
@@ -133,19 +134,12 @@ func (a *app) command(words string) string {
 	case strings.Contains(a.database, "://"):
 		line += " --db postgres://..." // the URL may hold a password
 	case a.database != "":
-		line += " --db " + shellWord(a.database)
+		line += " --db " + setup.ShellWord(a.database)
 	}
 	if a.siteName != defaultSite {
-		line += " --site " + shellWord(a.siteName)
+		line += " --site " + setup.ShellWord(a.siteName)
 	}
 	return line
-}
-
-func shellWord(word string) string {
-	if strings.ContainsAny(word, " \t'\"\\$`!*?&;|<>(){}[]#~") {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
 }
 
 // parent makes a command that only holds others, and fails without one of them.

@@ -12,6 +12,7 @@ import (
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/service/outbox"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/setup"
 )
 
 type mailFlags struct {
@@ -69,7 +70,7 @@ func (a *app) mail(ctx context.Context, s *service.Site, f *mailFlags) error {
 		err = errors.New("the relay refused every mail")
 	}
 	if err != nil && !f.Preview {
-		a.messages.line("To send the rest, run this again with --name %s", shellWord(result.Mailing))
+		a.messages.line("To send the rest, run this again with --name %s", setup.ShellWord(result.Mailing))
 	}
 	return cmp.Or(err, shown)
 }

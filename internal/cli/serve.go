@@ -74,7 +74,8 @@ func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) erro
 		}
 		close(loaded)
 		if err := a.greet(ctx, s, own, listener.Addr(), options); err != nil {
-			return err
+			// It writes a sign-in link, and a full disk is no reason not to answer.
+			s.Log().Warn("the greeting is incomplete", "error", err)
 		}
 		for _, log := range f.follow {
 			work.Go(func() error { return own.Follow(ctx, log, readOptions) })

@@ -35,6 +35,7 @@ func (a *app) settingsCommand() *cobra.Command {
 					if err != nil {
 						return fmt.Errorf("%s: %w", name, err)
 					}
+					a.messages.line("Applied. If training reads what changed, a running server trains again; without one, run `%s`.", a.command("train"))
 					return nil
 				})
 			}),

@@ -7,6 +7,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/web/setup"
 )
 
 func (a *app) showSummary(p printer, s engine.Summary) {
@@ -56,7 +57,7 @@ func (a *app) showSummary(p printer, s engine.Summary) {
 	p.heading("Next")
 	var next [][]string
 	if len(s.TopPages) > 0 {
-		next = append(next, []string{a.command("suggest " + shellWord(s.TopPages[0].Page)), "shows an answer, with its reasons"})
+		next = append(next, []string{a.command("suggest " + setup.ShellWord(s.TopPages[0].Page)), "shows an answer, with its reasons"})
 	}
 	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the tag"})...)
 }

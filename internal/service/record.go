@@ -45,7 +45,7 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error
 	receipt := Receipt{len(stored.Stored) - len(links) + stored.Forms, stored.Duplicates}
 	s.service.metrics.events.Add(float64(receipt.Stored))
 	if n := len(stored.Stored); n > 0 {
-		err = s.observeUpTo(context.WithoutCancel(ctx), stored.Stored[n-1].Position, stored.Stored)
+		err = s.observeUpTo(context.WithoutCancel(ctx), stored.Stored[n-1].Position)
 	}
 	return receipt, err
 }

@@ -146,7 +146,7 @@ func (s *Site) readModel(ctx context.Context) (*model.Model, error) {
 
 // sync takes in every change up to state, but for a new model.
 func (s *Site) sync(ctx context.Context, state store.State) error {
-	return errors.Join(s.syncView(ctx, state), s.observeUpTo(ctx, state.Position, nil))
+	return errors.Join(s.syncView(ctx, state), s.observeUpTo(ctx, state.Position))
 }
 
 func (s *Site) syncView(ctx context.Context, state store.State) error {
@@ -223,19 +223,14 @@ func (s *Site) pagesSince(ctx context.Context, after int64) (pages []site.Page, 
 }
 
 // observeUpTo makes the live counts and the trails know every event up to a
-// position, in commit order. A caller that has just stored the last of them
-// passes those, which saves reading them back when no others came between.
-func (s *Site) observeUpTo(ctx context.Context, position site.Position, last []site.Event) (err error) {
+// position, in commit order.
+func (s *Site) observeUpTo(ctx context.Context, position site.Position) (err error) {
 	s.feed.Lock()
 	defer s.feed.Unlock()
 	live := s.Engine().Model.Live
 	observe := func(events []site.Event) {
 		live.Observe(events)
 		s.profiles.observe(events)
-	}
-	if len(last) > 0 && last[0].Position == s.observed+1 {
-		observe(last)
-		s.observed = position
 	}
 	s.observed, err = s.replay(ctx, s.observed, position, observe)
 	return err

@@ -3,6 +3,9 @@ package web
 import (
 	"context"
 	"net/http"
+	"time"
+
+	"github.com/maypok86/otter/v2"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
@@ -12,6 +15,14 @@ import (
 
 func newProxy(s *service.Service, o Options) http.Handler {
 	anyone := service.Caller{Site: o.Site, Reader: engine.Browser}
+	// Everyone gets the same answer, so a busy page needs one a second.
+	answers := otter.Must(&otter.Options[string, engine.Answer]{
+		MaximumSize: 2000, ExpiryCalculator: otter.ExpiryWriting[string, engine.Answer](time.Second),
+	})
+	ask := otter.LoaderFunc[string, engine.Answer](func(ctx context.Context, page string) (engine.Answer, error) {
+		return anyone.Personalize(ctx, engine.Request{Page: page, Limit: 50, Shortcuts: true})
+	})
+	canonical := func(href string) string { return o.Site.Engine().Rules.Local(href, "") }
 	return proxy.New(proxy.Options{
 		Origin: o.Origin,
 		Log:    s.Log(),
@@ -20,9 +31,9 @@ func newProxy(s *service.Service, o Options) http.Handler {
 			if o.Site.Engine().Settings.Holdout.Share > 0 {
 				return engine.Answer{}, nil
 			}
-			return anyone.Personalize(ctx, engine.Request{Page: page, Limit: 50, Shortcuts: true})
+			return answers.Get(ctx, canonical(page), ask)
 		},
-		Canonical: func(href string) string { return o.Site.Engine().Rules.Local(href, "") },
+		Canonical: canonical,
 		Rate: func(probability float64) engine.Level {
 			return engine.LevelOf(probability, o.Site.Engine().Settings.Navigation)
 		},

@@ -7,12 +7,12 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/setup"
 )
 
 // A call is one request while it is being answered. Each view embeds it, so
@@ -145,16 +145,11 @@ func (c *call) Root() string {
 	return "./" + strings.Repeat("../", strings.Count(strings.TrimPrefix(c.r.URL.EscapedPath(), Path), "/"))
 }
 
-var plainWord = regexp.MustCompile(`^[\w.-]+$`)
-
 // Command writes a command line for this site.
 func (c *call) Command(words string) string {
 	name := c.Site.Name()
 	if name == "default" {
 		return "usher " + words
 	}
-	if !plainWord.MatchString(name) {
-		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	}
-	return "usher " + words + " --site " + name
+	return "usher " + words + " --site " + setup.ShellWord(name)
 }

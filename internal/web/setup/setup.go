@@ -3,6 +3,7 @@ package setup
 
 import (
 	"html"
+	"regexp"
 	"strings"
 )
 
@@ -21,4 +22,14 @@ func NginxLines(address string) string {
     proxy_set_header X-Forwarded-Proto $scheme;
     client_max_body_size 5m;
 }`
+}
+
+var plainWord = regexp.MustCompile(`^[\w./@:=,+%-]+$`)
+
+// ShellWord quotes text for a command line that the owner is to paste, where it needs that.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
