@@ -38,10 +38,10 @@ func TestFailedTrainingLeavesTheLastModelServing(t *testing.T) {
 func TestUnreadableModelIsTrainedAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, u usher) {
 		key, stored := u.learnSmallSite(), u.open()
-		version, good, err := stored.Model(t.Context())
+		_, good, err := stored.Model(t.Context())
 		check(err)
 		for _, data := range [][]byte{[]byte("usher model 0\n"), good[:len(good)/2]} {
-			version = must(stored.PutModel(t.Context(), data, must(stored.State(t.Context()))))
+			version := must(stored.PutModel(t.Context(), data, must(stored.State(t.Context()))))
 			n := u.serve(key)
 			n.awaitModelAfter(version)
 			n.stop()
