@@ -162,7 +162,9 @@ func extend[T any](s []T, n int) []T {
 	if n <= len(s) {
 		return s
 	}
-	return append(s, make([]T, n-len(s))...)
+	longer := slices.Grow(s, n-len(s))[:n]
+	clear(longer[len(s):])
+	return longer
 }
 
 func (c *Counts) advance(to site.Time) {
