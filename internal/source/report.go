@@ -19,6 +19,7 @@ type Report struct {
 	Skipped    map[string]int `json:"skipped"`              // by reason
 	Unreadable []BadLine      `json:"unreadable,omitempty"` // the first few
 	Notices    []string       `json:"notices,omitempty"`
+	Parameters []Parameter    `json:"-"`
 }
 
 // BadLine shows a line that could not be read.

@@ -33,7 +33,12 @@ type Options struct {
 	Insist         bool           // take a log that shows proxies in place of visitors
 	Zone           *time.Location // of times written without one; nil is UTC
 	Now            site.Time      // 0 is the wall clock
+	AdmitHosts     HostCheck      // optional
 }
+
+// A HostCheck sees the virtual hosts whose views are about to be emitted, and
+// may refuse the log. They are chosen if Host or the site's origins name them.
+type HostCheck func(log string, hosts []string, chosen bool) error
 
 // Emit takes the events of the lines up to offset end, counted from where the read began. It may keep them.
 type Emit func(events []site.Event, end int64) error
@@ -53,6 +58,7 @@ type Reader struct {
 	held    []*batch
 	survey  *survey
 	marked  map[mark]bool
+	dropped source.ParameterWatch
 	formats []string
 	report  source.Report
 }
@@ -103,6 +109,7 @@ func (r *Reader) ReadAll(ctx context.Context, in io.Reader, emit Emit) (source.R
 	err := r.read(ctx, in, true, emit)
 	cutShort := errors.Is(err, io.ErrUnexpectedEOF)
 	report := r.Report()
+	report.Parameters = r.dropped.Dropped()
 	if cutShort && report.Lines > 0 {
 		report.Notices = append(report.Notices, r.name+" is cut short. Its whole lines were kept; import the complete file to add the rest.")
 		err = nil
@@ -186,6 +193,9 @@ func (r *Reader) release(emit Emit) error {
 	if err := r.survey.decide(); err != nil {
 		return err
 	}
+	if err := r.survey.admitHosts(r.options.AdmitHosts); err != nil {
+		return err
+	}
 	for _, b := range r.held {
 		events := make([]site.Event, 0, len(b.hits))
 		for i := range b.hits {
@@ -230,6 +240,8 @@ func (r *Reader) appendEvent(events []site.Event, h *hit, b *batch) []site.Event
 	default:
 		if e.Page, e.Name = h.target.page, h.target.search; e.Name != "" {
 			e.Type = site.Query
+		} else {
+			r.dropped.Observe(h.target.raw, e.Page, e.Person)
 		}
 		if h.referrer != nil && r.survey.isOwn(h.referrer.host, h.host) {
 			e.Referrer = h.referrer.page

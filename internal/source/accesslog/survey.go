@@ -28,6 +28,7 @@ type survey struct {
 	crowd    crowd
 
 	taken     []string
+	admitted  []string
 	sawTaken  bool
 	ownByVote []string
 }
@@ -129,6 +130,19 @@ func (s *survey) decide() error {
 		return nil
 	}
 	return s.crowd.check(s.name)
+}
+
+// admitHosts puts each named host that is taken to the check, once it has views.
+func (s *survey) admitHosts(check HostCheck) error {
+	hosts := slices.DeleteFunc(slices.Clone(s.taken), func(host string) bool { return s.views[host] == 0 || slices.Contains(s.admitted, host) })
+	if check == nil || len(hosts) == 0 {
+		return nil
+	}
+	if err := check(s.name, hosts, s.wanted != nil); err != nil {
+		return err
+	}
+	s.admitted = append(s.admitted, hosts...)
+	return nil
 }
 
 // leaders lists the hosts in referrers with at least one part in so many of the leader's votes.

@@ -18,7 +18,10 @@ type verdict struct {
 }
 
 // A target is a canonical address, and the words searched for there, if any.
-type target struct{ page, search string }
+type target struct {
+	page, search string
+	raw          string // the start of the address as it was asked for
+}
 
 // probing says when a request gives its client away as a robot.
 type probing uint8
@@ -81,12 +84,19 @@ func judgeTarget(raw string, rules *site.AddressRules) verdict {
 	}
 	if t.skip == kept {
 		if page, search, err := rules.Canonical(raw); err == nil {
-			t.target = &target{strings.Clone(page), strings.Clone(search)} // not to hold on to a long query
+			t.target = newTarget(page, search, raw)
 		} else {
 			t.skip = tooLong
 		}
 	}
 	return t
+}
+
+func newTarget(page, search, raw string) *target {
+	if len(raw) > site.MaxAddressBytes { // not to hold on to a long query
+		return &target{strings.Clone(page), strings.Clone(search), strings.Clone(raw[:site.MaxAddressBytes])}
+	}
+	return &target{page, search, raw}
 }
 
 func judgePath(file string) verdict {

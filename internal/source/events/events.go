@@ -3,10 +3,15 @@ package events
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"sync"
+
+	"github.com/go-json-experiment/json"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
@@ -25,13 +30,14 @@ type Options struct {
 	Insist         bool
 	Table          table.Options // its Zone holds for logs too
 	Now            site.Time     // 0 is the wall clock
+	AdmitHosts     accesslog.HostCheck
 }
 
 // Log picks the options of an access log.
 func (o Options) Log() accesslog.Options {
 	return accesslog.Options{
 		Rules: o.Rules, Secret: o.Secret, TrustedProxies: o.TrustedProxies,
-		LogFormat: o.LogFormat, Host: o.Host, Insist: o.Insist, Zone: o.Table.Zone, Now: o.Now,
+		LogFormat: o.LogFormat, Host: o.Host, Insist: o.Insist, Zone: o.Table.Zone, Now: o.Now, AdmitHosts: o.AdmitHosts,
 	}
 }
 
@@ -51,20 +57,73 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 	in := bufio.NewReaderSize(&stickyReader{in: unpacked}, headBytes)
 	head, _ := in.Peek(headBytes) // the next read meets the same error
 
-	if log.Recognizes(head) || !records.LooksLikeEvents(head) {
-		return log.ReadAll(ctx, in, func(events []site.Event, _ int64) error {
-			if len(events) == 0 {
-				return nil
-			}
-			return emit(events)
-		})
-	}
-	return records.Events(name, in, o.Table, o.Rules, cmp.Or(o.Now, site.Now()), func(events []site.Event) error {
-		if err := ctx.Err(); err != nil {
+	emitSome := func(events []site.Event) error {
+		if err := ctx.Err(); err != nil || len(events) == 0 {
 			return err
 		}
 		return emit(events)
+	}
+	readLog := func(lines io.Reader) (source.Report, error) {
+		return log.ReadAll(ctx, lines, func(events []site.Event, _ int64) error { return emitSome(events) })
+	}
+	now := cmp.Or(o.Now, site.Now())
+	switch {
+	case log.Recognizes(head):
+		return readLog(in)
+	case records.LooksLikeRequests(head):
+		return readRequests(name, in, o.Table, now, readLog)
+	}
+	holds := records.Misplaced(head)
+	misplaced := site.Errorf(site.ErrInvalid, "%s is no access log, and no table of events, which has a column for time, for visitor or user, "+
+		"and for page. If it holds %s", name, holds)
+	if !records.LooksLikeEvents(head) {
+		report, err := readLog(in)
+		if err != nil && holds != "" && report.Format == "" && o.LogFormat == "" {
+			err = misplaced
+		}
+		return report, err
+	}
+	if holds != "" {
+		return source.Report{}, misplaced
+	}
+	return records.Events(name, in, o.Table, o.Rules, now, emitSome)
+}
+
+// readRequests has a table of requests judged as any other log is, by writing it out as one.
+func readRequests(name string, in io.Reader, o table.Options, now site.Time, readLog func(io.Reader) (source.Report, error)) (source.Report, error) {
+	lines, out := io.Pipe()
+	var rows source.Report
+	var rowsErr error
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		rows, rowsErr = records.Requests(name, in, o, now, func(requests []records.Request) error {
+			var text bytes.Buffer
+			for i := range requests {
+				if err := json.MarshalWrite(&text, &requests[i]); err != nil {
+					return err
+				}
+				text.WriteByte('\n')
+			}
+			_, err := text.WriteTo(out)
+			return err
+		})
+		out.CloseWithError(rowsErr)
 	})
+	report, err := readLog(lines)
+	lines.Close()
+	writing.Wait()
+	if rowsErr != nil && !errors.Is(rowsErr, io.ErrClosedPipe) {
+		return rows, rowsErr
+	} else if err != nil {
+		return report, err
+	}
+	report.Format, report.Lines, report.Unreadable = rows.Format+" access log", rows.Lines, rows.Unreadable
+	report.Notices = append(rows.Notices, report.Notices...)
+	for reason, lines := range report.Skipped {
+		rows.Skipped[reason] += lines
+	}
+	report.Skipped = rows.Skipped
+	return report, nil
 }
 
 // A stickyReader repeats its first error, which bufio.Reader.Peek would use up.

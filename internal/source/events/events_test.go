@@ -95,3 +95,74 @@ func TestUnreadableFilesAreRefusedByName(t *testing.T) {
 		t.Errorf("got %v, want the format named", err)
 	}
 }
+
+func TestTablesOfRequestsAreReadAsLogs(t *testing.T) {
+	for name, file := range map[string]struct {
+		text    string
+		skipped int
+	}{
+		"CSV": {`timestamp,ip,user,method,path,status,user_agent
+2024-06-01 08:00,203.0.113.9,-,GET,/a,200,"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/122.0 Safari/537.36"
+2024-06-01 08:00,203.0.113.8,-,GET,/b,200,Googlebot/2.1
+2024-06-01 08:00,203.0.113.9,-,POST,/b,200,
+2024-06-01 08:00,203.0.113.9,-,GET,/b,404,
+2024-06-01 08:00,203.0.113.9,-,GET,/b.css,200,
+noon,203.0.113.9,-,GET,/b,200,
+`, 5},
+		"odd JSON": {`{"time":"2024-06-01T08:00:00Z","client_id":"203.0.113.9","user":"-","url":"/a","code":200,"verb":"GET"}
+{"time":"2024-06-01T08:00:00Z","client_id":"203.0.113.9","user":"-","url":"/b","code":404,"verb":"POST"}`, 1},
+		"no address":         {`{"timestamp":"2024-06-01T08:00:00Z","user_id":"u1","method":"GET","path":"/a","status":200}`, 0},
+		"visitor by address": {"time;visitor;page\n2024-06-01 08:00;2001:db8::1;/a\n", 0},
+		"request line":       {"time,ip,request,status\n2024-06-01 08:00,203.0.113.9,GET /a HTTP/1.1,200\n", 0},
+	} {
+		events, report, err := read(t, []byte(file.text), "")
+		if err != nil || len(events) != 1 || events[0].Page != "/a" || events[0].Time.String() != "2024-06-01T08:00:00Z" ||
+			!strings.HasPrefix(events[0].Visitor, site.LogVisitorPrefix) {
+			t.Errorf("%s: %+v, %v", name, events, err)
+		}
+		skipped := 0
+		for _, lines := range report.Skipped {
+			skipped += lines
+		}
+		if skipped != file.skipped || report.Lines != skipped+1 {
+			t.Errorf("%s: %+v", name, report)
+		}
+	}
+}
+
+func TestEventTablesKeepOnlyPeople(t *testing.T) {
+	events, report, err := read(t, []byte(`time,visitor,user,page,ip,user_agent,status
+2024-06-01,a,Guest,/a,203.0.113.9,,paid
+2024-06-01,b,0,/a,203.0.113.9,,paid
+2024-06-01,,0,/a,203.0.113.9,,paid
+2024-06-01,c,,/a,203.0.113.9,Googlebot/2.1,paid
+2024-06-01,203.0.113.9:443,,/a,,,paid
+`), "")
+	if got := fmt.Sprint(events[0].Person, events[1].Person, events[2].Person); err != nil || len(events) != 3 || got != "{a } {b } { 0}" ||
+		report.Skipped["robot"] != 1 || report.Skipped[source.Unreadable] != 1 || !strings.Contains(fmt.Sprint(report.Notices), `"Guest"`) {
+		t.Errorf("got %+v, %+v, %v", events, report, err)
+	}
+
+	crowd := "time,visitor,user,page\n"
+	for i := range 60 {
+		crowd += fmt.Sprintf("2024-06-01,v%d,ospite,/a\n", i)
+	}
+	if _, report, _ := read(t, []byte(crowd), ""); !strings.Contains(fmt.Sprint(report.Notices), "60 different visitors") {
+		t.Errorf("got %q", report.Notices)
+	}
+}
+
+func TestOtherTablesAreSentToTheirFlags(t *testing.T) {
+	for text, flag := range map[string]string{
+		"user,email,age\nann,ann@example.com,40\n":           "--users",
+		"user,created,address\nann,2024-06-01,12 Main St\n":  "--users",
+		`{"user":"ann","plan":"gold"}`:                       "--users",
+		"time,user,form,address\n2024-06-01,ann,move,Rome\n": "--forms",
+		`{"time":"2024-06-01","user":"ann","form":"pay"}`:    "--forms",
+		"url,title\n/a,A\n":                                  "--pages",
+	} {
+		if events, _, err := read(t, []byte(text), ""); len(events) > 0 || err == nil || !strings.HasSuffix(err.Error(), flag) {
+			t.Errorf("%q: got %v, %v", text, events, err)
+		}
+	}
+}

@@ -3,12 +3,14 @@ package records
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/accesslog/robots"
 	"example.com/usher/internal/source/table"
 )
 
@@ -22,21 +24,16 @@ const (
 	eventQuery
 	eventGoal
 	eventSlot
+	eventAgent
 )
+
+const viewedNames = "page url " + pageNames + " propertiesurl propertiespath"
 
 func eventSchema() *table.Schema {
 	return &table.Schema{
 		Name: "events",
 		Columns: columns(
-			timeNames,
-			"visitor visitorid anonymousid clientid userpseudoid deviceid cookieid distinctid fullvisitorid browserid vid cookie sessionid session visitid",
-			userNames,
-			"type eventtype event eventname",
-			"page url "+pageNames+" propertiesurl propertiespath",
-			"referrer referer referrerurl refererurl pagereferrer previouspage ref propertiesreferrer",
-			"query searchquery searchterm searchterms search",
-			"goal goalname conversion",
-			"slot",
+			timeNames, visitorNames, userNames, typeNames, viewedNames, referrerNames, queryNames, goalNames, "slot", agentNames,
 		),
 		Needs: [][]int{{eventTime}, {eventVisitor, eventUser}, {eventPage, eventQuery, eventGoal}},
 	}
@@ -45,15 +42,19 @@ func eventSchema() *table.Schema {
 // Events reads a table of events, and emits them in its order. emit may keep them.
 func Events(name string, r io.Reader, o table.Options, rules *site.AddressRules, now site.Time, emit func([]site.Event) error) (source.Report, error) {
 	f, err := open(name, r, eventSchema(), o, emit)
-	if err != nil {
+	if _, lacking := errors.AsType[*table.HeaderError](err); lacking {
+		return source.Report{}, fmt.Errorf("%w. Registrations go with --users, form entries with --forms and pages with --pages", err)
+	} else if err != nil {
 		return source.Report{}, err
 	}
 	defer f.Close()
-	c := eventConverter{rules: rules, now: now, addresses: map[string]address{}}
+	c := eventConverter{rules: rules, now: now, addresses: map[string]address{}, robots: map[string]bool{}, workbook: f.Format == "xlsx"}
 	err = f.readDated(eventTime, o, now, c.convert)
 	if len(c.hosts) > 1 {
 		f.notice("the pages are on several hosts, which were taken as one site: %q", c.hosts)
 	}
+	f.report.Notices = append(f.report.Notices, c.placeholders.notices()...)
+	f.report.Parameters = c.parameters.Dropped()
 	return f.finish(err)
 }
 
@@ -66,15 +67,26 @@ type eventConverter struct {
 	rules     *site.AddressRules
 	now       site.Time
 	addresses map[string]address
-	hosts     []string    // that were viewed
-	last      site.Person // whose ids the next row is likely to repeat
+	hosts     []string        // that were viewed
+	last      site.Person     // whose ids the next row is likely to repeat
+	robots    map[string]bool // by agent
+	workbook  bool            // which could not be looked at beforehand
+
+	placeholders placeholders
+	parameters   source.ParameterWatch
 }
 
-type address struct{ page, search, host string }
+type address struct{ raw, page, search, host string }
 
 func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (err error) {
 	if t == 0 {
 		return errNoTime
+	}
+	if c.workbook && describesRequest(row) {
+		return errors.New("it is a request, with a status; save the sheet as CSV to have it read as an access log")
+	}
+	if c.isRobot(row.Cell(eventAgent)) {
+		return skipped("robot")
 	}
 	e.Time, e.Source = t, site.FromTable
 	if e.Person, err = c.person(row); err != nil {
@@ -97,6 +109,8 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 	case site.View:
 		if at.search != "" {
 			e.Type, e.Name = site.Query, at.search
+		} else {
+			c.parameters.Observe(at.raw, at.page, e.Owner())
 		}
 		if !ownHost && len(c.hosts) < maxHosts {
 			c.hosts = append(c.hosts, at.host)
@@ -119,14 +133,33 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 // person copies the ids, so that events do not hold on to the file's text.
 func (c *eventConverter) person(row *table.Row) (site.Person, error) {
 	visitor, visitorErr := readID(row.Cell(eventVisitor))
-	user, userErr := readID(row.Cell(eventUser))
+	user, userErr := c.placeholders.user(row.Cell(eventUser), visitor)
 	if visitor != c.last.Visitor {
 		c.last.Visitor = strings.Clone(visitor)
 	}
 	if user != c.last.User {
 		c.last.User = strings.Clone(user)
 	}
+	c.placeholders.observe(c.last)
 	return c.last, cmp.Or(visitorErr, userErr)
+}
+
+// isRobot judges only what names a product and its version or claims to be a bot: an "agent" may be a clerk.
+func (c *eventConverter) isRobot(agent string) bool {
+	const mostAgents = 1 << 12
+	if agent == "" {
+		return false
+	}
+	agent = agent[:min(len(agent), site.MaxAddressBytes)]
+	robot, known := c.robots[agent]
+	if !known {
+		if len(c.robots) == mostAgents {
+			clear(c.robots)
+		}
+		robot = (strings.Contains(agent, "/") || strings.HasSuffix(agent, "bot")) && robots.Known([]byte(agent))
+		c.robots[strings.Clone(agent)] = robot
+	}
+	return robot
 }
 
 // typeOf goes by the cells that are filled where the row names no type.
@@ -141,6 +174,10 @@ func typeOf(row *table.Row) (site.EventType, error) {
 		}
 		return site.View, nil
 	}
+	return typeNamed(name)
+}
+
+func typeNamed(name string) (site.EventType, error) {
 	switch key := table.Key(name); key {
 	case "view", "pageview", "page", "pageviewed", "screen", "screenview", "visit":
 		return site.View, nil
@@ -168,7 +205,7 @@ func (c *eventConverter) address(raw string) (address, error) {
 		clear(c.addresses)
 	}
 	host, _ := site.SplitHost(full)
-	at = address{page, search, site.BareHost(host)}
+	at = address{raw[:min(len(raw), site.MaxAddressBytes)], page, search, site.BareHost(host)}
 	if len(raw) <= site.MaxAddressBytes {
 		c.addresses[raw] = at
 	}

@@ -19,7 +19,7 @@ const (
 func Forms(name string, r io.Reader, o table.Options, now site.Time, emit func([]site.Event) error) (source.Report, error) {
 	f, err := open(name, r, &table.Schema{
 		Name:    "forms",
-		Columns: columns(timeNames, userNames, "form formname formid"),
+		Columns: columns(timeNames, userNames, formNames),
 		Needs:   [][]int{{formTime}, {formUser}, {formName}},
 		Open:    true, Verbatim: true,
 	}, o, emit)

@@ -2,7 +2,9 @@ package records
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"iter"
 	"strings"
 	"unicode"
 
@@ -15,13 +17,7 @@ func LooksLikeEvents(head []byte) bool {
 	if table.IsWorkbook(head) {
 		return true
 	}
-	// Column names are ASCII, so they show whatever the character set and wherever head was cut.
-	head = bytes.Map(func(r rune) rune {
-		if r == 0 || r > unicode.MaxASCII {
-			return -1
-		}
-		return r
-	}, head)
+	head = asciiOf(head)
 	rows, err := table.Open(bytes.NewReader(head), eventSchema(), table.Options{})
 	if err != nil {
 		var lacking *table.HeaderError
@@ -40,6 +36,57 @@ func LooksLikeEvents(head []byte) bool {
 			return false
 		}
 	}
+}
+
+// asciiOf lets column names show whatever the character set, and wherever head was cut.
+func asciiOf(head []byte) []byte {
+	return bytes.Map(func(r rune) rune {
+		if r == 0 || r > unicode.MaxASCII {
+			return -1
+		}
+		return r
+	}, head)
+}
+
+// headRows yields the readable rows at the start of a file, or none if it lacks the schema's columns.
+func headRows(head []byte, s *table.Schema) iter.Seq[*table.Row] {
+	return func(yield func(*table.Row) bool) {
+		rows, err := table.Open(bytes.NewReader(asciiOf(head)), s, table.Options{})
+		if err != nil {
+			return
+		}
+		defer rows.Close()
+		for row, _ := rows.Next(); row != nil; row, _ = rows.Next() {
+			if row.Problem == "" && !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// Misplaced says what the start of a file holds and which flag takes it, if
+// that is not events. Otherwise it returns "".
+func Misplaced(head []byte) string {
+	const timed, user, form, page, vaguePage, deed, title = 0, 1, 2, 3, 4, 5, 6
+	verdict := ""
+	for row := range headRows(head, &table.Schema{
+		Columns: columns(timeNames, registeredNames, formNames, "page url propertiesurl propertiespath "+plainPageNames, vaguePageNames,
+			queryNames+" "+goalNames, "title text"),
+		Needs: [][]int{{user, page}},
+	}) {
+		isPage := row.Has(page) || row.Has(deed) || strings.HasPrefix(withScheme(row.Cell(vaguePage)), "http") || strings.HasPrefix(row.Cell(vaguePage), "/")
+		switch {
+		case row.Has(page) && row.Has(title) && !row.Has(timed) && !row.Has(user):
+			verdict = "pages, give it with --pages"
+		case isPage:
+			return ""
+		case row.Has(form) && row.Has(timed):
+			verdict = "form entries, give it with --forms"
+		default:
+			verdict = cmp.Or(verdict, "registrations, give it with --users")
+		}
+	}
+	return verdict
 }
 
 // describesRequest looks for what a server logs and an event has not: a status, and a method or a client's address.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -97,6 +96,11 @@ func (f *file[T]) finish(err error) (source.Report, error) {
 	return f.report, err
 }
 
+// skipped is the reason to leave out a row that could be read.
+type skipped string
+
+func (s skipped) Error() string { return string(s) }
+
 // readDated reads a table with a column of times. From the first date that may
 // have either day or month first, rows wait until a later one settles it.
 // convert gets the time 0 for an empty cell, and an empty record to fill.
@@ -111,11 +115,15 @@ func (f *file[T]) readDated(column int, o table.Options, now site.Time, convert 
 		if record = empty; problem == nil {
 			problem = convert(row, t, &record)
 		}
-		if problem != nil {
-			f.refuse(row, problem.Error())
-			return nil
+		if problem == nil {
+			return f.keep(&record)
 		}
-		return f.keep(&record)
+		if reason, ok := problem.(skipped); ok {
+			f.report.Skip(string(reason))
+		} else {
+			f.refuse(row, problem.Error())
+		}
+		return nil
 	}
 	stop := func(row *table.Row, why error) error {
 		return site.Errorf(site.ErrInvalid, "%s: line %d has %q: %v", f.name, row.Line, timeCell(row, column), why)
@@ -185,22 +193,7 @@ func isNull(cell string) bool {
 	return false
 }
 
-var (
-	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d\d$`)
-	errRoundedID  = errors.New("a spreadsheet has rounded the id to a number such as 1.2E+17; save the column as text")
-	errNoTime     = errors.New("the time is missing")
-)
-
-// readID keeps an id as text. A word for "nobody" must not become one very busy person.
-func readID(cell string) (string, error) {
-	if isNull(cell) || cell == "None" || cell == "NA" {
-		return "", nil
-	}
-	if n := len(cell); n > 4 && cell[n-3] == '+' && roundedNumber.MatchString(cell) {
-		return "", errRoundedID
-	}
-	return cell, nil
-}
+var errNoTime = errors.New("the time is missing")
 
 // columns splits each column's names at their spaces.
 func columns(names ...string) [][]string {
@@ -218,5 +211,14 @@ const (
 	userIDNames     = "user userid uid customerid memberid accountid subscriberid"
 	userNames       = userIDNames + " customer member username"
 	registeredNames = userIDNames + " id clientid customernumber " + userNames + " login"
-	pageNames       = "pageurl pagepath pagelocation path pathname uri requesturi permalink link href location address"
+	visitorNames    = "visitor visitorid anonymousid clientid userpseudoid deviceid cookieid distinctid fullvisitorid browserid vid cookie sessionid session visitid"
+	formNames       = "form formname formid"
+	typeNames       = "type eventtype event eventname"
+	queryNames      = "query searchquery searchterm searchterms search"
+	goalNames       = "goal goalname conversion"
+	agentNames      = "useragent httpuseragent contextuseragent requestuseragent csuseragent clientrequestuseragent agent ua"
+	referrerNames   = "referrer referer referrerurl refererurl pagereferrer httpreferer previouspage ref propertiesreferrer"
+	pageNames       = plainPageNames + " " + vaguePageNames
+	plainPageNames  = "pageurl pagepath pagelocation path pathname uri requesturi permalink"
+	vaguePageNames  = "link href location address" // which a person has too
 )

@@ -1,0 +1,124 @@
+package records
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/table"
+)
+
+const (
+	requestTime = iota
+	requestAddress
+	requestVisitor
+	requestUser
+	requestTarget
+	requestQuery
+	requestMethod
+	requestStatus
+	requestHost
+	requestReferrer
+	requestAgent
+	requestForwarded
+	requestType
+	requestGoal
+)
+
+func requestSchema() *table.Schema {
+	return &table.Schema{
+		Name: "requests",
+		Columns: columns(
+			timeNames+" timelocal edgestarttimestamp",
+			"ip clientip ipaddress ipaddr remoteip remoteaddr remoteaddress clientaddr clientaddress remotehost sourceip srcip userip cip client remote",
+			visitorNames, userNames,
+			"page url "+plainPageNames+" requesturl requestpath clientrequesturi csuristem endpoint resource request",
+			"querystring csuriquery",
+			"method httpmethod requestmethod clientrequestmethod csmethod verb",
+			"status statuscode httpstatus httpstatuscode responsestatus responsecode edgeresponsestatus scstatus response code",
+			"host httphost requesthost clientrequesthost cshost vhost domain",
+			referrerNames, agentNames,
+			"xforwardedfor httpxforwardedfor forwardedfor xff",
+			typeNames, goalNames,
+		),
+		Needs: [][]int{{requestTime}, {requestAddress, requestVisitor, requestUser}, {requestTarget}},
+	}
+}
+
+// A Request is a row of a table that is an access log. As JSON, it is a line of one.
+type Request struct {
+	Time      string `json:"time"`
+	Client    string `json:"ip"` // or whatever else the table tells clients apart by
+	Forwarded string `json:"x_forwarded_for,omitempty"`
+	Host      string `json:"host,omitempty"`
+	Method    string `json:"method"`
+	Target    string `json:"uri"`
+	Query     string `json:"query,omitempty"`
+	Status    string `json:"status"`
+	Referrer  string `json:"referrer,omitempty"`
+	Agent     string `json:"user_agent,omitempty"`
+}
+
+var (
+	httpMethod  = regexp.MustCompile(`^(?i:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$`)
+	httpStatus  = regexp.MustCompile(`^(10[01]|20[0-6]|30[0-8]|4[0-5]\d|499|5[0-3]\d)(\.0)?$`)
+	requestLine = regexp.MustCompile(`^([A-Z]+) (\S+)( HTTP/\S+)?$`)
+)
+
+// LooksLikeRequests reports whether the start of a file is an access log in the form of a table:
+// most rows have an HTTP method or status, or know their client by address, and none is a goal or the like.
+func LooksLikeRequests(head []byte) bool {
+	lead := 0
+	for row := range headRows(head, requestSchema()) {
+		if kind, err := typeNamed(row.Cell(requestType)); err == nil && kind != site.View || !isNull(row.Cell(requestGoal)) {
+			return false
+		}
+		byAddress := isAddress(row.Cell(requestVisitor)) || isAddress(row.Cell(requestUser)) ||
+			!row.Has(requestVisitor) && isNull(row.Cell(requestUser)) && isAddress(row.Cell(requestAddress))
+		if byAddress || httpMethod.MatchString(row.Cell(requestMethod)) || httpStatus.MatchString(row.Cell(requestStatus)) {
+			lead++
+		} else {
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+// Requests reads such a table. A row without a method or a status is a GET that succeeded.
+func Requests(name string, r io.Reader, o table.Options, now site.Time, emit func([]Request) error) (source.Report, error) {
+	f, err := open(name, r, requestSchema(), o, emit)
+	if err != nil {
+		return source.Report{}, err
+	}
+	defer f.Close()
+	return f.finish(f.readDated(requestTime, o, now, func(row *table.Row, t site.Time, request *Request) error {
+		cell := func(column int) string {
+			if text := row.Cell(column); !isNull(text) {
+				return text
+			}
+			return ""
+		}
+		*request = Request{
+			Time: t.String(), Client: cmp.Or(cell(requestAddress), cell(requestVisitor), cell(requestUser)), Forwarded: cell(requestForwarded),
+			Host: cell(requestHost), Method: strings.ToUpper(cmp.Or(cell(requestMethod), "GET")), Target: withScheme(cell(requestTarget)),
+			Query: cell(requestQuery), Status: strings.TrimSuffix(cmp.Or(cell(requestStatus), "200"), ".0"),
+			Referrer: withScheme(cell(requestReferrer)), Agent: cell(requestAgent),
+		}
+		if line := requestLine.FindStringSubmatch(request.Target); line != nil {
+			request.Method, request.Target = line[1], line[2]
+		}
+		switch {
+		case t == 0:
+			return errNoTime
+		case request.Client == "" || isGuest(request.Client) || request.Target == "":
+			return errors.New("the client or the page is missing")
+		case !httpStatus.MatchString(request.Status):
+			return skipped("failed")
+		}
+		return (&site.Event{Time: t, Page: request.Target}).Check(now)
+	}))
+}
