@@ -18,6 +18,7 @@ import (
 // inputs are the flags that import and learn share.
 type inputs struct {
 	pages, users, forms []string
+	replace             bool
 	read                readFlags
 }
 
@@ -32,6 +33,7 @@ func (in *inputs) addFlags(c *cobra.Command) {
 	flags.StringArrayVar(&in.pages, "pages", nil, "a `source` of pages: a site's URL, a sitemap, a feed, a folder or a table")
 	flags.StringArrayVar(&in.users, "users", nil, "a `table` of registrations")
 	flags.StringArrayVar(&in.forms, "forms", nil, "a `table` of form entries")
+	flags.BoolVar(&in.replace, "replace", false, "put these events and form entries in place of those imported earlier for the same period")
 	in.read.addLogFlags(c)
 	flags.StringVar(&in.read.Table.Encoding, "encoding", "", "the tables' character `set`, if not UTF-8")
 	flags.StringVar(&in.read.Table.DateOrder, "date-order", "", "`dmy` or mdy, where the dates could be either")
@@ -80,6 +82,9 @@ func (a *app) importAll(ctx context.Context, s *service.Site, in *inputs, files 
 	if len(files)+len(in.pages)+len(in.users)+len(in.forms) == 0 {
 		return importResult{}, site.Errorf(site.ErrInvalid, "name an access log or an event table (- is standard input), or use --pages, --users or --forms")
 	}
+	if in.replace && len(files)+len(in.forms) == 0 {
+		return importResult{}, site.Errorf(site.ErrInvalid, "--replace needs an access log, an event table or --forms")
+	}
 	options, err := in.read.options()
 	if err != nil {
 		return importResult{}, err
@@ -95,21 +100,35 @@ func (a *app) importAll(ctx context.Context, s *service.Site, in *inputs, files 
 			failures = append(failures, a.readFile(ctx, source, im.PageTable))
 		}
 	}
-	for _, kind := range []struct {
-		names []string
-		read  readFunc
-	}{{in.users, im.Users}, {in.forms, im.Forms}, {files, im.Events}} {
-		for _, name := range kind.names {
-			failures = append(failures, a.readFile(ctx, name, kind.read))
-		}
+	failures = append(failures, a.readFiles(ctx, in.users, im.Users))
+	readEvents := func() error {
+		return errors.Join(a.readFiles(ctx, in.forms, im.Forms), a.readFiles(ctx, files, im.Events))
+	}
+	replaced := 0
+	if in.replace {
+		replaced, err = im.Replace(ctx, readEvents)
+	} else {
+		err = readEvents()
 	}
 	if ctx.Err() != nil {
 		return importResult{}, ctx.Err()
 	}
-	failures = append(failures, im.Finish(ctx))
-	result := newImportResult(im.Reports, im.Patterns(), time.Since(began))
+	failures = append(failures, err, im.Finish(ctx))
+	result := newImportResult(im.Reports, time.Since(began))
+	result.Replaced = replaced
+	if len(im.Reports) > 0 {
+		result.Proposals, err = im.Proposals(ctx)
+		failures = append(failures, err)
+	}
 	a.showBadLines(result)
 	return result, errors.Join(failures...)
+}
+
+func (a *app) readFiles(ctx context.Context, names []string, read readFunc) (failures error) {
+	for _, name := range names {
+		failures = errors.Join(failures, a.readFile(ctx, name, read))
+	}
+	return failures
 }
 
 func (a *app) readFile(ctx context.Context, name string, read readFunc) error {

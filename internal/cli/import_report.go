@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"example.com/usher/internal/service"
@@ -16,15 +18,16 @@ type importResult struct {
 	Duplicates int            `json:"duplicates"`
 	Skipped    map[string]int `json:"skipped"`
 
-	Pages    int                  `json:"pages"` // new or changed
-	Users    int                  `json:"users"`
-	Files    []service.FileReport `json:"files"`
-	Patterns []service.Pattern    `json:"patterns,omitempty"`
-	Seconds  float64              `json:"seconds"`
+	Pages             int                  `json:"pages"` // new or changed
+	Users             int                  `json:"users"`
+	Files             []service.FileReport `json:"files"`
+	Replaced          int                  `json:"replaced,omitzero"` // events and form entries of earlier imports
+	service.Proposals `json:",inline"`
+	Seconds           float64 `json:"seconds"`
 }
 
-func newImportResult(files []service.FileReport, patterns []service.Pattern, took time.Duration) importResult {
-	r := importResult{Skipped: map[string]int{}, Files: files, Patterns: patterns, Seconds: took.Seconds()}
+func newImportResult(files []service.FileReport, took time.Duration) importResult {
+	r := importResult{Skipped: map[string]int{}, Files: files, Seconds: took.Seconds()}
 	for _, f := range files {
 		switch f.Kind {
 		case "pages":
@@ -84,18 +87,46 @@ func (a *app) showImport(p printer, r importResult) {
 		}
 		p.table("rl", rows...)
 	}
+	if r.Replaced > 0 {
+		p.heading("Replaced %s of earlier imports", count(r.Replaced, "event", "events"))
+	}
 	for _, f := range r.Files {
 		for _, notice := range f.Notices {
 			p.heading("Note")
 			p.paragraph(notice)
 		}
 	}
+	a.showProposals(p, r.Proposals)
+}
+
+func (a *app) showProposals(p printer, r service.Proposals) {
+	if len(r.Parameters) > 0 {
+		p.heading("Parameters that were dropped, but seem to name pages")
+		for _, parameter := range r.Parameters {
+			p.line("  %s?%s=  (%s)", parameter.Path, parameter.Name, count(parameter.Values, "value", "values"))
+		}
+		p.paragraph("Each of these paths now counts as one page. To tell its pages apart, run this, and then import the same files again with --replace:")
+		a.showApply(p, "addresses.page_parameters", r.Addresses.PageParameters)
+	}
 	if len(r.Patterns) > 0 {
 		p.heading("Addresses that nearly always have one viewer each")
 		for _, pattern := range r.Patterns {
-			p.line("  %s  (%s)", pattern.Pattern, count(pattern.Addresses, "address", "addresses"))
+			except := ""
+			if len(pattern.Exceptions) > 0 {
+				except = "; except " + strings.Join(pattern.Exceptions, ", ")
+			}
+			p.line("  %s  (%s%s)", pattern.Pattern, count(pattern.Addresses, "address", "addresses"), except)
 		}
-		p.paragraph("If these are people's own pages, list them in addresses.patterns (`" + a.command("settings apply") +
-			"`). That takes the ids out of the database, and pools what is learned.")
+		p.paragraph("If these are people's own pages, this takes the ids out of the database, and pools what is learned:")
+		a.showApply(p, "addresses.patterns", r.Addresses.Patterns)
 	}
+}
+
+// showApply prints the command that sets a list.
+func (a *app) showApply(p printer, setting string, list []string) {
+	quoted := make([]string, len(list))
+	for i, item := range list {
+		quoted[i] = strconv.Quote(item)
+	}
+	p.line("    echo %s | %s", shellWord(setting+" = ["+strings.Join(quoted, ", ")+"]"), a.command("settings apply"))
 }

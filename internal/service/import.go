@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ type Import struct {
 	options  ReadOptions
 	patterns patternFinder
 	Reports  []FileReport
+
+	replacement *store.Replacement // during Replace
 }
 
 // Import begins an import.
@@ -59,11 +62,14 @@ func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file := im.site.store.Import(store.ImportOptions{})
-	report, err := events.Read(ctx, name, r, im.site.eventOptions(&settings, im.options), func(batch []site.Event) error {
+	file, err := im.openEventFile(ctx, r)
+	if err != nil {
+		return err
+	}
+	report, err := events.Read(ctx, name, file, im.site.eventOptions(&settings, im.options), func(batch []site.Event) error {
 		scrubAll(batch, &settings)
 		im.patterns.observe(batch)
-		return file.Add(ctx, batch)
+		return file.add(ctx, batch)
 	})
 	return im.commit(ctx, file, FileReport{Name: name, Kind: "events", Report: report}, err)
 }
@@ -74,8 +80,12 @@ func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file, empty, dropped := im.site.store.Import(store.ImportOptions{}), 0, withheld{}
-	report, err := records.Forms(name, r, im.options.Table, site.Now(), func(batch []site.Event) error {
+	file, err := im.openEventFile(ctx, r)
+	if err != nil {
+		return err
+	}
+	empty, dropped := 0, withheld{}
+	report, err := records.Forms(name, file, im.options.Table, site.Now(), func(batch []site.Event) error {
 		for i := range batch {
 			sent := batch[i].Values
 			scrub(&batch[i], &settings)
@@ -83,7 +93,7 @@ func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
 		}
 		kept := slices.DeleteFunc(batch, isEmptyForm)
 		empty += len(batch) - len(kept)
-		return file.Add(ctx, kept)
+		return file.add(ctx, kept)
 	})
 	reclassify(&report, "nothing to remember", empty)
 	dropped.tell(&report, name+": values that look like secrets, or that the form's rule does not list, were withheld")
@@ -122,9 +132,9 @@ func (im *Import) trimForms(ctx context.Context) error {
 
 // commit stores the rest of a file that was read to its end. Of one that was
 // refused on the way, nothing more is stored.
-func (im *Import) commit(ctx context.Context, file *store.Import, report FileReport, readErr error) error {
-	if readErr != nil {
-		return readErr
+func (im *Import) commit(ctx context.Context, file *eventFile, report FileReport, readErr error) error {
+	if err := cmp.Or(readErr, im.checkFitToReplace(report)); err != nil {
+		return err
 	}
 	if err := file.Flush(ctx); err != nil {
 		return err
@@ -133,7 +143,7 @@ func (im *Import) commit(ctx context.Context, file *store.Import, report FileRep
 	report.Events, report.Duplicates = report.Events-duplicates, duplicates
 	reclassify(&report.Report, "erased person", erased)
 	im.Reports = append(im.Reports, report)
-	return nil
+	return im.remember(ctx, file)
 }
 
 // reclassify counts lines that were read as skipped after all.
@@ -188,9 +198,6 @@ func (im *Import) upserted(name, kind string, report source.Report, changed int,
 	}
 	return err
 }
-
-// Patterns proposes address patterns for what looks like each person's own pages.
-func (im *Import) Patterns() []Pattern { return im.patterns.propose() }
 
 // LastImport is what the latest import read, without any of its lines.
 type LastImport struct {
