@@ -66,7 +66,9 @@ func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	report, err := events.Read(ctx, name, file, im.site.eventOptions(&settings, im.options), func(batch []site.Event) error {
+	options := im.site.eventOptions(&settings, im.options)
+	options.AdmitHosts = im.site.admitHosts(ctx)
+	report, err := events.Read(ctx, name, file, options, func(batch []site.Event) error {
 		scrubAll(batch, &settings)
 		im.patterns.observe(batch)
 		return file.add(ctx, batch)

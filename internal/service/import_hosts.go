@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/accesslog"
 )
 
@@ -24,7 +25,7 @@ func (s *Site) admitHosts(ctx context.Context) accesslog.HostCheck {
 			return nil
 		case len(known) > 0 && !chosen:
 			return site.Errorf(site.ErrInvalid, "%s has the page views of %s, but this site's logs so far were of %s. "+
-				"Give another site its own --site NAME; if they are one site, add --host %[2]s", log, others[0], firstFew(known, 8))
+				"Give another site its own --site NAME; if they are one site, add --host %[2]s", log, others[0], source.FirstFew(known, 8))
 		}
 		return putNote(ctx, s, logHostsNote, append(known, others...))
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"example.com/usher/internal/source"
 )
@@ -31,13 +30,5 @@ func (w withheld) tell(report *source.Report, opening string) {
 	for i, field := range fields {
 		fields[i] = fmt.Sprintf("%s (%d)", field, w[field])
 	}
-	report.Notices = append(report.Notices, opening+": "+firstFew(fields, shown)+".")
-}
-
-// firstFew joins the start of a list, and says how much more there is.
-func firstFew(items []string, shown int) string {
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	report.Notices = append(report.Notices, opening+": "+source.FirstFew(fields, shown)+".")
 }

@@ -48,10 +48,6 @@ func (im *Import) PageSource(ctx context.Context, name string, progress func(don
 		report.SkipUnreadable(0, failure.URL, failure.Why)
 	}
 	report.Notices = read.Notices
-	if len(read.Avoided) > 0 {
-		first := read.Avoided[0]
-		report.Notices = append(report.Notices, fmt.Sprintf("%s: addresses left alone: %d, such as %s, since %s.", name, len(read.Avoided), first.URL, first.Why))
-	}
 	if read.Gone > 0 {
 		report.Notices = append(report.Notices, fmt.Sprintf("%s: pages that are gone, and so retired: %d", name, read.Gone))
 	}

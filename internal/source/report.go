@@ -1,7 +1,10 @@
 // Package source holds what the readers of logs, tables and pages share.
 package source
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Unreadable is the reason counted for a line that could not be understood.
 const Unreadable = "unreadable"
@@ -58,4 +61,12 @@ func Excerpt(line string) string {
 		line = line[:maxBadLineText] + "…"
 	}
 	return strings.Clone(strings.ToValidUTF8(line, "\uFFFD"))
+}
+
+// FirstFew joins the start of a list for a message, and says how much more there is.
+func FirstFew(items []string, shown int) string {
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
 )
 
 const (
@@ -25,6 +27,7 @@ type collector struct {
 
 	alive   map[string]bool
 	gone    map[string]bool
+	avoided map[string][]string // addresses, by reason
 	repeats repeats
 	batch   []*draft
 }
@@ -32,7 +35,7 @@ type collector struct {
 func newCollector(source string, o Options, emit func([]site.Page) error) *collector {
 	c := &collector{
 		Options: o, source: source, emit: emit,
-		alive: map[string]bool{}, gone: map[string]bool{}, repeats: repeats{counts: map[uint64]int{}},
+		alive: map[string]bool{}, gone: map[string]bool{}, avoided: map[string][]string{}, repeats: repeats{counts: map[uint64]int{}},
 	}
 	c.Known = maps.Clone(o.Known)
 	maps.DeleteFunc(c.Known, func(_ string, page site.Page) bool { return page.Gone })
@@ -107,6 +110,19 @@ func (c *collector) avoid(address string, why error) {
 	if len(c.report.Avoided) < maxAvoided {
 		c.report.Avoided = append(c.report.Avoided, Failure{address, why.Error()})
 	}
+	reason := why.Error()
+	if redirect, ok := errors.AsType[*redirectError](why); ok {
+		reason = "it redirects, and " + redirect.why.Error()
+	}
+	c.avoided[reason] = append(c.avoided[reason], source.Excerpt(address))
+}
+
+// noticeAvoided names a few of the addresses that were left alone for each reason.
+func (c *collector) noticeAvoided() {
+	const shown = 3
+	for _, reason := range slices.Sorted(maps.Keys(c.avoided)) {
+		c.notice("Left alone, since %s: %s.", reason, source.FirstFew(c.avoided[reason], shown))
+	}
 }
 
 func (c *collector) notice(format string, args ...any) {
@@ -132,6 +148,7 @@ func (c *collector) finish() error {
 	if err := c.flush(); err != nil {
 		return err
 	}
+	c.noticeAvoided()
 	var retired []site.Page
 	for _, address := range slices.Sorted(maps.Keys(c.gone)) {
 		if _, known := c.Known[address]; known && !c.alive[address] {

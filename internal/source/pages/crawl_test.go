@@ -103,6 +103,20 @@ func TestCrawlerAsksOnlyForWhatItMay(t *testing.T) {
 	if len(report.Failures) != 2 || len(report.Avoided) != 8 || report.Origin != web.URL {
 		t.Errorf("got %+v", report)
 	}
+	for _, reason := range []string{"download: /logout, /cart/add, /delete", "since robots.txt disallows it: /staff/1.", "another origin: /away."} {
+		if !strings.Contains(strings.Join(report.Notices, " "), reason) {
+			t.Errorf("%q is not in %q", reason, report.Notices)
+		}
+	}
+}
+
+func TestCrawlerReadsAPageAboutDownloads(t *testing.T) {
+	web := newWebSite(t, map[string]string{
+		"/": page("Home", "/download.html", "/downloads.html?id=7", "/cart/download.html", "/download"), "/download.html": page("Get it"),
+	})
+	if report := newLibrary(t).read(web.URL, "/ /download.html", "/ /download.html"); len(report.Avoided) != 3 {
+		t.Errorf("got %+v", report)
+	}
 }
 
 func TestCrawlerGoesOnPastFailures(t *testing.T) {

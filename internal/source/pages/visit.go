@@ -36,8 +36,15 @@ func (v *visit) siteDown() bool {
 	return unreachable || answered && inTrouble(int(status)) && status != http.StatusInternalServerError
 }
 
+// A plain page of this name lists downloads, and starts none.
+var downloadsPage = regexp.MustCompile(`(?i)^([^?]*/)downloads?\.html?$`)
+
+func isAction(address string) bool {
+	return site.IsAction(downloadsPage.ReplaceAllString(address, "$1"))
+}
+
 func (c *crawler) check(t target) error {
-	if site.IsAction(t.request) || site.IsAction(t.address) {
+	if isAction(t.request) || isAction(t.address) {
 		return errAction
 	}
 	return cmp.Or(checkPublic(t), checkRobots(c.robots, t.request))

@@ -157,16 +157,25 @@ func TestLooksLikeEvents(t *testing.T) {
 }
 
 func FuzzRecords(f *testing.F) {
-	for _, text := range []string{analytics, registrations, transfers, catalogue} {
+	for _, text := range []string{analytics, registrations, transfers, catalogue, "time,ip,request,status\n2025-03-05,::1,GET / HTTP/1.1,200\n"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		check := func(emitted int, r source.Report, err error) {
-			if err == nil && (r.Events != emitted || r.Lines != emitted+r.Skipped[source.Unreadable]) {
+			skipped := 0
+			for _, lines := range r.Skipped {
+				skipped += lines
+			}
+			if err == nil && (r.Events != emitted || r.Lines != emitted+skipped) {
 				t.Errorf("%d emitted, with the report %+v", emitted, r)
 			}
 		}
 		LooksLikeEvents([]byte(text))
+		LooksLikeRequests([]byte(text))
+		Misplaced([]byte(text))
+		var requests []Request
+		r, err := Requests("in.csv", strings.NewReader(text), table.Options{}, now, into(&requests))
+		check(len(requests), r, err)
 		events, r, err := readEvents(text, table.Options{})
 		check(len(events), r, err)
 		users, r, err := readUsers(text, table.Options{})

@@ -57,6 +57,9 @@ func Pages(name string, r io.Reader, o table.Options, rules *site.AddressRules, 
 	if c.foreign > 0 {
 		f.notice("%d pages are not on %s, and were kept as other sites' pages", c.foreign, strings.Join(c.hosts, " or "))
 	}
+	if c.pooled > 0 {
+		f.notice("Pages that addresses.patterns pools were left out: %d. To keep one, list its address before the pattern.", c.pooled)
+	}
 	return f.finish(err)
 }
 
@@ -64,6 +67,7 @@ type pageConverter struct {
 	rules   *site.AddressRules
 	hosts   []string
 	foreign int
+	pooled  int
 }
 
 func (c *pageConverter) convert(row *table.Row, published site.Time, p *site.Page) (err error) {
@@ -108,6 +112,10 @@ func (c *pageConverter) address(raw string) (string, error) {
 		return "", errors.New("the url is malformed or too long")
 	}
 	page, _, err := c.rules.Canonical(raw)
+	if strings.Contains(page, "/{") { // its title and text would be shown to everyone who shares the pattern
+		c.pooled++
+		return "", skipped("pooled by a pattern")
+	}
 	return page, err
 }
 
