@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/service"
+	"example.com/usher/internal/web/setup"
 )
 
 // importResult adds up the files of events and of form entries: Events, Duplicates and Skipped come to Lines.
@@ -128,5 +129,5 @@ func (a *app) showApply(p printer, setting string, list []string) {
 	for i, item := range list {
 		quoted[i] = strconv.Quote(item)
 	}
-	p.line("    echo %s | %s", shellWord(setting+" = ["+strings.Join(quoted, ", ")+"]"), a.command("settings apply"))
+	p.line("    echo %s | %s", setup.ShellWord(setting+" = ["+strings.Join(quoted, ", ")+"]"), a.command("settings apply"))
 }

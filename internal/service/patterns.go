@@ -32,13 +32,16 @@ type Proposals struct {
 	Addresses  site.AddressSettings `json:"-"`                    // the site's, with all of them made
 }
 
+// Patterns finds the families of addresses that look like each person's own pages. Proposals adds their exceptions.
+func (im *Import) Patterns() []Pattern { return im.patterns.propose() }
+
 // Proposals looks for what seem to be each person's own pages, and for dropped parameters that name pages.
 func (im *Import) Proposals(ctx context.Context) (Proposals, error) {
 	settings, err := im.site.Settings(ctx)
 	if err != nil {
 		return Proposals{}, err
 	}
-	p := Proposals{Patterns: im.patterns.propose(), Addresses: settings.Addresses}
+	p := Proposals{Patterns: im.Patterns(), Addresses: settings.Addresses}
 	for _, report := range im.Reports {
 		for _, parameter := range report.Parameters {
 			if !slices.Contains(p.Addresses.PageParameters, parameter.Name) {
