@@ -82,16 +82,21 @@ func showColumns(p printer, findings []attribute.Finding) {
 }
 
 func showClustering(p printer, r segments.Report) {
-	methods := map[string]string{site.AutoClass: "AutoClass", site.RPCL: "RPCL", segments.ByNavigation: "navigation"}
+	methods := map[string]string{site.AutoClass: "AutoClass", site.RPCL: "RPCL", segments.ByNavigation: "navigation", segments.ByTastes: "tastes"}
 	p.heading("Initial classes, by %s", methods[r.Method])
 	p.paragraph("Why: " + r.MethodWhy + ".")
 	if r.Method == segments.ByNavigation && len(r.Classes) > 1 {
 		p.paragraph("The classes are the kinds of visitor. Each person counts once, in the kind that fits them best; " +
 			"signed-in users may then move by what they read.")
 	}
+	if r.Method == segments.ByTastes {
+		p.paragraph("Each person counts once, in the class likeliest to read their categories, or in the largest if their pages have none. " +
+			"Signed-in users start by their first pages, and may then move.")
+	}
 	for _, notice := range r.Notices {
 		p.paragraph(notice)
 	}
+	showTastes(p, r.Tastes)
 	if len(r.Candidates) == 0 {
 		return
 	}
@@ -115,6 +120,22 @@ func showClustering(p printer, r segments.Report) {
 	rows := [][]string{{"classes", "AutoClass", "RPCL"}}
 	for _, classes := range slices.Sorted(maps.Keys(byCount)) {
 		rows = append(rows, byCount[classes])
+	}
+	p.table("", rows...)
+}
+
+func showTastes(p printer, counts []segments.TasteCount) {
+	if len(counts) < 2 {
+		return
+	}
+	p.heading("Gain in log likelihood a request, on held-out people (higher is better; * was chosen)")
+	rows := [][]string{{"tastes", "gain"}}
+	for _, c := range counts {
+		mark := " "
+		if c.Chosen {
+			mark = "*"
+		}
+		rows = append(rows, []string{strconv.Itoa(c.Classes), fmt.Sprintf("%s %.3f", mark, c.Gain)})
 	}
 	p.table("", rows...)
 }

@@ -101,9 +101,7 @@ func relabel(classOf []int, from, to int) {
 
 const (
 	splitMembers = 2000 // the most that a split is fitted on
-	splitStarts  = 3
-	splitCycles  = 20
-	leastGain    = 0.1 // nats a request; two tastes with nothing in common gain 0.69
+	leastGain    = 0.1  // nats a request; two tastes with nothing in common gain 0.69
 )
 
 // split gives the smaller part of a class a new number, if the class is mixed:
@@ -123,29 +121,11 @@ func (r *Result) split(class, next, leastSize int, rng *rand.Rand) bool {
 	rng.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
 	half := min(len(members)/2, splitMembers)
 	fit, held := members[:half], members[half:2*half]
-	two := c.fitMixture(fit, 2, rng)
-	for range splitStarts - 1 {
-		if other := c.fitMixture(fit, 2, rng); other.logLikelihood(c, fit) > two.logLikelihood(c, fit) {
-			two = other
-		}
-	}
-	requests := 0.0
-	for _, member := range held {
-		for _, n := range c.totals[member] {
-			requests += n
-		}
-	}
-	if two.logLikelihood(c, held)-c.fitMixture(fit, 1, rng).logLikelihood(c, held) < leastGain*requests {
+	two := c.fitTwo(fit, rng)
+	if two.logLikelihood(c, held)-c.fitMixture(fit).logLikelihood(c, held) < leastGain*c.requests(held) {
 		return false
 	}
-	var parts [2][]int
-	for _, member := range members {
-		posterior := slices.Clone(two.logWeights)
-		c.weigh(member, two.tastes, posterior)
-		part := softmax.Best(posterior)
-		parts[part] = append(parts[part], member)
-	}
-	smaller := slices.MinFunc(parts[:], func(a, b []int) int { return len(a) - len(b) })
+	smaller := smallest(two.divide(c, members))
 	if len(smaller) < leastSize {
 		return false
 	}
@@ -153,43 +133,4 @@ func (r *Result) split(class, next, leastSize int, rng *rand.Rand) bool {
 		r.Classes[member] = next
 	}
 	return true
-}
-
-// A mixture explains some members' requests by several tastes.
-type mixture struct {
-	logWeights []float64
-	tastes     Table
-}
-
-func (c *Counts) fitMixture(members []int, parts int, rng *rand.Rand) mixture {
-	m := mixture{logWeights: make([]float64, parts)}
-	posterior := make([]float64, parts)
-	for cycle := range splitCycles {
-		demand, sizes := NewTable(c.topics(), parts), make([]float64, parts)
-		for _, member := range members {
-			if cycle == 0 {
-				clear(posterior)
-				posterior[rng.IntN(parts)] = 1
-			} else {
-				copy(posterior, m.logWeights)
-				c.weigh(member, m.tastes, posterior)
-			}
-			c.share(member, posterior, demand)
-			for part, p := range posterior {
-				sizes[part] += p
-			}
-		}
-		m.tastes = demand.Tastes()
-		for part, size := range sizes {
-			m.logWeights[part] = math.Log((size + 1) / float64(len(members)+parts))
-		}
-	}
-	return m
-}
-
-func (m mixture) logLikelihood(c *Counts, members []int) (sum float64) {
-	for _, member := range members {
-		sum += c.weigh(member, m.tastes, slices.Clone(m.logWeights))
-	}
-	return sum
 }

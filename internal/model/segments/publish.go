@@ -17,7 +17,12 @@ func (t *training) publish() {
 	for i, u := range t.members {
 		t.paint(portraits[t.current[i]], u.past)
 	}
-	clusters := t.paintVisitors(portraits)
+	var clusters []*portrait
+	if t.report.Method == ByTastes {
+		t.paintByTaste(portraits)
+	} else {
+		clusters = t.paintVisitors(portraits)
+	}
 
 	var living []int // the class of each segment
 	for class, p := range portraits {
@@ -47,11 +52,18 @@ func (t *training) publish() {
 			m.ByClass[change.Class] = m.ByClass[change.Other]
 		}
 	}
-	m.ByCluster = m.ByClass
-	if t.report.Method != ByNavigation {
+	switch t.report.Method {
+	case ByNavigation:
+		m.ByCluster = m.ByClass
+	case ByTastes:
+		m.ByCluster, m.Tastes = []int{0}, t.tastes.Only(living)
+	default:
 		m.ByCluster = likestSegments(clusters, ofSegments)
 		if table := demand(ofSegments); sum(table.Values) > 0 {
-			m.Tastes = table.Tastes()
+			m.Tastes.Tastes = table.Tastes()
+			for _, s := range m.Segments {
+				m.Tastes.LogWeights = append(m.Tastes.LogWeights, math.Log1p(float64(s.Size)))
+			}
 		}
 	}
 	t.placeUsers()

@@ -113,7 +113,8 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 	}
 	t.report.Formless = !table.HasGroups()
 	labellings := make([][]int, len(candidates))
-	group, _ := parallel.NewGroup(ctx, runtime.GOMAXPROCS(0))
+	// A server that trains raises GOMAXPROCS, to keep a thread free for requests.
+	group, _ := parallel.NewGroup(ctx, min(runtime.GOMAXPROCS(0), runtime.NumCPU()))
 	for i, c := range candidates {
 		group.Go(func() error {
 			if ctx.Err() == nil {

@@ -8,18 +8,22 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// ByNavigation is the Method where the initial classes are the navigation clusters.
-const ByNavigation = "navigation"
+// The Methods of a site without usable registrations.
+const (
+	ByNavigation = "navigation" // the initial classes are the navigation clusters
+	ByTastes     = "tastes"     // there is one cluster, but people differ in the categories that they read
+)
 
 // A Report says how the segments came about. It holds the paper's tables.
 type Report struct {
 	Users      int                 `json:"users"` // who took part in the rounds
 	Attributes []attribute.Finding `json:"attributes"`
 
-	Method     string      `json:"method"` // site.AutoClass, site.RPCL or ByNavigation
-	MethodWhy  string      `json:"method_why"`
-	Formless   bool        `json:"formless,omitzero"` // the registrations show no real groups, so few classes were taken
-	Candidates []Candidate `json:"candidates"`        // by method, then class count
+	Method     string       `json:"method"` // site.AutoClass, site.RPCL, ByNavigation or ByTastes
+	MethodWhy  string       `json:"method_why"`
+	Formless   bool         `json:"formless,omitzero"` // the registrations show no real groups, so few classes were taken
+	Candidates []Candidate  `json:"candidates"`        // by method, then class count
+	Tastes     []TasteCount `json:"tastes,omitempty"`  // by class count, where tastes were tried
 
 	// Classes are the initial classes, then any that split off. Their order is
 	// that of the rows and columns of each round's Transitions.
@@ -45,6 +49,13 @@ type Candidate struct {
 	Score   float64 `json:"score,omitzero"`   // AutoClass's log marginal likelihood, if newly fitted
 	Refused string  `json:"refused,omitzero"` // why it can't be chosen
 	Best    bool    `json:"best,omitzero"`    // of its method
+	Chosen  bool    `json:"chosen,omitzero"`
+}
+
+// A TasteCount is one number of tastes, as tried on held-out people.
+type TasteCount struct {
+	Classes int     `json:"classes"`
+	Gain    float64 `json:"gain"` // over one taste, in the log likelihood of a later request
 	Chosen  bool    `json:"chosen,omitzero"`
 }
 

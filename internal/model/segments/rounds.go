@@ -36,8 +36,8 @@ func (t *training) holdRounds(ctx context.Context) error {
 	case reclassify.Frozen:
 		r.notice("The %s rule is frozen: it moved almost nobody, so the segments say no more than the initial classes did.", r.Rule)
 	}
-	// Navigation clusters are found afresh by each training, and so split and merge by themselves.
-	if r.Method != ByNavigation && !t.fixedCount() {
+	// Navigation clusters and tastes are found afresh by each training, and so split and merge by themselves.
+	if r.Method != ByNavigation && r.Method != ByTastes && !t.fixedCount() {
 		limits := reclassify.Limits{LeastSize: t.leastSize(len(t.members)), MostClasses: t.Settings.MaxClasses}
 		t.changes = result.Reshape(t.initial, t.classes, limits, seeded(0))
 	}

@@ -4,11 +4,9 @@
 package segments
 
 import (
-	"math"
 	"slices"
 
 	"example.com/usher/internal/mining/reclassify"
-	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -55,9 +53,9 @@ type Model struct {
 	Report   Report
 
 	Classifier Classifier
-	ByClass    []int            // the segment of each initial class
-	ByCluster  []int            // the segment of each navigation cluster
-	Tastes     reclassify.Table // by segment; empty where the clusters are the segments
+	ByClass    []int              // the segment of each initial class
+	ByCluster  []int              // the segment of each navigation cluster
+	Tastes     reclassify.Mixture // by segment; empty where the clusters are the segments
 
 	// Users, in order, are those whom training placed; never visitors.
 	Users            []site.PersonKey
@@ -87,6 +85,7 @@ func (m *Model) OfUser(u site.User) (initial, current int, ok bool) {
 }
 
 // OfCluster returns the segment whose members navigate most like a cluster.
+// Where the segments are tastes, that is the largest.
 func (m *Model) OfCluster(navigationCluster int) (segment int, ok bool) {
 	if navigationCluster < 0 || navigationCluster >= len(m.ByCluster) {
 		return 0, false
@@ -99,22 +98,5 @@ func (m *Model) OfCluster(navigationCluster int) (segment int, ok bool) {
 // cluster. Use OfCluster when ok is false: where the segments are the clusters,
 // or none of the pages has a category.
 func (m *Model) OfCategories(trail site.Trail, topics Topics) (segment int, ok bool) {
-	const latest = 50
-	if m.Tastes.Topics == 0 {
-		return 0, false
-	}
-	var room [maxClasses]float64
-	logs := room[:len(m.Segments)]
-	for _, step := range trail[max(0, len(trail)-latest):] {
-		topics.ofPage(step.Page, func(topic reclassify.Topic) {
-			if int(topic) < m.Tastes.Topics {
-				m.Tastes.AddTo(logs, topic, 1)
-				ok = true
-			}
-		})
-	}
-	for i := range logs {
-		logs[i] += math.Log1p(float64(m.Segments[i].Size))
-	}
-	return softmax.Best(logs), ok
+	return topics.likeliest(m.Tastes, latest(trail))
 }

@@ -206,7 +206,7 @@ func TestWithoutRegistrationsTheClustersAreTheSegments(t *testing.T) {
 	if c := m.Report.Classes[0]; c.Before != m.Segments[0].Size || c.After != c.Before {
 		t.Errorf("%+v is reported for a segment of %d", c, m.Segments[0].Size)
 	}
-	one := train(t, visitorsOnly(100, 1))
+	one := train(t, alike(100))
 	if s := one.Segments; len(s) != 1 || s[0].Name != "Everyone" || s[0].Share != 1 || len(s[0].Categories) == 0 || len(s[0].Pages) == 0 {
 		t.Errorf("one cluster gives %+v", s)
 	}

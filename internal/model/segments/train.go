@@ -34,12 +34,13 @@ type training struct {
 	report  *Report
 	lineage lineage
 
-	schema           attribute.Schema // of the users' points
-	members          []user           // who take part in the rounds
-	others           []user           // who can't be given an initial class
-	classes          int              // how many there are, counting any that ended
-	initial, current []int            // each member's class
-	ends             []site.Time      // of the periods
+	schema           attribute.Schema   // of the users' points
+	tastes           reclassify.Mixture // of the classes, where they were found by it
+	members          []user             // who take part in the rounds
+	others           []user             // who can't be given an initial class
+	classes          int                // how many there are, counting any that ended
+	initial, current []int              // each member's class
+	ends             []site.Time        // of the periods
 	rounds           []reclassify.Round
 	changes          []reclassify.Change
 }
@@ -53,6 +54,9 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	users := t.users()
 	if err := t.clusterRegistrations(ctx, users); err != nil {
 		return nil, err
+	}
+	if t.report.Method == ByNavigation && t.Navigation.Clusters == 1 {
+		t.startFromTastes(users)
 	}
 	if t.report.Method == ByNavigation {
 		t.startFromClusters(users)

@@ -85,8 +85,11 @@ func (segmentsView) Contrast(trait string) [2]string {
 
 // Method says how the initial classes were found, and why so.
 func (v segmentsView) Method() string {
-	if v.Report.Method == segments.ByNavigation {
+	switch v.Report.Method {
+	case segments.ByNavigation:
 		return "They are the navigation clusters, since " + v.Report.MethodWhy + "."
+	case segments.ByTastes:
+		return "They are tastes in content categories, since " + v.Report.MethodWhy + "."
 	}
 	return methodName(v.Report.Method) + " clustered the registrations: " + v.Report.MethodWhy + "."
 }
