@@ -19,9 +19,9 @@ type Fit struct {
 // limits.MostClasses, or when a further class would leave one too small. The
 // cost is O(counts × classes²).
 //
-// Both logs have two periods: the earlier and the later part of each person's
-// reading. A mixture is scored by how it predicts the later part from the
-// earlier for the held people. Their plain likelihood would also reward classes
+// Both logs have two periods: each holds half of every person's
+// reading. A mixture is scored by how it predicts the second half from the
+// first for the held people. Their plain likelihood would also reward classes
 // that only know which categories one page has.
 func Discover(fitted, held *Log, limits Limits, rng *rand.Rand) []Fit {
 	c, everyone := fitted.countsOf(2), fitted.everyone()
@@ -72,25 +72,25 @@ func (c *Counts) grow(groups [][]int, leastSize int, rng *rand.Rand) (Mixture, [
 	return Mixture{}, nil
 }
 
-// A forecast tests mixtures on people's later requests.
+// A forecast tests mixtures on the second half of people's requests.
 type forecast struct {
-	people       []int
-	earlier, all *Counts
-	baseline     Mixture
+	people     []int
+	first, all *Counts
+	baseline   Mixture
 }
 
 func (f forecast) score(m Mixture) Fit {
-	later := f.all.requests(f.people) - f.earlier.requests(f.people)
+	second := f.all.requests(f.people) - f.first.requests(f.people)
 	var sum, squares float64
 	for person := range slices.Chunk(f.people, 1) {
 		gain := f.logLikelihood(m, person) - f.logLikelihood(f.baseline, person)
 		sum, squares = sum+gain, squares+gain*gain
 	}
 	spread := math.Sqrt(max(0, squares-ratio(sum*sum, float64(len(f.people)))))
-	return Fit{m, ratio(sum, later), ratio(spread, later)}
+	return Fit{m, ratio(sum, second), ratio(spread, second)}
 }
 
-// logLikelihood is that of the later requests, given the earlier.
+// logLikelihood is that of the second half, given the first.
 func (f forecast) logLikelihood(m Mixture, people []int) float64 {
-	return m.logLikelihood(f.all, people) - m.logLikelihood(f.earlier, people)
+	return m.logLikelihood(f.all, people) - m.logLikelihood(f.first, people)
 }

@@ -55,7 +55,7 @@ type Candidate struct {
 // A TasteCount is one number of tastes, as tried on held-out people.
 type TasteCount struct {
 	Classes int     `json:"classes"`
-	Gain    float64 `json:"gain"` // over one taste, in the log likelihood of a later request
+	Gain    float64 `json:"gain"` // over one taste, in the log likelihood of a request
 	Chosen  bool    `json:"chosen,omitzero"`
 }
 

@@ -25,7 +25,7 @@ const (
 	// Tastes are real if they gain so many nats a request, and so many standard errors.
 	leastTasteGain, leastTasteErrors = 0.02, 3
 	// A further taste nearly always gains a little, so one within this share of the best gain is as good.
-	tasteTie = 0.1
+	tasteTie = 0.05
 )
 
 // startFromTastes makes tastes in categories the initial classes, or reports why there are none.
@@ -76,7 +76,8 @@ func (t *training) enrol(users []user) {
 	}
 }
 
-// sampleReaders logs the earlier and the later half of some people's views.
+// sampleReaders deals some people's views alternately into two periods, so that
+// both cover the same time: what everyone reads drifts as the site changes.
 // Who is held out goes by their key, so that it stays so in the next training.
 func (t *training) sampleReaders() (fitted, held *reclassify.Log) {
 	fitted, held = reclassify.NewLog(len(t.Topics.Names), 2), reclassify.NewLog(len(t.Topics.Names), 2)
@@ -103,7 +104,7 @@ func (t *training) sampleReaders() (fitted, held *reclassify.Log) {
 		}
 		for view, page := range pages {
 			t.Topics.ofPage(page, func(topic reclassify.Topic) {
-				requests = append(requests, reclassify.Request{Topic: topic, Period: int32(2 * view / len(pages))})
+				requests = append(requests, reclassify.Request{Topic: topic, Period: int32(view % 2)})
 			})
 		}
 		if room -= len(requests); person.Key%3 == 0 {
@@ -126,7 +127,7 @@ func (t *training) countTastes(fits []reclassify.Fit) (classes int, why string) 
 		classes = min(asked, len(fits))
 		return classes, fmt.Sprintf("the settings ask for at least %d classes, and %d were found", asked, classes)
 	}
-	return classes, fmt.Sprintf("%d tastes are the fewest that predict held-out people's later reading within %g%% of the best gain", classes, 100*tasteTie)
+	return classes, fmt.Sprintf("%d tastes are the fewest that predict held-out people's reading within %g%% of the best gain", classes, 100*tasteTie)
 }
 
 // paintByTaste adds those who are not members to their classes' portraits. A sample

@@ -97,7 +97,7 @@ func TestTastesHaveRoundsAndKeepTheirIDs(t *testing.T) {
 	m := train(t, a.Input)
 	_, current := a.Placed(m)
 	if right := simulate.Right(a.Truth, current); m.Report.Method != segments.ByTastes || len(m.Report.Rounds) != 4 || right < 0.9 {
-		t.Fatalf("%s, with %d rounds, gets %.3f right", m.Report.Method, len(m.Report.Rounds), right)
+		t.Fatalf("%s, with %d rounds, gets %.3f right: %+v", m.Report.Method, len(m.Report.Rounds), right, m.Report.Tastes)
 	}
 	next := unregistered(2, 1200)
 	next.Lineage = m.Lineage()
