@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"example.com/usher/internal/site"
 )
@@ -36,6 +37,9 @@ func preparePage(p *site.Page, rules *site.AddressRules) (err error) {
 	elsewhere := site.OriginOf(p.URL) != "" && len(rules.Hosts()) > 0 && rules.Local(p.URL, "") == ""
 	if !elsewhere {
 		p.URL, _, err = rules.Canonical(p.URL)
+	}
+	if strings.Contains(p.URL, "/{") {
+		return site.Errorf(site.ErrInvalid, "an address pattern pools its url as %s; list the url before that pattern to keep it", p.URL)
 	}
 	return cmp.Or(err, site.CheckText("the url", p.URL, site.MaxAddressBytes), site.CheckText("the image", p.Image, site.MaxAddressBytes))
 }

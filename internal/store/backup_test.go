@@ -27,7 +27,7 @@ func fill(t *testing.T, s *Site) {
 	post(t, s, visit("v", "", 1, "/b"))
 	check(s.TrimForms(ctx, func(string) int { return 1 }))
 	check(s.Erase(ctx, site.Person{User: "erased"}))
-	must(s.PutUsers(ctx, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
+	must(putUsers(ctx, s, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
 	must(s.PutPages(ctx, []site.Page{{URL: "/a", Title: "A"}}))
 	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
 	check(s.AddKey(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))

@@ -25,7 +25,7 @@ func erasureIsWholeAndLasts(t *testing.T, dsn string) {
 	importFile(t, s, file...)
 	sealAll(t, s)
 	post(t, s, visit("w", "", 6, "/phone"), visit("w", "ann", 7, "/fresh"), visit("x", "", 8, "/stranger"))
-	must(s.PutUsers(ctx, users, true))
+	must(putUsers(ctx, s, users, true))
 	must(s.ClaimMail(ctx, "news", "ann"))
 	d := must(other.Dossier(ctx, site.Person{User: "ann"}))
 	equal(t, "the dossier", fmt.Sprintln(pagesOf(d.Events), d.User.Email, len(d.Links), d.Forms[0].Values, d.Mailings),
@@ -41,7 +41,7 @@ func erasureIsWholeAndLasts(t *testing.T, dsn string) {
 	equal(t, "the events since", pagesOf(events), "/stranger")
 	check(running.Flush(ctx))
 	equal(t, "the counts of the import that was running", fmt.Sprint(running.Counts()), "0 2 5")
-	equal(t, "users changed by the old file", must(other.PutUsers(ctx, users, true)), 0)
+	equal(t, "users changed by the old file", must(putUsers(ctx, other, users, true)), 0)
 	equal(t, "the dossier", must(other.Dossier(ctx, site.Person{Visitor: "v", User: "ann"})), Dossier{Links: site.Links{}})
 	left := everything(t, other)
 	equal(t, "what is left", pagesOf(left), "/bob /namesake /stranger")
@@ -51,7 +51,7 @@ func erasureIsWholeAndLasts(t *testing.T, dsn string) {
 	ahead.Time++
 	importFile(t, other, ahead)
 	equal(t, "new activity", trail(t, s, "", "ann"), "/posted /ahead")
-	equal(t, "a new registration", must(other.PutUsers(ctx, users, false)), 1)
+	equal(t, "a new registration", must(putUsers(ctx, other, users, false)), 1)
 
 	check(s.Erase(ctx, site.Person{Visitor: "x"}))
 	equal(t, "an erased visitor", trail(t, other, "x", ""), "")
@@ -78,7 +78,7 @@ func TestErasureLeavesNoByte(t *testing.T) {
 			users = append(users, site.User{ID: user, Email: fmt.Sprintf("mail-%03d@example.com", n)})
 		}
 		post(t, server, events...)
-		must(server.PutUsers(ctx, users, false))
+		must(putUsers(ctx, server, users, false))
 		if round == 4 {
 			sealAll(t, server)
 		}

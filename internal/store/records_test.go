@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -108,8 +109,8 @@ func pagesChangeByRevision(t *testing.T, dsn string) {
 func importsRespectUsers(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	file := []site.User{{ID: "b", Email: "b@example.com", Lists: []string{"news"}}, {ID: "2020-01-02", Attributes: site.Attributes{"age": "40"}}}
-	equal(t, "new users", must(s.PutUsers(ctx, file, true)), 2)
-	equal(t, "equal users", must(s.PutUsers(ctx, file, true)), 0)
+	equal(t, "new users", must(putUsers(ctx, s, file, true)), 2)
+	equal(t, "equal users", must(putUsers(ctx, s, file, true)), 0)
 	_, err := s.User(ctx, "c")
 	isError(t, "an unknown user", err, site.ErrNotFound)
 	isError(t, "unsubscribing an unknown user", s.Unsubscribe(ctx, "c"), site.ErrNotFound)
@@ -118,14 +119,14 @@ func importsRespectUsers(t *testing.T, dsn string) {
 	answered := must(s.User(ctx, "b"))
 	equal(t, "lists", answered.Lists, nil)
 	answered.Interests = site.Interests{"Savings": 1}
-	must(s.PutUsers(ctx, []site.User{answered}, false))
-	equal(t, "users changed by the old file", must(s.PutUsers(ctx, file, true)), 0)
+	must(putUsers(ctx, s, []site.User{answered}, false))
+	equal(t, "users changed by the old file", must(putUsers(ctx, s, file, true)), 0)
 	var changed []site.User
 	equal(t, "the revision", must(s.Users(ctx, 1, func(u site.User) error { changed = append(changed, u); return nil })), 3)
 	equal(t, "changed users", changed, []site.User{answered})
 
-	must(s.PutUsers(ctx, file[:1], false))
-	must(s.PutUsers(ctx, file, true))
+	must(putUsers(ctx, s, file[:1], false))
+	must(putUsers(ctx, s, file, true))
 	equal(t, "the user who subscribed again", must(s.User(ctx, "b")), file[0])
 }
 
@@ -174,4 +175,13 @@ func notesAndMailAreTakenOnce(t *testing.T, dsn string) {
 	equal(t, "a claim after release", must(b.ClaimMail(ctx, "news 1", "u")), true)
 	check(a.Erase(ctx, site.Person{User: "u"}))
 	equal(t, "a claim after erasure", must(b.ClaimMail(ctx, "news 2", "u")), false)
+}
+
+// putUsers replaces each registration whole. Outside an import, its lists count as just chosen.
+func putUsers(ctx context.Context, s *Site, users []site.User, imported bool) (changed int, err error) {
+	changes := make([]UserChange, len(users))
+	for i, user := range users {
+		changes[i] = UserChange{ID: user.ID, Apply: func(u *site.User) { *u = user }, OptIn: !imported}
+	}
+	return s.UpdateUsers(ctx, changes, imported)
 }

@@ -25,15 +25,6 @@ type UserChange struct {
 	OptIn bool
 }
 
-// PutUsers is UpdateUsers with changes that replace each registration whole.
-func (s *Site) PutUsers(ctx context.Context, users []site.User, imported bool) (changed int, err error) {
-	changes := make([]UserChange, len(users))
-	for i, user := range users {
-		changes[i] = UserChange{user.ID, func(u *site.User) { *u = user }, !imported}
-	}
-	return s.UpdateUsers(ctx, changes, imported)
-}
-
 // UpdateUsers reads, changes and writes each user in one transaction, and counts
 // those that changed. Of several changes to one user, the last is made. An import
 // must not undo what people did themselves: it leaves out whoever was erased,
