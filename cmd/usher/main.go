@@ -1,4 +1,4 @@
-// Usher is a self-hosted personalization engine for web sites.
+// Usher learns from a web site's traffic, and adapts the site to each visitor.
 package main
 
 import (

@@ -19,7 +19,7 @@ type Receipt struct {
 }
 
 // Record stores a batch of events, whole or not at all. When it returns nil
-// they are on disk, and this node's next answer knows them. It changes events.
+// they are on disk, and counted in this node's answers. It changes events.
 func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error) {
 	if len(events) > site.MaxBatchEvents {
 		return Receipt{}, site.Errorf(site.ErrInvalid, "the batch has %d events; the limit is %d", len(events), site.MaxBatchEvents)

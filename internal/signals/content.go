@@ -1,6 +1,6 @@
 // Package signals holds a site's live counts, and draws from them the pages
-// that may come next and the evidence for each. The counts change only by
-// observing an event, in training and in serving alike.
+// that may come next and the evidence for each. Training and serving feed
+// events to the same code, and nothing else changes the counts.
 package signals
 
 import "example.com/usher/internal/site"

@@ -41,7 +41,7 @@ func (t Trail) Extend(at Time, page, referrer PageID) Trail {
 		return t
 	}
 	step.From = last.Page
-	// The back button leaves no log line, but the next referrer gives it away.
+	// Going back is not logged, but the next referrer gives it away.
 	if referrer != NoPage && referrer != page && referrer != last.Page {
 		for _, earlier := range slices.Backward(t[max(0, len(t)-backSteps):]) {
 			if earlier.Page == referrer {

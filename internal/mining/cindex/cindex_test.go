@@ -12,7 +12,6 @@ import (
 	"example.com/usher/internal/mining/mixed/mixedtest"
 )
 
-// R's clusterCrit gives the same.
 func TestWorkedExample(t *testing.T) {
 	table := mixed.Table{Numbers: 2}
 	for _, p := range [][]float64{{0, 0}, {1, 0}, {0, 2}, {4, 4}, {5, 4}, {2, 2}, {9, 1}, {8, 0}} {

@@ -1,5 +1,5 @@
 // Package markov fits a mixture of first-order Markov chains to people's moves,
-// after Cadez, Gaffney and Smyth (2000) as used by Cesario, Folino and Ortale (2004).
+// after Cadez, Gaffney and Smyth (2000) as used by Cesario et al. (2004).
 //
 // Only the moves that were seen are stored, and the clusters differ only in those.
 // Each cluster's row is shrunk toward the row of all clusters together, and that

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// The C index tends to keep falling as classes are added, so one that is
+	// More classes nearly always lower the C index a little, so one that is
 	// within this of the least is as good.
 	nearTie = 0.01
 	// Where users form no clear groups, quite different clusterings score alike.

@@ -14,7 +14,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Credentials may stand in a body, because a browser's beacon can't set headers.
+// Credentials may stand in a body, for sendBeacon and to spare a preflight.
 type Credentials struct {
 	Key   string `json:"key,omitzero" doc:"A public key, where no Authorization header can be sent."`
 	Token string `json:"token,omitzero" doc:"A user's token, beside the key."`
