@@ -44,7 +44,7 @@ func (r *readFlags) addLogFlags(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringVar(&r.LogFormat, "log-format", "", "the server's own LogFormat or log_format `string`, if the log is not recognized")
 	flags.StringVar(&r.Host, "host", "", "the virtual `host` to take from a log that has several")
-	flags.BoolVar(&r.Insist, "insist", false, "take a log that shows a proxy's address in place of the visitors'")
+	flags.BoolVar(&r.Insist, "insist", false, "take a log that shows a proxy's address in place of the visitors', or replace much with little")
 	flags.StringVar(&r.timezone, "timezone", "UTC", "the `zone` of times written without one, as in Europe/Rome")
 }
 

@@ -74,6 +74,23 @@ func (im *Import) checkFitToReplace(r FileReport) error {
 	return nil
 }
 
+// checkGaps refuses files whose period a stray line has stretched over days that hold more than they do.
+func (im *Import) checkGaps(ctx context.Context, files []FileReport) error {
+	if im.options.Insist {
+		return nil
+	}
+	read := 0
+	for _, file := range files {
+		read += file.Events + file.Duplicates
+	}
+	unmatched, err := im.replacement.Unmatched(ctx)
+	if err == nil && unmatched > read {
+		return site.Errorf(site.ErrInvalid, "the files have %d events, but their period takes in %d earlier ones on days for which they have none. "+
+			"Look for a misdated line, or name those days' files too. To remove those events, add --insist", read, unmatched)
+	}
+	return err
+}
+
 // Replace calls read, and puts the files of events and form entries that it gives
 // to im in the place of what earlier imports stored of the same kinds and periods.
 // It counts what it removed. If read fails, what those files stored is taken back.
@@ -82,7 +99,9 @@ func (im *Import) Replace(ctx context.Context, read func() error) (removed int, 
 		return 0, err
 	}
 	replacement, before := im.replacement, len(im.Reports)
-	err = read()
+	if err = read(); err == nil {
+		err = im.checkGaps(ctx, im.Reports[before:])
+	}
 	if im.replacement = nil; err == nil {
 		return replacement.Finish(ctx)
 	}

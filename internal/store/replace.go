@@ -67,19 +67,48 @@ func (r *Replacement) Include(earlier Footprint) { r.earlier = append(r.earlier,
 
 // Finish removes the old events and form entries of the files' kinds and periods, and counts them.
 func (r *Replacement) Finish(ctx context.Context) (removed int, err error) {
+	return r.remove(ctx, r.holdsOld, r.due())
+}
+
+// Unmatched counts what Finish would remove from days on which the files have
+// nothing of that kind, and which no earlier import of the same files stored.
+func (r *Replacement) Unmatched(ctx context.Context) (count int, err error) {
+	days := coverage{}
+	for _, file := range r.files {
+		for kind, own := range file {
+			if days[kind] == nil {
+				days[kind] = map[site.Time]period{}
+			}
+			maps.Copy(days[kind], own)
+		}
+	}
+	due := r.due()
+	_, err = r.remove(ctx, r.holdsOld, func(e *site.Event) bool {
+		if _, matched := days[kindOf(e)][e.Time/site.Day]; !matched && due(e) && !r.earlier.has(e.Position) {
+			count++
+		}
+		return false // so it only looks
+	})
+	return count, err
+}
+
+func (r *Replacement) holdsOld(h *header) bool { return h.first <= r.start }
+
+// due returns the test for what the files replace.
+func (r *Replacement) due() func(*site.Event) bool {
 	periods := map[eventKind][]period{}
 	for _, file := range r.files {
 		for kind, days := range file {
 			periods[kind] = append(periods[kind], periodsOf(days)...)
 		}
 	}
-	return r.remove(ctx, func(h *header) bool { return h.first <= r.start }, func(e *site.Event) bool {
+	return func(e *site.Event) bool {
 		// An old form entry that a file has too is not stored anew, so that one that was forgotten stays so.
 		if e.Position > r.start || e.Type == site.Form && r.claimed(e.Position) {
 			return false
 		}
 		return r.earlier.has(e.Position) || slices.ContainsFunc(periods[kindOf(e)], func(p period) bool { return p.oldest <= e.Time && e.Time <= p.newest })
-	})
+	}
 }
 
 // Undo removes what the files have stored, in place of Finish.
