@@ -130,7 +130,7 @@ func (a *app) prepareServer(ctx context.Context, s *service.Service, f *serveFla
 			return o, nil, err
 		}
 		o.Site = own
-		o.PublicKey, err = own.PublicKey(ctx)
+		_, err = own.PublicKey(ctx) // so that the tag has one
 	}
 	return o, own, err
 }

@@ -57,3 +57,13 @@ func (s *Site) PublicKey(ctx context.Context) (string, error) {
 	}
 	return s.CreateKey(ctx, site.PublicKey)
 }
+
+// TagKey is the oldest public key in use, from memory, or "" for none. The site must be loaded.
+func (s *Site) TagKey() string {
+	for _, key := range s.view.Load().keys {
+		if key.Kind == site.PublicKey {
+			return key.Text
+		}
+	}
+	return ""
+}

@@ -37,6 +37,11 @@ func newProxy(s *service.Service, o Options) http.Handler {
 		Rate: func(probability float64) engine.Level {
 			return engine.LevelOf(probability, o.Site.Engine().Settings.Navigation)
 		},
-		TagLine: func() string { return setup.TagLine(ProxyPrefix, o.PublicKey) },
+		TagLine: func() string {
+			if key := o.Site.TagKey(); key != "" {
+				return setup.TagLine(ProxyPrefix, key)
+			}
+			return ""
+		},
 	})
 }

@@ -29,10 +29,9 @@ const ProxyPrefix = "/_usher"
 // Options say what a server does beside the API.
 type Options struct {
 	Role service.Role
-	// With an Origin, the server is a proxy for Site, whose tag has PublicKey.
-	Origin    *url.URL
-	Site      *service.Site
-	PublicKey string
+	// With an Origin, the server is a proxy for Site.
+	Origin *url.URL
+	Site   *service.Site
 }
 
 // New returns the handler for a service. Call it once for each.
