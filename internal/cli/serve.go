@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -88,8 +89,8 @@ func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) erro
 	return nil // a signal came while it was loading
 }
 
-// onceLoaded has requests wait for the models, except the health checks: a
-// supervisor would take a node that is slow to load for dead.
+// onceLoaded has Usher's own routes wait for the models, except the health checks: a
+// supervisor would take a node that is slow to load for dead. A proxied site never waits.
 func onceLoaded(loaded <-chan struct{}, handler http.Handler, o web.Options) http.HandlerFunc {
 	prefix := ""
 	if o.Origin != nil && o.Role != service.TrainOnly {
@@ -97,7 +98,7 @@ func onceLoaded(loaded <-chan struct{}, handler http.Handler, o web.Options) htt
 	}
 	checks := []string{prefix + "/healthz", prefix + "/readyz"}
 	return func(w http.ResponseWriter, r *http.Request) {
-		if !slices.Contains(checks, r.URL.Path) {
+		if strings.HasPrefix(r.URL.Path, prefix+"/") && !slices.Contains(checks, r.URL.Path) {
 			select {
 			case <-loaded:
 			case <-r.Context().Done():

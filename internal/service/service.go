@@ -93,7 +93,7 @@ func (s *Service) Sites() []*Site {
 	defer s.mu.Unlock()
 	var sites []*Site
 	for _, name := range slices.Sorted(maps.Keys(s.sites)) {
-		if s.sites[name].view.Load() != nil {
+		if s.sites[name].Loaded() {
 			sites = append(sites, s.sites[name])
 		}
 	}

@@ -51,6 +51,9 @@ func newSite(s *Service, stored *store.Site) *Site {
 // Name is the site's name in the database.
 func (s *Site) Name() string { return s.store.Name() }
 
+// Loaded reports whether the site can answer yet.
+func (s *Site) Loaded() bool { return s.view.Load() != nil }
+
 // Engine is what answers for the site at this moment. The site must be loaded.
 func (s *Site) Engine() *engine.Engine { return s.view.Load().engine }
 
