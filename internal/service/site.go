@@ -54,6 +54,12 @@ func (s *Site) Name() string { return s.store.Name() }
 // Loaded reports whether the site can answer yet.
 func (s *Site) Loaded() bool { return s.view.Load() != nil }
 
+// Blank reports whether the site has only its name: no data, key or setting. The site must be loaded.
+func (s *Site) Blank() bool {
+	state := s.view.Load().state
+	return state.Position == 0 && max(state.Pages, state.Users, state.Keys, state.Settings) == 0
+}
+
 // Engine is what answers for the site at this moment. The site must be loaded.
 func (s *Site) Engine() *engine.Engine { return s.view.Load().engine }
 

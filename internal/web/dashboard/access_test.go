@@ -42,6 +42,28 @@ func TestALinkSurvivesPreviewsAndOpensEverySiteOnce(t *testing.T) {
 	newOwner(t, s.URL).post("sign-in", "credential", once).is(http.StatusUnauthorized, "has been used")
 }
 
+func TestTheSwitchLeavesOutBlankSitesThatNobodyAskedFor(t *testing.T) {
+	node, err := service.Open(t.Context(), storetest.SQLite(t), service.Options{})
+	webtest.Must(t, err)
+	defer node.Close()
+	server := httptest.NewServer(web.New(node, web.Options{}))
+	defer server.Close()
+	sites := map[string]*service.Site{}
+	for _, name := range []string{"default", "shop", "new"} {
+		sites[name], err = node.Site(t.Context(), name)
+		webtest.Must(t, err)
+	}
+	webtest.Must(t, node.Load(t.Context()))
+
+	o := signIn(t, server.URL, link(t, sites["default"], server.URL))
+	o.get("../../").shows("Overview · default").hides(`href="../shop/`)
+	_, err = sites["shop"].PublicKey(t.Context())
+	webtest.Must(t, err)
+	o.get("../../").shows("Overview · shop").hides(`href="../default/`, `href="../new/`)
+	o.get("../default/overview").shows(`href="../default/`, `href="../shop/`)
+	signIn(t, server.URL, link(t, sites["new"], server.URL)).get("../shop/overview").shows(`href="../new/`).hides(`href="../default/`)
+}
+
 func TestAKeyOpensItsOwnSiteUntilItIsRevoked(t *testing.T) {
 	s := webtest.Start(t)
 	other := s.AddSite(t, "elsewhere")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/engine"
@@ -14,6 +15,9 @@ import (
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/setup"
 )
+
+// defaultSite is the one that a command without --site is about.
+const defaultSite = "default"
 
 // A call is one request while it is being answered. Each view embeds it, so
 // templates see what it exports.
@@ -145,10 +149,19 @@ func (c *call) Root() string {
 	return "./" + strings.Repeat("../", strings.Count(strings.TrimPrefix(c.r.URL.EscapedPath(), Path), "/"))
 }
 
+// OfferedSites leaves out of the switch the blank sites that nobody asked for,
+// such as the default one that a server makes beside those with names.
+func (c *call) OfferedSites() []*service.Site {
+	return slices.DeleteFunc(slices.Clone(c.Session.Sites), func(s *service.Site) bool {
+		askedFor := s == c.Site || s == c.Session.Home && s.Name() != defaultSite
+		return s.Blank() && !askedFor
+	})
+}
+
 // Command writes a command line for this site.
 func (c *call) Command(words string) string {
 	name := c.Site.Name()
-	if name == "default" {
+	if name == defaultSite {
 		return "usher " + words
 	}
 	return "usher " + words + " --site " + setup.ShellWord(name)

@@ -93,7 +93,10 @@ func onSite(next handler) handler {
 
 // enter opens the session's own site, unless only another has something to show.
 func enter(c *call) error {
-	sites := append([]*service.Site{c.Session.Home}, c.Session.Sites...)
+	sites := c.OfferedSites()
+	if len(sites) == 0 || slices.Contains(sites, c.Session.Home) {
+		sites = slices.Insert(sites, 0, c.Session.Home)
+	}
 	first := max(0, slices.IndexFunc(sites, func(s *service.Site) bool { return s.Engine().Model.Version > 0 }))
 	redirect(c.w, "sites/"+url.PathEscape(sites[first].Name())+"/overview")
 	return nil
