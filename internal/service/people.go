@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/forms"
@@ -15,14 +16,16 @@ type Member struct {
 	Segment *engine.Segment `json:"segment,omitzero"`
 }
 
-// Member returns a registered user.
+// Member returns a registered user. One who asks with their own token exists, so they may have an empty registration.
 func (c Caller) Member(ctx context.Context, id string) (Member, error) {
 	id, err := c.user(id)
 	if err != nil {
 		return Member{}, err
 	}
 	user, err := c.Site.store.User(ctx, id)
-	if err != nil {
+	if errors.Is(err, site.ErrNotFound) && c.User == id {
+		user = site.User{ID: id}
+	} else if err != nil {
 		return Member{}, err
 	}
 	profile := c.Site.profile(ctx, site.Person{User: id})

@@ -1,10 +1,12 @@
 package service_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"sync"
 	"testing"
+	"time"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
@@ -27,5 +29,15 @@ func TestChangesToOneUserAllCount(t *testing.T) {
 	callers.Wait()
 	if got, err := s.AsOwner().Member(ctx, "u"); err != nil || !maps.Equal(got.Attributes, want) {
 		t.Errorf("got %v, %v", got.Attributes, err)
+	}
+}
+
+func TestASignedInUserNeedsNoRegistration(t *testing.T) {
+	s := webtest.Start(t)
+	if got := webtest.Decode[site.User](t, s.OK(s.Token("ann", time.Hour), "GET /v1/users/ann", "")); got.ID != "ann" {
+		t.Errorf("got %+v", got)
+	}
+	if _, err := s.AsOwner().Member(t.Context(), "ann"); !errors.Is(err, site.ErrNotFound) {
+		t.Errorf("the owner got %v", err)
 	}
 }
