@@ -141,7 +141,7 @@
    */
   const request = (path, options) =>
     fetch(new URL("v1/" + path, script.src), { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT), ...options })
-      .then((response) => (response.status === 204 || response.status === 404 ? {} : response.ok ? response.json() : undefined))
+      .then((response) => (response.status === 204 ? {} : response.ok ? response.json() : undefined))
       .catch(() => undefined);
 
   /**
