@@ -155,7 +155,8 @@ func TestInFrontOfASite(t *testing.T) {
 	o := signIn(t, base, link(t, own, base))
 	o.get(base + "/").shows("Overview")
 	o.get(base + "/dashboard").shows("Overview")
-	o.post("allow-origin", "origin", "https://Example.com/a/page").shows("https://example.com<", "adds the tag to its pages by itself")
+	o.post("allow-origin", "origin", "https://Example.com/a/page").shows("https://example.com<", "create a public key")
+	o.post("create-key", "kind", "public").shows("adds the tag to its pages by itself.")
 	o.get("/dashboard/").shows("the site got []")
 	o.post("../../sign-out").asksToSignIn()
 }
