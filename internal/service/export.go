@@ -46,8 +46,12 @@ type exported struct {
 
 // ExportEvents writes the site's events as CSV, oldest first. Form entries are not among them.
 func (s *Site) ExportEvents(ctx context.Context, w io.Writer) error {
-	texts := site.NewPageIndex()
-	var events []exported
+	state, err := s.store.State(ctx)
+	if err != nil {
+		return err
+	}
+	const mostReserved = 16 << 20 // the position also counts events that have expired
+	texts, events := site.NewPageIndex(), make([]exported, 0, min(state.Position, mostReserved))
 	if _, err := s.store.Scan(ctx, func(batch []site.Event) error {
 		for _, e := range batch {
 			if e.Type != site.Mark {

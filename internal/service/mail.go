@@ -14,10 +14,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-const (
-	reportedFailures = 20
-	mailSlot         = "mail"
-)
+const reportedFailures = 20
 
 // MailOptions say what to mail.
 type MailOptions struct {
@@ -143,7 +140,7 @@ func (m *mailing) serve(ctx context.Context, id string) error {
 func (m *mailing) noteMailed(ctx context.Context, user string, items []engine.Recommendation) error {
 	events := make([]site.Event, len(items))
 	for i, item := range items {
-		events[i] = site.Event{Time: m.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: item.Page, Name: mailSlot}
+		events[i] = site.Event{Time: m.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: item.Page, Name: site.MailSlot}
 	}
 	_, err := m.site.store.Append(ctx, events)
 	return err
@@ -153,7 +150,7 @@ func (m *mailing) noteMailed(ctx context.Context, user string, items []engine.Re
 func (m *mailing) mailedBefore(ctx context.Context, user string) (pages []engine.View, err error) {
 	stored, err := m.site.store.Person(ctx, site.Person{User: user})
 	for _, e := range stored.Events {
-		if e.Type == site.Impression && e.Name == mailSlot && m.now-e.Time >= resumeWithin {
+		if e.Type == site.Impression && e.Name == site.MailSlot && m.now-e.Time >= resumeWithin {
 			pages = append(pages, engine.View{Page: e.Page})
 		}
 	}

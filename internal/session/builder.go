@@ -46,6 +46,9 @@ func NewBuilder(catalogue []string, links site.Links) *Builder {
 
 // Add takes one event, and keeps no reference to it.
 func (b *Builder) Add(e *site.Event) {
+	if e.Type == site.Impression && e.Name == site.MailSlot {
+		return // clicks in mail are not known, so it would look like a slot that nobody uses
+	}
 	r := record{time: e.Time, page: number(b.pages, e.Page), order: uint32(e.Position), kind: e.Type, source: e.Source}
 	if e.Type == site.View {
 		r.referrer = number(b.pages, e.Referrer)

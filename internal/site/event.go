@@ -20,6 +20,9 @@ type Event struct {
 	Values   Values // a form's
 }
 
+// MailSlot names the impressions that stand for the pages of a mail.
+const MailSlot = "mail"
+
 // A Position counts a site's events in the order in which they were committed.
 type Position int64
 

@@ -50,14 +50,17 @@ func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []si
 // onward lists where the ranking's person would go from a page: by their own
 // moves, shrunk toward their clusters' chains. A page may be listed more than once.
 func (m *Model) onward(counts *signals.Counts, r *Ranking, from site.PageID) (pages []site.ScoredPage) {
-	const prior = 3 // moves' worth of the chains
+	const prior = 3   // moves' worth of the chains
+	const rare = 0.02 // a move with a smaller share is most of the work, and leads to no shortcut
 	known, lifts := m.Mixture.Predict(int32(from), r.belief, nil)
 	var sum float32
 	counts.Successors(from, func(to site.PageID, share float32) {
 		if i, ok := slices.BinarySearch(known, int32(to)); ok {
 			share *= lifts[i]
 		}
-		pages, sum = append(pages, site.ScoredPage{Page: to, Score: share}), sum+share
+		if sum += share; share >= rare {
+			pages = append(pages, site.ScoredPage{Page: to, Score: share})
+		}
 	})
 	for i := range pages {
 		pages[i].Score *= prior / sum

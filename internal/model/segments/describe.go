@@ -21,7 +21,7 @@ const (
 
 // A trait is something that sets a segment apart.
 type trait struct {
-	label    string // for a name
+	label    string // for a name, unless it is empty
 	text     string // for a description
 	strength float64
 }
@@ -46,7 +46,7 @@ func (t *training) describe(portraits []*portrait, classes []int) {
 		for _, trait := range slices.Concat(who, what) {
 			s.Traits = append(s.Traits, trait.text)
 		}
-		labels[i] = nameParts{what, who}
+		labels[i] = nameParts{slices.DeleteFunc(what, func(t trait) bool { return t.label == "" }), who}
 	}
 	name(segments, labels)
 }
@@ -99,6 +99,9 @@ func (t *training) categoryTraits(p *portrait, requests reclassify.Table) (trait
 			usual += sum(requests.Row(reclassify.TopicOf(category, r))) / total
 		}
 		text := fmt.Sprintf("reads %s: %.0f%% of requests", name, 100*shares[category])
+		if shares[category] < min(0.1, slices.Max(shares)/3) {
+			label = "" // a sideline, however telling, would make a misleading name
+		}
 		if requests.Classes == 1 {
 			traits = append(traits, trait{label, text, shares[category]})
 		} else if shares[category] > 1.2*usual {
