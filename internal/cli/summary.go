@@ -28,7 +28,10 @@ func (a *app) showSummary(p printer, s engine.Summary) {
 		p.table("rrl", rows...)
 		showKinds(p, s.Kinds)
 	}
-	showAccuracy(p, s.Accuracy)
+	const telling = 30 // clicks; on fewer, a table of percentages says more than it knows
+	if s.Accuracy.Clicks >= telling {
+		showAccuracy(p, s.Accuracy)
+	}
 	if s.Catalogue > 0 {
 		var names []string
 		for _, category := range s.Categories[:min(len(s.Categories), 12)] {

@@ -42,7 +42,12 @@ func (v *visit) explain(p pick, matches []content.Match) []string {
 	why := v.why(int(p.candidate), navigation.Recommended)
 	if p.match >= 0 {
 		match := matches[p.match]
-		why = append(why, fmt.Sprintf("its text scores %.2f against this page and %.2f against their interests", match.ByPage, match.ByInterest))
+		if match.ByPage > 0 {
+			why = append(why, fmt.Sprintf("its text scores %.2f against this page's", match.ByPage))
+		}
+		if match.ByInterest > 0 {
+			why = append(why, fmt.Sprintf("its text scores %.2f against their interests", match.ByInterest))
+		}
 	}
 	if factor := v.choices.factor(v.Model.Live.Pages.Address(p.page)); factor != 1 {
 		why = append(why, fmt.Sprintf("the owner multiplied its score by %g", factor))

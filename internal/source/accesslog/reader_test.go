@@ -129,7 +129,7 @@ func TestAddresses(t *testing.T) {
 		"asset":             "/a.CSS?v=2 /img/logo.svg /wp-admin/css/forms.css /favicon.ico /f.woff2;jsessionid=1",
 		"download":          "/report.pdf /v1.tar.gz /ads.txt",
 		"feed":              "/feed/ /news/rss /atom.xml /?feed=rss2 /blog?format=atom /tag/go/feed/ /sitemap.xml",
-		"background or API": "/api/v1/users /en/api/cart /wp-json/wp/v2/posts /graphql /data.json /healthz /p?_rsc=1 /.well-known/x /post/embed/",
+		"background or API": "/api/v1/users /en/api/cart /wp-json/wp/v2/posts /graphql /data.json /healthz /p?_rsc=1 /.well-known/x /post/embed/ /usher/dashboard/ /p13n/v1/users/ann/home",
 		"admin or sign-in":  "/wp-login.php /blog/wp-admin/ /admin/users /account/login /users/sign_in /Login.aspx /p?preview=true /?view=login",
 		"mark":              "/robots.txt /.env /app/.git/config /wp-config.php.bak",
 		"not a page":        "* example.org:443",

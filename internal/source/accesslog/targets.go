@@ -63,6 +63,7 @@ var (
 	apiNames        = set(`api _api graphql jsonapi rpc odata`)
 	backgroundNames = set(`wp-json wp-cron wp-includes wp-content wp-comments-post admin-ajax ajax trackback cdn-cgi .well-known _next _nuxt
 		socket.io sockjs signalr`)
+	usherRoutes  = set(`v1 dashboard unsubscribe healthz readyz metrics`)
 	machineNames = set(`health healthz healthcheck health-check livez readyz ping metrics cron nginx_status oembed`)
 )
 
@@ -156,7 +157,7 @@ func judgeParts(parts []string, isHTML bool) reason {
 			return feed
 		}
 		return kept
-	case !isHTML && slices.ContainsFunc(parts, func(part string) bool { return backgroundNames[part] }):
+	case !isHTML && (isUshers(parts) || slices.ContainsFunc(parts, func(part string) bool { return backgroundNames[part] })):
 		return background
 	case feedNames[last] || first == "feed" || first == "feeds" || first == "rss":
 		return feed
@@ -170,6 +171,14 @@ func judgeParts(parts []string, isHTML bool) reason {
 		return background
 	}
 	return kept
+}
+
+// isUshers knows Usher's own routes, which a site that passes them on logs too. Some hold a user's id.
+func isUshers(parts []string) bool {
+	if at := slices.Index(parts, "v1"); at >= 1 && at+2 < len(parts) && parts[at+1] == "users" {
+		return true // under any prefix
+	}
+	return len(parts) > 1 && (parts[0] == "usher" || parts[0] == "_usher") && usherRoutes[parts[1]]
 }
 
 // judgeQuery finds the parameters that make a page's address ask for something else.
