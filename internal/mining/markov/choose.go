@@ -43,7 +43,7 @@ func Choose(ctx context.Context, people [][]Move, clusters int, seed uint64) (Sh
 	}
 
 	shape.Clusters = 1
-	best, misses := make([]float64, len(t.heldOut)), 0
+	best, misses := make([]float64, t.heldOut), 0
 	for _, clusters := range []int{2, 3, 4, 6, 8, 12} {
 		if misses == 2 || clusters*peoplePerCluster > len(people) {
 			break
@@ -62,34 +62,47 @@ func Choose(ctx context.Context, people [][]Move, clusters int, seed uint64) (Sh
 
 // A trial fits mixtures to most people, and scores them on the rest.
 type trial struct {
-	problem
-	heldOut      [][]Move
-	heldOutMoves int
-	seed         uint64
+	folds                 []fold
+	heldOut, heldOutMoves int
+	seed                  uint64
 }
 
+type fold struct {
+	problem
+	heldOut [][]Move
+}
+
+// newTrial holds everyone out in turn where there are few moves.
 func newTrial(people [][]Move, seed uint64) *trial {
-	t := &trial{seed: seed}
-	var fitted [][]Move
-	for i, moves := range people {
-		if i%heldOutEvery == 0 {
-			t.heldOut, t.heldOutMoves = append(t.heldOut, moves), t.heldOutMoves+len(moves)
-		} else {
-			fitted = append(fitted, moves)
-		}
+	t := &trial{seed: seed, folds: make([]fold, 1)}
+	if countMoves(people) <= fewMoves {
+		t.folds = make([]fold, heldOutEvery)
 	}
-	t.problem = newProblem(fitted)
+	for f := range t.folds {
+		var fitted [][]Move
+		for i, moves := range people {
+			if i%heldOutEvery == f {
+				t.folds[f].heldOut = append(t.folds[f].heldOut, moves)
+				t.heldOut, t.heldOutMoves = t.heldOut+1, t.heldOutMoves+len(moves)
+			} else {
+				fitted = append(fitted, moves)
+			}
+		}
+		t.folds[f].problem = newProblem(fitted)
+	}
 	return t
 }
 
 func (t *trial) score(ctx context.Context, shape Shape) ([]float64, error) {
-	m, err := t.fit(ctx, shape, t.seed)
-	if err != nil {
-		return nil, err
-	}
-	scores := make([]float64, len(t.heldOut))
-	for i, moves := range t.heldOut {
-		scores[i] = m.logLift(moves)
+	scores := make([]float64, 0, t.heldOut)
+	for i := range t.folds {
+		m, err := t.folds[i].fit(ctx, shape, t.seed)
+		if err != nil {
+			return nil, err
+		}
+		for _, moves := range t.folds[i].heldOut {
+			scores = append(scores, m.logLift(moves))
+		}
 	}
 	return scores, nil
 }

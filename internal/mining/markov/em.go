@@ -14,6 +14,9 @@ const (
 	seedingRounds = 15
 	// tolerance is the gain in the objective, for each person, at which EM stops.
 	tolerance = 1e-3
+	// With up to fewMoves, one start or one split of the people decides by luck.
+	fewMoves    = 3000
+	smallStarts = 6
 )
 
 // Fit finds a mixture of the given shape by MAP EM. All of a
@@ -34,8 +37,7 @@ func newProblem(people [][]Move) problem {
 	return problem{newCorpus(people, true), newCorpus(people, false)}
 }
 
-// fit first clusters people by the states they visit. Most moves are rare, so
-// chains started at random would only learn their first members by heart.
+// fit keeps the best of several starts where that costs little.
 func (p problem) fit(ctx context.Context, shape Shape, seed uint64) (*Mixture, error) {
 	people := len(p.moves.people)
 	if people == 0 {
@@ -43,7 +45,35 @@ func (p problem) fit(ctx context.Context, shape Shape, seed uint64) (*Mixture, e
 	}
 	clusters := max(1, min(shape.Clusters, people))
 	random := rand.New(rand.NewPCG(seed, uint64(clusters)))
-	members := make([]float32, people*clusters)
+	starts := 1
+	if countMoves(p.moves.people) <= fewMoves {
+		starts = smallStarts
+	}
+	var best *em
+	for range starts {
+		e, err := p.start(ctx, Shape{clusters, shape.Prior}, random)
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || e.objective > best.objective {
+			best = e
+		}
+	}
+	return best.mixture(), nil
+}
+
+func countMoves[M any](people [][]M) (total int) {
+	for _, moves := range people {
+		total += len(moves)
+	}
+	return total
+}
+
+// start first clusters people by the states they visit. Most moves are rare, so
+// chains started at random would only learn their first members by heart.
+func (p problem) start(ctx context.Context, shape Shape, random *rand.Rand) (*em, error) {
+	clusters := shape.Clusters
+	members := make([]float32, len(p.moves.people)*clusters)
 	stir(members, clusters, 1, random)
 	seedingPrior := float32(len(p.visits.chain.To)) // a visit for each state
 	if err := newEM(p.visits, members, clusters, seedingPrior).run(ctx, seedingRounds); err != nil {
@@ -51,10 +81,7 @@ func (p problem) fit(ctx context.Context, shape Shape, seed uint64) (*Mixture, e
 	}
 	stir(members, clusters, 0.2, random)
 	e := newEM(p.moves, members, clusters, shape.Prior)
-	if err := e.run(ctx, maxRounds); err != nil {
-		return nil, err
-	}
-	return e.mixture(), nil
+	return e, e.run(ctx, maxRounds)
 }
 
 // stir gives a part of each person's membership to a cluster drawn at random.
@@ -74,27 +101,27 @@ type em struct {
 	shares  []float64
 	counts  []float32
 	lifts   []float32 // as logarithms
+
+	objective float64 // after the last round
 }
 
 func newEM(c *corpus, members []float32, k int, prior float32) *em {
 	size := len(c.chain.To) * k
-	return &em{c, k, prior, members, make([]float64, k), make([]float32, size), make([]float32, size)}
+	return &em{c, k, prior, members, make([]float64, k), make([]float32, size), make([]float32, size), math.Inf(-1)}
 }
 
 // at returns a table's numbers for one edge or person.
 func (e *em) at(table []float32, i int) []float32 { return table[i*e.k:][:e.k] }
 
 func (e *em) run(ctx context.Context, rounds int) error {
-	last := math.Inf(-1)
 	for range rounds {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		objective := e.round()
-		if objective-last < tolerance*float64(len(e.people)) {
+		last := e.objective
+		if e.objective = e.round(); e.objective-last < tolerance*float64(len(e.people)) {
 			break
 		}
-		last = objective
 	}
 	return nil
 }
