@@ -65,7 +65,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	matches := v.contentMatches(wanted)
 	v.gather(wanted, matches)
 	e.Model.Navigation.Rank(live.Counts, e.Content, navigation.Request{
-		Trail: v.trail, Now: r.Time, Also: v.also, Depth: v.limit, Cluster: cluster,
+		Trail: v.trail, Also: v.also, Depth: v.limit, Cluster: cluster,
 	}, &v.ranking)
 
 	if v.page == site.NoPage && answer.Notice == "" {

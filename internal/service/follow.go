@@ -68,9 +68,7 @@ func (l *logSink) follow(ctx context.Context, path string, o ReadOptions) error 
 	if err != nil && !errors.Is(err, site.ErrNotFound) {
 		return err
 	}
-	options := l.site.eventOptions(l.settings, o)
-	options.AdmitHosts = l.site.admitHosts(ctx)
-	return follow.Log(ctx, path, cursor, options, l)
+	return follow.Log(ctx, path, cursor, l.site.eventOptions(ctx, l.settings, o), l)
 }
 
 func (l *logSink) NewFile() { l.file = l.site.store.Import(store.ImportOptions{Live: true}) }

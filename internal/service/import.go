@@ -49,10 +49,10 @@ type Import struct {
 // Import begins an import.
 func (s *Site) Import(o ReadOptions) *Import { return &Import{site: s, options: o} }
 
-func (s *Site) eventOptions(settings *site.Settings, o ReadOptions) events.Options {
+func (s *Site) eventOptions(ctx context.Context, settings *site.Settings, o ReadOptions) events.Options {
 	return events.Options{
 		Rules: settings.AddressRules(), Secret: s.store.Secret(), TrustedProxies: settings.Logs.TrustedProxies,
-		LogFormat: o.LogFormat, Host: o.Host, Insist: o.Insist, Table: o.Table,
+		LogFormat: o.LogFormat, Host: o.Host, Insist: o.Insist, Table: o.Table, AdmitHosts: s.admitHosts(ctx),
 	}
 }
 
@@ -66,8 +66,7 @@ func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	options := im.site.eventOptions(&settings, im.options)
-	options.AdmitHosts = im.site.admitHosts(ctx)
+	options := im.site.eventOptions(ctx, &settings, im.options)
 	report, err := events.Read(ctx, name, file, options, func(batch []site.Event) error {
 		scrubAll(batch, &settings)
 		im.patterns.observe(batch)

@@ -11,10 +11,10 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Request asks where one person goes from here.
+// A Request asks where one person goes from here. It has no time: recency goes
+// by the counts' own clock, and by the trail's times.
 type Request struct {
 	Trail   site.Trail    // ends with the current page, which may be NoPage
-	Now     site.Time     // does not age the counts: recency goes by their own clock, and by the trail's times
 	Also    []site.PageID // must be rated too; they change no other page's rating
 	Depth   int           // the longest list wanted
 	Cluster int           // counted from 1: ranks as if the person were surely of it. 0 infers it

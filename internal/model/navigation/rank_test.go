@@ -120,7 +120,7 @@ func TestAnOldLogServesToday(t *testing.T) {
 	m.Rank(counts, w, Request{Trail: trailOf(counts.Now(), 1, 2), Depth: 10}, &then)
 	today := counts.Now() + 9000*site.Day
 	counts.Observe(signals.View{Time: today, Person: 1e6, Page: 1, Referrer: site.NoPage})
-	m.Rank(counts, w, Request{Trail: trailOf(today, 1, 2), Now: today, Depth: 10}, &now)
+	m.Rank(counts, w, Request{Trail: trailOf(today, 1, 2), Depth: 10}, &now)
 	for _, c := range then.Candidates {
 		if got := now.Candidates[now.index(c.Page)].Next; math.Abs(float64(got-c.Next)) > 0.1 {
 			t.Errorf("page %d went from %v to %v", c.Page, c.Next, got)

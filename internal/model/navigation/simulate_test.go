@@ -86,7 +86,7 @@ func (w *world) serve(m *Model, counts *signals.Counts, people int, each func(r 
 		p := w.person()
 		for i, step := range p.Trail {
 			counts.Observe(signals.View{Time: step.Time, Person: p.Key, Page: step.Page, Referrer: site.NoPage})
-			m.Rank(counts, w, Request{Trail: p.Trail[:i+1], Now: step.Time, Depth: 10}, &r)
+			m.Rank(counts, w, Request{Trail: p.Trail[:i+1], Depth: 10}, &r)
 			each(&r, p.Trail[:i+1], outcomeOf(p.Trail, i, r.sheet.Seen).next)
 		}
 	}

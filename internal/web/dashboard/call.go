@@ -13,6 +13,7 @@ import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/web/api"
 	"example.com/usher/internal/web/setup"
 )
 
@@ -59,17 +60,12 @@ func (d *dashboard) public(h handler) http.HandlerFunc {
 
 // fail notes an error for the page to show. One that is the operator's is only logged.
 func (c *call) fail(err error) {
-	for kind, status := range map[error]int{
-		site.ErrInvalid: http.StatusBadRequest, service.ErrUnauthorized: http.StatusUnauthorized, site.ErrForbidden: http.StatusForbidden,
-		site.ErrNotFound: http.StatusNotFound, site.ErrBusy: http.StatusServiceUnavailable,
-	} {
-		if errors.Is(err, kind) {
-			c.status, c.Problem = status, err.Error()
-			return
-		}
+	if c.status = api.StatusOf(err); c.status != http.StatusInternalServerError {
+		c.Problem = err.Error()
+		return
 	}
 	c.service.Log().Error("the dashboard failed", "route", c.r.Pattern, "error", err)
-	c.status, c.Problem = http.StatusInternalServerError, "something went wrong; the server's log says what"
+	c.Problem = "something went wrong; the server's log says what"
 }
 
 func notFound(*call) error { return site.Errorf(site.ErrNotFound, "there is no such page") }
