@@ -32,8 +32,20 @@ type Event struct {
 
 // A Receipt says what became of a batch of events.
 type Receipt struct {
-	Stored     int `json:"stored"`
-	Duplicates int `json:"duplicates"`
+	Stored     int       `json:"stored"`
+	Duplicates int       `json:"duplicates"`
+	Withheld   *Withheld `json:"withheld"` // nil if every value was stored
+}
+
+// Withheld names, by form, the fields whose values were not stored, such as passwords.
+type Withheld map[string][]string
+
+// Fields lists those of one form. It may be called on nil.
+func (w *Withheld) Fields(form string) []string {
+	if w == nil {
+		return nil
+	}
+	return (*w)[form]
 }
 
 // A Request asks what to offer on a page. Only Page is required.

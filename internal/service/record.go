@@ -16,6 +16,8 @@ import (
 type Receipt struct {
 	Stored     int `json:"stored"`
 	Duplicates int `json:"duplicates" doc:"Events whose id was already known."`
+
+	Withheld forms.Withheld `json:"withheld,omitzero" doc:"By form, the fields whose values were not stored: secrets, and those that the form's rule does not list."`
 }
 
 // Record stores a batch of events, whole or not at all. When it returns nil
@@ -26,10 +28,13 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error
 	}
 	s, now := c.Site, site.Now()
 	e := s.Engine()
+	var withheld forms.Withheld
 	for i := range events {
+		sent := events[i].Values
 		if err := c.prepare(&events[i], e, now); err != nil {
 			return Receipt{}, fmt.Errorf("event %d: %w", i+1, err)
 		}
+		withheld.Add(events[i].Name, sent, events[i].Values)
 	}
 	if c.Reader != engine.Owner {
 		if err := s.limits.spend(c.spender, len(events), e.Settings.Site.PublicPerDay, now); err != nil {
@@ -42,7 +47,7 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{len(stored.Stored) - len(links) + stored.Forms, stored.Duplicates}
+	receipt := Receipt{len(stored.Stored) - len(links) + stored.Forms, stored.Duplicates, withheld.Sorted()}
 	s.service.metrics.events.Add(float64(receipt.Stored))
 	if n := len(stored.Stored); n > 0 {
 		err = s.observeUpTo(context.WithoutCancel(ctx), stored.Stored[n-1].Position)
