@@ -12,6 +12,11 @@ const (
 	Goal       EventType = "goal"       // Goal was reached
 	Impression EventType = "impression" // Slot suggested Page
 	Click      EventType = "click"      // the suggestion of Page in Slot was followed
+	Cart       EventType = "cart"       // Page or Item was put in the cart
+	Purchase   EventType = "purchase"   // it was bought, or returned if Quantity is negative
+	Like       EventType = "like"
+	Dislike    EventType = "dislike"
+	Rating     EventType = "rating" // it was given the rating Value
 )
 
 // An Event is one thing that a visitor, a user or both did.
@@ -21,6 +26,7 @@ type Event struct {
 	Visitor  string            `json:"visitor,omitzero"`
 	User     string            `json:"user,omitzero"`
 	Page     string            `json:"page,omitzero"`
+	Item     string            `json:"item,omitzero"` // an item's id, in place of Page
 	Referrer string            `json:"referrer,omitzero"`
 	Time     time.Time         `json:"time,omitzero"` // zero means now
 	Query    string            `json:"query,omitzero"`
@@ -28,6 +34,9 @@ type Event struct {
 	Slot     string            `json:"slot,omitzero"`
 	Form     string            `json:"form,omitzero"`
 	Values   map[string]string `json:"values,omitempty"`
+	Value    *float64          `json:"value,omitzero"` // a whole line's or a goal's money, or a rating: new(4.5)
+	Quantity float64           `json:"quantity,omitzero"`
+	Order    string            `json:"order,omitzero"`
 }
 
 // A Receipt says what became of a batch of events.

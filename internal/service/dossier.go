@@ -32,6 +32,9 @@ type HeldEvent struct {
 	Referrer string      `json:"referrer,omitzero"`
 	Name     string      `json:"name,omitzero" doc:"The words of a query, or the name of a goal, form or slot."`
 	Values   site.Values `json:"values,omitzero"`
+	Value    *float64    `json:"value,omitzero"`
+	Quantity float32     `json:"quantity,omitzero"`
+	Order    string      `json:"order,omitzero"`
 }
 
 // Dossier returns all that is held on a user or a visitor. A visitor's needs the secret key.
@@ -60,7 +63,10 @@ func (c Caller) Dossier(ctx context.Context, p site.Person) (_ Dossier, err erro
 func heldEvents(events []site.Event) []HeldEvent {
 	held := make([]HeldEvent, len(events))
 	for i, e := range events {
-		held[i] = HeldEvent{e.Time.UTC(), e.Type.String(), e.Source.String(), e.Visitor, e.User, e.Page, e.Referrer, e.Name, e.Values}
+		held[i] = HeldEvent{
+			e.Time.UTC(), e.Type.String(), e.Source.String(), e.Visitor, e.User, e.Page, e.Referrer, e.Name, e.Values,
+			e.OptionalValue(), e.Quantity, e.Order,
+		}
 	}
 	return held
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -24,11 +25,13 @@ func newSheet(w io.Writer, header ...string) sheet {
 }
 
 // row leaves errors to finish, since the writer keeps the first.
-func (s sheet) row(cells ...string) {
+func (s sheet) row(cells ...string) { s.Write(guarded(cells...)) }
+
+func guarded(cells ...string) []string {
 	for i, cell := range cells {
 		cells[i] = table.SafeCell(cell)
 	}
-	s.Write(cells)
+	return cells
 }
 
 func (s sheet) finish() error {
@@ -41,10 +44,12 @@ type exported struct {
 	time                                site.Time
 	position                            site.Position
 	visitor, user, page, referrer, name site.PageID
+	feedback                            uint32 // its place in a list, where 0 is none
 	kind                                site.EventType
 }
 
 // ExportEvents writes the site's events as CSV, oldest first. Form entries are not among them.
+// The columns of feedback are there only if some event has any.
 func (s *Site) ExportEvents(ctx context.Context, w io.Writer) error {
 	state, err := s.store.State(ctx)
 	if err != nil {
@@ -52,13 +57,19 @@ func (s *Site) ExportEvents(ctx context.Context, w io.Writer) error {
 	}
 	const mostReserved = 16 << 20 // the position also counts events that have expired
 	texts, events := site.NewPageIndex(), make([]exported, 0, min(state.Position, mostReserved))
+	feedback := []site.Feedback{{}}
 	if _, err := s.store.Scan(ctx, func(batch []site.Event) error {
 		for _, e := range batch {
-			if e.Type != site.Mark {
-				events = append(events, exported{
-					e.Time, e.Position, texts.Add(e.Visitor), texts.Add(e.User), texts.Add(e.Page), texts.Add(e.Referrer), texts.Add(e.Name), e.Type,
-				})
+			if e.Type == site.Mark {
+				continue
 			}
+			var place uint32
+			if e.Feedback != feedback[0] {
+				place, feedback = uint32(len(feedback)), append(feedback, e.Feedback)
+			}
+			events = append(events, exported{
+				e.Time, e.Position, texts.Add(e.Visitor), texts.Add(e.User), texts.Add(e.Page), texts.Add(e.Referrer), texts.Add(e.Name), place, e.Type,
+			})
 		}
 		return nil
 	}); err != nil {
@@ -67,21 +78,34 @@ func (s *Site) ExportEvents(ctx context.Context, w io.Writer) error {
 	slices.SortFunc(events, func(a, b exported) int {
 		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.position, b.position))
 	})
-	out := newSheet(w, "time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot")
-	text := texts.Address
+	header := []string{"time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot"}
+	if len(feedback) > 1 {
+		header = append(header, "value", "quantity", "order")
+	}
+	out, text := newSheet(w, header...), texts.Address
 	for _, e := range events {
-		var query, goal, slot string
-		switch e.kind {
-		case site.Query:
-			query = text(e.name)
-		case site.Goal:
-			goal = text(e.name)
-		default:
-			slot = text(e.name)
+		cells := guarded(e.time.String(), text(e.visitor), text(e.user), e.kind.String(), text(e.page), text(e.referrer), "", "", "")
+		if column := slices.Index(header, e.kind.NameField()); column >= 0 {
+			cells[column] = table.SafeCell(text(e.name))
 		}
-		out.row(e.time.String(), text(e.visitor), text(e.user), e.kind.String(), text(e.page), text(e.referrer), query, goal, slot)
+		if len(feedback) > 1 {
+			cells = append(cells, feedbackCells(feedback[e.feedback])...)
+		}
+		out.Write(cells)
 	}
 	return out.finish()
+}
+
+// feedbackCells leaves its numbers unguarded, so that a spreadsheet can add up returns too.
+func feedbackCells(f site.Feedback) []string {
+	var value, quantity string
+	if f.HasValue {
+		value = strconv.FormatFloat(f.Value, 'f', -1, 64)
+	}
+	if f.Quantity != 0 {
+		quantity = strconv.FormatFloat(float64(f.Quantity), 'f', -1, 32)
+	}
+	return []string{value, quantity, table.SafeCell(f.Order)}
 }
 
 func (s *Site) users(ctx context.Context) (users []site.User, err error) {

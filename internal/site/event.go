@@ -1,10 +1,6 @@
 package site
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "cmp"
 
 // An Event is one thing that somebody did on a site.
 type Event struct {
@@ -18,6 +14,7 @@ type Event struct {
 	Referrer string // a canonical address of the same site, or empty
 	Name     string // a query's words, or the name of a goal, form or slot
 	Values   Values // a form's
+	Feedback
 }
 
 // MailSlot names the impressions that stand for the pages of a mail.
@@ -28,36 +25,6 @@ type Position int64
 
 // Values are a form's contents, by field name.
 type Values map[string]string
-
-// EventType says what was done. The numbers are stored, so they never change.
-type EventType uint8
-
-const (
-	View       EventType = iota
-	Query                // Name was searched for
-	Form                 // the form Name was submitted with Values
-	Goal                 // the goal Name was reached
-	Impression           // the slot Name suggested Page
-	Click                // the suggestion of Page in the slot Name was followed
-	Mark                 // a log's client did what only robots do
-	Identify             // the visitor is the user, and did nothing else
-)
-
-var eventTypeNames = []string{"view", "query", "form", "goal", "impression", "click", "mark", "identify"}
-
-func (t EventType) String() string { return eventTypeNames[t] }
-
-// Known reports whether t is one of the types above.
-func (t EventType) Known() bool { return int(t) < len(eventTypeNames) }
-
-// ParseEventType reads the name of a type. No name means a view.
-func ParseEventType(name string) (EventType, error) {
-	i := slices.Index(eventTypeNames, cmp.Or(name, "view"))
-	if i < 0 {
-		return 0, Errorf(ErrInvalid, "event type %q is none of %s", name, strings.Join(eventTypeNames[:Mark], ", "))
-	}
-	return EventType(i), nil
-}
 
 // Source says who vouches for an event. The numbers are stored, so they never change.
 type Source uint8
@@ -79,18 +46,14 @@ func (e *Event) Check(now Time) error {
 		return Errorf(ErrInvalid, "time %s is before 1990", e.Time)
 	case e.Time > now+Day:
 		return Errorf(ErrInvalid, "time %s is more than a day ahead", e.Time)
-	case e.Page == "" && (e.Type == View || e.Type == Impression || e.Type == Click):
-		return Errorf(ErrInvalid, "an event of type %s needs a page", e.Type)
-	case e.Name == "" && (e.Type == Query || e.Type == Form):
-		return Errorf(ErrInvalid, "an event of type %s needs a value for %[1]q", e.Type)
-	case e.Type == Form && e.User == "":
-		return Errorf(ErrInvalid, "a form entry needs a user")
 	}
 	return cmp.Or(
+		e.checkFields(),
 		CheckText("the event's id", e.ID, MaxIDBytes),
 		e.Person.Check(),
 		CheckText("the query or name", e.Name, MaxAddressBytes),
 		e.Values.Check(),
+		e.Feedback.check(),
 	)
 }
 

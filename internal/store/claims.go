@@ -66,9 +66,12 @@ type content struct {
 	kind       site.EventType
 	person     site.Person
 	page, name string
+	feedback   site.Feedback
 }
 
-func contentOf(e *site.Event) content { return content{e.Time, e.Type, e.Person, e.Page, e.Name} }
+func contentOf(e *site.Event) content {
+	return content{e.Time, e.Type, e.Person, e.Page, e.Name, e.Feedback}
+}
 
 // A lookout holds pending events that seek a stored equal.
 type lookout struct {

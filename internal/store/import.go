@@ -85,7 +85,7 @@ func (im *Import) Add(ctx context.Context, events []site.Event) error {
 
 func (im *Import) hold(e *site.Event) {
 	im.sifted = 0
-	im.bytes += len(e.Visitor) + len(e.User) + len(e.Page) + len(e.Referrer) + len(e.Name)
+	im.bytes += len(e.Visitor) + len(e.User) + len(e.Page) + len(e.Referrer) + len(e.Name) + len(e.Order)
 	if e.Links() && !im.linked[e.Visitor] {
 		proposeLink(im.links, e)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -25,6 +26,10 @@ const (
 	eventGoal
 	eventSlot
 	eventAgent
+	eventItem
+	eventValue
+	eventQuantity
+	eventOrder
 )
 
 const viewedNames = "page url " + pageNames + " propertiesurl propertiespath"
@@ -34,8 +39,9 @@ func eventSchema() *table.Schema {
 		Name: "events",
 		Columns: columns(
 			timeNames, visitorNames, userNames, typeNames, viewedNames, referrerNames, queryNames, goalNames, "slot", agentNames,
+			"item itemid", "value", "quantity", "order orderid",
 		),
-		Needs: [][]int{{eventTime}, {eventVisitor, eventUser}, {eventPage, eventQuery, eventGoal}},
+		Needs: [][]int{{eventTime}, {eventVisitor, eventUser}, {eventPage, eventItem, eventQuery, eventGoal}},
 	}
 }
 
@@ -96,6 +102,14 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 		return err
 	}
 	raw := row.Cell(eventPage)
+	if item := row.Cell(eventItem); !isNull(item) && (isNull(raw) || e.Type.IsFeedback()) {
+		if raw, err = site.ItemPage(item); err != nil {
+			return err
+		}
+	}
+	if e.Feedback, err = readFeedback(row, e.Type); err != nil {
+		return err
+	}
 	at, err := c.address(raw)
 	if err != nil {
 		return err
@@ -128,6 +142,27 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 		return errors.New("form entries are imported with --forms")
 	}
 	return e.Check(c.now)
+}
+
+func readFeedback(row *table.Row, kind site.EventType) (f site.Feedback, err error) {
+	if cell := row.Cell(eventValue); kind.Takes(site.FieldValue) && !isNull(cell) {
+		value, err := strconv.ParseFloat(cell, 64)
+		if err != nil {
+			return f, errors.New("the value is not a number")
+		}
+		f.SetValue(value)
+	}
+	if cell := row.Cell(eventQuantity); kind.Takes(site.FieldQuantity) && !isNull(cell) {
+		quantity, err := strconv.ParseFloat(cell, 32)
+		if err != nil {
+			return f, errors.New("the quantity is not a number")
+		}
+		f.Quantity = float32(quantity)
+	}
+	if cell := row.Cell(eventOrder); kind.Takes(site.FieldOrder) && !isNull(cell) {
+		f.Order = strings.Clone(cell)
+	}
+	return f, nil
 }
 
 // person copies the ids, so that events do not hold on to the file's text.

@@ -23,11 +23,19 @@ func newCodec(t testing.TB) *Codec {
 
 func anyEvent(t *rapid.T) site.Event {
 	text := rapid.OneOf(rapid.SampledFrom([]string{"", "a", "b", "\x00\xff"}), rapid.String())
+	var feedback site.Feedback
+	if rapid.IntRange(0, 9).Draw(t, "feedback") == 0 {
+		feedback = site.Feedback{Order: text.Draw(t, "order"), Quantity: rapid.Float32().Draw(t, "quantity")}
+		if rapid.Bool().Draw(t, "valued") {
+			feedback.SetValue(rapid.Float64().Draw(t, "value"))
+		}
+	}
 	return site.Event{
+		Feedback: feedback,
 		Position: site.Position(rapid.Int64().Draw(t, "position")),
 		ID:       text.Draw(t, "id"),
 		Time:     site.Time(rapid.Int64().Draw(t, "time")),
-		Type:     site.EventType(rapid.IntRange(0, int(site.Identify)).Draw(t, "type")),
+		Type:     site.EventType(rapid.IntRange(0, len(site.EventTypeNames())).Draw(t, "type")),
 		Source:   site.Source(rapid.IntRange(0, int(site.FromBrowser)).Draw(t, "source")),
 		Person:   site.Person{Visitor: text.Draw(t, "visitor"), User: text.Draw(t, "user")},
 		Page:     text.Draw(t, "page"),
@@ -81,6 +89,25 @@ func TestFormatIsStable(t *testing.T) {
 	}
 }
 
+func TestFeedbackColumnsAreStable(t *testing.T) {
+	const want = "0100" + "020001" + "0175" + "020102" + "036f2f61" + "0100" + "0102" +
+		"0199" + "0100" + "0102" + "0100" + "0100" + "0100" + "00" +
+		"0101" + "02c001" + "0101" + "0140"
+	line := site.Event{
+		Time: 1, Type: site.Purchase, Source: site.FromTable, Person: site.Person{User: "u"}, Page: "/a",
+		Feedback: site.Feedback{Order: "o", Quantity: -2, Value: 2, HasValue: true},
+	}
+	if got := hex.EncodeToString(newCodec(t).Plain([]site.Event{line})); got != want {
+		t.Fatalf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestEveryTypeFitsItsFourBits(t *testing.T) {
+	if site.EventType(16).Known() {
+		t.Fatal("there are more than 16 types of event")
+	}
+}
+
 func TestUnknownVersionIsRefused(t *testing.T) {
 	c := newCodec(t)
 	data := c.Plain(sample())
@@ -100,7 +127,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil || len(events) == 0 {
 			return
 		}
-		if again, err := c.Decode(nil, c.Plain(events), events[0].Position, nil); err != nil || !reflect.DeepEqual(again, events) {
+		if again, err := c.Decode(nil, c.Plain(events), events[0].Position, nil); err != nil || !slices.Equal(c.Plain(again), c.Plain(events)) {
 			t.Fatalf("%v came back as %v, %v", events, again, err)
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+	"math/bits"
 
 	"example.com/usher/internal/site"
 )
@@ -69,6 +71,10 @@ type listedText struct {
 func (d *decoder) split(body []byte) {
 	whole := column{bytes: body}
 	for i := range d.columns {
+		if i == orders && whole.next == len(body) {
+			clear(d.columns[orders:])
+			return
+		}
 		start, end := d.span(&whole, &whole)
 		d.columns[i] = column{bytes: body[start:end]}
 	}
@@ -101,8 +107,13 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 		at += site.Time(zigzag>>1) ^ -site.Time(zigzag&1)
 		person, page, referrer, name := d.number(&c[people]), d.number(&c[pages]), d.number(&c[referrers]), d.number(&c[names])
 		idStart, idEnd := d.span(&c[idLengths], &c[idBytes])
-		eventType, source := site.EventType(kind&15), site.Source(kind>>4)
-		if d.damaged || person >= uint64(len(d.people)) || max(page, referrer, name) >= uint64(len(d.texts)) ||
+		eventType, source := site.EventType(kind&15), site.Source(kind>>4&7)
+		var feedback site.Feedback
+		var order uint64
+		if kind&withFeedback != 0 {
+			order, feedback = d.number(&c[orders]), d.amounts()
+		}
+		if d.damaged || person >= uint64(len(d.people)) || max(page, referrer, name, order) >= uint64(len(d.texts)) ||
 			!eventType.Known() || source > site.FromBrowser {
 			d.damaged = true
 			return nil
@@ -112,9 +123,22 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 			e := &dst[len(dst)-1]
 			e.Position, e.ID, e.Time, e.Type, e.Source, e.Person = position, ids[idStart:idEnd], at, eventType, source, p.Person
 			e.Page, e.Referrer, e.Name = d.text(page), d.text(referrer), d.text(name)
+			if kind&withFeedback != 0 {
+				e.Feedback = feedback
+				e.Order = d.text(order)
+			}
 		}
 	}
 	return dst
+}
+
+func (d *decoder) amounts() (f site.Feedback) {
+	c := &d.columns
+	f.Quantity = math.Float32frombits(bits.ReverseBytes32(uint32(d.number(&c[quantities]))))
+	if d.number(&c[hasValues]) != 0 {
+		f.SetValue(math.Float64frombits(bits.ReverseBytes64(d.number(&c[values]))))
+	}
+	return f
 }
 
 func (d *decoder) text(n uint64) string {

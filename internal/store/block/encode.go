@@ -4,11 +4,16 @@
 // fixed list of columns, each after its length. Numbers are varints; positions
 // and times are differences from the event before; people and texts are numbers
 // in the block's two dictionaries. Form values have no place in a block.
+//
+// The last columns have an entry only for each event with feedback, and a block
+// without any ends before them.
 package block
 
 import (
 	"encoding/binary"
 	"errors"
+	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -34,15 +39,21 @@ const (
 	textBytes
 	positions
 	times
-	kinds // one byte: source and type
+	kinds // one byte: withFeedback, three bits of source and four of type
 	people
 	pages
 	referrers
 	names
 	idLengths
 	idBytes
+	orders
+	quantities // floats have their bytes reversed, which makes round ones short
+	hasValues
+	values
 	columnCount
 )
+
+const withFeedback = 1 << 7
 
 // A Codec encodes and decodes blocks. It is safe for concurrent use.
 type Codec struct {
@@ -113,7 +124,12 @@ func (e *encoder) encode(events []site.Event) []byte {
 		e.number(positions, uint64(event.Position-position))
 		e.columns[times] = binary.AppendVarint(e.columns[times], int64(event.Time-at))
 		position, at = event.Position, event.Time
-		e.columns[kinds] = append(e.columns[kinds], byte(event.Source)<<4|byte(event.Type))
+		kind := byte(event.Source)<<4 | byte(event.Type)
+		if event.Feedback != (site.Feedback{}) {
+			kind |= withFeedback
+			e.feedback(&event.Feedback)
+		}
+		e.columns[kinds] = append(e.columns[kinds], kind)
 		e.number(people, e.person(event.Person))
 		e.number(pages, e.text(event.Page))
 		e.number(referrers, e.text(event.Referrer))
@@ -121,10 +137,25 @@ func (e *encoder) encode(events []site.Event) []byte {
 		e.spell(idLengths, idBytes, event.ID)
 	}
 	e.body = e.body[:0]
-	for _, column := range e.columns {
+	used := e.columns[:]
+	if len(e.columns[orders]) == 0 {
+		used = used[:orders]
+	}
+	for _, column := range used {
 		e.body = append(binary.AppendUvarint(e.body, uint64(len(column))), column...)
 	}
 	return e.body
+}
+
+func (e *encoder) feedback(f *site.Feedback) {
+	e.number(orders, e.text(f.Order))
+	e.number(quantities, uint64(bits.ReverseBytes32(math.Float32bits(f.Quantity))))
+	if !f.HasValue {
+		e.number(hasValues, 0)
+		return
+	}
+	e.number(hasValues, 1)
+	e.number(values, bits.ReverseBytes64(math.Float64bits(f.Value)))
 }
 
 func (e *encoder) number(column int, n uint64) {

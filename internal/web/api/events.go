@@ -18,17 +18,21 @@ type Batch struct {
 // An Event is one thing that somebody did.
 type Event struct {
 	ID       string            `json:"id,omitzero" doc:"An event sent again with the same id counts once."`
-	Type     string            `json:"type,omitzero" enum:"view,query,form,goal,impression,click,identify" default:"view"`
+	Type     string            `json:"type,omitzero" enum:"view,query,form,goal,impression,click,identify,cart,purchase,like,dislike,rating" default:"view"`
 	Time     *time.Time        `json:"time,omitzero" doc:"Now, by default. Only the secret key may set it."`
 	Visitor  string            `json:"visitor,omitzero" doc:"A browser or device."`
 	User     string            `json:"user,omitzero" doc:"Someone the site has signed in."`
 	Page     string            `json:"page,omitzero" doc:"A path or a URL. For an impression or a click, the page suggested."`
+	Item     Scalar            `json:"item,omitzero" doc:"An item's id, in place of a page."`
 	Referrer string            `json:"referrer,omitzero"`
 	Query    string            `json:"query,omitzero"`
 	Goal     string            `json:"goal,omitzero"`
 	Slot     string            `json:"slot,omitzero" doc:"Where a suggestion was shown."`
 	Form     string            `json:"form,omitzero"`
 	Values   map[string]Scalar `json:"values,omitzero" doc:"A form's, by field."`
+	Value    *float64          `json:"value,omitzero" doc:"The money of a whole line or of a goal, or a rating."`
+	Quantity float64           `json:"quantity,omitzero" doc:"Negative for a return."`
+	Order    Scalar            `json:"order,omitzero" doc:"The id that the lines of one order share."`
 }
 
 func record(c *call, batch *Batch) (*service.Receipt, error) {
@@ -53,15 +57,24 @@ func (e *Event) convert(into *site.Event) error {
 	*into = site.Event{
 		ID: e.ID, Time: timeOf(e.Time), Type: kind, Person: site.Person{Visitor: e.Visitor, User: e.User},
 		Page: e.Page, Referrer: e.Referrer, Values: texts(e.Values),
+		Feedback: site.Feedback{Order: string(e.Order), Quantity: float32(e.Quantity)},
 	}
-	switch kind {
-	case site.Query:
+	if e.Value != nil {
+		into.SetValue(*e.Value)
+	}
+	if e.Page == "" && e.Item != "" {
+		if into.Page, err = site.ItemPage(string(e.Item)); err != nil {
+			return err
+		}
+	}
+	switch kind.NameField() {
+	case "query":
 		into.Name = e.Query
-	case site.Goal:
+	case "goal":
 		into.Name = e.Goal
-	case site.Form:
+	case "form":
 		into.Name = e.Form
-	case site.Impression, site.Click:
+	case "slot":
 		into.Name = e.Slot
 	}
 	// Dropping these in silence would hide a forgotten type.

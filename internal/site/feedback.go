@@ -1,0 +1,88 @@
+package site
+
+import (
+	"math"
+	"net/url"
+)
+
+// Feedback is the money and the amounts of an event. Which parts an event may have depends on its type.
+type Feedback struct {
+	Order    string  // the id that the lines of one order share
+	Value    float64 // the money of a whole line or of a goal, or a rating
+	Quantity float32 // negative for a return; 0 where none was given, which stands for one
+	HasValue bool    // since 0 is a price and a rating too
+}
+
+// SetValue gives f a value.
+func (f *Feedback) SetValue(value float64) { f.Value, f.HasValue = value, true }
+
+// OptionalValue is nil where f has no value.
+func (f Feedback) OptionalValue() *float64 {
+	if !f.HasValue {
+		return nil
+	}
+	return &f.Value
+}
+
+// Reverse turns a line into its return, whichever signs it was written with.
+func (f *Feedback) Reverse() {
+	if f.Value > 0 {
+		f.Value = -f.Value
+	}
+	if f.Quantity == 0 {
+		f.Quantity = 1
+	}
+	f.Quantity = min(f.Quantity, -f.Quantity)
+}
+
+// Total is the money of a line with the given price for each unit. It is
+// rounded to millionths, so that three at 0.1 cost 0.3.
+func (f *Feedback) Total(price float64) float64 {
+	if f.Quantity == 0 {
+		return price
+	}
+	const millionths = 1e6
+	return math.Round(price*(math.Round(float64(f.Quantity)*millionths))) / millionths
+}
+
+func (f *Feedback) fields() (has Field) {
+	if f.HasValue {
+		has |= FieldValue
+	}
+	if f.Quantity != 0 {
+		has |= FieldQuantity
+	}
+	if f.Order != "" {
+		has |= FieldOrder
+	}
+	return has
+}
+
+// The limits keep sums finite, and whole quantities exact.
+const (
+	maxValue    = 1e15
+	maxQuantity = 1e7
+)
+
+// check compares so that NaN fails too.
+func (f *Feedback) check() error {
+	switch {
+	case !(math.Abs(f.Value) <= maxValue):
+		return Errorf(ErrInvalid, "the value is not a number within the limit of ±10^15")
+	case !(math.Abs(float64(f.Quantity)) <= maxQuantity):
+		return Errorf(ErrInvalid, "the quantity is not a number within the limit of ±10,000,000")
+	}
+	return CheckText("the order's id", f.Order, MaxIDBytes)
+}
+
+// ItemPage is the address of the page that an item's id stands for.
+func ItemPage(id string) (string, error) {
+	if err := CheckText("the item's id", id, MaxIDBytes); err != nil {
+		return "", err
+	}
+	page := normalizeEscapes("/item/" + url.PathEscape(id))
+	if id == "" || cleanPath(page) != page {
+		return "", Errorf(ErrInvalid, "the item's id %q cannot be part of an address; name its page instead", id)
+	}
+	return page, nil
+}
