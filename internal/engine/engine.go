@@ -125,7 +125,7 @@ func (e *Engine) card(page site.PageID) content.Card {
 func (e *Engine) recommendation(page site.PageID, score float32, reason string) Recommendation {
 	card := e.card(page)
 	return Recommendation{
-		Page: e.Model.Live.Pages.Address(page), Title: card.Title, Summary: card.Summary, Image: card.Image,
+		Page: e.Rules.Link(e.Model.Live.Pages.Address(page)), Title: card.Title, Summary: card.Summary, Image: e.Rules.Link(card.Image),
 		Score: rounded(score), Reason: reason,
 	}
 }

@@ -40,7 +40,7 @@ func (v *visit) freshPage(wanted func(site.PageID) bool) site.PageID {
 	}
 	v.Content.Similarities([]site.ScoredPage{{Page: v.page, Score: 1}}, v.fresh, similarities[:len(v.fresh)])
 	for i, page := range v.fresh {
-		if similarities[i] > bestSimilarity && v.Model.Live.Counts.Views(page) < trustedViews && wanted(page) && !v.seen(page) {
+		if similarities[i] > bestSimilarity && v.Model.Live.Counts.Views(page) < trustedViews && wanted(page) && !v.Content.IsIndex(page) && !v.seen(page) {
 			best, bestSimilarity = page, similarities[i]
 		}
 	}

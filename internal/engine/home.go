@@ -110,7 +110,7 @@ func (e *Engine) newest(categories []int, kind site.PageKind, reader Reader, tak
 		before = len(list)
 		for i, category := range categories {
 			at := slices.IndexFunc(queues[i], func(page site.PageID) bool {
-				return !taken[page] && e.Content.KindOf(page) == kind && e.canRecommend(page, reader)
+				return !taken[page] && e.Content.KindOf(page) == kind && e.canRecommend(page, reader) && e.Content.Fits(site.NoPage, page)
 			})
 			if at < 0 || len(list) == limit {
 				queues[i] = nil

@@ -19,7 +19,7 @@ func (v *visit) next() []Prediction {
 	for p := range bestFirst(v.picks) {
 		address := v.Model.Live.Pages.Address(p.page)
 		own := v.ranking.Candidates[p.candidate].Seen
-		if !own && !v.canName(p.page, v.request.Reader) || address[0] != '/' || v.choices.excludes(address) {
+		if !own && !v.canName(p.page, v.request.Reader) || !v.Rules.Owns(address) || v.choices.excludes(address) {
 			continue
 		}
 		next = append(next, Prediction{address, v.card(p.page).Title, rounded(p.score), v.why(int(p.candidate), navigation.Next)})
@@ -65,7 +65,8 @@ func (v *visit) safeToPrefetch(written string, page site.PageID) bool {
 	written, _, _ = strings.Cut(written, "#")
 	host, address := site.SplitHost(written)
 	sameOrigin := host == "" || site.OriginOf(written) == site.OriginOf(v.request.Page)
-	return sameOrigin && v.Content.Listed(page) && address == v.Model.Live.Pages.Address(page) && !site.IsAction(address)
+	card := v.card(page)
+	return sameOrigin && card.Listed && !card.NoPrefetch && address == site.PathOf(v.Model.Live.Pages.Address(page)) && !site.IsAction(address)
 }
 
 // shortcuts lists pages that people reach from here in a few clicks.

@@ -124,7 +124,13 @@ func (v *visit) recommend(wanted func(site.PageID) bool, matches []content.Match
 			add(fresh, score, "New, and similar to this page", v.because("it is new, and its text is like this page's"))
 		}
 	}
-	for p := range bestFirst(v.score(matches)) {
+	// An index resembles all that it lists, so it comes only where no article does.
+	picks := v.score(matches)
+	isIndex := func(p pick) bool { return v.Content.IsIndex(p.page) }
+	if slices.ContainsFunc(picks, func(p pick) bool { return !isIndex(p) && fits(p.page) }) {
+		picks = slices.DeleteFunc(picks, isIndex)
+	}
+	for p := range bestFirst(picks) {
 		if len(list) == freshPlace {
 			addFresh(p.score)
 		}

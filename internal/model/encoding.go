@@ -20,7 +20,7 @@ import (
 
 // header starts an encoded model. Raise its number whenever a part changes its
 // layout or meaning: a model with another header is trained again, not migrated.
-const header = "usher model 4\n"
+const header = "usher model 5\n"
 
 // snapshot is the encoded form of a Model, but for its content. That follows in
 // many small messages, since gob holds several copies of each.

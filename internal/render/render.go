@@ -27,9 +27,7 @@ type Renderer struct {
 // shows when the settings are applied rather than when a visitor asks.
 func New(s *site.Settings) (*Renderer, error) {
 	r := &Renderer{site: s.Site.Title, subject: s.Mail.Subject, style: s.Templates.Style}
-	if len(s.Site.Origins) > 0 {
-		r.origin = strings.TrimSuffix(s.Site.Origins[0], "/")
-	}
+	r.origin = s.AddressRules().MainOrigin()
 	if r.site == "" {
 		r.site, _ = site.SplitHost(r.origin)
 	}
@@ -81,7 +79,7 @@ type Digest struct {
 // A Mail is a rendered digest. Its subject is one line.
 type Mail struct{ Subject, Text, HTML string }
 
-// Digest renders a mail, whose links start with the site's first origin.
+// Digest renders a mail, whose links start with the site's main origin.
 func (r *Renderer) Digest(d Digest) (Mail, error) {
 	if r.origin == "" && slices.ContainsFunc(d.Items, func(item engine.Recommendation) bool { return strings.HasPrefix(item.Page, "/") }) {
 		return Mail{}, site.Errorf(site.ErrInvalid, "links in mail need the site's address: set site.origins")

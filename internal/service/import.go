@@ -183,8 +183,8 @@ func (im *Import) PageTable(ctx context.Context, name string, r io.Reader) error
 		return err
 	}
 	changed := 0
-	report, err := records.Pages(name, r, im.options.Table, settings.AddressRules(), func(pages []site.Page) error {
-		n, err := im.site.store.PutPages(ctx, pages)
+	report, err := records.Pages(name, r, im.options.Table, settings.AddressRules().ForPages(), func(pages []site.Page) error {
+		n, err := im.site.storePages(ctx, pages)
 		changed += n
 		return err
 	})

@@ -140,7 +140,8 @@ func (m *mailing) serve(ctx context.Context, id string) error {
 func (m *mailing) noteMailed(ctx context.Context, user string, items []engine.Recommendation) error {
 	events := make([]site.Event, len(items))
 	for i, item := range items {
-		events[i] = site.Event{Time: m.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: item.Page, Name: site.MailSlot}
+		page := cmp.Or(m.engine.Rules.Local(item.Page, ""), item.Page) // a link may name the main origin
+		events[i] = site.Event{Time: m.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: page, Name: site.MailSlot}
 	}
 	_, err := m.site.store.Append(ctx, events)
 	return err

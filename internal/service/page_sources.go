@@ -42,6 +42,11 @@ func (im *Import) PageSource(ctx context.Context, name string, progress func(don
 			return err
 		}
 	}
+	if read.Separate {
+		if err := im.site.separateOrigins(ctx, []string{read.Origin}); err != nil {
+			return err
+		}
+	}
 	report := FileReport{Name: name, Kind: "pages", Duplicates: read.Unchanged}
 	report.Report = source.Report{Format: "pages", Lines: read.Read + read.Unchanged, Events: read.Read}
 	for _, failure := range read.Failures {
@@ -116,10 +121,10 @@ func (s *Site) readPages(ctx context.Context, name string, progress func(done in
 		return pages.Report{}, err
 	}
 	return pages.Read(ctx, name, pages.Options{
-		Rules: settings.AddressRules(), MaxPages: settings.Content.CrawlPages, PerSecond: settings.Content.CrawlPerSecond,
+		Rules: settings.AddressRules().ForPages(), MaxPages: settings.Content.CrawlPages, PerSecond: settings.Content.CrawlPerSecond,
 		Known: known, Progress: progress,
 	}, func(changed []site.Page) error {
-		_, err := s.store.PutPages(ctx, slices.DeleteFunc(changed, func(p site.Page) bool {
+		_, err := s.storePages(ctx, slices.DeleteFunc(changed, func(p site.Page) bool {
 			held, ok := othersText[p.URL]
 			return ok && held >= len(p.Text)
 		}))

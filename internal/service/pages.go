@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -11,16 +12,48 @@ import (
 
 // PutPages adds, changes or retires pages, which count for the very next answer. It changes list.
 func (s *Site) PutPages(ctx context.Context, list []site.Page) (changed int, err error) {
-	rules := s.Engine().Rules
+	rules := s.Engine().Rules.ForPages()
 	for i := range list {
 		if err := preparePage(&list[i], rules); err != nil {
 			return 0, fmt.Errorf("page %d: %w", i+1, err)
 		}
 	}
-	if changed, err = s.store.PutPages(ctx, list); err != nil {
+	if changed, err = s.storePages(ctx, list); err != nil {
 		return 0, err
 	}
 	return changed, s.refresh(ctx)
+}
+
+// storePages also notes the origins that these pages show to have pages of their own.
+func (s *Site) storePages(ctx context.Context, list []site.Page) (changed int, err error) {
+	var origins []string
+	for i := range list {
+		if origin := site.OriginOf(list[i].URL); origin != "" && !list[i].Gone && !slices.Contains(origins, origin) {
+			origins = append(origins, origin)
+		}
+	}
+	if err := s.separateOrigins(ctx, origins); err != nil {
+		return 0, err
+	}
+	return s.store.PutPages(ctx, list)
+}
+
+// separateOrigins gives those of the origins that are the site's an address space of their own.
+func (s *Site) separateOrigins(ctx context.Context, origins []string) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	settings, err := s.Settings(ctx)
+	origins = slices.DeleteFunc(origins, func(origin string) bool {
+		return !slices.Contains(settings.Site.Origins, origin) || slices.Contains(settings.Site.SeparateOrigins, origin)
+	})
+	if err != nil || len(origins) == 0 {
+		return err
+	}
+	return s.UpdateSettings(ctx, func(settings *site.Settings) error {
+		settings.Site.SeparateOrigins = append(settings.Site.SeparateOrigins, origins...)
+		return nil
+	})
 }
 
 func preparePage(p *site.Page, rules *site.AddressRules) (err error) {

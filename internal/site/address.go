@@ -12,34 +12,28 @@ type AddressRules struct {
 	pageParameters   []string
 	searchParameters []string
 	patterns         [][]string // each split at its slashes
-	hosts            []string
+	origins
 }
 
 // AddressRules compiles the settings that bear on addresses.
 func (s *Settings) AddressRules() *AddressRules {
-	r := &AddressRules{pageParameters: s.Addresses.PageParameters, searchParameters: s.Addresses.SearchParameters}
+	r := &AddressRules{pageParameters: s.Addresses.PageParameters, searchParameters: s.Addresses.SearchParameters, origins: newOrigins(&s.Site)}
 	for _, pattern := range s.Addresses.Patterns {
 		r.patterns = append(r.patterns, strings.Split(strings.TrimSuffix(pattern, "/"), "/"))
-	}
-	for _, origin := range s.Site.Origins {
-		host, _ := SplitHost(origin)
-		r.hosts = append(r.hosts, BareHost(host))
 	}
 	return r
 }
 
-// Hosts lists the site's own hosts as BareHost writes them; none until the owner names an origin.
-func (r *AddressRules) Hosts() []string { return r.hosts }
-
 // Canonical turns a path or a URL of this site into its page's address, and the
-// words searched for, if it carries any. The address has no host, fragment,
-// session id, index file or unlisted parameter, and one way of percent-encoding.
+// words searched for, if it carries any. The address has no fragment, session id,
+// index file or unlisted parameter, and one way of percent-encoding. It has a host
+// only on a separate origin.
 func (r *AddressRules) Canonical(raw string) (page, search string, err error) {
 	raw = strings.TrimSpace(raw)
 	if raw == "" {
 		return "", "", Errorf(ErrInvalid, "the page address is empty")
 	}
-	_, raw = SplitHost(raw)
+	host, raw := SplitHost(raw)
 	raw, _, _ = strings.Cut(raw, "#")
 	raw, query, _ := strings.Cut(raw, "?")
 	page = cleanPath(raw)
@@ -51,6 +45,9 @@ func (r *AddressRules) Canonical(raw string) (page, search string, err error) {
 	} else if query != "" {
 		page += "?" + query
 	}
+	if host != "" && len(r.separate) > 0 {
+		page = r.OnHost(BareHost(host), page)
+	}
 	if n := max(len(page), len(search)); n > MaxAddressBytes {
 		return "", "", Errorf(ErrInvalid, "the page address is %d bytes long; the limit is %d", n, MaxAddressBytes)
 	}
@@ -59,44 +56,24 @@ func (r *AddressRules) Canonical(raw string) (page, search string, err error) {
 
 // Local is the page that a referrer or link leads to, or "" where that is not on
 // this site. A URL is on it if it has one of the site's hosts, or the host of
-// current, the address at which it was found.
+// current, the address at which it was found. A path is on the host of current.
 func (r *AddressRules) Local(raw, current string) string {
 	if strings.HasPrefix(raw, "//") {
 		raw = "https:" + raw
 	}
 	host, rest := SplitHost(raw)
 	if host != "" {
-		currentHost, _ := SplitHost(current)
-		if host = BareHost(host); host != BareHost(currentHost) && !slices.Contains(r.hosts, host) {
+		if host = BareHost(host); host != hostOf(current) && !slices.Contains(r.hosts, host) {
 			return ""
 		}
 	} else if !strings.HasPrefix(rest, "/") {
 		return ""
 	}
 	page, _, _ := r.Canonical(raw)
+	if host == "" && len(r.separate) > 0 {
+		return r.OnHost(hostOf(current), page)
+	}
 	return page
-}
-
-// SplitHost cuts an http or https URL after its host. Anything else has no host.
-func SplitHost(raw string) (host, rest string) {
-	for _, scheme := range [...]string{"https://", "http://"} {
-		if len(raw) > len(scheme) && strings.EqualFold(raw[:len(scheme)], scheme) {
-			host = raw[len(scheme):]
-			if end := strings.IndexAny(host, "/?#"); end >= 0 {
-				host, rest = host[:end], host[end:]
-			}
-			return host[strings.LastIndexByte(host, '@')+1:], rest
-		}
-	}
-	return "", raw
-}
-
-// BareHost drops what does not tell one site from another: case, port and "www.".
-func BareHost(host string) string {
-	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
-		host = host[:colon]
-	}
-	return strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(host), "."), "www.")
 }
 
 var indexFiles = []string{"index.html", "index.htm", "index.php", "index.shtml", "default.htm", "default.asp", "default.aspx"}
@@ -197,9 +174,10 @@ func CleanQuery(words string) string {
 
 // Pool applies the patterns to an address that is canonical already.
 func (r *AddressRules) Pool(address string) string {
-	p, _, _ := strings.Cut(address, "?")
+	rest := PathOf(address)
+	p, _, _ := strings.Cut(rest, "?")
 	if pooled, ok := r.pool(p); ok {
-		return pooled
+		return address[:len(address)-len(rest)] + pooled
 	}
 	return address
 }

@@ -78,13 +78,46 @@ func TestKindsOfAddress(t *testing.T) {
 			"/ /administration-costs /capital /blog/2024/05/top-10-tips-for-2024 /wiki/Charles_II_of_England /docs/XMLHttpRequestUpload /shuttle/sts-70-day-03-highlights.html /item/87a99ad922"},
 		"gate": {IsGate, "/admin/ /en/login /wp-login.php?x=1", "/admin.html /api/users /docs/guides/login /o/123e4567-e89b-12d3-a456-426614174000"},
 		"action": {IsAction,
-			"/logout /account/sign-out /cart/add /post/7/delete /download/app /files/report.pdf /addToCart.php /logout.html /?view=delete /deleteuser.php?id=3 /addtocart /account/logout_user.html",
-			"/ /cartoons /deleted-scenes /news/outlook /sql-delete.html /blog/how-to-delete-an-account"},
+			"/logout /account/sign-out /cart/add /post/7/delete /download/app /files/report.pdf /addToCart.php /logout.html /?view=delete /deleteuser.php?id=3 /addtocart /account/logout_user.html " +
+				"/abmelden/ /konto/Abmelden.aspx /in-den-warenkorb?id=3 /fr/d%C3%A9connexion /mon-panier /ajouter-au-panier /cerrar-sesion /sair /winkelwagen " +
+				"/logga-ut /%D0%BA%D0%BE%D1%80%D0%B7%D0%B8%D0%BD%D0%B0/ /退出登录 /cikis /artikel/7/loeschen https://shop.example.com/kasse/",
+			"/ /cartoons /deleted-scenes /news/outlook /sql-delete.html /blog/how-to-delete-an-account " +
+				"/panier-en-osier /sparkasse /como-sair-de-casa /so-melden-sie-ihr-auto-ab /mon-avis /la /catalog-outlet https://download.example.com/"},
 	} {
 		for _, address := range strings.Fields(c.yes + " " + c.no) {
 			if want := strings.Contains(" "+c.yes+" ", " "+address+" "); c.is(address) != want {
 				t.Errorf("%s: %s is %v", address, name, !want)
 			}
+		}
+	}
+}
+
+func TestSeparateOrigins(t *testing.T) {
+	s := DefaultSettings()
+	s.Site.Origins = []string{"http://localhost:3000", "https://docs.test", "https://blog.test", "https://staging.test"}
+	s.Site.Mirrors = []string{"https://staging.test"}
+	s.Addresses.Patterns = []string{"/accounts/{id}"}
+	if got := s.AddressRules().Local("https://blog.test/a", ""); got != "/a" {
+		t.Errorf("before it has pages, an origin's address is %q", got)
+	}
+	importing := s.AddressRules().ForPages()
+	s.Site.SeparateOrigins = []string{"https://blog.test", "https://staging.test"}
+	for _, rules := range []*AddressRules{importing, s.AddressRules()} {
+		for _, c := range []struct{ link, current, want string }{
+			{"https://www.docs.test/a", "", "/a"},
+			{"https://staging.test/a", "", "/a"},
+			{"http://localhost:3000/a", "", "/a"},
+			{"http://WWW.blog.test/a/index.html?utm=1", "/", "https://blog.test/a/"},
+			{"/a", "https://blog.test/b", "https://blog.test/a"},
+			{"//docs.test/a", "https://blog.test/b", "/a"},
+			{"/accounts/7", "https://blog.test/", "https://blog.test/accounts/{id}"},
+		} {
+			if got := rules.Local(c.link, c.current); got != c.want {
+				t.Errorf("%s on %q is %q, want %q", c.link, c.current, got, c.want)
+			}
+		}
+		if link, pooled := rules.Link("/a"), rules.Pool("https://blog.test/accounts/7"); link != "https://docs.test/a" || pooled != "https://blog.test/accounts/{id}" {
+			t.Errorf("got %q and %q", link, pooled)
 		}
 	}
 }

@@ -2,7 +2,7 @@ package site
 
 // A Page is what the owner imported about one address.
 type Page struct {
-	URL        string   `json:"url"` // canonical; absolute only for another site's page
+	URL        string   `json:"url"` // canonical; absolute only on a separate origin, or another site
 	Title      string   `json:"title,omitempty"`
 	Text       string   `json:"text,omitempty"` // without menus and footers
 	Summary    string   `json:"summary,omitempty"`
@@ -14,6 +14,7 @@ type Page struct {
 	Links      []string `json:"links,omitempty"`      // canonical, in the text's order
 	MenuLinks  []string `json:"menu_links,omitempty"` // canonical, outside the text
 	NoIndex    bool     `json:"noindex,omitempty"`
+	NoPrefetch bool     `json:"no_prefetch,omitempty"` // its response showed that fetching it may do something
 	Gone       bool     `json:"gone,omitempty"`
 
 	// Source is the folder, site, sitemap or feed that the page is read again from.

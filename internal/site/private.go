@@ -15,40 +15,19 @@ var (
 	gatePart    = regexp.MustCompile(`(?i)^(/[^/]+)?/(` + gateNames + `)` + script + partEnd)
 	privatePart = regexp.MustCompile(`(?i)[/=](` + gateNames + `|wp-json|xmlrpc|sso|saml|oauth2?|auth|password([-_]?reset)?|preview|api|graphql)` +
 		script + `(\.html?)?` + partEnd)
-	actionWords  = regexp.MustCompile(`\b(log ?(out|off)|sign ?(out|off)|cart|basket|checkout|delete|remove|destroy|unsubscribe|downloads?)\b`)
-	joinedAction = regexp.MustCompile(`(?i)^(log[-_]?out|sign[-_]?out|addto(cart|basket)|(delete|remove)[a-z]*\.(php|aspx?|jsp|cgi))`)
-	download     = regexp.MustCompile(`(?i)\.(zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|pkg|deb|rpm|apk|iso|pdf|docx?|xlsx?|pptx?|csv|mp[34])($|\?)`)
-	word         = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
-	uuid         = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	uuid = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 // IsPrivate reports whether an address is for admin, sign-in, preview or an
 // API, or holds a long random token. Views alone never make such a page public.
 func IsPrivate(address string) bool {
+	address = PathOf(address)
 	return privatePart.MatchString(address) || HasToken(address)
 }
 
 // IsGate reports whether an address is surely a site's own admin or sign-in
 // page, and not a page about one. Crawls and folders leave it out.
-func IsGate(address string) bool { return gatePart.MatchString(address) }
-
-// IsAction reports whether fetching an address may do something: sign out,
-// change a cart, delete or download. It is never prefetched or crawled.
-func IsAction(address string) bool {
-	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&=;", r) }) {
-		if joinedAction.MatchString(part) {
-			return true
-		}
-		// An article may be about deleting: its name is long, or that of a plain file.
-		name, plainFile := strings.CutSuffix(part, ".html")
-		words := word.FindAllString(name, -1)
-		phrase := strings.ToLower(strings.Join(words, " "))
-		if found := actionWords.FindString(phrase); found != "" && (found == phrase || !plainFile && len(words) <= 4) {
-			return true
-		}
-	}
-	return download.MatchString(address)
-}
+func IsGate(address string) bool { return gatePart.MatchString(PathOf(address)) }
 
 // HasToken reports whether any part of an address looks drawn at random.
 func HasToken(address string) bool {

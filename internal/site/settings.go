@@ -18,6 +18,8 @@ type Settings struct {
 type SiteSettings struct {
 	Title           string   `toml:"title" comment:"The site's name in mail and on rendered pages."`
 	Origins         []string `toml:"origins" comment:"Where the site is served, as in https://example.com. Public keys work only from these."`
+	Mirrors         []string `toml:"mirrors" comment:"Those of the origins that serve the same pages as the main one, such as a staging copy."`
+	SeparateOrigins []string `toml:"separate_origins" comment:"Those of the origins that have pages of their own. Usher adds one when it imports pages from it."`
 	UsherURL        string   `toml:"usher_url" comment:"Where browsers reach Usher, as in https://example.com/usher."`
 	PublicPerSecond int      `toml:"public_per_second" comment:"Requests a second that one client address may make with a public key or a user's token."`
 	PublicPerDay    int      `toml:"public_per_day" comment:"Events a day that each node takes from browsers."`

@@ -45,6 +45,9 @@ func (s *Settings) Check() error {
 	for _, origin := range s.Site.Origins {
 		err = cmp.Or(err, require(OriginOf(origin) == origin && origin != "", "site.origins", origin, "a scheme and a host alone, as in https://example.com"))
 	}
+	for _, origin := range slices.Concat(s.Site.Mirrors, s.Site.SeparateOrigins) {
+		err = cmp.Or(err, require(OriginOf(origin) == origin && origin != "", "site.mirrors or site.separate_origins", origin, "an origin, as in https://example.com"))
+	}
 	for _, pattern := range s.Addresses.Patterns {
 		err = cmp.Or(err, require(len(pattern) > 1 && pattern[0] == '/' && !strings.ContainsAny(pattern, "*:?"), "addresses.patterns", pattern, "a path, with braces for what varies, as in /accounts/{id}"))
 	}

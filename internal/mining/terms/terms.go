@@ -17,6 +17,8 @@ import (
 // maxWordBytes leaves out hashes and encoded data, which nobody searches for.
 const maxWordBytes = 64
 
+const softHyphen = "\u00ad"
+
 // Words yields text's words as they are written, each with its offset. Where a
 // script has no spaces, a word is a whole run of that script.
 func Words(text string) iter.Seq2[int, string] {
@@ -32,7 +34,7 @@ func Words(text string) iter.Seq2[int, string] {
 				}
 				runStart, run = tokens.Start(), script
 			}
-			isWord := script == spaced && len(token) <= maxWordBytes && (isAlphanumeric(first) || first == '_')
+			isWord := script == spaced && len(token)-len(softHyphen)*strings.Count(token, softHyphen) <= maxWordBytes && (isAlphanumeric(first) || first == '_')
 			if isWord && !yield(tokens.Start(), token) {
 				return
 			}
@@ -46,7 +48,7 @@ func Words(text string) iter.Seq2[int, string] {
 // Append appends the terms of one of Words' words. A stop word has none, and an
 // identifier such as os.path has itself and its parts.
 func (l Language) Append(terms []string, word string) []string {
-	word = strings.ToLower(norm.NFKC.String(word))
+	word = normalize(word)
 	if IsUnspaced(word) {
 		return appendPairs(terms, word)
 	}
@@ -69,6 +71,32 @@ func (l Language) Append(terms []string, word string) []string {
 		terms = append(terms, withoutAccents(part))
 	}
 	return terms
+}
+
+// normalize also drops the marks that only guide layout, such as soft hyphens and joiners.
+func normalize(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(word))
+}
+
+// Characters yields the characters of a longer word that may be words by
+// themselves: each one in Chinese, and the first in Korean, where particles follow
+// a noun. They are the terms that a query of one character has.
+func Characters(word string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		first, size := utf8.DecodeRuneInString(word)
+		if script := scriptOf(first); size < len(word) && (script == han || script == hangul) {
+			for _, r := range normalize(word) {
+				if !grammaticalPairs[string(r)] && !yield(string(r)) || script == hangul {
+					return
+				}
+			}
+		}
+	}
 }
 
 // IsUnspaced reports whether a word is in a script whose terms are pairs of characters.

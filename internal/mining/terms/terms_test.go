@@ -31,6 +31,8 @@ func TestTerms(t *testing.T) {
 		{"zh-Hans", "数据库，索引", "数据 据库 索引"},
 		{"ko", "한국어를", "한국 국어 어를"},
 		{"en", strings.Repeat("a1", 40), ""},
+		{"cs", "Kni\u00adhov\u00adna, kni\u2060ha", "knihovna kniha"},
+		{"cs", strings.Repeat("ab\u00ad", 20), strings.Repeat("ab", 20)},
 	} {
 		if got := termsOf(LanguageOf(c.tag), c.text); got != c.want {
 			t.Errorf("%q in %q: got %q, want %q", c.text, c.tag, got, c.want)

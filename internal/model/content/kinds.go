@@ -2,8 +2,6 @@ package content
 
 import (
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -48,12 +46,12 @@ func (t *trainer) readAddresses() {
 
 	children := map[string]int{}
 	for _, address := range h.Pages.Addresses() {
-		children[path.Dir(folderOf(address))]++
+		children[path.Dir(site.FolderOf(address))]++
 	}
 	for id, address := range h.Pages.Addresses() {
 		isHub := t.sources[site.PageID(id)] == nil && left[id].returns >= minHubReturns && float64(left[id].returns) >= hubShare*float64(left[id].sessions)
-		isParent := !strings.Contains(address, "?") && children[folderOf(address)] >= minChildren
-		t.Addresses[id].Directory = isHub || isParent || isListing(address)
+		isParent := !strings.Contains(address, "?") && children[site.FolderOf(address)] >= minChildren
+		t.Addresses[id].Directory = isHub || isParent || site.IsListing(address)
 	}
 }
 
@@ -61,31 +59,4 @@ func (t *trainer) countView(id site.PageID) {
 	if id != site.NoPage {
 		t.Addresses[id].Views++
 	}
-}
-
-// folderOf is the folder that an address would list: /news for /news/ and /news.html.
-func folderOf(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	return path.Clean(strings.TrimSuffix(address, path.Ext(address)))
-}
-
-// listingAddress matches the home page, archives by date and WordPress's plain categories.
-var listingAddress = regexp.MustCompile(`^(/|/(19|20)\d\d(/\d\d){0,2}/?|/\?(.*&)?cat=.*)$`)
-
-// isListing reports whether an address is one that sites use for lists of pages.
-func isListing(address string) bool {
-	if listingAddress.MatchString(address) {
-		return true
-	}
-	// The folder is among the last two parts of /tag/go, but not of /category/news/a-story.
-	parts := strings.Split(strings.ToLower(folderOf(address)), "/")
-	return slices.ContainsFunc(parts[max(0, len(parts)-2):], isListingFolder)
-}
-
-func isListingFolder(name string) bool {
-	switch name {
-	case "tag", "tags", "category", "categories", "author", "authors", "page", "sitemap":
-		return true
-	}
-	return false
 }

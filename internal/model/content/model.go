@@ -30,6 +30,7 @@ type Model struct {
 type facts struct {
 	Languages  []terms.Language // the usual one first
 	Addresses  []address        // by PageID, for the pages of the history
+	Editions   []edition        // by PageID; nil where the site has no manual in several versions
 	Groups     []category
 	Tastes     kprototypes.Clustering // of questionnaire answers
 	Parameters Tuning
@@ -42,6 +43,7 @@ type Card struct {
 	Kind                  site.PageKind
 	Published             site.Time
 	Listed                bool // in the catalogue
+	NoPrefetch            bool
 }
 
 // A page is what is kept of an imported page, which is never its text.
@@ -119,10 +121,13 @@ func (m *Model) KindOf(id site.PageID) site.PageKind {
 	return site.Article
 }
 
+// IsIndex reports whether a page is surely a directory, where KindOf may guess.
+func (m *Model) IsIndex(id site.PageID) bool { return m.page(id).Card.Kind == site.Directory }
+
 // Fits reports whether a candidate may be suggested on the current page: it is
-// in the same language, as far as is known, and is no near-duplicate.
+// in the same language and version, as far as is known, and is no near-duplicate.
 func (m *Model) Fits(current, candidate site.PageID) bool {
-	return m.sameLanguage(current, candidate) && !m.Duplicates(current, candidate)
+	return m.sameLanguage(current, candidate) && m.sameVersion(current, candidate) && !m.Duplicates(current, candidate)
 }
 
 func (m *Model) sameLanguage(a, b site.PageID) bool {

@@ -90,7 +90,7 @@ func entries(pages []site.ScoredPage) sparse.Vector {
 }
 
 // Neighbours lists the listed pages whose text is most like a page's, best
-// first, with their cosines.
+// first, with their cosines. Other versions of a manual would crowd out the rest, and are left out.
 func (m *Model) Neighbours(id site.PageID) []site.ScoredPage {
 	p := m.page(id)
 	if len(p.Terms) == 0 {
@@ -101,7 +101,7 @@ func (m *Model) Neighbours(id site.PageID) []site.ScoredPage {
 	}
 	s := m.borrow()
 	defer m.scratch.Put(s)
-	other := func(page int32) bool { return page != int32(id) }
+	other := func(page int32) bool { return page != int32(id) && m.sameVersion(id, site.PageID(page)) }
 	var found []site.ScoredPage
 	if p.recent {
 		found = m.nearest(p.Terms, neighbourCount, other, s)

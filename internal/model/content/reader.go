@@ -24,15 +24,17 @@ type reader struct {
 	vocabulary *vocabulary
 	words      map[terms.Language]map[string]*word // by spelling, since stemming is slow
 	sequence   []int32
+	characters []int32 // of the page at hand, apart from the sequence since they add nothing to its wording
 	counts     sparse.Sum
 	linked     sparse.Sum
 }
 
 // A word is one spelling in one language.
 type word struct {
-	terms []int32
-	uses  int // on listed pages
-	leads int // those of its uses that run straight on into another term
+	terms      []int32
+	characters []int32 // the terms of those that are words by themselves
+	uses       int     // on listed pages
+	leads      int     // those of its uses that run straight on into another term
 }
 
 func newReader(v *vocabulary) *reader {
@@ -50,10 +52,14 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 	p.Card = Card{
 		Title: strings.Clone(source.Title), Summary: strings.Clone(source.Summary), Image: strings.Clone(source.Image),
 		Language: strings.Clone(cmp.Or(source.Language, string(language))),
-		Kind:     source.Kind, Published: source.Published, Listed: source.InCatalogue(),
+		Kind:     source.Kind, Published: source.Published, Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
+	}
+	if p.Card.Kind == "" && site.IsListing(source.URL) {
+		p.Card.Kind = site.Directory
 	}
 	p.Links = r.links(source, index)
 
+	r.characters = r.characters[:0]
 	title := r.appendTerms(r.sequence[:0], source.Title, language, p.Card.Listed)
 	r.sequence = r.appendTerms(title, cmp.Or(source.Text, source.Summary), language, p.Card.Listed)
 	p.Length, p.TitleKeys = int32(len(r.sequence)), r.vocabulary.keys(source.Title, language)
@@ -65,6 +71,9 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 		if i < len(title) && r.counts.At(term) == 0 {
 			inTitle++
 		}
+		r.counts.AddAt(term, 1)
+	}
+	for _, term := range r.characters {
 		r.counts.AddAt(term, 1)
 	}
 	p.Terms = r.counts.Entries(nil)
@@ -93,6 +102,9 @@ func (r *reader) appendTerms(sequence []int32, text string, language terms.Langu
 			for _, term := range language.Append(nil, spelling) {
 				w.terms = append(w.terms, r.vocabulary.add(term))
 			}
+			for character := range terms.Characters(spelling) {
+				w.characters = append(w.characters, r.vocabulary.add(character))
+			}
 			// A clause of Chinese is one spelling, and will not come again.
 			if len(words) < maxKnownWords && (!terms.IsUnspaced(spelling) || terms.IsPlain(spelling)) {
 				words[strings.Clone(spelling)] = w
@@ -105,7 +117,7 @@ func (r *reader) appendTerms(sequence []int32, text string, language terms.Langu
 			}
 		}
 		previous, end = w, start+len(spelling)
-		sequence = append(sequence, w.terms...)
+		sequence, r.characters = append(sequence, w.terms...), append(r.characters, w.characters...)
 	}
 	return sequence
 }

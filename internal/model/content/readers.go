@@ -29,7 +29,7 @@ func (t *trainer) addReadTogether() bool {
 	unsorted := make([]bool, len(t.Addresses))
 	var public, publicUnsorted int
 	for id, address := range t.History.Pages.Addresses() {
-		unsorted[id] = t.sectionsOf(address) == nil && !isListing(address) && !site.IsPrivate(address)
+		unsorted[id] = t.sectionsOf(address) == nil && !site.IsListing(address) && !site.IsPrivate(address)
 		if t.isPublic(site.PageID(id)) {
 			if public++; unsorted[id] {
 				publicUnsorted++
@@ -162,7 +162,7 @@ func folderName(address string) string {
 
 // seriesOf is "product B" for /product/B12, and empty unless an id is letters and then a number.
 func seriesOf(address string) string {
-	id := path.Base(folderOf(address))
+	id := path.Base(site.FolderOf(address))
 	letters := strings.TrimRight(id, "0123456789-_")
 	if letters == "" || letters == id || strings.ContainsFunc(letters, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		return ""

@@ -36,7 +36,7 @@ const spareCandidates = 16
 //	a1 × cos(candidate, page) + (1 − a1) × cos(candidate, preferences)
 //
 // Where only one of page and preferences is known, it has all the weight, and
-// the threshold is the default. Pages in the trail or in another language are
+// the threshold is the default. Pages in the trail or in another language or version are
 // left out, and so are near-duplicates of the current page or of a better match.
 // Directories resemble all that they list, so they come only where no article does.
 func (m *Model) Recommend(r Request) []Match {
@@ -75,7 +75,7 @@ type query struct {
 	hasPage     bool
 	pageWeight  float32 // a1
 	threshold   float32
-	anchor      site.PageID // whose language to keep to
+	anchor      site.PageID // whose language and version to keep to
 	directories bool        // may be offered
 	refused     bool        // a near-duplicate was left out
 }
@@ -130,10 +130,10 @@ func (q *query) matches() []Match {
 
 func (q *query) allows(id int32) bool {
 	page := site.PageID(id)
-	if page == q.Page || q.s.seen.At(id) > 0 || !q.directories && q.model.pages[id].Card.Kind == site.Directory {
+	if page == q.Page || q.s.seen.At(id) > 0 || !q.directories && q.model.IsIndex(page) {
 		return false
 	}
-	return q.model.sameLanguage(q.anchor, page) && (q.Allow == nil || q.Allow(page))
+	return q.model.sameLanguage(q.anchor, page) && q.model.sameVersion(q.anchor, page) && (q.Allow == nil || q.Allow(page))
 }
 
 // fromLists proposes candidates without a search. The score is linear in the

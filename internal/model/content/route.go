@@ -62,5 +62,5 @@ func isSectionName(name string) bool {
 	if strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
 		return false
 	}
-	return !isListingFolder(name) && !slices.Contains([]string{"index", "default", "html", "cgi bin", "htbin", "wp content", "node", "www"}, name)
+	return !site.IsListingFolder(name) && !slices.Contains([]string{"index", "default", "html", "cgi bin", "htbin", "wp content", "node", "www"}, name)
 }

@@ -110,7 +110,7 @@ func (h *hits) of(page int32) *hit {
 // accepts (nil accepts all). Each page is matched with the words as its own
 // language reads them. Its score, at most 1, adds how well its title matches to
 // the BM25 of its text (Robertson and Zaragoza, 2009). The cost is that of
-// reading the words' postings once.
+// reading the words' postings once. Of a page's versions, only the best that matches is found.
 func (m *Model) Search(words string, limit int, allow func(site.PageID) bool) []site.ScoredPage {
 	q, s := m.readQuery(words), m.borrow()
 	defer m.scratch.Put(s)
@@ -129,7 +129,8 @@ func (m *Model) Search(words string, limit int, allow func(site.PageID) bool) []
 		s.hits.byPage[id] = hit{}
 	}
 	s.hits.pages = s.hits.pages[:0]
-	s.entries = s.candidates.Top(limit, func(id int32) bool { return allow == nil || allow(site.PageID(id)) }, s.entries)
+	found := func(id site.PageID) bool { return s.candidates.At(int32(id)) > 0 && (allow == nil || allow(id)) }
+	s.entries = s.candidates.Top(limit, func(id int32) bool { return found(site.PageID(id)) && !m.superseded(site.PageID(id), found) }, s.entries)
 	return scored(s.entries)
 }
 

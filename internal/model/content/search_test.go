@@ -38,3 +38,15 @@ func TestSearchSaturatesAndPutsArticlesFirst(t *testing.T) {
 	expect(t, "by text", f.found("regular expressions"), "/article", "/index", "/one-word")
 	expect(t, "a directory by its title", f.found("text"), "/contents", "/article")
 }
+
+func TestSearchFindsWordsOfOneCharacter(t *testing.T) {
+	f := train(t, Input{Pages: []site.Page{
+		{URL: "/cat", Language: "zh", Text: "邻居的猫喜欢晒太阳。"},
+		{URL: "/rain", Language: "zh", Text: "周末可能下雨。"},
+		{URL: "/house", Language: "ko", Text: "우리 집은 조용합니다."},
+	}})
+	expect(t, "within a clause", f.found("猫"), "/cat")
+	expect(t, "at its end", f.found("雨"), "/rain")
+	expect(t, "before a particle", f.found("집"), "/house")
+	expect(t, "a longer word is not found by its characters", f.found("太雨"))
+}

@@ -39,7 +39,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if err := t.readPages(ctx); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(){t.readAddresses, t.categorize, t.indexPages, t.clusterTastes, t.tune} {
+	for _, step := range []func(){t.readAddresses, t.findVersions, t.categorize, t.indexPages, t.clusterTastes, t.tune} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -238,13 +238,13 @@ func (r *Reader) appendEvent(events []site.Event, h *hit, b *batch) []site.Event
 		}
 		r.marked[m] = true
 	default:
-		if e.Page, e.Name = h.target.page, h.target.search; e.Name != "" {
+		if e.Page, e.Name = r.options.Rules.OnHost(h.host.name, h.target.page), h.target.search; e.Name != "" {
 			e.Type = site.Query
 		} else {
 			r.dropped.Observe(h.target.raw, e.Page, e.Person)
 		}
 		if h.referrer != nil && r.survey.isOwn(h.referrer.host, h.host) {
-			e.Referrer = h.referrer.page
+			e.Referrer = r.options.Rules.OnHost(h.referrer.host, h.referrer.page)
 		}
 	}
 	return append(events, e)

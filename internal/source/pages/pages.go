@@ -30,7 +30,8 @@ type Report struct {
 	Failures  []Failure `json:"failures,omitempty"`
 	Avoided   []Failure `json:"avoided,omitempty"` // the first addresses that were left alone on purpose
 	Notices   []string  `json:"notices,omitempty"`
-	Origin    string    `json:"origin,omitempty"` // that was crawled; none for a folder or a feed
+	Origin    string    `json:"origin,omitempty"`   // that was crawled; none for a folder or a feed
+	Separate  bool      `json:"separate,omitempty"` // that origin's pages are its own, and not the main origin's
 }
 
 // A Failure is an address that gave no page.

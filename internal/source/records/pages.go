@@ -90,8 +90,8 @@ func (c *pageConverter) convert(row *table.Row, published site.Time, p *site.Pag
 	if p.URL, err = c.address(withScheme(cell(pageURL))); err != nil {
 		return err
 	}
-	if strings.HasPrefix(p.URL, "/") {
-		p.Links = c.links(cell(pageLinks))
+	if c.rules.Owns(p.URL) {
+		p.Links = c.links(cell(pageLinks), p.URL)
 	}
 	return cmp.Or(noIndexErr, goneErr)
 }
@@ -120,16 +120,15 @@ func (c *pageConverter) address(raw string) (string, error) {
 }
 
 // links splits at a comma only where an address follows, since addresses hold commas too.
-func (c *pageConverter) links(cell string) (links []string) {
+func (c *pageConverter) links(cell, from string) (links []string) {
 	if !strings.HasPrefix(cell, "[") && !strings.HasPrefix(cell, "{") {
 		cell = linkBreaks.Replace(cell) + "|"
 	}
-	home := ""
-	if len(c.hosts) > 0 {
-		home = "https://" + c.hosts[0]
+	if len(c.hosts) > 0 && len(c.rules.Hosts()) == 0 {
+		from = "https://" + c.hosts[0]
 	}
 	for _, raw := range table.List(cell) {
-		if link := c.rules.Local(raw, home); link != "" {
+		if link := c.rules.Local(raw, from); link != "" {
 			links = append(links, link)
 		}
 	}
