@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/mail"
-	"strings"
 
 	gomail "github.com/wneessen/go-mail"
 )
@@ -40,7 +39,7 @@ func (m *Message) compose() *gomail.Msg {
 	composed.ToMailAddress(m.To)
 	composed.Subject(m.Subject)
 	// The default id would give away this machine's name.
-	composed.SetMessageIDWithValue(rand.Text() + m.From.Address[strings.LastIndexByte(m.From.Address, '@'):])
+	composed.SetMessageIDWithValue(rand.Text() + "@" + domainOf(m.From))
 	composed.SetBulk()
 	if m.UnsubscribeURL != "" {
 		// Unfolded, since some receivers miss an address on a line of its own.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,12 +67,25 @@ func relayOptions(u *url.URL) ([]gomail.Option, error) {
 	if u.User == nil {
 		return options, nil
 	}
-	method := gomail.SMTPAuthAutoDiscover
-	if !encrypted {
-		method = gomail.SMTPAuthPlainNoEnc
-	}
 	password, _ := u.User.Password()
-	return append(options, gomail.WithSMTPAuth(method), gomail.WithUsername(u.User.Username()), gomail.WithPassword(password)), nil
+	if !encrypted {
+		return append(options, gomail.WithSMTPAuthCustom(&clearAuth{user: u.User.Username(), password: password})), nil
+	}
+	return append(options, gomail.WithSMTPAuth(gomail.SMTPAuthAutoDiscover), gomail.WithUsername(u.User.Username()), gomail.WithPassword(password)), nil
+}
+
+// clearAuth signs in by PLAIN or LOGIN without TLS, where the library would choose neither.
+type clearAuth struct {
+	smtp.Auth
+	user, password string
+}
+
+func (a *clearAuth) Start(server *smtp.ServerInfo) (string, []byte, error) {
+	a.Auth = smtp.PlainAuth("", a.user, a.password, server.Name, true)
+	if !slices.Contains(server.Auth, "PLAIN") {
+		a.Auth = smtp.LoginAuth(a.user, a.password, server.Name, true)
+	}
+	return a.Auth.Start(server)
 }
 
 func isLoopback(host string) bool {
@@ -81,13 +95,22 @@ func isLoopback(host string) bool {
 
 // Put sends a message. Relays hang up after so many, so it tries a new
 // connection once where an old one fails before the message is out.
-func (r *Relay) Put(ctx context.Context, m *Message) error {
+func (r *Relay) Put(ctx context.Context, m *Message) (err error) {
+	m = new(*m)
+	if m.From, err = withASCIIDomain(m.From); err != nil {
+		return site.Errorf(site.ErrInvalid, "the sender: %v", err)
+	}
+	if m.To, err = withASCIIDomain(m.To); err != nil {
+		return fmt.Errorf("%w: %v", ErrRefused, err)
+	}
 	if r.connection != nil {
 		if err := r.send(m); err == nil || r.connection != nil || errors.Is(err, ErrUncertain) {
 			return err
 		}
 	}
-	var err error
+	if err := gomail.WithHELO(greeting(m.From))(r.client); err != nil {
+		return err
+	}
 	if r.connection, err = r.client.DialToSMTPClientWithContext(ctx); err != nil {
 		return fmt.Errorf("the relay at %s: %w", r.client.ServerAddr(), err)
 	}
@@ -96,6 +119,11 @@ func (r *Relay) Put(ctx context.Context, m *Message) error {
 
 // send drops the connection after any failure that is not about this message alone.
 func (r *Relay) send(m *Message) error {
+	international := !isASCII(m.From.Address + m.To.Address)
+	if offered, _ := r.connection.Extension("SMTPUTF8"); international && !offered {
+		return fmt.Errorf("%w: it lacks SMTPUTF8, and an address has letters outside ASCII before its @", ErrRefused)
+	}
+	r.connection.SkipSMTPUTF8(!international) // or every relay on the way would need it
 	composed := m.compose()
 	err := r.client.SendWithSMTPClient(r.connection, composed)
 	failure, failed := errors.AsType[*gomail.SendError](err)
@@ -103,7 +131,8 @@ func (r *Relay) send(m *Message) error {
 		return nil
 	}
 	code, ended := failure.ErrorCode(), failure.Reason == gomail.ErrSMTPDataClose
-	if code != 0 && code != closingDown && (ended || failure.Reason == gomail.ErrSMTPRcptTo) {
+	if code != 0 && code != closingDown && (ended || failure.Reason == gomail.ErrSMTPRcptTo || failure.Reason == gomail.ErrSMTPData) {
+		_ = r.connection.Reset() // if the relay has hung up, the next mail finds out
 		if failure.IsTemp() {
 			return fmt.Errorf("%w: %v", ErrDeferred, err)
 		}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"net"
 	"net/http/httptest"
 	"net/mail"
+	"net/textproto"
 	"net/url"
 	"strings"
 	"testing"
@@ -99,5 +102,70 @@ func TestSignsInAgainOnEachNewConnection(t *testing.T) {
 	}
 	if taken := server.Taken(); len(taken) != 5 || taken[4].SignedIn != "usher" {
 		t.Errorf("the relay took %+v", taken)
+	}
+}
+
+func putTo(t *testing.T, relay *Relay, to string) error {
+	return relay.Put(t.Context(), &Message{From: &mail.Address{Address: "news@büro.test"}, To: &mail.Address{Address: to}, Subject: "Hello", Text: "a", HTML: "a"})
+}
+
+func TestAnOldRelayTakesInternationalDomains(t *testing.T) {
+	server := relaytest.Start(t) // without SMTPUTF8
+	server.OfferOnlyLogin()
+	relay, _ := NewRelay(withPassword(server, relaytest.Password))
+	defer relay.Close()
+	if err := putTo(t, relay, "zoë@reader.test"); !errors.Is(err, ErrRefused) {
+		t.Errorf("an address that needs SMTPUTF8 gave %v", err)
+	}
+	if err := putTo(t, relay, "ann@Bücher.test"); err != nil {
+		t.Fatal(err)
+	}
+	taken := server.Taken()
+	if len(taken) != 1 || taken[0].To != "ann@xn--bcher-kva.test" || !isASCII(taken[0].Raw) || taken[0].SignedIn != "usher" || !strings.Contains(taken[0].Greeting, ".") {
+		t.Errorf("the relay took %+v", taken)
+	}
+}
+
+// refuseAtData is a relay that answers DATA itself with 554 for one recipient, as Postfix's data restrictions do.
+func refuseAtData(conn *textproto.Conn, refused string) {
+	defer conn.Close()
+	to := ""
+	for reply := "220 ready"; conn.PrintfLine("%s", reply) == nil; {
+		line, _ := conn.ReadLine()
+		switch reply = "250 ok"; {
+		case strings.HasPrefix(line, "MAIL") && to != "":
+			reply = "503 nested MAIL command"
+		case strings.HasPrefix(line, "RCPT"):
+			to = line
+		case line == "DATA" && strings.Contains(to, refused):
+			reply = "554 5.7.1 data command rejected"
+		case line == "DATA":
+			conn.PrintfLine("354 go on")
+			conn.ReadDotBytes()
+			to = ""
+		case line == "RSET":
+			to = ""
+		}
+	}
+}
+
+func TestARefusalAtDATAConcernsOneMail(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		defer listener.Close() // so that a second connection fails
+		if conn, err := listener.Accept(); err == nil {
+			go refuseAtData(textproto.NewConn(conn), "bo@")
+		}
+	}()
+	relay, _ := NewRelay("smtp://" + listener.Addr().String())
+	defer relay.Close()
+	if err := putTo(t, relay, "bo@reader.test"); !errors.Is(err, ErrRefused) {
+		t.Errorf("the refused mail gave %v", err)
+	}
+	if err := putTo(t, relay, "cy@reader.test"); err != nil {
+		t.Errorf("the next mail gave %v", err)
 	}
 }

@@ -25,10 +25,11 @@ type Relay struct {
 	refusals      map[string]error
 	hangUpOn      string
 	perConnection int
+	loginOnly     bool
 }
 
 // A Mail is one message as it arrived.
-type Mail struct{ SignedIn, To, Raw string }
+type Mail struct{ Greeting, SignedIn, To, Raw string }
 
 // Start runs a relay without TLS until the test ends.
 func Start(t testing.TB) *Relay { return StartTLS(t, nil) }
@@ -78,6 +79,13 @@ func (r *Relay) LimitConnections(mails int) {
 	r.perConnection = mails
 }
 
+// OfferOnlyLogin makes the relay sign users in by AUTH LOGIN alone.
+func (r *Relay) OfferOnlyLogin() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.loginOnly = true
+}
+
 type session struct {
 	relay    *Relay
 	conn     *smtp.Conn
@@ -85,18 +93,51 @@ type session struct {
 	mails    int
 }
 
-func (*session) Reset()                   {}
-func (*session) Logout() error            { return nil }
-func (*session) AuthMechanisms() []string { return []string{sasl.Plain} }
+func (*session) Reset()        {}
+func (*session) Logout() error { return nil }
 
-func (s *session) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, user, password string) error {
-		if password != Password {
-			return smtp.ErrAuthFailed
-		}
-		s.user = user
-		return nil
-	}), nil
+func (s *session) AuthMechanisms() []string {
+	s.relay.mu.Lock()
+	defer s.relay.mu.Unlock()
+	if s.relay.loginOnly {
+		return []string{sasl.Login}
+	}
+	return []string{sasl.Plain}
+}
+
+func (s *session) Auth(mechanism string) (sasl.Server, error) {
+	switch {
+	case !slices.Contains(s.AuthMechanisms(), mechanism):
+		return nil, smtp.ErrAuthUnknownMechanism
+	case mechanism == sasl.Login:
+		return &login{session: s}, nil
+	}
+	return sasl.NewPlainServer(s.signIn), nil
+}
+
+func (s *session) signIn(_, user, password string) error {
+	if password != Password {
+		return smtp.ErrAuthFailed
+	}
+	s.user = user
+	return nil
+}
+
+// login asks for the user and then for the password.
+type login struct {
+	*session
+	name string
+}
+
+func (l *login) Next(response []byte) (challenge []byte, done bool, err error) {
+	switch {
+	case response == nil:
+		return []byte("Username:"), false, nil
+	case l.name == "":
+		l.name = string(response)
+		return []byte("Password:"), false, nil
+	}
+	return nil, true, l.signIn("", l.name, string(response))
 }
 
 func (s *session) Mail(string, *smtp.MailOptions) error {
@@ -122,7 +163,7 @@ func (s *session) Data(body io.Reader) error {
 	}
 	s.relay.mu.Lock()
 	defer s.relay.mu.Unlock()
-	s.relay.taken = append(s.relay.taken, Mail{s.user, s.to, string(raw)})
+	s.relay.taken = append(s.relay.taken, Mail{s.conn.Hostname(), s.user, s.to, string(raw)})
 	if s.to == s.relay.hangUpOn {
 		return s.conn.Conn().Close()
 	}
