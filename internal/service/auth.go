@@ -103,7 +103,7 @@ func (k *keyring) authenticate(key, token string) (Caller, error) {
 
 // verify finds the site whose identity key signed a token, among all or only one.
 func (k *keyring) verify(token string, only *Site) (Caller, error) {
-	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())
+	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew))
 	for _, identity := range k.identities {
 		if only != nil && identity.site != only {
 			continue
@@ -115,6 +115,8 @@ func (k *keyring) verify(token string, only *Site) (Caller, error) {
 			continue
 		case err != nil:
 			return Caller{}, site.Errorf(ErrUnauthorized, "%v", err)
+		case time.Until(claims.ExpiresAt.Time) <= 0: // the leeway is for nbf alone
+			return Caller{}, site.Errorf(ErrUnauthorized, "%v", jwt.ErrTokenExpired)
 		case claims.Subject == "":
 			return Caller{}, site.Errorf(ErrUnauthorized, "the token has no sub, which is the user's id")
 		case time.Until(claims.ExpiresAt.Time) > maxTokenLife+clockSkew:

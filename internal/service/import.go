@@ -97,7 +97,7 @@ func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
 		return file.add(ctx, kept)
 	})
 	reclassify(&report, "nothing to remember", empty)
-	dropped.tell(&report, name+": values that look like secrets, or that the form's rule does not list, were withheld")
+	dropped.tell(&report, name+": values that look like secrets or client addresses, or that the form's rule does not list, were withheld")
 	return im.commit(ctx, file, FileReport{Name: name, Kind: "forms", Report: report}, err)
 }
 
@@ -172,7 +172,7 @@ func (im *Import) Users(ctx context.Context, name string, r io.Reader) error {
 		changed += n
 		return err
 	})
-	dropped.tell(&report, name+": values that look like secrets were withheld")
+	dropped.tell(&report, name+": values that look like secrets or client addresses were withheld")
 	return im.upserted(name, "users", report, changed, err)
 }
 

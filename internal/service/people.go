@@ -70,9 +70,9 @@ func (s *Site) updateUser(ctx context.Context, change store.UserChange) error {
 	return s.refresh(ctx)
 }
 
-// scrubAttributes drops the secrets that a registration form may have held.
+// scrubAttributes drops the secrets and client addresses that a registration form may have held.
 func scrubAttributes(attributes site.Attributes) site.Attributes {
-	return site.Attributes(forms.Scrub(site.Values(attributes), site.FormRule{}))
+	return site.Attributes(site.DropClientAddresses(forms.Scrub(site.Values(attributes), site.FormRule{})))
 }
 
 // Erase removes a person and their linked visitors from the store and the

@@ -124,7 +124,7 @@ func place(event *site.Event, rules *site.AddressRules) error {
 // scrub takes out of an event what must never be stored.
 func scrub(event *site.Event, settings *site.Settings) {
 	if event.Type == site.Form {
-		event.Values = forms.Scrub(event.Values, settings.Forms.Rules[event.Name])
+		event.Values = site.DropClientAddresses(forms.Scrub(event.Values, settings.Forms.Rules[event.Name]))
 	}
 	if event.Type == site.Query && isSecret("query", event.Name) {
 		event.Name = "(withheld)"

@@ -46,6 +46,8 @@ func (e *Event) Check(now Time) error {
 		return Errorf(ErrInvalid, "time %s is before 1990", e.Time)
 	case e.Time > now+Day:
 		return Errorf(ErrInvalid, "time %s is more than a day ahead", e.Time)
+	case IsClientAddress(e.Visitor) || IsClientAddress(e.User):
+		return Errorf(ErrInvalid, "the id is a client's address, which is never stored")
 	}
 	return cmp.Or(
 		e.checkFields(),

@@ -58,18 +58,12 @@ func (f *Feedback) fields() (has Field) {
 	return has
 }
 
-// The limits keep sums finite, and whole quantities exact.
-const (
-	maxValue    = 1e15
-	maxQuantity = 1e7
-)
-
 // check compares so that NaN fails too.
 func (f *Feedback) check() error {
 	switch {
-	case !(math.Abs(f.Value) <= maxValue):
+	case !(math.Abs(f.Value) <= MaxValue):
 		return Errorf(ErrInvalid, "the value is not a number within the limit of ±10^15")
-	case !(math.Abs(float64(f.Quantity)) <= maxQuantity):
+	case !(math.Abs(float64(f.Quantity)) <= MaxQuantity):
 		return Errorf(ErrInvalid, "the quantity is not a number within the limit of ±10,000,000")
 	}
 	return CheckText("the order's id", f.Order, MaxIDBytes)

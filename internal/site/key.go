@@ -15,6 +15,9 @@ const (
 	IdentityKey KeyKind = "identity" // signs users' tokens, and opens nothing itself
 )
 
+// Prefix starts the text of each key of this kind.
+func (k KeyKind) Prefix() string { return "usher_" + string(k) + "_" }
+
 // A Key is what the store keeps of one.
 type Key struct {
 	ID      string // the start of Hash, to list and revoke it by
@@ -29,7 +32,7 @@ func NewKey(kind KeyKind) (text string, key Key, err error) {
 	if kind != SecretKey && kind != PublicKey && kind != IdentityKey {
 		return "", Key{}, Errorf(ErrInvalid, "a key is secret, public or identity, not %q", kind)
 	}
-	text = "usher_" + string(kind) + "_" + rand.Text()
+	text = kind.Prefix() + rand.Text()
 	key = Key{Kind: kind, Hash: HashKey(text), Created: Now()}
 	key.ID = key.Hash[:8]
 	if kind != SecretKey {

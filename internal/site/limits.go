@@ -18,6 +18,8 @@ const (
 	MaxAttributes      = 200
 	MaxRequestLinks    = 2000
 	MaxListLength      = 100
+	MaxValue           = 1e15 // either way from 0, so that sums stay finite
+	MaxQuantity        = 1e7  // likewise, and so that whole ones stay exact
 	MaxPageBytes       = 10 << 20
 )
 

@@ -17,6 +17,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/api"
 	"example.com/usher/internal/web/dashboard"
 	"example.com/usher/internal/web/tag"
@@ -61,14 +62,24 @@ func New(s *service.Service, o Options) http.Handler {
 
 // inFront leaves every path outside the prefix to the site, exactly as it was asked for.
 func inFront(own, proxy http.Handler) http.HandlerFunc {
-	own = http.StripPrefix(ProxyPrefix, own)
+	prefixed := http.StripPrefix(ProxyPrefix, own)
 	return func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, ProxyPrefix+"/") {
+		switch {
+		case strings.HasPrefix(r.URL.Path, ProxyPrefix+"/"):
+			prefixed.ServeHTTP(w, r)
+		case hasWriteKey(r):
 			own.ServeHTTP(w, r)
-		} else {
+		default:
 			proxy.ServeHTTP(w, r)
 		}
 	}
+}
+
+// hasWriteKey knows a call from one of Segment's libraries, some of which drop
+// the path of their host. Its secret key must not be passed on to the site.
+func hasWriteKey(r *http.Request) bool {
+	key, _, _ := r.BasicAuth()
+	return strings.HasPrefix(r.URL.Path, "/v1/") && strings.HasPrefix(key, site.SecretKey.Prefix())
 }
 
 // metricsHandler answers this machine itself, and elsewhere whoever has a secret key.

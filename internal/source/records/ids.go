@@ -3,7 +3,6 @@ package records
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ func readID(cell string) (string, error) {
 		return "", nil
 	case n > 4 && cell[n-3] == '+' && roundedNumber.MatchString(cell):
 		return "", errRoundedID
-	case isAddress(cell):
+	case site.IsClientAddress(cell):
 		return "", errAddressID
 	}
 	return cell, nil
@@ -40,17 +39,6 @@ func isGuest(id string) bool {
 // isZero knows the ids that a database gives to nobody, and a count from 0 to somebody.
 func isZero(id string) bool {
 	return id == "0" || id == "-1" || id == "00000000-0000-0000-0000-000000000000"
-}
-
-// isAddress knows an IP address, also with a port or at the start of a forwarded-for list.
-func isAddress(cell string) bool {
-	if strings.Count(cell, ".") < 3 && strings.Count(cell, ":") < 2 {
-		return false
-	}
-	cell, _, _ = strings.Cut(cell, ",")
-	_, notBare := netip.ParseAddr(strings.Trim(cell, "[]"))
-	_, notWithPort := netip.ParseAddrPort(cell)
-	return notBare == nil || notWithPort == nil
 }
 
 const (

@@ -77,8 +77,8 @@ func LooksLikeRequests(head []byte) bool {
 		if kind, err := typeNamed(row.Cell(requestType)); err == nil && kind != site.View || !isNull(row.Cell(requestGoal)) {
 			return false
 		}
-		byAddress := isAddress(row.Cell(requestVisitor)) || isAddress(row.Cell(requestUser)) ||
-			!row.Has(requestVisitor) && isNull(row.Cell(requestUser)) && isAddress(row.Cell(requestAddress))
+		byAddress := site.IsClientAddress(row.Cell(requestVisitor)) || site.IsClientAddress(row.Cell(requestUser)) ||
+			!row.Has(requestVisitor) && isNull(row.Cell(requestUser)) && site.IsClientAddress(row.Cell(requestAddress))
 		if byAddress || httpMethod.MatchString(row.Cell(requestMethod)) || httpStatus.MatchString(row.Cell(requestStatus)) {
 			lead++
 		} else {

@@ -40,6 +40,7 @@ func TestEveryRouteWithEveryWrongKey(t *testing.T) {
 		"GET /v1/users/{id}/data":      {"", 403},
 		"DELETE /v1/users/{id}/forms":  {"", 403},
 		"POST /v1/batch":               {`{"batch":[]}`, 403},
+		"POST /v1/import":              {`{"batch":[]}`, 403},
 		"POST /v1/page":                {`{"userId":"ann","properties":{"path":"/"}}`, 403},
 		"POST /v1/track":               {`{"userId":"ann","event":"Paid"}`, 403},
 		"POST /v1/identify":            {`{"userId":"ann"}`, 403},

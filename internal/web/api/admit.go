@@ -45,7 +45,7 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 			return err
 		}
 		if c.body = body.Bytes(); c.Reader != engine.Owner {
-			_ = json.Unmarshal(c.body, &sent) // a malformed body has no key, and is refused for that or later
+			_ = json.Unmarshal(c.body, &sent, segmentOptions) // a malformed body has no key, and is refused for that or later
 		}
 	}
 	if key == "" || sent.Token != "" {

@@ -47,6 +47,9 @@ func Mount(mux *http.ServeMux, s *service.Service, proxied *service.Site) {
 	methods := map[string][]string{}
 	for _, r := range routes() {
 		mux.Handle(r.method+" "+r.path, a.handler(r))
+		if r.writeKey { // Segment's library for Java ends its path with a slash
+			mux.Handle(r.method+" "+r.path+"/{$}", a.handler(r))
+		}
 		methods[r.path] = append(methods[r.path], r.method)
 	}
 	for path, allowed := range methods {

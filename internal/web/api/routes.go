@@ -3,8 +3,6 @@ package api
 import (
 	"net/http"
 	"reflect"
-
-	"github.com/go-json-experiment/json"
 )
 
 // access says which callers may try a route. What a token or a public key may
@@ -72,7 +70,7 @@ func handle[In, Out any](handler func(*call, *In) (*Out, error), r route) route 
 	r.in, r.out = bodyType[In](), bodyType[Out]()
 	options := strict
 	if r.writeKey {
-		options = json.DefaultOptionsV2()
+		options = segmentOptions
 	}
 	r.serve = func(c *call) error {
 		var in In

@@ -6,171 +6,163 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"slices"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/table"
 )
 
 // segmentRoutes speak Segment's HTTP tracking API, so that a back end that uses
-// its libraries, or RudderStack's, only changes the host.
-func segmentRoutes() []route {
+// its libraries, or RudderStack's, only changes the address.
+func segmentRoutes() (list []route) {
 	segment := func(name string) route {
 		return route{method: http.MethodPost, path: "/v1/" + name, id: "segment-" + name, writeKey: true, summary: "Segment's " + name + " call."}
 	}
-	list := []route{handle(func(c *call, b *SegmentBatch) (*SegmentReply, error) { return trackAll(c, b.Batch, b.Context) }, segment("batch"))}
-	for _, kind := range []string{"page", "track", "identify", "alias"} {
+	for _, name := range []string{"batch", "import"} {
+		list = append(list, handle(func(c *call, b *SegmentBatch) (*SegmentReply, error) { return trackAll(c, b.Batch, b.Context) }, segment(name)))
+	}
+	for _, kind := range []Trait{"page", "track", "identify", "alias"} {
 		list = append(list, handle(func(c *call, m *SegmentMessage) (*SegmentReply, error) {
 			m.Type = kind
 			reply, err := trackAll(c, []SegmentMessage{*m}, SegmentContext{})
-			if err == nil && len(reply.Skipped) > 0 {
+			if err == nil && reply.taken == 0 {
 				err = site.Errorf(site.ErrInvalid, "%s", reply.Skipped[0])
 			}
 			return reply, err
-		}, segment(kind)))
+		}, segment(string(kind))))
 	}
 	return list
 }
 
-// A SegmentBatch holds messages of any type.
-type SegmentBatch struct {
-	Batch   []SegmentMessage `json:"batch"`
-	Context SegmentContext   `json:"context,omitzero"`
-}
-
-// A SegmentMessage lists the fields that Usher reads. The client's address is not among them.
-type SegmentMessage struct {
-	Type        string           `json:"type,omitzero"`
-	MessageID   Scalar           `json:"messageId,omitzero"`
-	AnonymousID Scalar           `json:"anonymousId,omitzero"`
-	UserID      Scalar           `json:"userId,omitzero"`
-	PreviousID  Scalar           `json:"previousId,omitzero"`
-	Timestamp   Trait            `json:"timestamp,omitzero"`
-	Original    Trait            `json:"originalTimestamp,omitzero"`
-	Event       string           `json:"event,omitzero"`
-	Properties  SegmentPage      `json:"properties,omitzero"`
-	Traits      map[string]Trait `json:"traits,omitzero"`
-	Context     SegmentContext   `json:"context,omitzero"`
-}
-
-// SegmentContext is what a library adds to a message.
-type SegmentContext struct {
-	Page   SegmentPage      `json:"page,omitzero"`
-	Traits map[string]Trait `json:"traits,omitzero"`
-}
-
-// SegmentPage says where a message comes from.
-type SegmentPage struct {
-	URL      Trait `json:"url,omitzero"`
-	Path     Trait `json:"path,omitzero"`
-	Search   Trait `json:"search,omitzero"`
-	Referrer Trait `json:"referrer,omitzero"`
-	Query    Trait `json:"query,omitzero"`
-}
-
-// A Trait is a Scalar that reads an object or an array, such as a postal address, as empty.
-type Trait string
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (t *Trait) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if kind := d.PeekKind(); kind == '{' || kind == '[' {
-		return d.SkipValue()
-	}
-	return json.UnmarshalDecode(d, (*Scalar)(t))
-}
-
-// A SegmentReply names the messages that were of no use. The others are stored.
+// A SegmentReply names the messages, products and traits that were of no use. The others are stored.
 type SegmentReply struct {
 	Success bool     `json:"success"`
 	Skipped []string `json:"skipped,omitzero"`
+
+	taken int // events
 }
 
-// trackAll skips a bad message rather than refuse its batch, which those libraries would then drop whole.
+// A tracker turns the messages of one request into events. It skips what is bad
+// rather than refuse the batch, which those libraries would then drop whole.
+type tracker struct {
+	*call
+	dates   *table.Dates
+	message int // counted from 1
+	events  []site.Event
+	skipped []string
+}
+
 func trackAll(c *call, messages []SegmentMessage, shared SegmentContext) (*SegmentReply, error) {
 	if len(messages) > site.MaxBatchEvents {
 		return nil, site.Errorf(site.ErrInvalid, "the batch has %d messages; the limit is %d", len(messages), site.MaxBatchEvents)
 	}
-	reply := &SegmentReply{Success: true}
-	var events []site.Event
-	for i, m := range messages {
-		m.Context.Page = cmp.Or(m.Context.Page, shared.Page)
-		event, err := m.event()
-		if err == nil {
-			err = c.Refuses(event)
-		}
-		if err == nil && m.Type == "identify" && event.User != "" {
-			err = c.UpdateUser(c.ctx, event.User, m.addTraits)
-		}
-		switch {
-		case errors.Is(err, site.ErrInvalid):
-			reply.Skipped = append(reply.Skipped, fmt.Sprintf("message %d: %v", i+1, err))
-		case err != nil:
+	dates, err := table.NewDates(table.Options{}, site.Now())
+	if err != nil {
+		return nil, err
+	}
+	t := tracker{call: c, dates: dates}
+	for i := range messages {
+		m := &messages[i]
+		t.message, m.Context.Page = i+1, cmp.Or(m.Context.Page, shared.Page)
+		if err := t.take(m); errors.Is(err, site.ErrInvalid) {
+			t.skip(err)
+		} else if err != nil {
 			return nil, err
-		default:
-			events = append(events, event)
 		}
 	}
-	if len(reply.Skipped) > 0 {
+	if len(t.skipped) > 0 {
 		// The libraries show nobody a successful reply.
 		c.api.skipLog.Do(func() {
-			c.api.service.Log().Warn("skipping Segment messages; the reply's \"skipped\" says why", "site", c.Site.Name(), "messages", len(reply.Skipped))
+			c.api.service.Log().Warn("skipping Segment messages; the reply's \"skipped\" says why", "site", c.Site.Name(), "messages", len(t.skipped))
 		})
 	}
-	_, err := c.Record(c.ctx, events)
-	return reply, err
+	for events := range slices.Chunk(t.events, site.MaxBatchEvents) { // an order is several
+		if _, err := c.Record(c.ctx, events); err != nil {
+			return nil, err
+		}
+	}
+	return &SegmentReply{Success: true, Skipped: t.skipped, taken: len(t.events)}, nil
 }
 
-func (m *SegmentMessage) event() (site.Event, error) {
+func (t *tracker) skip(why error) {
+	if len(t.skipped) < site.MaxBatchEvents {
+		t.skipped = append(t.skipped, fmt.Sprintf("message %d: %v", t.message, why))
+	}
+}
+
+func (t *tracker) add(e site.Event) (taken bool) {
+	if err := t.Refuses(e); err != nil {
+		t.skip(err)
+		return false
+	}
+	t.events = append(t.events, e)
+	return true
+}
+
+func (t *tracker) take(m *SegmentMessage) error {
+	if m.problem != nil {
+		return m.problem
+	}
 	e := site.Event{ID: string(m.MessageID), Person: site.Person{Visitor: string(m.AnonymousID), User: string(m.UserID)}}
 	if stamp := string(cmp.Or(m.Timestamp, m.Original)); stamp != "" {
-		at, err := time.Parse(time.RFC3339, stamp)
+		at, err := t.dates.Time(stamp)
 		if err != nil {
-			return e, site.Errorf(site.ErrInvalid, "the timestamp is not an RFC 3339 time")
+			return site.Errorf(site.ErrInvalid, "the timestamp is not an ISO 8601 time")
 		}
-		e.Time = timeOf(&at)
+		e.Time = timeOf(new(at.UTC()))
 	}
 	switch m.Type {
 	case "page":
 		e.Page = cmp.Or(m.Properties.address(), m.Context.Page.address())
 		e.Referrer = string(cmp.Or(m.Properties.Referrer, m.Context.Page.Referrer))
+		t.add(e)
 	case "track":
-		e.Type, e.Name, e.Page = site.Goal, m.Event, m.Context.Page.address()
-		if query := string(m.Properties.Query); query != "" && strings.Contains(strings.ToLower(m.Event), "search") {
-			e.Type, e.Name = site.Query, query
-		}
+		t.track(m, e)
 	case "identify":
-		e.Type = site.Identify
+		if e.Type = site.Identify; t.add(e) && e.User != "" {
+			return t.setTraits(m, e.User)
+		}
 	case "alias":
 		e.Type, e.Visitor = site.Identify, string(m.PreviousID)
+		t.add(e)
 	default:
-		return e, site.Errorf(site.ErrInvalid, "the type %q is none of page, track, identify and alias", m.Type)
+		return site.Errorf(site.ErrInvalid, "the type %.40q is none of page, track, identify and alias", m.Type)
 	}
-	return e, nil
+	return nil
 }
 
-func (p SegmentPage) address() string {
-	if p.URL != "" || p.Path == "" {
-		return string(p.URL)
-	}
-	return string(p.Path + p.Search)
-}
-
-func (m *SegmentMessage) addTraits(u *site.User) {
-	traits := map[string]Trait{}
+// setTraits adds a message's plain traits to a registration, and clears those that are null.
+func (t *tracker) setTraits(m *SegmentMessage, user string) error {
+	traits := map[string]*Trait{}
 	maps.Copy(traits, m.Context.Traits)
 	maps.Copy(traits, m.Traits)
-	for name, value := range traits {
-		switch {
-		case value == "" || name == "ip" || name == "address":
-		case name == "email":
-			u.Email = string(value)
-		case u.Attributes == nil:
-			u.Attributes = site.Attributes{name: string(value)}
-		default:
-			u.Attributes[name] = string(value)
+	for _, name := range slices.Sorted(maps.Keys(traits)) {
+		alone := site.User{ID: user}
+		setTrait(&alone, name, traits[name])
+		if err := alone.Check(); err != nil {
+			t.skip(err)
+			delete(traits, name)
 		}
+	}
+	return t.UpdateUser(t.ctx, user, func(u *site.User) {
+		for name, value := range traits {
+			setTrait(u, name, value)
+		}
+	})
+}
+
+func setTrait(u *site.User, name string, value *Trait) {
+	switch {
+	case value == nil && name == "email":
+		u.Email = ""
+	case value == nil:
+		delete(u.Attributes, name)
+	case *value == "" || name == "ip" || name == "address":
+	case name == "email":
+		u.Email = string(*value)
+	case u.Attributes == nil:
+		u.Attributes = site.Attributes{name: string(*value)}
+	default:
+		u.Attributes[name] = string(*value)
 	}
 }
