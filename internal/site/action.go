@@ -15,17 +15,17 @@ import (
 var (
 	// These mean little else, so they count among other words too.
 	plainActions = phrases(`log out, log off, sign out, sign off, cart, basket, checkout,
-		abmelden, abmeldung, ausloggen, warenkorb, einkaufswagen, déconnexion, déconnecter, cerrar sesión, desconectar, desconexión, carrito,
+		abmelden, abmeldung, ausloggen, warenkorb, einkaufswagen, déconnexion, déconnecter, se déconnecter, me déconnecter, cerrar sesión, desconectar, desconexión, carrito,
 		terminar sessão, encerrar sessão, deslogar, disconnetti, disconnessione, uitloggen, afmelden, winkelwagen, winkelmand, winkelmandje, afrekenen,
 		logga ut, utloggning, varukorg, kundvagn, logg ut, handlekurv, log ud, indkøbskurv, kirjaudu ulos, ostoskori,
-		wyloguj, wylogowanie, odhlásit, odhlášení, odhlásiť, kijelentkezés, deconectare, odjava, çıkış yap, oturumu kapat, sepetim,
+		wyloguj, wyloguj się, wylogowanie, odhlásit, odhlášení, odhlásiť, kijelentkezés, deconectare, odjava, çıkış yap, oturumu kapat, sepetim,
 		đăng xuất, giỏ hàng, αποσύνδεση, התנתק, התנתקות, تسجيل الخروج, سلة التسوق, लॉग आउट, ออกจากระบบ, ตะกร้าสินค้า,
 		ログアウト, サインアウト, ショッピングカート, カートに入れる, カートに追加, 退出登录, 登出, 注销, 註銷, 购物车, 購物車, 加入购物车, 加入購物車, 로그아웃, 장바구니`)
 	// These are everyday words as well, so they count only alone, or after cartWords.
 	loneActions = phrases(`shopping bag, kasse, panier, caisse, salir, cesta, finalizar compra, sair, carrinho, sacola, esci, carrello, cassa, kassa, kassan, kurv,
 		koszyk, koszyka, košík, košíku, pokladna, kosár, pénztár, coș, coș de cumpărături, košarica, korpa, çıkış, sepet, sepete ekle, keluar, keranjang, καλάθι,
 		выход, выйти, корзина, корзину, vyhod, vykhod, korzina, вихід, вийти, кошик, изход, количка, خروج, السلة, سبد خرید, סל קניות, カート, 退出, 结算, 結帳`)
-	cartWords = phrases(`my, mein, zur, mon, votre, ajouter, ajout, au, mi, añadir, agregar, a, la, meu, adicionar, ao, il, mio, aggiungi, al,
+	cartWords = phrases(`my, your, view, add, to, shopping, mein, ihr, zur, zum, in, den, mon, votre, ajouter, ajout, au, mi, añadir, agregar, a, la, meu, adicionar, ao, il, mio, aggiungi, al,
 		min, till, dodaj, do, přidat, добавить, в`)
 	otherActions = phrases(`delete, remove, destroy, unsubscribe, download, downloads,
 		löschen, loeschen, entfernen, abbestellen, herunterladen, supprimer, désinscription, désabonner, télécharger, eliminar, borrar, descargar,

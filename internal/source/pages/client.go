@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -12,11 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/temoto/robotstxt"
 	"golang.org/x/time/rate"
 
 	"example.com/usher/internal/site"
-	"example.com/usher/internal/source/pages/extract"
 )
 
 const (
@@ -32,6 +31,9 @@ const (
 // Why an address is left alone.
 var (
 	errAction     = errors.New("fetching it might sign out, change a cart, delete or download")
+	errActs       = errors.New("its answer shows that it signs out or is a cart")
+	errCopy       = errors.New("its canonical link names a host that is not in site.origins")
+	errInward     = errors.New("a public site cannot send the crawler to a private address")
 	errGate       = errors.New("it is an admin or sign-in page")
 	errPooled     = errors.New("an address pattern pools it with others")
 	errNoAddress  = errors.New("its address is a search, or too long")
@@ -51,47 +53,18 @@ func checkPublic(t target) error {
 	return nil
 }
 
-func checkRobots(robots *robotstxt.RobotsData, request string) error {
-	if !robots.TestAgent(request, extract.Robot) {
-		return errDisallowed
-	}
-	return nil
-}
-
-// parseRobots leaves out the lines that the library would refuse the whole file for.
-func parseRobots(text []byte) *robotstxt.RobotsData {
-	var kept []string
-	inGroup := false
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(text), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		opens := strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "user-agent")
-		inGroup = inGroup || opens
-		group := ""
-		if inGroup && !opens {
-			group = "User-agent: *\n"
-		}
-		if _, err := robotstxt.FromString(group + line); err == nil && strings.Contains(line, ":") {
-			kept = append(kept, line)
-		}
-	}
-	robots, err := robotstxt.FromString(strings.Join(kept, "\n"))
-	if err != nil { // when in doubt, fetch nothing
-		robots, _ = robotstxt.FromString("User-agent: *\nDisallow: /")
-	}
-	return robots
-}
-
-// A client makes polite requests to one origin, and to no other.
+// A client makes polite requests to one origin. Only robots.txt and sitemaps may lead it to another.
 type client struct {
 	origin  *url.URL
 	http    *http.Client
 	limiter *rate.Limiter
-	robots  *robotstxt.RobotsData
+	robots  *robots
 }
 
 func newClient(u *url.URL, perSecond float64) *client {
 	origin := originOf(u)
 	limit := rate.Limit(perSecond)
-	if ip, _ := netip.ParseAddr(origin.Hostname()); ip.IsLoopback() || origin.Hostname() == "localhost" {
+	if site.IsLoopback(site.BareHost(origin.Host)) {
 		limit = rate.Inf
 	}
 	return &client{origin: origin, limiter: rate.NewLimiter(limit, 1), http: &http.Client{
@@ -108,14 +81,14 @@ func originOf(u *url.URL) *url.URL {
 
 // readRobots follows RFC 9309: no file allows everything, and a server in trouble nothing.
 func (c *client) readRobots(ctx context.Context) error {
-	res, err := c.get(ctx, "/robots.txt", version{}, nil)
+	res, err := c.getAnywhere(ctx, c.origin.JoinPath("robots.txt"))
 	if err != nil {
 		return err
 	}
 	defer res.Body.Close()
 	var text []byte
-	if res.StatusCode == http.StatusOK {
-		text, err = readAtMost(res.Body, maxRobotsBytes)
+	if res.StatusCode/100 == 2 {
+		text, err = io.ReadAll(io.LimitReader(res.Body, maxRobotsBytes))
 	} else if inTrouble(res.StatusCode) {
 		err = statusError(res.StatusCode)
 	}
@@ -123,10 +96,10 @@ func (c *client) readRobots(ctx context.Context) error {
 	return err
 }
 
-func (c *client) obey(robots *robotstxt.RobotsData) {
+func (c *client) obey(robots *robots) {
 	c.robots = robots
-	if delay := robots.FindGroup(extract.Robot).CrawlDelay; delay > 0 && c.limiter.Limit() != rate.Inf {
-		c.limiter.SetLimit(min(c.limiter.Limit(), rate.Every(min(delay, maxPause))))
+	if robots.delay > 0 && c.limiter.Limit() != rate.Inf {
+		c.limiter.SetLimit(min(c.limiter.Limit(), rate.Every(robots.delay)))
 	}
 }
 
@@ -164,6 +137,37 @@ func (c *client) get(ctx context.Context, request string, since version, check f
 	if err != nil || u.Host != c.origin.Host {
 		return response{}, errElsewhere
 	}
+	return c.follow(ctx, u, since, func(to *url.URL) error {
+		if *originOf(to) != *c.origin {
+			return errOtherOrigin
+		} else if check != nil {
+			return check(to)
+		}
+		return nil
+	})
+}
+
+// getAnywhere asks for a robots.txt or a sitemap, which a site may keep on another host.
+func (c *client) getAnywhere(ctx context.Context, u *url.URL) (response, error) {
+	if err := c.checkOutward(u); err != nil {
+		return response{}, err
+	}
+	return c.follow(ctx, u, version{}, c.checkOutward)
+}
+
+func (c *client) checkOutward(u *url.URL) error {
+	if isInward(u) && !isInward(c.origin) {
+		return errInward
+	}
+	return nil
+}
+
+func isInward(u *url.URL) bool {
+	ip, err := netip.ParseAddr(u.Hostname())
+	return err == nil && (!ip.IsGlobalUnicast() || ip.IsPrivate()) || site.IsLoopback(site.BareHost(u.Host))
+}
+
+func (c *client) follow(ctx context.Context, u *url.URL, since version, check func(*url.URL) error) (response, error) {
 	temporary := false
 	for range maxRedirects {
 		res, err := c.send(ctx, u, since)
@@ -176,13 +180,8 @@ func (c *client) get(ctx context.Context, request string, since version, check f
 		}
 		res.Body.Close()
 		temporary = temporary || res.StatusCode != http.StatusMovedPermanently && res.StatusCode != http.StatusPermanentRedirect
-		if *originOf(to) != *c.origin {
-			return response{}, &redirectError{to, errOtherOrigin, !temporary}
-		}
-		if check != nil {
-			if why := check(to); why != nil {
-				return response{}, &redirectError{to, why, !temporary}
-			}
+		if why := check(to); why != nil {
+			return response{}, &redirectError{to, why, !temporary}
 		}
 		u, since = to, version{} // the validators were another address's
 	}
@@ -210,17 +209,30 @@ func (c *client) send(ctx context.Context, u *url.URL, since version) (*http.Res
 		if err != nil {
 			return nil, &unreachableError{cmp.Or(errors.Unwrap(err), err)}
 		}
-		seconds, err := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16)
-		if !inTrouble(res.StatusCode) || err != nil || retries == maxRetries {
+		pause, asked := retryAfter(res.Header)
+		if !inTrouble(res.StatusCode) || !asked || retries == maxRetries {
 			return res, nil
 		}
 		res.Body.Close()
 		select {
-		case <-time.After(min(time.Duration(seconds)*time.Second, maxPause)):
+		case <-time.After(min(pause, maxPause)):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// retryAfter reads seconds, or a date, which goes by the server's clock.
+func retryAfter(header http.Header) (pause time.Duration, ok bool) {
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	until, err := http.ParseTime(header.Get("Retry-After"))
+	return until.Sub(now), err == nil
 }
 
 // An unreachableError is a request that got no answer.

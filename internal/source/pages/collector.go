@@ -29,6 +29,8 @@ type collector struct {
 	gone    map[string]bool
 	avoided map[string][]string // addresses, by reason
 	repeats repeats
+	claims  claims
+	shells  []string // addresses
 	batch   []*draft
 }
 
@@ -36,11 +38,15 @@ func newCollector(source string, o Options, emit func([]site.Page) error) *colle
 	c := &collector{
 		Options: o, source: source, emit: emit,
 		alive: map[string]bool{}, gone: map[string]bool{}, avoided: map[string][]string{}, repeats: repeats{counts: map[uint64]int{}},
+		claims: claims{held: map[string][]*draft{}, mistaken: map[string]bool{}},
 	}
 	c.Known = maps.Clone(o.Known)
 	maps.DeleteFunc(c.Known, func(_ string, page site.Page) bool { return page.Gone })
 	for _, page := range c.Known {
-		c.repeats.recall(parseVersion(page.Version), 1)
+		c.repeats.recall(page, 1)
+		if named := parseVersion(page.Version).Canonical; named != "" {
+			c.claims.mistaken[named] = true
+		}
 	}
 	return c
 }
@@ -49,9 +55,15 @@ func newCollector(source string, o Options, emit func([]site.Page) error) *colle
 func (c *collector) version(address string) version { return parseVersion(c.Known[address].Version) }
 
 // claim reports whether this is the first page found at an address.
-func (c *collector) claim(address string) bool {
+func (c *collector) claim(address string, v version) bool {
 	if c.alive[address] {
 		return false
+	}
+	if v.Shell {
+		c.shells = append(c.shells, source.Excerpt(address))
+	}
+	if v.Acts {
+		c.avoid(address, errActs)
 	}
 	if c.alive[address] = true; c.Progress != nil {
 		c.Progress(len(c.alive))
@@ -61,15 +73,29 @@ func (c *collector) claim(address string) bool {
 
 // keep counts a known page that did not have to be read.
 func (c *collector) keep(address string) {
-	if c.claim(address) {
+	if c.claim(address, c.version(address)) {
 		c.report.Unchanged++
 	}
 }
 
-// add takes a page that was read. One that is as it was is emitted only to store
-// new validators, without which every later run would have to fetch it too.
+// add takes a page that was read, unless it is a copy of the one that it names as canonical.
 func (c *collector) add(d *draft) error {
-	if !c.claim(d.URL) {
+	pages := []*draft{d}
+	if d.version.Canonical != "" {
+		pages = c.claims.admit(d)
+	}
+	for _, page := range pages {
+		if err := c.put(page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// put emits a page if it has changed. One that is as it was is emitted only to store
+// new validators, without which every later run would have to fetch it too.
+func (c *collector) put(d *draft) error {
+	if !c.claim(d.URL, d.version) {
 		return nil
 	}
 	old := c.version(d.URL)
@@ -78,8 +104,8 @@ func (c *collector) add(d *draft) error {
 	} else if c.report.Unchanged++; !d.steady || d.version.ETag == old.ETag && d.version.Modified == old.Modified {
 		return nil
 	}
-	if _, known := c.Known[d.URL]; known {
-		c.repeats.recall(old, -1)
+	if page, known := c.Known[d.URL]; known {
+		c.repeats.recall(page, -1)
 	}
 	c.repeats.count(d)
 	if c.batch = append(c.batch, d); len(c.batch) < batchSize {
@@ -117,9 +143,17 @@ func (c *collector) avoid(address string, why error) {
 	c.avoided[reason] = append(c.avoided[reason], source.Excerpt(address))
 }
 
-// noticeAvoided names a few of the addresses that were left alone for each reason.
-func (c *collector) noticeAvoided() {
+// addNotices tells of the site's faults, and names a few of the addresses that were left alone for each reason.
+func (c *collector) addNotices() {
 	const shown = 3
+	for _, named := range slices.Sorted(maps.Keys(c.claims.mistaken)) {
+		c.notice("Several pages name %s as canonical although their texts differ, so each was kept as a page of its own. "+
+			"Search engines may drop them: have each page name itself.", source.Excerpt(named))
+	}
+	if len(c.shells) >= shown || 2*len(c.shells) >= len(c.alive) {
+		c.notice("Pages that have no text, at most a title, and seem to need scripts, which Usher does not run: %d (%s). "+
+			"Import the site's prerendered output, its feed, or a table of its pages.", len(c.shells), source.FirstFew(c.shells, shown))
+	}
 	for _, reason := range slices.Sorted(maps.Keys(c.avoided)) {
 		c.notice("Left alone, since %s: %s.", reason, source.FirstFew(c.avoided[reason], shown))
 	}
@@ -148,11 +182,19 @@ func (c *collector) finish() error {
 	if err := c.flush(); err != nil {
 		return err
 	}
-	c.noticeAvoided()
+	c.addNotices()
+	paths := map[string]bool{}
+	for address := range c.alive {
+		paths[site.PathOf(address)] = true
+	}
 	var retired []site.Page
 	for _, address := range slices.Sorted(maps.Keys(c.gone)) {
 		if _, known := c.Known[address]; known && !c.alive[address] {
-			retired = append(retired, site.Page{URL: address, Gone: true, Source: c.source})
+			page := site.Page{URL: address, Gone: true, Source: c.source}
+			if paths[site.PathOf(address)] { // it has moved to another host, and leaves the address free for other sources
+				page.Source = ""
+			}
+			retired = append(retired, page)
 		}
 	}
 	if c.report.Gone = len(retired); len(retired) == 0 {

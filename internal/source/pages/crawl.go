@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/pages/extract"
 )
 
 const (
@@ -22,19 +23,23 @@ const (
 	maxDownRun   = 10 // failures of the server in a row, after which it is left in peace
 )
 
-// A crawler reads one origin breadth first, in waves whose results it takes in
+// A crawler reads one origin in waves whose results it takes in
 // order. So the same site gives the same pages, also where a limit cuts it short.
 type crawler struct {
 	*collector
 	*client
-	place  place
-	follow bool // links, as well as what a sitemap lists
+	place       place
+	followLinks bool    // as well as what a sitemap lists
+	usual       effects // of the first page
 
-	queue    []target
-	queued   map[string]bool
-	downRun  int
-	cutShort bool
-	unsure   bool // a sitemap or a page failed, and not by being gone
+	frontier   frontier
+	tries      int
+	overflowed bool // the frontier had no room for an address
+	wordings   map[uint64]bool
+	actions    map[string]bool // addresses of links that were labelled as such
+	downRun    int
+	cutShort   bool
+	unsure     bool // a sitemap or a page failed, and not by being gone
 }
 
 func newCrawler(ctx context.Context, u *url.URL, c *collector) (*crawler, error) {
@@ -46,7 +51,24 @@ func newCrawler(ctx context.Context, u *url.URL, c *collector) (*crawler, error)
 		client.http.CloseIdleConnections()
 		return nil, sourceError(ctx, client.origin.String()+"/robots.txt", err)
 	}
-	return &crawler{collector: c, client: client, place: place{c.Rules, client.origin}, queued: map[string]bool{}}, nil
+	return &crawler{
+		collector: c, client: client, place: place{rules: c.Rules.ForPages(client.origin.String()), home: client.origin},
+		frontier: newFrontier(triesPerPage*c.MaxPages + waveSize), wordings: map[uint64]bool{}, actions: map[string]bool{},
+	}, nil
+}
+
+// meet learns from the first page what is usual on the site, and under which name it is published.
+func (c *crawler) meet(res response, body []byte) {
+	c.usual = effectsOf(res.Response)
+	if d, err := extract.HTML(body, res.Header.Get("Content-Type"), ""); err == nil {
+		c.place.published = publishedHost(res.Request.URL, d.Canonical)
+	}
+}
+
+// noteOrigin reports the origin, once the first page has been met.
+func (c *crawler) noteOrigin() {
+	host, _ := site.SplitHost(c.place.prefix() + "/")
+	c.report.Origin, c.report.Separate = c.origin.String(), site.BareHost(host) == site.BareHost(c.origin.Host)
 }
 
 func sourceError(ctx context.Context, address string, err error) error {
@@ -73,23 +95,20 @@ func readURL(ctx context.Context, from string, pages *collector) error {
 		return err
 	}
 	defer c.http.CloseIdleConnections()
-	start, check := c.place.target(u), c.checkRedirect
-	disallowed := checkRobots(c.robots, u.RequestURI())
+	check := c.checkRedirect
+	disallowed := c.robots.check(u.RequestURI())
 	if listAddress.MatchString(u.RequestURI()) {
 		check = nil
 	} else if disallowed != nil {
 		return sourceError(ctx, from, disallowed)
 	}
-	res, err := c.getPage(ctx, target{start.address, u.RequestURI()}, check)
+	res, err := c.get(ctx, u.RequestURI(), version{}, check)
 	if err != nil {
 		return sourceError(ctx, from, err)
 	}
 	defer res.Body.Close()
-	switch {
-	case res.StatusCode != http.StatusOK && res.StatusCode != http.StatusNotModified:
+	if res.StatusCode != http.StatusOK {
 		return sourceError(ctx, from, statusError(res.StatusCode))
-	case res.StatusCode == http.StatusNotModified:
-		return c.readSite(ctx, c.interpret(start, res))
 	}
 	list, err := readList(res.Body)
 	switch {
@@ -102,38 +121,44 @@ func readURL(ctx context.Context, from string, pages *collector) error {
 	case disallowed != nil:
 		return sourceError(ctx, from, disallowed)
 	}
+	c.meet(res, list)
 	res.Body = io.NopCloser(bytes.NewReader(list))
-	return c.readSite(ctx, c.interpret(start, res))
+	return c.readSite(ctx, c.interpret(c.place.target(u), res))
 }
 
 // readSite goes from the first page through links and sitemaps. A known page
 // that nothing leads to is asked for too: only its own answer can retire it.
 func (c *crawler) readSite(ctx context.Context, first visit) error {
-	c.follow, c.report.Origin, c.queued[first.address] = true, c.origin.String(), true
+	c.noteOrigin()
+	c.followLinks, c.frontier.queued[first.address] = true, true
 	if err := c.record(first); err != nil {
 		return err
 	}
-	c.readSitemaps(ctx, c.robots.Sitemaps, false)
-	if len(c.robots.Sitemaps) == 0 && checkRobots(c.robots, "/sitemap.xml") == nil {
-		c.readSitemaps(ctx, []string{"/sitemap.xml"}, true)
+	c.enqueueListed(c.readSitemaps(ctx, c.robots.sitemaps, false))
+	if len(c.robots.sitemaps) == 0 && c.robots.check("/sitemap.xml") == nil {
+		c.enqueueListed(c.readSitemaps(ctx, []string{"/sitemap.xml"}, true))
 	}
 	if err := c.crawl(ctx); err != nil || c.cutShort {
 		return err
 	}
 	for _, address := range slices.Sorted(maps.Keys(c.Known)) {
-		c.enqueue(target{address, address})
+		if !c.place.serves(address) {
+			c.gone[address] = true
+		}
+		c.enqueue(target{address, site.PathOf(address)}, listed)
 	}
-	return c.crawl(ctx)
+	err := c.crawl(ctx)
+	for _, address := range slices.Sorted(maps.Keys(c.actions)) {
+		if !c.frontier.queued[address] {
+			c.avoid(address, errAction)
+		}
+	}
+	return err
 }
 
-func (c *crawler) enqueue(t target) {
-	switch {
-	case c.queued[t.address] || c.alive[t.address]:
-	case len(c.queued) >= triesPerPage*c.MaxPages+waveSize:
-		c.stop("the crawl left out some addresses, for there were many more than the limit of %d pages (content.crawl_pages)", c.MaxPages)
-	default:
-		c.queued[t.address] = true
-		c.queue = append(c.queue, t)
+func (c *crawler) enqueue(t target, how lead) {
+	if !c.alive[t.address] && c.place.serves(t.address) && !c.frontier.add(t, how) {
+		c.overflowed = true
 	}
 }
 
@@ -146,12 +171,18 @@ func (c *crawler) stop(format string, args ...any) {
 }
 
 func (c *crawler) crawl(ctx context.Context) error {
-	for len(c.queue) > 0 {
-		size := min(len(c.queue), waveSize, c.MaxPages-len(c.alive))
+	for ctx.Err() == nil {
+		size := min(waveSize, c.MaxPages-len(c.alive))
 		if c.downRun > 0 {
 			size = min(size, connections)
 		}
+		wave := c.frontier.take(max(size, 1))
 		switch {
+		case len(wave) == 0 && !c.overflowed:
+			return nil
+		case len(wave) == 0 || c.tries >= c.frontier.limit:
+			c.stop("the crawl left out some addresses, for there were many more than the limit of %d pages (content.crawl_pages)", c.MaxPages)
+			return nil
 		case size <= 0:
 			c.stop("the crawl stopped at the limit of %d pages (content.crawl_pages)", c.MaxPages)
 			return nil
@@ -160,8 +191,8 @@ func (c *crawler) crawl(ctx context.Context) error {
 			clear(c.gone) // what a failing server said is not to be trusted
 			return nil
 		}
-		wave := slices.DeleteFunc(slices.Clone(c.queue[:size]), func(t target) bool { return c.alive[t.address] })
-		c.queue = c.queue[size:]
+		wave = slices.DeleteFunc(wave, func(t target) bool { return c.alive[t.address] })
+		c.tries += len(wave)
 		visits, err := inParallel(ctx, connections, wave, func(t target) visit { return c.visit(ctx, t) })
 		if err != nil {
 			return err
@@ -185,11 +216,19 @@ func (c *crawler) record(v visit) error {
 		c.gone[v.address] = true
 	}
 	if v.standsFor.address != "" {
-		c.enqueue(v.standsFor)
+		c.enqueue(v.standsFor, listed)
 	}
-	if c.follow {
+	if c.followLinks {
+		how := linked
+		if v.wording != 0 && c.wordings[v.wording] {
+			how = repetitive
+		}
+		c.wordings[v.wording] = true
 		for _, link := range v.links {
-			c.enqueue(link)
+			c.enqueue(link, how)
+		}
+		for _, link := range v.actions {
+			c.actions[link.address] = true
 		}
 	}
 	switch {

@@ -24,7 +24,8 @@ type webSite struct {
 	*httptest.Server
 	sync.Mutex
 	pages    map[string]string
-	noIndex  string // the path that gets the header
+	noIndex  string            // the path that gets the header
+	headers  map[string]string // by path, as in "Name: value"
 	requests []string
 }
 
@@ -45,6 +46,9 @@ func (s *webSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.URL.Path == s.noIndex {
 		w.Header().Set("X-Robots-Tag", "noindex")
+	}
+	if name, value, ok := strings.Cut(s.headers[r.URL.Path], ": "); ok {
+		w.Header().Set(name, value)
 	}
 	code, location, _ := strings.Cut(text, " ")
 	switch status, _ := strconv.Atoi(code); {
@@ -90,17 +94,17 @@ func urlset(locations ...string) string {
 func TestCrawlerAsksOnlyForWhatItMay(t *testing.T) {
 	other := newWebSite(t, nil)
 	web := newWebSite(t, map[string]string{
-		"/robots.txt": "Disallow: /stray\nUser-agent: *\nDisallow: /\n\nUser-agent: Usherbot\nCrawl-delay: soon\nDisallow: /staff\nSitemap: " + other.URL + "/map.xml",
+		"/robots.txt": "Disallow: /stray\nUser-agent: *\nDisallow: /\n\nUser-agent: Usherbot\nCrawl-delay: soon\nDisallow: /staff",
 		"/": page("Home", "/a?utm_source=x&action=wipe", "/staff/1", "/logout", "/cart/add", "/d%65lete", "/wp-admin/", "/find?q=x", "/b.pdf", "mailto:a@b.test",
 			other.URL+"/x", "/away", "/to-staff", "/to-exit", "/loop"),
 		"/a": page("A"), "/away": "301 " + other.URL + "/y", "/to-staff": "302 /staff/2", "/to-exit": "302 /a?do=logout", "/loop": "302 /loop",
 	})
 	report := newLibrary(t).read(web.URL, "/ /a", "/ /a")
-	want := "/ /a /away " + strings.Repeat("/loop ", maxRedirects) + "/robots.txt /to-exit /to-staff"
+	want := "/ /a /away " + strings.Repeat("/loop ", maxRedirects) + "/robots.txt /sitemap.xml /to-exit /to-staff"
 	if asked := web.takeRequests(); asked != want || other.takeRequests() != "" {
 		t.Errorf("asked for %s\nwant %s, and nothing elsewhere", asked, want)
 	}
-	if len(report.Failures) != 2 || len(report.Avoided) != 8 || report.Origin != web.URL {
+	if len(report.Failures) != 1 || len(report.Avoided) != 8 || report.Origin != web.URL {
 		t.Errorf("got %+v", report)
 	}
 	for _, reason := range []string{"download: /logout, /cart/add, /delete", "since robots.txt disallows it: /staff/1.", "another origin: /away."} {
@@ -139,7 +143,7 @@ func TestSecondCrawl(t *testing.T) {
 	l.read(web.URL, all, all)
 	web.takeRequests()
 	l.read(web.URL, "", all)
-	if asked := web.takeRequests(); asked != "/robots.txt /sitemap.xml" {
+	if asked := web.takeRequests(); asked != "/ /robots.txt /sitemap.xml" {
 		t.Errorf("with nothing changed, it fetched %s", asked)
 	}
 

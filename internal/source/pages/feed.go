@@ -30,16 +30,13 @@ func readFeed(text []byte, from *url.URL, c *collector) error {
 	if from == nil {
 		from, _ = url.Parse(source.WebURL(feed.Link)) // a URL, or empty
 	}
-	here := place{c.Rules, &url.URL{}}
+	here := place{rules: c.Rules, home: &url.URL{}}
 	if len(c.Rules.Hosts()) == 0 && from.Host != "" {
 		here.home = from
 		c.notice("entries on %s were taken as this site's own pages, since site.origins names no host", from.Host)
 	}
 	for _, item := range feed.Items {
-		link := strings.TrimSpace(item.Link)
-		if link == "" && isURL(item.GUID) {
-			link = item.GUID
-		}
+		link := entryLink(item)
 		page, err := here.entry(from, link, item)
 		if err != nil {
 			c.fail(source.Excerpt(cmp.Or(link, item.Title)), err)
@@ -51,6 +48,13 @@ func readFeed(text []byte, from *url.URL, c *collector) error {
 		}
 	}
 	return nil
+}
+
+func entryLink(item *gofeed.Item) string {
+	if link := strings.TrimSpace(item.Link); link != "" || !isURL(item.GUID) {
+		return link
+	}
+	return item.GUID
 }
 
 func (p place) entry(from *url.URL, link string, item *gofeed.Item) (*draft, error) {

@@ -8,12 +8,9 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/temoto/robotstxt"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source/pages/extract"
@@ -23,7 +20,9 @@ import (
 type folder struct {
 	*collector
 	fsys      fs.FS
-	robots    *robotstxt.RobotsData
+	place     place
+	robots    *robots
+	sections  map[string]*extract.Markdown // by folder: the nearest _index.md
 	files     []pageFile
 	addressOf map[string]string // by a file's name, from "/"
 	listed    map[string]bool   // addresses
@@ -57,6 +56,10 @@ func readFolder(ctx context.Context, fsys fs.FS, c *collector) error {
 	}
 	rules, _ := fs.ReadFile(fsys, "robots.txt") // most folders have none
 	f.robots = parseRobots(rules)
+	f.place, f.sections = place{rules: c.Rules, home: &url.URL{}}, map[string]*extract.Markdown{}
+	if home, err := f.readHTML("index.html"); err == nil {
+		f.place.published = publishedHost(&url.URL{Path: "/"}, home.Canonical)
+	}
 	if err := fs.WalkDir(fsys, ".", f.list); err != nil {
 		return err
 	}
@@ -73,6 +76,8 @@ func readFolder(ctx context.Context, fsys fs.FS, c *collector) error {
 			case v.failed != nil:
 				c.fail(files[i].name, v.failed)
 				spared[f.knownAt[files[i].name]] = true
+			case v.avoided != nil:
+				c.avoid(files[i].address, v.avoided)
 			case v.unchanged:
 				c.keep(v.address)
 			case v.page != nil:
@@ -98,6 +103,9 @@ func (f *folder) list(name string, entry fs.DirEntry, err error) error {
 	if entry.IsDir() && name != "." && (hidden || slices.Contains(skippedFolders, base)) {
 		return fs.SkipDir
 	}
+	if entry.IsDir() {
+		return f.enter(name)
+	}
 	file := pageFile{name: name, markdown: slices.Contains([]string{".md", ".markdown", ".mdx"}, extension)}
 	if hidden || strings.HasPrefix(name, "404.") || name == "404/index.html" || !file.markdown && !slices.Contains([]string{".html", ".htm", ".xhtml"}, extension) {
 		return nil
@@ -118,8 +126,8 @@ func (f *folder) list(name string, entry fs.DirEntry, err error) error {
 			location = markdownLocation(name, m)
 		}
 	}
-	t := place{rules: f.Rules}.target(&url.URL{Path: location})
-	if why := cmp.Or(checkPublic(t), checkRobots(f.robots, t.request)); why != nil {
+	t := f.place.target(&url.URL{Path: location})
+	if why := cmp.Or(checkPublic(t), f.robots.check(site.PathOf(t.address))); why != nil {
 		f.avoid(location, why)
 		return nil
 	}
@@ -128,26 +136,16 @@ func (f *folder) list(name string, entry fs.DirEntry, err error) error {
 	return nil
 }
 
-var datedPost = regexp.MustCompile(`(?:^|/)_posts/(?:.*/)?(\d{4})-(\d\d)-(\d\d)-([^/]+)$`)
-
-// markdownLocation is where generators put a page by default: a/b.md at /a/b/, and a Jekyll post by its date.
-func markdownLocation(name string, m *extract.Markdown) string {
-	if _, location := site.SplitHost(m.URL); location != "" && !strings.ContainsAny(location, ":{") {
-		return "/" + strings.TrimPrefix(location, "/")
+// enter notes what a folder's _index.md hands down, and skips one of Hugo's headless bundles.
+func (f *folder) enter(name string) error {
+	f.sections[name] = f.sections[path.Dir(name)]
+	if section, err := f.readMarkdown(path.Join(name, "_index.md")); err == nil {
+		f.sections[name] = section
 	}
-	name = strings.TrimSuffix(name, path.Ext(name))
-	if post := datedPost.FindStringSubmatch(name); post != nil {
-		return path.Join("/", strings.ToLower(path.Join(m.Categories...)), post[1], post[2], post[3], cmp.Or(m.Slug, post[4])+".html")
+	if bundle, err := f.readMarkdown(path.Join(name, "index.md")); err == nil && bundle.Headless {
+		return fs.SkipDir
 	}
-	if base := strings.ToLower(path.Base(name)); base == "index" || base == "_index" || base == "readme" {
-		name = path.Dir(name)
-	}
-	if strings.HasPrefix(m.Slug, "/") {
-		return m.Slug
-	} else if m.Slug != "" {
-		name = path.Join(path.Dir(name), m.Slug)
-	}
-	return strings.TrimSuffix(path.Join("/", name), "/") + "/"
+	return nil
 }
 
 func (f *folder) readFile(name string) ([]byte, error) {
@@ -172,7 +170,7 @@ func (f *folder) readMarkdown(name string) (*extract.Markdown, error) {
 	if err != nil {
 		return nil, err
 	}
-	return extract.ReadMarkdown(text, site.Now())
+	return extract.ReadMarkdown(text, f.sections[path.Dir(name)], site.Now())
 }
 
 func (f *folder) read(file pageFile) visit {
@@ -184,73 +182,48 @@ func (f *folder) read(file pageFile) visit {
 		read = f.readMarkdownPage
 	}
 	page, err := read(file)
-	if page != nil {
-		page.version, page.steady = version{Request: file.name, ETag: file.stamp}, true
+	if err == errCopy {
+		return visit{avoided: err}
+	} else if page != nil {
+		page.judge(effects{}, effects{})
+		page.version.Request, page.version.ETag, page.steady = file.name, file.stamp, true
 	}
 	return visit{page: page, failed: err}
 }
 
-// readHTMLPage returns no page for a file that only stands for another.
-func (f *folder) readHTMLPage(file pageFile) (*draft, error) {
-	body, err := f.readFile(file.name)
+func (f *folder) readHTML(name string) (*extract.Document, error) {
+	body, err := f.readFile(name)
 	if err != nil {
 		return nil, err
 	}
-	d, err := extract.HTML(body, "", path.Base(file.name))
+	return extract.HTML(body, "", path.Base(name))
+}
+
+// readHTMLPage returns no page for a file that only redirects.
+func (f *folder) readHTMLPage(file pageFile) (*draft, error) {
+	d, err := f.readHTML(file.name)
 	if err != nil || d.Refresh != "" {
 		return nil, err
 	}
-	at, address := &url.URL{Path: "/" + file.name}, file.address
-	here := place{f.Rules, &url.URL{}}
+	at, address, here, copyOf := &url.URL{Path: "/" + file.name}, file.address, f.place, ""
 	// A canonical link shows where the folder is published: its host, and perhaps a prefix, or no ".html".
 	if canonical, err := at.Parse(d.Canonical); err == nil && d.Canonical != "" && (canonical.Scheme == "" || isURL(canonical.String())) {
 		named := here.target(canonical)
+		itself := checkPublic(named) == nil && strings.HasSuffix(bare(named.address), bare(site.PathOf(address)))
 		switch {
+		case !here.has(canonical) && (f.knowsItsHost() || !itself && !f.listed[named.address]):
+			return nil, errCopy
 		case named.address != address && f.listed[named.address]:
-			return nil, nil
-		case checkPublic(named) == nil && strings.HasSuffix(bare(named.address), bare(address)):
+			copyOf = named.address
+		case itself:
 			at, address, here.home = canonical, named.address, canonical
 		}
 	}
 	page, _ := here.draft(address, at, d)
+	page.version.Canonical = copyOf
 	return page, nil
 }
 
-func bare(address string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(address, ".html"), "/")
-}
-
-func (f *folder) readMarkdownPage(file pageFile) (*draft, error) {
-	m, err := f.readMarkdown(file.name)
-	if err != nil {
-		return nil, err
-	}
-	d, err := m.Document()
-	if err != nil {
-		return nil, err
-	}
-	// Generators turn a link to another source file into one to its page.
-	written := &url.URL{Path: "/" + file.name}
-	for i, link := range d.Links {
-		if u, err := written.Parse(link); err == nil && u.Host == "" {
-			if address, isFile := f.addressOf[u.Path]; isFile {
-				d.Links[i] = address
-			}
-		}
-	}
-	at, err := url.Parse(file.address)
-	if err != nil {
-		return nil, err
-	}
-	if image, err := written.Parse(d.Image); err == nil && d.Image != "" {
-		d.Image = image.String()
-	}
-	if post := datedPost.FindStringSubmatch(file.name); post != nil && d.Published == 0 {
-		d.Published = extract.Date(strings.Join(post[1:4], "-"))
-	}
-	if strings.HasPrefix(path.Base(file.name), "_index.") {
-		d.Kind = site.Directory
-	}
-	page, _ := place{f.Rules, &url.URL{}}.draft(file.address, at, d)
-	return page, nil
+func (f *folder) knowsItsHost() bool {
+	return f.place.published != "" || slices.ContainsFunc(f.Rules.Hosts(), func(host string) bool { return !site.IsLoopback(host) })
 }

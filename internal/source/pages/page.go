@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/pages/extract"
 )
 
-// A draft is a page before what the whole site repeats is taken out of its title and summary.
+// A draft is a page before what the whole site repeats is taken out of its title, summary and text.
 type draft struct {
 	site.Page
 	heading, lead, siteName string
@@ -26,7 +28,21 @@ type draft struct {
 type place struct {
 	rules *site.AddressRules
 	home  *url.URL // without a host if it is not known
+	// published is the bare host that the home page names as its own, where that is another: home is then a copy.
+	published string
 }
+
+// prefix starts the addresses of home's pages. It is empty unless they are a separate origin's.
+func (p place) prefix() string {
+	host := site.BareHost(p.home.Host)
+	if slices.Contains(p.rules.Hosts(), p.published) {
+		host = p.published
+	}
+	return strings.TrimSuffix(p.rules.OnHost(host, "/"), "/")
+}
+
+// serves reports whether home is where to ask for an address.
+func (p place) serves(address string) bool { return strings.HasPrefix(address, p.prefix()+"/") }
 
 // has reports whether u is on the site, under any of its names.
 func (p place) has(u *url.URL) bool {
@@ -37,7 +53,7 @@ func (p place) has(u *url.URL) bool {
 	if host == site.BareHost(p.home.Host) {
 		return u.Port() == p.home.Port() || u.Port() == ""
 	}
-	return slices.Contains(p.rules.Hosts(), host)
+	return host == p.published || slices.Contains(p.rules.Hosts(), host)
 }
 
 // A target is a page's address, and what to ask a server for to get it.
@@ -49,9 +65,12 @@ func (p place) target(u *url.URL) target {
 	if err != nil || search != "" {
 		return target{}
 	}
-	t := target{address: address, request: cmp.Or(u.EscapedPath(), "/")}
+	t := target{address: p.prefix() + address, request: cmp.Or(u.EscapedPath(), "/")}
 	if _, query, ok := strings.Cut(address, "?"); ok {
 		t.request += "?" + query
+	}
+	if host := site.BareHost(u.Host); host != site.BareHost(p.home.Host) && slices.Contains(p.rules.Hosts(), host) {
+		t.address = p.rules.OnHost(host, address)
 	}
 	return t
 }
@@ -99,17 +118,31 @@ func (p place) draft(address string, u *url.URL, d *extract.Document) (*draft, [
 	if named := languageInName.FindStringSubmatch(u.Path); named != nil && page.Language == "" {
 		page.Language = source.Language(named[1])
 	}
-	return &draft{Page: page, heading: d.Heading, lead: d.Lead, siteName: d.SiteName}, append(inText, inMenus...)
+	// The last page of an archive may list a single article.
+	if site.IsListing(address) && d.Teasers > 0 || site.PathOf(address) == "/" {
+		page.Kind = site.Directory
+	}
+	v := version{Wording: xxhash.Sum64String(withoutDigits(d.Text)), Shell: d.Shell}
+	return &draft{Page: page, heading: d.Heading, lead: d.Lead, siteName: d.SiteName, version: v}, append(inText, inMenus...)
 }
 
-// image is a path if it is on the site's own host, and otherwise an http or https URL.
+func withoutDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// image is a path if it is on the site's main host, and otherwise an http or https URL.
 func (p place) image(base *url.URL, src string) string {
 	u, err := base.Parse(src)
 	switch {
 	case src == "" || err != nil || len(src) > site.MaxAddressBytes:
 		return ""
 	case u.Host == p.home.Host && p.has(u):
-		return "/" + strings.TrimLeft(strings.ToValidUTF8(u.RequestURI(), ""), "/")
+		return p.prefix() + "/" + strings.TrimLeft(strings.ToValidUTF8(u.RequestURI(), ""), "/")
 	}
 	u.Scheme = cmp.Or(u.Scheme, "https")
 	return source.WebURL(u.String())

@@ -214,7 +214,7 @@ func FuzzLists(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		parseSitemap(text)
-		checkRobots(parseRobots(text), "/a")
+		parseRobots(text).check("/a")
 		c := newCollector("feed", newLibrary(t).Options, nil)
 		if isFeed(text) && readFeed(text, &url.URL{Scheme: "https", Host: "bank.test"}, c) == nil {
 			for address := range c.alive {
@@ -224,4 +224,16 @@ func FuzzLists(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestWhatHugoDoesNotPublish(t *testing.T) {
+	const published = "/kept/ /later/ /parts/shown/"
+	newLibrary(t).read(write(t, t.TempDir(), map[string]string{
+		"kept.md": "---\nbuild: {list: never}\n---\nText", "later.md": "+++\nexpiryDate = 2999-01-01\n+++\nText",
+		"expired.md": "+++\nexpiryDate = 2001-01-01\n+++\nText", "withdrawn.md": "---\nunpublishdate: 2001-01-01T10:00:00Z\n---\nText",
+		"linked.md": "---\nbuild: {render: link}\n---\nText", "older.md": "---\n_build: {render: false}\n---\nText",
+		"bundle/index.md": "---\nheadless: true\n---\n", "bundle/part.md": "Text",
+		"parts/_index.md": "---\ncascade:\n  - build: {render: never}\n---\n", "parts/A.md": "Text", "parts/deep/_index.md": "Text", "parts/deep/b.md": "Text",
+		"parts/shown.md": "---\nbuild: {render: always}\n---\nText",
+	}), published, published)
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mmcdole/gofeed"
 	"golang.org/x/net/html/charset"
 
 	"example.com/usher/internal/site"
@@ -62,11 +63,19 @@ type sitemap struct {
 	Sitemaps []string `xml:"sitemap>loc"`
 }
 
-// parseSitemap takes XML, or text with a URL on each line.
+// parseSitemap takes XML, a feed, or text with a URL on each line.
 func parseSitemap(text []byte) (s sitemap, err error) {
 	switch {
 	case isURL(firstLine(text)):
 		s.Pages = strings.Fields(strings.TrimPrefix(string(text), "\uFEFF"))
+	case isFeed(text):
+		feed, err := gofeed.NewParser().Parse(bytes.NewReader(text))
+		if err != nil {
+			return s, fmt.Errorf("the feed cannot be read: %w", err)
+		}
+		for _, item := range feed.Items {
+			s.Pages = append(s.Pages, entryLink(item))
+		}
 	case !isSitemap(text):
 		err = errors.New("it is no sitemap, RSS or Atom feed; name a site by its URL, and HTML files by their folder")
 	default:
@@ -102,48 +111,67 @@ func (c *crawler) readListed(ctx context.Context, text []byte) error {
 	if err != nil {
 		return sourceError(ctx, c.source, err)
 	}
-	c.report.Origin = c.origin.String()
-	c.enqueueListed(s.Pages)
-	c.readSitemaps(ctx, s.Sitemaps, false)
+	locations := slices.Concat(s.Pages, c.readSitemaps(ctx, s.Sitemaps, false))
+	c.meetFirst(ctx, locations)
+	c.noteOrigin()
+	c.enqueueListed(locations)
 	if err := c.crawl(ctx); err != nil {
 		return err
 	}
 	// A sitemap that failed may list a known page, and a page that failed may redirect to one.
 	if !c.cutShort && !c.unsure {
-		c.retireAllBut(c.queued)
+		c.retireAllBut(c.frontier.queued)
 	}
 	return nil
 }
 
-// readSitemaps queues the pages of sitemaps, and of those that they list in turn.
-func (c *crawler) readSitemaps(ctx context.Context, locations []string, optional bool) {
+// meetFirst asks in full for the first listed page that may be fetched. If it fails, it will again in its turn.
+func (c *crawler) meetFirst(ctx context.Context, locations []string) {
+	for _, location := range locations {
+		if t := c.listedTarget(location); c.place.serves(t.address) && c.check(t) == nil {
+			if res, err := c.get(ctx, t.request, version{}, c.checkRedirect); err == nil {
+				body, _ := readAtMost(res.Body, site.MaxPageBytes)
+				res.Body.Close()
+				c.meet(res, body)
+			}
+			return
+		}
+	}
+}
+
+// readSitemaps lists the pages of sitemaps, and of those that they list in turn.
+func (c *crawler) readSitemaps(ctx context.Context, locations []string, optional bool) (pages []string) {
 	locations = slices.Clone(locations)
 	read := map[string]bool{}
-	for i := 0; i < len(locations) && !c.cutShort && ctx.Err() == nil; i++ {
+	for i := 0; i < len(locations) && len(pages) <= c.frontier.limit && ctx.Err() == nil; i++ {
 		location := strings.TrimSpace(locations[i])
 		if read[location] {
 			continue
 		}
 		if read[location] = true; len(read) > maxSitemaps {
 			c.stop("only the first %d sitemaps were read", maxSitemaps)
-			return
+			break
 		}
 		s, err := c.fetchSitemap(ctx, location)
 		if err != nil && (i > 0 || !optional) {
 			c.fail(location, err)
 			c.unsure = true
 		}
-		c.enqueueListed(s.Pages)
-		locations = append(locations, s.Sitemaps...)
+		pages, locations = append(pages, s.Pages...), append(locations, s.Sitemaps...)
 	}
+	c.overflowed = c.overflowed || len(pages) > c.frontier.limit
+	return pages
 }
 
 func (c *crawler) fetchSitemap(ctx context.Context, location string) (sitemap, error) {
 	u, err := c.origin.Parse(location)
-	if err != nil || !c.place.has(u) {
+	if err != nil {
 		return sitemap{}, errElsewhere
 	}
-	res, err := c.get(ctx, u.RequestURI(), version{}, nil)
+	if c.place.has(u) && c.place.serves(c.place.target(u).address) { // under another of the site's names
+		u.Scheme, u.Host = c.origin.Scheme, c.origin.Host
+	}
+	res, err := c.getAnywhere(ctx, u)
 	if err != nil {
 		return sitemap{}, err
 	}
@@ -158,13 +186,20 @@ func (c *crawler) fetchSitemap(ctx context.Context, location string) (sitemap, e
 	return parseSitemap(text)
 }
 
+// listedTarget has no address for a location that is not on the site.
+func (c *crawler) listedTarget(location string) target {
+	if u, err := c.origin.Parse(strings.TrimSpace(location)); err == nil && c.place.has(u) {
+		return c.place.target(u)
+	}
+	return target{}
+}
+
 func (c *crawler) enqueueListed(locations []string) {
 	for _, location := range locations {
-		location = strings.TrimSpace(location)
-		if u, err := c.origin.Parse(location); err != nil || !c.place.has(u) {
-			c.avoid(source.Excerpt(location), errElsewhere)
-		} else if t := c.place.target(u); t.address != "" {
-			c.enqueue(t)
+		if t := c.listedTarget(location); c.place.serves(t.address) {
+			c.enqueue(t, listed)
+		} else {
+			c.avoid(source.Excerpt(strings.TrimSpace(location)), errElsewhere)
 		}
 	}
 }

@@ -23,6 +23,8 @@ type visit struct {
 	page      *draft // perhaps at another address
 	unchanged bool
 	links     []target
+	actions   []target // links that say that they act
+	wording   uint64
 	standsFor target // the page that this one says to read instead
 	gone      bool   // the address is certainly no page now, unless it is that of page
 	failed    error
@@ -47,7 +49,7 @@ func (c *crawler) check(t target) error {
 	if isAction(t.request) || isAction(t.address) {
 		return errAction
 	}
-	return cmp.Or(checkPublic(t), checkRobots(c.robots, t.request))
+	return cmp.Or(checkPublic(t), c.robots.check(t.request))
 }
 
 // checkRedirect looks at the whole query, since a redirect is followed as it is written.
@@ -87,10 +89,10 @@ func (c *crawler) interpret(t target, res response) visit {
 	known, isKnown := c.Known[t.address]
 	switch status := res.StatusCode; {
 	case status == http.StatusNotModified && isKnown:
-		v.unchanged = true
+		v.unchanged, v.wording = true, c.version(t.address).Wording
 		for _, links := range [][]string{known.Links, known.MenuLinks} {
 			for _, link := range links {
-				v.links = append(v.links, target{link, link})
+				v.links = append(v.links, target{link, site.PathOf(link)})
 			}
 		}
 	case status == http.StatusNotFound || status == http.StatusGone:
@@ -137,21 +139,32 @@ func (c *crawler) readPage(v *visit, res response) error {
 	found := c.place.target(at)
 	address := found.address
 	v.gone = !res.temporary // unless the page turns out to be at this address
-	if named := c.place.targets(at, []string{cmp.Or(d.Refresh, d.Canonical)}, map[string]bool{address: true}); len(named) > 0 {
-		// Where /a redirects to /a/, which calls itself /a, that is its address.
-		if address = named[0].address; address != v.address || d.Refresh != "" {
-			v.standsFor = named[0]
-		}
+	canonical, err := at.Parse(d.Canonical)
+	if err != nil || !isURL(canonical.String()) || c.place.isPublishedAs(at, canonical) {
+		canonical = at
+	}
+	named := c.place.targets(at, []string{cmp.Or(d.Refresh, canonical.String())}, map[string]bool{address: true})
+	if len(named) > 0 && named[0].address == v.address && d.Refresh == "" {
+		address = v.address // /a redirects to /a/, which calls itself /a
+	} else if len(named) > 0 {
+		v.standsFor = named[0]
 	}
 	page, links := c.place.draft(address, at, d)
-	if v.links = links; v.standsFor.address != "" || isURL(d.Refresh) {
+	v.links, v.actions, v.wording = links, c.place.targets(at, d.ActionLinks, map[string]bool{}), page.version.Wording
+	if d.Refresh != "" && v.standsFor.address != "" || isURL(d.Refresh) {
 		return nil
 	}
-	page.version, page.steady = validators(res.Header)
-	if noIndex { // only a full answer can show that the header has been taken away
-		page.version = version{}
+	if !c.place.has(canonical) && site.BareHost(canonical.Host) != site.BareHost(at.Host) {
+		v.avoided = errCopy
+		return nil
 	}
-	if found.request != address && found.address == address {
+	page.judge(effectsOf(res.Response), c.usual)
+	page.version.Canonical = v.standsFor.address
+	page.version.ETag, page.version.Modified, page.steady = validators(res.Header)
+	if noIndex { // only a full answer can show that the header has been taken away
+		page.version.ETag, page.version.Modified = "", ""
+	}
+	if found.request != site.PathOf(address) && found.address == address {
 		page.version.Request = found.request
 	}
 	v.page = page
@@ -160,11 +173,11 @@ func (c *crawler) readPage(v *visit, res response) error {
 
 // validators are steady unless they look made anew for each request: a
 // Last-Modified of just now, or a weak ETag alone.
-func validators(header http.Header) (v version, steady bool) {
-	v = version{ETag: header.Get("ETag"), Modified: header.Get("Last-Modified")}
-	modified, err := http.ParseTime(v.Modified)
+func validators(header http.Header) (etag, modified string, steady bool) {
+	etag, modified = header.Get("ETag"), header.Get("Last-Modified")
+	at, err := http.ParseTime(modified)
 	if err != nil {
-		return v, strings.HasPrefix(v.ETag, `"`)
+		return etag, modified, strings.HasPrefix(etag, `"`)
 	}
-	return v, time.Since(modified) > time.Minute
+	return etag, modified, time.Since(at) > time.Minute
 }

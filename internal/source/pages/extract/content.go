@@ -23,6 +23,8 @@ func (w *writer) write(text string) {
 		if r <= ' ' || r >= 0x7f && isBlank(r) {
 			w.gap = cmp.Or(w.gap, ' ')
 			continue
+		} else if r >= 0x7f && isBreakHint(r) {
+			continue
 		}
 		if w.gap != 0 && len(w.text) > 0 {
 			w.text = append(w.text, w.gap)
@@ -71,6 +73,7 @@ func readContent(root *html.Node, name string, d *Document) (time string) {
 	c.main, c.furniture = findMain(root, d.Title)
 	c.visit(root, false, true)
 	d.Text, d.Lead, d.Image = string(c.text), cmp.Or(d.Lead, c.shortLead), cmp.Or(d.Image, c.image)
+	d.Teasers = c.linkedHeadings
 	mostlyLinks := 5*c.linkedAway > 2*len(c.text) && len(d.Links) >= 3
 	teasers := c.linkedHeadings >= 3 && 3*c.linkedHeadings >= 2*c.headings && 2*max(c.longestRun, len(c.text)-c.lastTeaser) < len(c.text)
 	if mostlyLinks || teasers {
@@ -143,6 +146,8 @@ func (c *contentReader) link(n *html.Node, inText bool) (href string, away bool)
 	_, downloads := lookup(n, "download")
 	switch {
 	case downloads || attribute(n, "data-method") != "" || hasWord(attribute(n, "rel"), "nofollow"):
+	case !strings.HasSuffix(target, ".html") && n.Parent.DataAtom != atom.P && site.NamesAction(cmp.Or(headingText(n), attribute(n, "aria-label"), attribute(n, "title"))):
+		c.d.ActionLinks = append(c.d.ActionLinks, target)
 	case inText:
 		c.d.Links = append(c.d.Links, target)
 	default:
@@ -161,7 +166,7 @@ func (c *contentReader) considerLead(p *html.Node, text string) {
 		}
 	}
 	if len(text) >= enough || len(text) >= fewest && strings.Contains(text, " — ") { // as a manual page opens
-		c.d.Lead = shorten(text, maxSummary)
+		c.d.Lead = Summary(text)
 	} else if len(text) >= fewest && c.shortLead == "" {
 		c.shortLead = oneLine(text)
 	}

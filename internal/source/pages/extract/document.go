@@ -27,10 +27,13 @@ type Document struct {
 	Kind              site.PageKind
 	Categories        []string
 	Links, MenuLinks  []string
+	ActionLinks       []string // whose text says that they sign out or fill a cart
+	Teasers           int      // headings that link to other pages
 
 	Base, Canonical string
 	Refresh         string // where the page sends its readers at once
-	NoIndex         bool
+	NoIndex         bool   // also where it only asks for the page's password
+	Shell           bool   // it has next to no text, and a script that may write some
 }
 
 // HTML reads a page in the character set that it, or its Content-Type, declares.
@@ -45,6 +48,9 @@ func HTML(body []byte, contentType, name string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if bytes.Contains(body, []byte("<template")) {
+		placeStreamed(root)
+	}
 	d := &Document{}
 	m := readMetadata(root)
 	m.describe(d)
@@ -52,9 +58,13 @@ func HTML(body []byte, contentType, name string) (*Document, error) {
 	if d.Kind == "" {
 		d.Kind = m.kind()
 	}
-	if d.Published == 0 && d.Kind == site.Article {
-		d.Published = Date(timeInText)
+	if d.Kind == site.Article {
+		const brief = 1000 // bytes
+		d.Published = cmp.Or(d.Published, Date(cmp.Or(m.first("<published>"), timeInText)))
+		d.NoIndex = d.NoIndex || m.first("<password>") != "" && len(d.Text) < brief
 	}
+	d.Categories = m.categories(d.Kind)
+	d.Shell = len(d.Text) < len("Loading, please wait a moment") && d.Heading == "" && m.first("<script>") != ""
 	if _, noFollow := Robots(m.values["robots"]); noFollow {
 		d.Links, d.MenuLinks = nil, nil
 	}
@@ -105,8 +115,18 @@ const (
 
 // oneLine joins words by single spaces, without control characters.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), isBlank), " ")
+	var w writer
+	w.write(strings.ToValidUTF8(text, " "))
+	return string(w.text)
 }
+
+// isBreakHint knows the soft hyphen, and the marks that allow or forbid a line break.
+func isBreakHint(r rune) bool {
+	return r == '\u00ad' || r == '\u200b' || r == '\u2060' || r == '\ufeff'
+}
+
+// Summary shortens a paragraph as a Document's Lead is.
+func Summary(paragraph string) string { return shorten(paragraph, maxSummary) }
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 

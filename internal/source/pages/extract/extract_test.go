@@ -115,7 +115,7 @@ var posts = []string{
 
 func TestMarkdown(t *testing.T) {
 	for _, post := range posts {
-		m, err := ReadMarkdown([]byte(post), march5)
+		m, err := ReadMarkdown([]byte(post), nil, march5)
 		if err != nil || m.Draft {
 			t.Fatalf("got %+v, %v", m, err)
 		}
@@ -125,7 +125,7 @@ func TestMarkdown(t *testing.T) {
 		}
 	}
 	for _, matter := range []string{"draft: true", "published: false", "date: 2025-03-06"} {
-		if m, err := ReadMarkdown([]byte("---\n"+matter+"\n---\n"), march5); err != nil || !m.Draft {
+		if m, err := ReadMarkdown([]byte("---\n"+matter+"\n---\n"), nil, march5); err != nil || !m.Draft {
 			t.Errorf("%q is no draft (%v)", matter, err)
 		}
 	}
@@ -146,8 +146,33 @@ func FuzzDocuments(f *testing.F) {
 			}
 		}
 		check(HTML(text, "", ""))
-		if m, err := ReadMarkdown(text, march5); err == nil {
+		if m, err := ReadMarkdown(text, nil, march5); err == nil {
 			check(m.Document())
 		}
 	})
+}
+
+func TestStreamedContentTakesItsPlace(t *testing.T) {
+	d := read(t, `<main><!--$?--><template id="B:0"></template><p>Wait</p><!--$?--><p>a little</p><!--/$--><p>more</p><!--/$--><p>Last</main>
+		<div hidden id="S:0"><h1>First</h1><table><tbody><template id="P:1"></template></table></div>
+		<table hidden><tbody id="S:1"><tr><td>Second</table><div hidden id="S:7">Nowhere</div>
+		<div hidden id="S:8"><template id="B:8"></template>Within itself</div>`, "")
+	if d.Text != "First\nSecond\nLast" {
+		t.Errorf("got %q", d.Text)
+	}
+}
+
+func TestALongConsentBannerIsNoText(t *testing.T) {
+	d := read(t, `<div id="onetrust-banner-sdk"><p>`+strings.Repeat("We value your privacy. ", 50)+`</div><div><p>Ge&shy;schäfts&shy;zei&#8203;ten</div>`, "")
+	if d.Text != "Geschäftszeiten" {
+		t.Errorf("got %q", d.Text)
+	}
+}
+
+func TestOnlyAPagesOwnPasswordHidesIt(t *testing.T) {
+	for fields, want := range map[string]bool{`<input type=password><input type=submit>`: true, `<input name=user><input type=password>`: false} {
+		if got := read(t, `<h1>Members</h1><form>`+fields+`</form>`, "").NoIndex; got != want {
+			t.Errorf("%s: got %v", fields, got)
+		}
+	}
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -23,7 +25,8 @@ import (
 
 // Markdown is a static site generator's source for one page.
 type Markdown struct {
-	Draft      bool // or not yet due
+	Draft      bool // or not yet due, expired, or not to be rendered
+	Headless   bool // it and the files beside it are only parts for other pages
 	URL, Slug  string
 	Categories []string
 
@@ -37,8 +40,9 @@ var (
 	templateTag = regexp.MustCompile(`\{\{[^{}]*\}\}|\{%[^{}]*%\}`)
 )
 
-// ReadMarkdown reads the front matter, in YAML or TOML.
-func ReadMarkdown(text []byte, now site.Time) (*Markdown, error) {
+// ReadMarkdown reads the front matter, in YAML or TOML. section, which may be nil,
+// is the nearest _index.md above the file, whose cascade gives it defaults.
+func ReadMarkdown(text []byte, section *Markdown, now site.Time) (*Markdown, error) {
 	if !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8 text")
 	}
@@ -57,13 +61,34 @@ func ReadMarkdown(text []byte, now site.Time) (*Markdown, error) {
 		}
 		m.body = m.body[len(parts[0]):]
 	}
+	if section != nil {
+		m.inherit(section, "") // for the sections below
+	}
+	m.inherit(m, "cascade.")
 	is := func(name string, values ...string) bool {
 		return hasWord(strings.Join(values, " "), m.matter.first(name))
 	}
-	m.Draft = is("draft", "true", "yes") || is("published", "false", "no") || is("status", "draft") || is("headless", "true") || m.published() > now
+	expires := Date(m.matter.first("expirydate", "unpublishdate"))
+	m.Headless = is("headless", "true")
+	m.Draft = m.Headless || is("draft", "true", "yes") || is("published", "false", "no") || is("status", "draft") ||
+		is("build.render", "never", "link", "false") || m.published() > now || expires != 0 && expires <= now
 	m.URL, m.Slug = m.matter.first("url", "permalink"), m.matter.first("slug")
 	m.Categories = categories(m.matter.all("categories", "category", "taxonomies.categories"))
 	return m, nil
+}
+
+// inherit takes the fields of a cascade that m does not set itself, with a prefix taken off their
+// names. A cascade that is aimed at some pages only is passed over.
+func (m *Markdown) inherit(from *Markdown, prefix string) {
+	names := slices.Collect(maps.Keys(from.matter.values))
+	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "cascade.target.") }) {
+		return
+	}
+	for _, name := range names {
+		if own := strings.TrimPrefix(name, prefix); strings.HasPrefix(name, "cascade.") && m.matter.values[own] == nil {
+			m.matter.values[own] = from.matter.values[name]
+		}
+	}
 }
 
 func (m metadata) addField(name string, value any) {

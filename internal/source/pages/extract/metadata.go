@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 )
 
 // metadata is what a page declares about itself, by lower-case name. The names
-// of meta tags stand as they are, and JSON-LD's begin with "ld:".
+// of meta tags stand as they are, and JSON-LD's begin with "ld:". What its elements show is in angle brackets.
 type metadata struct{ values map[string][]string }
 
 func (m metadata) add(name string, values ...string) {
@@ -41,6 +40,7 @@ func (m metadata) first(names ...string) string { return cmp.Or(m.all(names...).
 
 func readMetadata(root *html.Node) metadata {
 	m := metadata{map[string][]string{}}
+	termLists := map[string]*html.Node{} // the first of each kind is the page's own
 	for n := range root.Descendants() {
 		if n.Type != html.ElementNode || n.Namespace != "" {
 			continue
@@ -66,9 +66,60 @@ func readMetadata(root *html.Node) metadata {
 			if strings.EqualFold(attribute(n, "type"), "application/ld+json") {
 				m.addLinkedData([]byte(ownText(n)))
 			}
+			m.add("<script>", attribute(n, "src"))
+		case atom.Body:
+			m.add("<body>", attribute(n, "class"))
+		case atom.Time:
+			if hasWord(attribute(n, "class"), "published") {
+				m.add("<published>", attribute(n, "datetime"))
+			}
+		case atom.Form:
+			if asksOnlyForPassword(n) {
+				m.add("<password>", "asked for")
+			}
+		case atom.A:
+			if kind := termKind(n); kind != "" && (termLists[kind] == nil || termLists[kind] == listOf(n)) {
+				termLists[kind] = listOf(n)
+				m.add(kind, headingText(n))
+			}
 		}
 	}
 	return m
+}
+
+// asksOnlyForPassword tells the form that guards a page from one for signing in, which has a name too.
+func asksOnlyForPassword(form *html.Node) bool {
+	var fields []string
+	for n := range form.Descendants() {
+		if kind := strings.ToLower(attribute(n, "type")); n.DataAtom == atom.Input && kind != "hidden" && kind != "submit" {
+			fields = append(fields, kind)
+		}
+	}
+	return slices.Equal(fields, []string{"password"})
+}
+
+// termKind says whether a link names a category or a tag of the page, as WordPress's do.
+func termKind(a *html.Node) string {
+	rel := attribute(a, "rel")
+	if !hasWord(rel, "category") && !hasWord(rel, "tag") {
+		return ""
+	}
+	for n := range a.Ancestors() {
+		if n.DataAtom == atom.Aside || n.DataAtom == atom.Nav {
+			return ""
+		}
+	}
+	if hasWord(rel, "category") || hasWord(attribute(a.Parent, "class"), "taxonomy-category") {
+		return "<category>"
+	}
+	return "<tag>"
+}
+
+func listOf(a *html.Node) *html.Node {
+	if a.Parent.DataAtom == atom.Li {
+		return a.Parent.Parent
+	}
+	return a.Parent
 }
 
 func ownText(n *html.Node) string {
@@ -90,7 +141,6 @@ func (m metadata) describe(d *Document) {
 	d.Image = m.first("og:image", "twitter:image", "ld:image")
 	d.Language = source.Language(m.first("<lang>", "content-language", "og:locale", "dc.language"))
 	d.Published = Date(m.first("article:published_time", "ld:published", "datepublished", "date", "dc.date", "dcterms.created", "pubdate"))
-	d.Categories = categories(m.all("article:section", "ld:section", "category", "product:category", "article:tag", "ld:breadcrumb"))
 	d.Base, d.Canonical = m.first("<base>"), m.first("<canonical>")
 	d.NoIndex, _ = Robots(m.values["robots"])
 	if target := refresh.FindStringSubmatch(m.first("refresh")); target != nil {
@@ -98,8 +148,19 @@ func (m metadata) describe(d *Document) {
 	}
 }
 
+// categories leaves out the links of a directory, which are those of the pages that it lists.
+func (m metadata) categories(kind site.PageKind) []string {
+	if kind == site.Directory {
+		delete(m.values, "<category>")
+		delete(m.values, "<tag>")
+	}
+	return categories(m.all("article:section", "ld:section", "category", "product:category", "<category>", "article:tag", "<tag>", "ld:breadcrumb"))
+}
+
 func (m metadata) kind() site.PageKind {
-	if slices.Contains(m.values["ld:type"], "CollectionPage") || slices.Contains(m.values["ld:type"], "SearchResultsPage") {
+	is := func(class string) bool { return hasWord(m.first("<body>"), class) } // as WordPress marks its pages
+	isArchive := (is("archive") || is("paged") || is("blog") && is("home")) && !is("single") && !is("page")
+	if isArchive || slices.Contains(m.values["ld:type"], "CollectionPage") || slices.Contains(m.values["ld:type"], "SearchResultsPage") {
 		return site.Directory
 	}
 	return site.Article
@@ -124,76 +185,4 @@ func categories(names []string) (kept []string) {
 		}
 	}
 	return kept
-}
-
-// A thing is a schema.org item, as far as it bears on a page.
-type thing struct {
-	Type        several[string] `json:"@type"`
-	Graph       several[thing]  `json:"@graph"`
-	Name        string          `json:"name"`
-	URL         string          `json:"url"`
-	Description string          `json:"description"`
-	Published   string          `json:"datePublished"`
-	Section     several[thing]  `json:"articleSection"`
-	Category    several[thing]  `json:"category"`
-	Image       several[thing]  `json:"image"`
-	Elements    several[thing]  `json:"itemListElement"`
-	Item        several[thing]  `json:"item"`
-}
-
-// several is a JSON-LD property, which may have one value or an array of them.
-// Values of another type are dropped, and a thing may be just its name or URL.
-type several[T string | thing] []T
-
-func (s *several[T]) UnmarshalJSON(data []byte) error {
-	values := []json.RawMessage{data}
-	if data[0] == '[' && json.Unmarshal(data, &values) != nil {
-		return nil
-	}
-	for _, raw := range values {
-		var value T
-		if t, isThing := any(&value).(*thing); isThing && json.Unmarshal(raw, &t.Name) == nil {
-			t.URL = t.Name
-		} else {
-			json.Unmarshal(raw, &value) // keeps the properties that do fit
-		}
-		*s = append(*s, value)
-	}
-	return nil
-}
-
-var pageType = regexp.MustCompile(`Article$|Posting$|Page$|^(Product|Recipe|Event|Course|HowTo|Review|VideoObject)$`)
-
-func (m metadata) addLinkedData(script []byte) {
-	// Each level of nesting is parsed anew, so both size and depth are bounded.
-	const maxBytes, maxObjects = 256 << 10, 1000
-	var things several[thing]
-	if len(script) > maxBytes || strings.Count(string(script), "{") > maxObjects || json.Unmarshal(script, &things) != nil {
-		return
-	}
-	for _, t := range slices.Clone(things) {
-		things = append(things, t.Graph...)
-	}
-	for _, t := range things {
-		if slices.Contains(t.Type, "BreadcrumbList") && len(t.Elements) > 2 { // home, section, and at last the page
-			m.add("ld:breadcrumb", t.Elements[1].Name)
-			for _, item := range t.Elements[1].Item {
-				if item.Name != item.URL {
-					m.add("ld:breadcrumb", item.Name)
-				}
-			}
-		}
-		if !slices.ContainsFunc(t.Type, pageType.MatchString) {
-			continue
-		}
-		m.add("ld:type", t.Type...)
-		m.add("ld:description", html.UnescapeString(t.Description))
-		m.add("ld:published", t.Published)
-		for _, section := range slices.Concat(t.Section, t.Category) {
-			m.add("ld:section", section.Name)
-		}
-		for _, image := range t.Image {
-			m.add("ld:image", image.URL)
-		}
-	}
 }

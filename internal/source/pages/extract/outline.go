@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -123,8 +124,12 @@ func (b *box) isFurniture(pageProse int, inContent bool) bool {
 			names += " " + id
 		}
 	}
-	return minor && !b.headline && namesFurniture(names)
+	// A consent banner may well have more to say than a short page.
+	isBanner := !inContent && b.prose > 0 && b.prose < pageProse && consentBanner.MatchString(attribute(n, "class")+" "+attribute(n, "id"))
+	return !b.headline && (isBanner || minor && namesFurniture(names))
 }
+
+var consentBanner = regexp.MustCompile(`(?i)(cookies?|consent|gdpr)[-_]?(banner|bar|notice|consent|popup|modal|dialog|law|bot)|onetrust|didomi|usercentrics|cmplz`)
 
 func namesFurniture(names string) bool {
 	for name := range strings.FieldsSeq(strings.ToLower(names)) {
