@@ -69,10 +69,30 @@ func (s *Site) Mail(ctx context.Context, out outbox.Outbox, o MailOptions) (Mail
 		return MailReport{}, err
 	}
 	users, err := s.optedIn(ctx)
-	for i := 0; i < len(users) && err == nil; i++ {
-		err = m.serve(ctx, users[i].ID)
+	mailboxes := byMailbox(users)
+	for i := 0; i < len(mailboxes) && err == nil; i++ {
+		err = m.serve(ctx, mailboxes[i])
 	}
 	return m.report, err
+}
+
+// A mailbox is a mail address with the users who gave it. It gets one digest.
+type mailbox struct {
+	address string
+	users   []string
+}
+
+func byMailbox(users []site.User) (mailboxes []mailbox) {
+	places := map[string]int{}
+	for i := range users {
+		address := users[i].Mailbox()
+		if _, ok := places[address]; !ok {
+			places[address], mailboxes = len(mailboxes), append(mailboxes, mailbox{address: address})
+		}
+		box := &mailboxes[places[address]]
+		box.users = append(box.users, users[i].ID)
+	}
+	return slices.DeleteFunc(mailboxes, func(box mailbox) bool { return box.address == "" })
 }
 
 func (s *Site) newMailing(ctx context.Context, out outbox.Outbox, o MailOptions) (m *mailing, err error) {
@@ -101,39 +121,58 @@ func (s *Site) newMailing(ctx context.Context, out outbox.Outbox, o MailOptions)
 	return m, cmp.Or(err, site.CheckText("the mailing's name", o.Mailing, site.MaxIDBytes))
 }
 
-// serve reads the user anew, since they may have left during a long run.
-func (m *mailing) serve(ctx context.Context, id string) error {
-	user, err := m.site.store.User(ctx, id)
-	if errors.Is(err, site.ErrNotFound) {
-		return nil
-	} else if err != nil {
+// serve sends the digest of the mailbox's first user who has anything to read.
+func (m *mailing) serve(ctx context.Context, box mailbox) error {
+	readers, err := m.readers(ctx, box)
+	if err != nil || len(readers) == 0 {
 		return err
 	}
-	reader, err := m.site.subscriber(ctx, m.engine, m.lists, user)
-	if err != nil || !reader.isOn(m.list) {
-		return err
-	}
-	if m.engine.HeldOut(site.Person{User: id}) {
+	if slices.ContainsFunc(readers, func(r subscriber) bool { return m.engine.HeldOut(site.Person{User: r.ID}) }) {
 		m.report.HeldOut++
 		return nil
 	}
-	items, err := m.digest(ctx, &reader)
+	for _, reader := range readers {
+		items, err := m.digest(ctx, &reader, box)
+		if err != nil {
+			return err
+		}
+		if len(items) == 0 {
+			continue
+		}
+		message, err := m.write(&reader.User, items)
+		if err != nil {
+			return err
+		}
+		sent := m.report.Sent
+		if err := m.deliver(ctx, message, box); err != nil || m.preview || m.report.Sent == sent {
+			return err
+		}
+		return m.noteMailed(context.WithoutCancel(ctx), reader.ID, items)
+	}
+	m.report.Empty++
+	return nil
+}
+
+// readers are the mailbox's users who are on the list. It reads them anew, since they may have left during a long run.
+func (m *mailing) readers(ctx context.Context, box mailbox) (readers []subscriber, err error) {
+	optedOut, err := m.site.store.OptedOut(ctx, box.address)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(items) == 0 {
-		m.report.Empty++
-		return nil
+	for _, id := range box.users {
+		user, err := m.site.store.User(ctx, id)
+		if err != nil && !errors.Is(err, site.ErrNotFound) {
+			return nil, err
+		}
+		reader, err := m.site.subscriber(ctx, m.engine, m.lists, user)
+		if err != nil {
+			return nil, err
+		}
+		if reader.isOn(m.list) && user.Mailbox() == box.address && !optedOut(&user) {
+			readers = append(readers, reader)
+		}
 	}
-	message, err := m.write(&user, items)
-	if err != nil {
-		return err
-	}
-	sent := m.report.Sent
-	if err := m.deliver(ctx, message); err != nil || m.preview || m.report.Sent == sent {
-		return err
-	}
-	return m.noteMailed(context.WithoutCancel(ctx), id, items)
+	return readers, nil
 }
 
 // noteMailed records a digest's pages as impressions, which are erased and expire with the user's other events.
@@ -147,20 +186,25 @@ func (m *mailing) noteMailed(ctx context.Context, user string, items []engine.Re
 	return err
 }
 
-// mailedBefore lists the pages of a user's earlier mailings. A rerun's own are left out, so that it makes the same digest.
-func (m *mailing) mailedBefore(ctx context.Context, user string) (pages []engine.View, err error) {
-	stored, err := m.site.store.Person(ctx, site.Person{User: user})
-	for _, e := range stored.Events {
-		if e.Type == site.Impression && e.Name == site.MailSlot && m.now-e.Time >= resumeWithin {
-			pages = append(pages, engine.View{Page: e.Page})
+// mailedBefore lists the pages of a mailbox's earlier mailings. A rerun's own are left out, so that it makes the same digest.
+func (m *mailing) mailedBefore(ctx context.Context, box mailbox) (pages []engine.View, err error) {
+	for _, user := range box.users {
+		stored, err := m.site.store.Person(ctx, site.Person{User: user})
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range stored.Events {
+			if e.Type == site.Impression && e.Name == site.MailSlot && m.now-e.Time >= resumeWithin {
+				pages = append(pages, engine.View{Page: e.Page})
+			}
 		}
 	}
-	return pages, err
+	return pages, nil
 }
 
 // digest takes the newest unseen articles of the list's categories. For
 // AllLists those are the categories of the lists that the reader chose.
-func (m *mailing) digest(ctx context.Context, reader *subscriber) ([]engine.Recommendation, error) {
+func (m *mailing) digest(ctx context.Context, reader *subscriber, box mailbox) ([]engine.Recommendation, error) {
 	profile, err := m.site.profiles.of(ctx, site.Person{User: reader.ID}, false)
 	if err != nil {
 		return nil, err
@@ -184,7 +228,7 @@ func (m *mailing) digest(ctx context.Context, reader *subscriber) ([]engine.Reco
 			}
 		}
 	}
-	mailed, err := m.mailedBefore(ctx, reader.ID)
+	mailed, err := m.mailedBefore(ctx, box)
 	profile.Views = append(mailed, profile.Views...)
 	return m.engine.NewestIn(categories, &profile, m.engine.Settings.Mail.Items), err
 }
@@ -199,7 +243,7 @@ func (m *mailing) write(user *site.User, items []engine.Recommendation) (*outbox
 		digest.Heading = m.list.Name
 	}
 	if m.linkBase != "" {
-		digest.UnsubscribeURL = m.linkBase + unsubscribeToken(m.sealer, user.ID)
+		digest.UnsubscribeURL = m.linkBase + unsubscribeToken(m.sealer, user)
 	}
 	rendered, err := m.renderer.Digest(digest)
 	return &outbox.Message{
@@ -208,11 +252,11 @@ func (m *mailing) write(user *site.User, items []engine.Recommendation) (*outbox
 	}, err
 }
 
-// deliver records a message, hands it over, and takes the record back if it surely did not go.
-func (m *mailing) deliver(ctx context.Context, message *outbox.Message) error {
+// deliver records a message for each of the mailbox's users, hands it over, and takes the records back if it surely did not go.
+func (m *mailing) deliver(ctx context.Context, message *outbox.Message, box mailbox) error {
 	steady := context.WithoutCancel(ctx) // an interruption must not leave a record without its mail
 	if !m.preview {
-		first, err := m.site.store.ClaimMail(steady, message.Mailing, message.User)
+		first, err := m.site.store.ClaimMail(steady, message.Mailing, box.users...)
 		if err != nil {
 			return err
 		}
@@ -239,7 +283,7 @@ func (m *mailing) deliver(ctx context.Context, message *outbox.Message) error {
 	if m.preview {
 		return err
 	}
-	return errors.Join(err, m.site.store.ReleaseMail(steady, message.Mailing, message.User))
+	return errors.Join(err, m.site.store.ReleaseMail(steady, message.Mailing, box.users...))
 }
 
 func (r *MailReport) fail(count *int, user string, why error) {

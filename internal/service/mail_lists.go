@@ -98,10 +98,14 @@ func (s *Site) subscriber(ctx context.Context, e *engine.Engine, lists mailingLi
 	return found, err
 }
 
-// optedIn lists the users who name any list, by id.
+// optedIn lists the users who name any list and whose mailbox has not opted out, by id.
 func (s *Site) optedIn(ctx context.Context) (users []site.User, err error) {
+	optedOut, err := s.store.OptedOut(ctx, "")
+	if err != nil {
+		return nil, err
+	}
 	_, err = s.store.Users(ctx, 0, func(user site.User) error {
-		if len(user.Lists) > 0 {
+		if len(user.Lists) > 0 && !optedOut(&user) {
 			users = append(users, user)
 		}
 		return nil

@@ -119,7 +119,7 @@ func TestSegmentListsGoToTheirOwnSubscribers(t *testing.T) {
 	var users strings.Builder
 	users.WriteString("user,email,age,plan,lists\n")
 	for i := range 40 {
-		fmt.Fprintf(&users, "young%d,y@reader.test,%d,student,all\nold%[1]d,o@reader.test,%[3]d,pension,\n", i, 18+i%7, 66+i%9)
+		fmt.Fprintf(&users, "young%d,y%[1]d@reader.test,%[2]d,student,all\nold%[1]d,o%[1]d@reader.test,%[3]d,pension,\n", i, 18+i%7, 66+i%9)
 	}
 	im := n.Import(service.ReadOptions{})
 	webtest.Must(t, cmp.Or(im.Users(t.Context(), "users.csv", strings.NewReader(users.String())), im.Finish(t.Context())))
@@ -243,8 +243,8 @@ func TestAMailingIsNewEachDay(t *testing.T) {
 func TestAPreviewRecordsNothingUnlessAsked(t *testing.T) {
 	n := startNewspaper(t, nil)
 	ids := []string{"../../up", `..\..\up`, "CON", "con", ".", strings.Repeat("é", 128)}
-	for _, id := range ids {
-		webtest.Must(t, n.PutUser(t.Context(), site.User{ID: id, Email: "a@reader.test", Lists: []string{"all"}}))
+	for i, id := range ids {
+		webtest.Must(t, n.PutUser(t.Context(), site.User{ID: id, Email: fmt.Sprint(i, "@reader.test"), Lists: []string{"all"}}))
 	}
 	for i, preview := range []bool{true, false, true} {
 		folder := filepath.Join(t.TempDir(), "mail")

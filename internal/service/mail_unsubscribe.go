@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -52,14 +53,15 @@ func (s *Site) unsubscribeCipher() (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-func unsubscribeToken(sealer cipher.AEAD, user string) string {
-	return base64.RawURLEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(user), nil))
+// unsubscribeToken holds the mailbox too, since the user may have another, or be gone, when the link is followed.
+func unsubscribeToken(sealer cipher.AEAD, user *site.User) string {
+	return base64.RawURLEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(user.ID+"\x00"+user.Mailbox()), nil))
 }
 
 // A Subscription is one user's place on a site's mailing lists.
 type Subscription struct {
-	Site *Site
-	user string
+	Site          *Site
+	user, mailbox string
 }
 
 // Subscription finds whom an unsubscribe link was made for. Links never expire.
@@ -73,21 +75,30 @@ func (s *Service) Subscription(token string) (Subscription, error) {
 			if err != nil {
 				return Subscription{}, err
 			}
-			if user, err := opener.Open(nil, nil, sealed, nil); err == nil {
-				return Subscription{candidate, string(user)}, nil
+			if text, err := opener.Open(nil, nil, sealed, nil); err == nil {
+				user, mailbox, _ := strings.Cut(string(text), "\x00")
+				return Subscription{candidate, user, mailbox}, nil
 			}
 		}
 	}
 	return Subscription{}, site.Errorf(site.ErrNotFound, "this is no unsubscribe link")
 }
 
-// End takes the user off all lists, and no import puts them back.
+// End takes the user off all lists, and stops mail to their mailbox for any
+// other user too. No import undoes either.
 func (s Subscription) End(ctx context.Context) error {
-	err := s.Site.store.Unsubscribe(ctx, s.user)
-	if errors.Is(err, site.ErrNotFound) {
-		return nil // erased since, and so on no list
-	} else if err != nil {
+	stored := s.Site.store
+	user, err := stored.User(ctx, s.user)
+	if err == nil {
+		err = stored.Unsubscribe(ctx, s.user)
+	}
+	if err != nil && !errors.Is(err, site.ErrNotFound) { // an erased user is on no list
 		return err
+	}
+	if mailbox := cmp.Or(s.mailbox, user.Mailbox()); mailbox != "" {
+		if err := stored.OptOut(ctx, mailbox); err != nil {
+			return err
+		}
 	}
 	return s.Site.refresh(ctx)
 }

@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"net/mail"
+	"strings"
 )
 
 // A User is a registration: what the site knows of someone it signs in.
@@ -20,6 +21,15 @@ type Attributes map[string]string
 
 // Interests are a questionnaire's answers: from 0 to 1, by content category.
 type Interests map[string]float64
+
+// Mailbox is the user's mail address as it compares with others', or "" if they have none.
+func (u *User) Mailbox() string {
+	address, err := mail.ParseAddress(u.Email)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(address.Address)
+}
 
 // Check refuses a user who has no id, or is past a limit.
 func (u *User) Check() error {

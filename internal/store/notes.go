@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"example.com/usher/internal/site"
 )
@@ -44,26 +45,38 @@ func (s *Site) TakeNote(ctx context.Context, name string) (value []byte, err err
 	return value, nil
 }
 
-// ClaimMail records that a mailing is about to go to a user, and reports whether
-// it is the first to. It is false too for a user who was erased during the mailing.
-func (s *Site) ClaimMail(ctx context.Context, mailing, user string) (first bool, err error) {
-	if err := cmp.Or(checkName(mailing), site.Person{User: user}.Check()); err != nil {
-		return false, err
-	}
-	var added int64
-	err = s.update(ctx, func(c conn, _ *siteRow) (err error) {
-		added, err = c.count(`INSERT INTO mailed SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), CAST($3 AS TEXT)
-			WHERE EXISTS (SELECT 1 FROM users WHERE site = $1 AND id = $2)
-			OR NOT EXISTS (SELECT 1 FROM tombstones WHERE site = $1 AND digest = $4)
-			ON CONFLICT DO NOTHING`, s.id, user, mailing, s.tombstone(site.Person{User: user}))
-		return err
+// ClaimMail records that a mailing is about to go to the users of one mailbox, and
+// reports whether it is the first to. It is false too if one was erased during the mailing.
+func (s *Site) ClaimMail(ctx context.Context, mailing string, users ...string) (first bool, err error) {
+	err = s.update(ctx, func(c conn, _ *siteRow) error {
+		for _, user := range users {
+			if err := cmp.Or(checkName(mailing), site.Person{User: user}.Check()); err != nil {
+				return err
+			}
+			added, err := c.count(`INSERT INTO mailed SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), CAST($3 AS TEXT)
+				WHERE EXISTS (SELECT 1 FROM users WHERE site = $1 AND id = $2)
+				OR NOT EXISTS (SELECT 1 FROM tombstones WHERE site = $1 AND digest = $4)
+				ON CONFLICT DO NOTHING`, s.id, user, mailing, s.tombstone(site.Person{User: user}))
+			if err != nil || added == 0 {
+				return cmp.Or(err, errClaimed)
+			}
+		}
+		return nil
 	})
-	return err == nil && added > 0, err
+	if errors.Is(err, errClaimed) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
+var errClaimed = errors.New("claimed already")
+
 // ReleaseMail undoes ClaimMail, for a message that is known not to have been sent.
-func (s *Site) ReleaseMail(ctx context.Context, mailing, user string) error {
-	return s.db.write(ctx, func(c conn) error {
-		return c.exec(`DELETE FROM mailed WHERE site = $1 AND user_id = $2 AND mailing = $3`, s.id, user, mailing)
+func (s *Site) ReleaseMail(ctx context.Context, mailing string, users ...string) error {
+	return s.db.write(ctx, func(c conn) (err error) {
+		for _, user := range users {
+			err = cmp.Or(err, c.exec(`DELETE FROM mailed WHERE site = $1 AND user_id = $2 AND mailing = $3`, s.id, user, mailing))
+		}
+		return err
 	})
 }

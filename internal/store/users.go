@@ -83,6 +83,11 @@ func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported b
 		if old.Unsubscribed && !change.OptIn {
 			u.Lists = nil
 		}
+		if change.OptIn && len(u.Lists) > 0 {
+			if err := s.optIn(c, &u); err != nil {
+				return nil, err
+			}
+		}
 		if imported && len(u.Interests) == 0 {
 			u.Interests = old.Interests
 		}

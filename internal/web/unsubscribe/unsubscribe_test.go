@@ -13,6 +13,7 @@ import (
 	"example.com/usher/internal/service/outbox"
 	"example.com/usher/internal/service/outbox/relaytest"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/storetest"
 	"example.com/usher/internal/web/webtest"
 )
 
@@ -97,4 +98,37 @@ func TestOneClick(t *testing.T) {
 	call("POST", tokens[2], urlEncoded, oneClick, 200, 0)
 	s.OK(s.Secret, "PUT /v1/users/annabel/lists", `{"lists": ["all"]}`)
 	call("GET", tokens[0], "", "", 200, 1)
+}
+
+func TestAMailboxGetsOneDigestAndUnsubscribesOnce(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, database string) {
+		s := webtest.StartOn(t, database, service.ServeOnly)
+		s.Set("site.usher_url = 'https://site.test/usher/'\nmail.from = 'news@site.test'")
+		s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/food/soup", "title": "Soup", "text": "leek soup", "categories": ["Food"], "type": "article"}]}`)
+		register := func(user, email string) {
+			s.OK(s.Secret, "PUT /v1/users/"+user, `{"email": "`+email+`", "lists": ["all"]}`)
+		}
+		register("b", "family@reader.test")
+		register("c", "Family@Reader.test")
+		register("d", "The Family <family@reader.test>")
+		s.Learn("")
+		tokens := mailTokens(t, s.Site, "first")
+		register("a", "family@reader.test")
+		if rerun := mailTokens(t, s.Site, "first"); len(tokens) != 1 || len(rerun) != 0 {
+			t.Fatalf("the mailbox got %d digests, and %d in a rerun", len(tokens), len(rerun))
+		}
+
+		s.OK(s.Secret, "DELETE /v1/users/b", "") // whose link it is
+		if reply := s.Call("", "POST "+service.UnsubscribePath+tokens[0], oneClick, "Content-Type", urlEncoded); reply.Status != 200 {
+			t.Fatalf("unsubscribing gave %d", reply.Status)
+		}
+		register("e", "family@reader.test")
+		if later := mailTokens(t, s.Site, "second"); len(later) != 0 {
+			t.Errorf("%d digests came after unsubscribing", len(later))
+		}
+		s.OK(s.Secret, "PUT /v1/users/c/lists", `{"lists": ["all"]}`)
+		if left, err := s.Subscribers(t.Context(), service.AllLists); err != nil || len(left) != 1 || len(mailTokens(t, s.Site, "third")) != 1 {
+			t.Errorf("after one user opted in again, the subscribers are %v (%v)", left, err)
+		}
+	})
 }
