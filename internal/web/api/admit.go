@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -33,15 +34,7 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 		}
 	}
 	if route.in != nil {
-		switch {
-		case c.Reader == engine.Owner:
-			err = a.inFlight.hold(func() error { return readBody(c.w, c.r, body, site.MaxBodyBytes) })
-		case key == "" && route.writeKey:
-			err = a.unproven.hold(func() error { return readBody(c.w, c.r, body, site.MaxBodyBytes) })
-		default:
-			err = readBody(c.w, c.r, body, site.MaxPublicBodyBytes)
-		}
-		if err != nil {
+		if err := a.receive(c, body, key == "" && route.writeKey); err != nil {
 			return err
 		}
 		if c.body = body.Bytes(); c.Reader != engine.Owner {
@@ -63,6 +56,27 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 		return site.Errorf(site.ErrForbidden, "this needs the secret key")
 	}
 	return c.Admit(a.client(c.r))
+}
+
+// receive reads the body. One that may hold the secret key may be as large as the owner's.
+func (a *api) receive(c *call, body *bytes.Buffer, mayHoldKey bool) (err error) {
+	// The server has no read timeout of its own, since proxied uploads may take long.
+	connection := http.NewResponseController(c.w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyWait))
+	large := func() error { return readBody(c.w, c.r, body, site.MaxBodyBytes) }
+	small := c.r.ContentLength >= 0 && c.r.ContentLength <= site.MaxPublicBodyBytes && c.r.Header.Get("Content-Encoding") == ""
+	switch {
+	case small || c.Reader != engine.Owner && !mayHoldKey:
+		err = readBody(c.w, c.r, body, site.MaxPublicBodyBytes)
+	case c.Reader == engine.Owner:
+		err = a.owners.hold(large)
+	default:
+		err = a.unproven.hold(func() { _ = connection.SetReadDeadline(time.Now()) }, large)
+	}
+	if err == nil {
+		_ = connection.SetReadDeadline(time.Time{})
+	}
+	return err
 }
 
 // authorization reads a bearer key, or a Basic user name as Segment's libraries send it.

@@ -2,7 +2,6 @@ package api
 
 import (
 	"io"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -70,13 +69,8 @@ func (c *call) channel(name string) (render.Channel, error) {
 }
 
 func (c *call) render(channel render.Channel, to func(io.Writer) error) error {
-	out := newBuffer()
-	defer recycle(out)
-	if err := to(out); err != nil {
-		return err
-	}
-	write(c.w, http.StatusOK, channel.ContentType(), out)
-	return nil
+	c.replyType = channel.ContentType()
+	return to(c.reply)
 }
 
 func (c *call) limit() (int, error) {

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"strconv"
@@ -11,23 +12,26 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
 
+	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
-	"example.com/usher/internal/site"
 )
 
 const (
-	maxInFlight = 512
-	maxUnproven = 32 // large bodies that are being read to find their key
+	maxInFlight = 512 // for the secret key, and as many for all other callers
+	maxUnproven = 32  // large bodies that are being read to find their key
 	bodyWait    = 30 * time.Second
+	replyWait   = 15 * time.Second
+	waitPerByte = 10 * time.Microsecond
 )
 
 type api struct {
-	service            *service.Service
-	proxied            *service.Site
-	inFlight, unproven slots
-	busyLog, skipLog   rate.Sometimes
-	requests           *prometheus.CounterVec
-	seconds            *prometheus.HistogramVec
+	service          *service.Service
+	proxied          *service.Site
+	owners, others   slots
+	unproven         uploads
+	busyLog, skipLog rate.Sometimes
+	requests         *prometheus.CounterVec
+	seconds          *prometheus.HistogramVec
 }
 
 // Mount adds the API's routes to mux. proxied is the site whose pages this
@@ -35,7 +39,7 @@ type api struct {
 func Mount(mux *http.ServeMux, s *service.Service, proxied *service.Site) {
 	metrics := promauto.With(s.Metrics())
 	a := &api{
-		service: s, proxied: proxied, inFlight: make(slots, maxInFlight), unproven: make(slots, maxUnproven),
+		service: s, proxied: proxied, owners: make(slots, maxInFlight), others: make(slots, maxInFlight), unproven: uploads{limit: maxUnproven},
 		busyLog: rate.Sometimes{Interval: time.Minute}, skipLog: rate.Sometimes{Interval: time.Minute},
 		requests: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "usher_requests_total", Help: "API requests answered.",
@@ -69,6 +73,9 @@ type call struct {
 	w    http.ResponseWriter
 	r    *http.Request
 	body []byte
+
+	reply     *bytes.Buffer // sent once the work is done
+	replyType string
 }
 
 func (a *api) handler(route route) http.HandlerFunc {
@@ -90,25 +97,26 @@ func (a *api) handler(route route) http.HandlerFunc {
 
 var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
 
+// serve holds a slot only for the work itself, not while a client sends or reads.
 func (a *api) serve(route route, c *call) error {
 	body := newBuffer()
 	defer recycle(body)
-	// A slot is taken only now, or slow requests without a key could hold them all.
 	if err := a.admit(route, c, body); err != nil {
 		return err
 	}
-	return a.inFlight.hold(func() error { return route.serve(c) })
-}
-
-// slots bound some work. Past their number it is refused rather than queued.
-type slots chan struct{}
-
-func (s slots) hold(work func() error) error {
-	select {
-	case s <- struct{}{}:
-		defer func() { <-s }()
-		return work()
-	default:
-		return site.Errorf(site.ErrBusy, "this node has %d such requests under way", cap(s))
+	c.reply = newBuffer()
+	defer recycle(c.reply)
+	slots := a.others
+	if c.Reader == engine.Owner {
+		slots = a.owners
 	}
+	if err := slots.hold(func() error { return route.serve(c) }); err != nil {
+		return err
+	}
+	if route.out == nil {
+		c.w.WriteHeader(http.StatusNoContent)
+	} else {
+		write(c.w, http.StatusOK, c.replyType, c.reply)
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"net/http"
+	"os"
 	"reflect"
 	"strconv"
 	"strings"
@@ -36,8 +37,6 @@ func readBody(w http.ResponseWriter, r *http.Request, into *bytes.Buffer, limit 
 	if r.ContentLength > limit {
 		return tooLarge()
 	}
-	// The server has no read timeout of its own, since proxied uploads may take long.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyWait))
 	body := http.MaxBytesReader(w, r.Body, limit)
 	switch encoding := r.Header.Get("Content-Encoding"); encoding {
 	case "", "identity":
@@ -50,8 +49,10 @@ func readBody(w http.ResponseWriter, r *http.Request, into *bytes.Buffer, limit 
 		return site.Errorf(site.ErrInvalid, "the content encoding %q is not supported; gzip is", encoding)
 	}
 	if _, err = into.ReadFrom(body); err == nil {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 		return nil
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return site.Errorf(site.ErrBusy, "the body took too long to arrive")
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return tooLarge()
@@ -141,18 +142,16 @@ func timeOf(t *time.Time) site.Time {
 // lenient lets stored text through that is not UTF-8, mended, rather than fail an answer.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 
-func writeJSON[T any](w http.ResponseWriter, status int, contentType string, value *T) error {
-	out := newBuffer()
-	defer recycle(out)
+func encode[T any](out *bytes.Buffer, value *T) error {
 	if err := json.MarshalWrite(out, value, lenient); err != nil {
 		return err
 	}
-	out.WriteByte('\n')
-	write(w, status, contentType, out)
-	return nil
+	return out.WriteByte('\n')
 }
 
+// write gives up on a client that does not read, which would otherwise keep its reply in memory.
 func write(w http.ResponseWriter, status int, contentType string, body *bytes.Buffer) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(replyWait + time.Duration(body.Len())*waitPerByte))
 	w.Header()["Content-Type"] = []string{contentType}
 	w.Header()["Content-Length"] = []string{strconv.Itoa(body.Len())}
 	w.WriteHeader(status)

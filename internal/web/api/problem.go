@@ -64,5 +64,8 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, route string, err err
 }
 
 func writeProblem(w http.ResponseWriter, status int, detail string) {
-	_ = writeJSON(w, status, problemType, &Problem{http.StatusText(status), status, detail})
+	out := newBuffer()
+	defer recycle(out)
+	_ = encode(out, &Problem{http.StatusText(status), status, detail})
+	write(w, status, problemType, out)
 }

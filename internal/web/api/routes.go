@@ -65,7 +65,7 @@ func routes() []route {
 type nothing struct{}
 
 // handle gives a route its handler, with the decoding and encoding of its
-// bodies. A handler that has written the reply itself returns nil.
+// bodies. A handler that has rendered the reply itself returns nil.
 func handle[In, Out any](handler func(*call, *In) (*Out, error), r route) route {
 	r.in, r.out = bodyType[In](), bodyType[Out]()
 	options := strict
@@ -80,11 +80,8 @@ func handle[In, Out any](handler func(*call, *In) (*Out, error), r route) route 
 			}
 		}
 		out, err := handler(c, &in)
-		switch {
-		case err == nil && r.out == nil:
-			c.w.WriteHeader(http.StatusNoContent)
-		case err == nil && out != nil:
-			err = writeJSON(c.w, http.StatusOK, "application/json", out)
+		if err == nil && out != nil {
+			c.replyType, err = "application/json", encode(c.reply, out)
 		}
 		return err
 	}

@@ -5,8 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -31,6 +34,8 @@ type Server struct {
 
 	// Stop ends the node, as the test's end does.
 	Stop func()
+
+	log string
 }
 
 // A Site is a site of a Server, with one key of each kind.
@@ -47,17 +52,32 @@ func Start(t testing.TB) *Server {
 	return StartOn(t, filepath.Join(t.TempDir(), "usher.db"), service.ServeOnly)
 }
 
+// StartWith is like Start, with a changed listener.
+func StartWith(t testing.TB, wrap func(net.Listener) net.Listener) *Server {
+	return start(t, filepath.Join(t.TempDir(), "usher.db"), service.ServeOnly, wrap)
+}
+
 // StartOn runs a node on a database.
 func StartOn(t testing.TB, database string, role service.Role) *Server {
 	t.Helper()
+	return start(t, database, role, func(l net.Listener) net.Listener { return l })
+}
+
+func start(t testing.TB, database string, role service.Role, wrap func(net.Listener) net.Listener) *Server {
+	t.Helper()
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	Must(t, err)
+	t.Cleanup(func() { log.Close() })
 	ctx, cancel := context.WithCancel(context.Background())
-	node, err := service.Open(ctx, database, service.Options{})
+	node, err := service.Open(ctx, database, service.Options{Log: slog.New(slog.NewTextHandler(log, nil))})
 	Must(t, err)
 	Must(t, node.Load(ctx))
 	var jobs sync.WaitGroup
 	jobs.Go(func() { node.Run(ctx, role) })
-	server := httptest.NewServer(web.New(node, web.Options{Role: role}))
-	s := &Server{URL: server.URL, Database: database, Service: node, Stop: sync.OnceFunc(func() {
+	server := httptest.NewUnstartedServer(web.New(node, web.Options{Role: role}))
+	server.Listener = wrap(server.Listener)
+	server.Start()
+	s := &Server{URL: server.URL, Database: database, Service: node, log: log.Name(), Stop: sync.OnceFunc(func() {
 		server.Close()
 		cancel()
 		jobs.Wait()
@@ -66,6 +86,13 @@ func StartOn(t testing.TB, database string, role service.Role) *Server {
 	t.Cleanup(s.Stop)
 	s.Site = s.AddSite(t, "default")
 	return s
+}
+
+// Logged is what the node has logged so far.
+func (s *Server) Logged() string {
+	text, err := os.ReadFile(s.log)
+	Must(s.t, err)
+	return string(text)
 }
 
 // AddSite makes or opens a site, and gives it new keys.
