@@ -17,7 +17,7 @@ func (v *visit) next() []Prediction {
 	}
 	next := make([]Prediction, 0, v.limit)
 	for p := range bestFirst(v.picks) {
-		address := v.Model.Live.Pages.Address(p.page)
+		address := v.pages.address(p.page)
 		own := v.ranking.Candidates[p.candidate].Seen
 		if !own && !v.canName(p.page, v.request.Reader) || !v.Rules.Owns(address) || v.choices.excludes(address) {
 			continue

@@ -15,6 +15,7 @@ type visit struct {
 	request *Request
 	profile *Profile
 	limit   int
+	pages   pageNumbers
 	page    site.PageID
 	trail   site.Trail
 	links   []site.PageID // of the request, in order; NoPage where unknown
@@ -42,7 +43,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 
 	v := visits.Get().(*visit)
 	defer func() {
-		v.Engine, v.request, v.profile = nil, nil, nil
+		v.Engine, v.request, v.profile, v.pages.engine = nil, nil, nil, nil
 		visits.Put(v)
 	}()
 	v.Engine, v.request, v.profile = e, r, p
@@ -96,37 +97,20 @@ func (e *Engine) notice() string {
 
 // locate finds the numbers of the page, its links and the way here.
 func (v *visit) locate(address string) {
-	pages, r := v.Model.Live.Pages, v.request
-	v.page = pages.ID(address)
-	v.trail = appendTrail(v.trail[:0], v.profile.Views, pages)
+	r := v.request
+	v.pages.reset(v.Engine, r.Reader)
+	v.trail = v.pages.appendTrail(v.trail[:0], v.profile.Views)
 	for _, earlier := range r.History {
-		if page := pages.ID(v.Rules.Local(earlier, r.Page)); page != site.NoPage {
+		if page := v.pages.id(v.Rules.Local(earlier, r.Page)); page != site.NoPage {
 			v.trail = arrive(v.trail, r.Time, page)
 		}
 	}
-	if r.Reader != Owner {
-		v.trail = slices.DeleteFunc(v.trail, func(s site.Step) bool { return v.hidden(s.Page) })
-		for i := range v.trail {
-			if v.hidden(v.trail[i].From) {
-				v.trail[i].From = site.NoPage
-			}
-		}
-	}
-	if v.hidden(v.page) {
-		v.page = site.NoPage
-	}
+	v.page = v.pages.id(address)
 	v.trail = arrive(v.trail, r.Time, v.page)
 	v.links = v.links[:0]
 	for _, link := range r.Links {
-		v.links = append(v.links, pages.ID(v.Rules.Local(link, r.Page)))
+		v.links = append(v.links, v.pages.id(v.Rules.Local(link, r.Page)))
 	}
-}
-
-// hidden reports whether the answer must be as if the page were unknown. What
-// is predicted from an account's page is what its one viewer read next, and
-// anyone with the public key can claim to be on that page.
-func (v *visit) hidden(page site.PageID) bool {
-	return v.request.Reader != Owner && !v.Content.Listed(page) && v.Model.Live.SomeoneElses(page, v.request.Person)
 }
 
 func (v *visit) seen(page site.PageID) bool {

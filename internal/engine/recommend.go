@@ -162,7 +162,7 @@ func (v *visit) score(matches []content.Match) []pick {
 			p.score += byText
 		}
 		if len(v.choices.boosts) > 0 {
-			p.score *= v.choices.factor(v.Model.Live.Pages.Address(c.Page))
+			p.score *= v.choices.factor(v.pages.address(c.Page))
 		}
 		if p.score > 0 {
 			v.picks = append(v.picks, p)

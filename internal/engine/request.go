@@ -56,20 +56,6 @@ func (r *Request) Check() error {
 	return cmp.Or(err, r.Person.Check())
 }
 
-// appendTrail turns views into steps, leaving out pages that the model does not know.
-func appendTrail(trail site.Trail, views []View, pages *site.PageIndex) site.Trail {
-	for _, v := range views {
-		page, referrer := pages.ID(v.Page), site.NoPage
-		if v.Referrer != "" {
-			referrer = pages.ID(v.Referrer)
-		}
-		if page != site.NoPage {
-			trail = trail.Extend(v.Time, page, referrer)
-		}
-	}
-	return trail
-}
-
 // arrive ends the trail at a page, whether or not its view has been recorded yet.
 func arrive(trail site.Trail, at site.Time, page site.PageID) site.Trail {
 	if len(trail) > 0 {

@@ -64,7 +64,8 @@ func (e *Engine) clusterOf(segmentID string) (int, error) {
 func (e *Engine) SegmentOf(p *Profile) *Segment {
 	e.Model.Live.RLock()
 	defer e.Model.Live.RUnlock()
-	trail := appendTrail(nil, p.Views, e.Model.Live.Pages)
+	pages := pageNumbers{engine: e, reader: Browser}
+	trail := pages.appendTrail(nil, p.Views)
 	if index, ok := e.segmentOf(&p.User, trail, func() int { return e.Model.Navigation.ClusterOf(trail) }); ok {
 		return e.Segment(index)
 	}

@@ -83,9 +83,10 @@ func (e *Engine) Summary() Summary {
 	if s.Totals.Views > 0 && len(s.TopPages) == 0 {
 		s.Missing = append(s.Missing, "No page can be named yet: that takes a catalogue, or 3 viewers (5 in a log), since an address may be private.")
 	}
-	if m.Overlaps > 0 {
-		s.Missing = append(s.Missing, fmt.Sprintf("Days with views from both a log and your back end: %d. "+
-			"Those can't be matched, so a visit that is in both counts twice. Send each from one of the two.", m.Overlaps))
+	if m.OverCap > m.BrowserViews/4 {
+		s.Missing = append(s.Missing, fmt.Sprintf("Of %d views from browsers, %d were left out because their network had sent its share for the day. "+
+			"If Usher is behind a proxy, it must send X-Forwarded-For, and a public one must be in logs.trusted_proxies; otherwise all visitors are one network.",
+			m.BrowserViews, m.OverCap))
 	}
 	if s.Catalogue == 0 {
 		s.Missing = append(s.Missing, "There is no catalogue, so browsers get link levels but no recommendations. Add one with --pages https://your.site")

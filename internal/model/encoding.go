@@ -20,7 +20,7 @@ import (
 
 // header starts an encoded model. Raise its number whenever a part changes its
 // layout or meaning: a model with another header is trained again, not migrated.
-const header = "usher model 5\n"
+const header = "usher model 6\n"
 
 // snapshot is the encoded form of a Model, but for its content. That follows in
 // many small messages, since gob holds several copies of each.
@@ -33,7 +33,7 @@ type snapshot struct {
 	Addresses  []string
 	Counts     *signals.Counts
 	Audiences  []site.Audience
-	Sources    session.Sources
+	Clocks     session.Clocks
 }
 
 // Encode writes a model that has observed nothing since its training.
@@ -47,7 +47,7 @@ func (m *Model) Encode() ([]byte, error) {
 	encoder := gob.NewEncoder(packer)
 	err = encoder.Encode(snapshot{
 		m.Facts, m.Navigation, m.Segments, m.Forms, m.Audience,
-		l.Pages.Addresses(), l.Counts, l.audiences, l.sources,
+		l.Pages.Addresses(), l.Counts, l.audiences, l.stream.Clocks,
 	})
 	err = errors.Join(err, m.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
@@ -64,7 +64,7 @@ func Decode(version int64, data []byte) (*Model, error) {
 		return nil, err
 	}
 	defer unpacker.Close()
-	decoder, s := gob.NewDecoder(unpacker), snapshot{Sources: session.Sources{}}
+	decoder, s := gob.NewDecoder(unpacker), snapshot{}
 	var pages *content.Model
 	if err = decoder.Decode(&s); err == nil {
 		pages, err = content.Decode(decoder)
@@ -75,6 +75,6 @@ func Decode(version int64, data []byte) (*Model, error) {
 	return &Model{
 		Version: version, Facts: s.Facts,
 		Navigation: s.Navigation, Content: pages, Segments: s.Segments, Forms: s.Forms, Audience: s.Audience,
-		Live: newLive(site.NewPageIndex(s.Addresses...), s.Counts, s.Audiences, s.Sources),
+		Live: newLive(site.NewPageIndex(s.Addresses...), s.Counts, s.Audiences, s.Clocks),
 	}, nil
 }

@@ -19,8 +19,7 @@ type Live struct {
 
 	audiences []site.Audience // by page
 	public    []bool          // by page
-	sources   session.Sources
-	hearsay   session.Hearsay
+	stream    session.Stream
 	robots    map[site.PersonKey]bool // marked since training
 }
 
@@ -30,8 +29,8 @@ const (
 	observeAtOnce = 128
 )
 
-func newLive(pages *site.PageIndex, counts *signals.Counts, audiences []site.Audience, sources session.Sources) *Live {
-	l := &Live{Pages: pages, Counts: counts, audiences: audiences, sources: sources, robots: map[site.PersonKey]bool{}}
+func newLive(pages *site.PageIndex, counts *signals.Counts, audiences []site.Audience, clocks session.Clocks) *Live {
+	l := &Live{Pages: pages, Counts: counts, audiences: audiences, stream: session.Stream{Clocks: clocks}, robots: map[site.PersonKey]bool{}}
 	l.public = make([]bool, len(audiences))
 	for page, audience := range audiences {
 		l.public[page] = audience.Wide && !site.IsPrivate(pages.Address(site.PageID(page)))
@@ -43,9 +42,9 @@ func newLive(pages *site.PageIndex, counts *signals.Counts, audiences []site.Aud
 // enough, for it to be nobody's private one.
 func (l *Live) Public(page site.PageID) bool { return int(page) < len(l.public) && l.public[page] }
 
-// SomeoneElses reports whether a page has had only a viewer or two, and not this person.
-func (l *Live) SomeoneElses(page site.PageID, person site.Person) bool {
-	return page != site.NoPage && int(page) < len(l.audiences) && l.audiences[page].Excludes(person.Key())
+// Shared reports whether many people viewed a page, by anyone's word.
+func (l *Live) Shared(page site.PageID) bool {
+	return page != site.NoPage && int(page) < len(l.audiences) && (l.audiences[page].Wide || l.audiences[page].Shared)
 }
 
 // Observe learns from events, which must come in commit order.
@@ -67,21 +66,31 @@ func (l *Live) observe(e *site.Event) {
 	if e.Type == site.Mark && len(l.robots) < maxLiveRobots {
 		l.robots[person] = true
 	}
-	if e.Type != site.View || e.Source == site.FromLog && l.robots[person] {
+	if e.Type != site.View || e.Frequency == site.OverCap || e.Source == site.FromLog && l.robots[person] {
 		return
 	}
+	view := signals.View{Time: e.Time, Person: person, Page: l.number(e), Referrer: l.Pages.ID(e.Referrer), Muted: e.Frequency == site.Repeated}
+	view.Address = l.Pages.Address(view.Page)
+	switch verdict := l.stream.Add(e, person, view.Page, view.Referrer); {
+	case verdict.Skip:
+	case verdict.From != site.NoPage:
+		l.Counts.ObserveStep(person, site.Step{Time: view.Time, Page: view.Page, From: verdict.From, Muted: view.Muted})
+	default:
+		l.Counts.Observe(view)
+	}
+}
+
+// number finds a viewed page's number. A browser's word adds no page.
+func (l *Live) number(e *site.Event) site.PageID {
 	page := l.Pages.ID(e.Page)
 	if page == site.NoPage {
-		if l.Pages.Len() >= site.MaxModelPages || e.Source == site.FromBrowser && !l.hearsay.Takes(e.Page) {
-			return
+		if e.Source == site.FromBrowser || l.Pages.Len() >= site.MaxModelPages {
+			return l.Pages.Add(site.Unlisted)
 		}
 		page = l.Pages.Add(e.Page)
 	}
 	l.widen(page, e)
-	l.sources.Add(e.Time, e.Source)
-	if l.sources.UsesNow(e.Time, e.Source) {
-		l.Counts.Observe(signals.View{Time: e.Time, Person: person, Page: page, Referrer: l.Pages.ID(e.Referrer), Address: e.Page})
-	}
+	return page
 }
 
 // widen adds the viewer to the page's audience.
@@ -105,21 +114,7 @@ func (l *Live) widen(page site.PageID, e *site.Event) {
 func (l *Live) Number(pages []site.Page) {
 	l.Lock()
 	defer l.Unlock()
-	for _, address := range Addresses(pages) {
+	for _, address := range site.Addresses(pages) {
 		l.Pages.Add(address)
 	}
-}
-
-// Addresses lists the pages' own addresses, and then those that they link to.
-func Addresses(pages []site.Page) []string {
-	index := site.NewPageIndex()
-	for i := range pages {
-		index.Add(pages[i].URL)
-	}
-	for i := range pages {
-		for _, link := range slices.Concat(pages[i].Links, pages[i].MenuLinks) {
-			index.Add(link)
-		}
-	}
-	return index.Addresses()
 }

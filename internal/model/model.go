@@ -39,7 +39,8 @@ type Facts struct {
 	Sessions, Steps    int
 	Robots, RobotViews int
 	Users, FormEntries int
-	Overlaps           int // days with views from both a log and a back end
+	BrowserViews       int
+	OverCap            int // those of them that the frequency cap left out
 }
 
 // A Basis is the state of the store that a model has taken in: its position

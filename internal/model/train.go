@@ -19,7 +19,7 @@ type Input struct {
 	Settings  site.Settings
 	Pages     []site.Page
 	Users     []site.User
-	History   *session.History // built with Addresses(Pages) as its catalogue
+	History   *session.History // built with the same Pages
 	ScanForms FormScan
 
 	Lineage  Lineage // of the last model
@@ -34,7 +34,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	h, s := in.History, &in.Settings
 	m := &Model{Facts: Facts{
 		Recipe: Recipe(s), Start: h.Start, End: h.End, People: len(h.People),
-		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users), Overlaps: h.Sources.Overlaps(),
+		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users), BrowserViews: h.BrowserViews, OverCap: h.OverCap,
 	}}
 	m.Sessions, m.Steps = h.Size()
 
@@ -72,7 +72,7 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) error {
 	if err != nil {
 		return fmt.Errorf("training navigation: %w", err)
 	}
-	m.Navigation, m.Live = nav, newLive(h.Pages, counts, h.Audience, h.Sources)
+	m.Navigation, m.Live = nav, newLive(h.Pages, counts, h.Audience, h.Clocks)
 
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: h, Topics: Topics(m.Content),

@@ -26,7 +26,7 @@ type Caller struct {
 	Reader engine.Reader // Owner with the secret key, otherwise Browser
 	User   string        // proved by a token
 
-	spender spender // whose quota a browser's events come out of
+	sender sender // whose share a browser's events come out of
 }
 
 // AsOwner is the caller who may do anything on the site.

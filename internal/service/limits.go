@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -22,32 +22,20 @@ type LimitError struct {
 
 func (e *LimitError) Error() string { return e.message }
 
-const (
-	limitedClients = 100_000
-	quotaShares    = 50
-	leastShare     = 5000
-)
+const limitedClients = 100_000
 
-// A spender is a signed-in user, or else the network of an anonymous browser.
-type spender struct {
-	user    string
-	network netip.Prefix
-}
-
-// limits hold back browsers. Client addresses stay in this cache, and go nowhere else.
+// limits hold back browsers. Client addresses stay in these caches, and go nowhere else.
 type limits struct {
 	clients *otter.Cache[netip.Prefix, *rate.Limiter]
-
-	mu     sync.Mutex
-	day    site.Time
-	events int
-	spent  *otter.Cache[spender, int]
+	cap     frequencyCap
+	warning rate.Sometimes
 }
 
 func newLimits() *limits {
 	return &limits{
 		clients: otter.Must(&otter.Options[netip.Prefix, *rate.Limiter]{MaximumSize: limitedClients}),
-		spent:   otter.Must(&otter.Options[spender, int]{MaximumSize: limitedClients}),
+		cap:     frequencyCap{senders: otter.Must(&otter.Options[sender, *tally]{MaximumSize: limitedClients})},
+		warning: rate.Sometimes{Interval: time.Hour},
 	}
 }
 
@@ -71,17 +59,37 @@ func (c *Caller) Admit(from Client) error {
 		return site.Errorf(site.ErrForbidden, "the origin %q is not among the site's origins in its settings", from.Origin)
 	}
 	address, _ := netip.ParseAddr(v.proxies.Client(from.Peer, from.ForwardedFor))
-	network := netip.PrefixFrom(address, address.BitLen())
-	if address.Is6() && !address.IsLoopback() {
-		network, _ = address.Prefix(64) // one household has that many
-	}
+	network := networkOf(address)
 	if !c.Site.limits.allow(network, settings.PublicPerSecond) {
-		return &LimitError{fmt.Sprintf("the limit is %d requests a second from one address", settings.PublicPerSecond), time.Second}
+		return &LimitError{fmt.Sprintf("the limit is %d requests a second from one network", settings.PublicPerSecond), time.Second}
 	}
-	if c.spender = (spender{network: network}); c.User != "" {
-		c.spender = spender{user: c.User}
+	if c.sender = (sender{network: network}); c.User != "" {
+		c.sender = sender{user: c.User}
+	} else if from.ForwardedFor == "" && c.sender.mayBeEveryone() && !isLoopback(from.Origin) {
+		c.Site.limits.warning.Do(func() {
+			c.Site.service.log.Warn("browsers' requests come from a private address with no X-Forwarded-For header. If that is your proxy, "+
+				"all visitors count as one network, and Usher learns from only a few of them a day. Have the proxy send the header", "site", c.Site.Name())
+		})
 	}
 	return nil
+}
+
+// networkOf is the range of addresses that one household or office can use at will.
+func networkOf(address netip.Addr) netip.Prefix {
+	bits := address.BitLen()
+	if address.Is6() && !address.IsLoopback() && !address.IsPrivate() {
+		bits = 48
+	}
+	network, _ := address.Prefix(bits)
+	return network
+}
+
+// isLoopback reports whether an origin is on the developer's own machine.
+func isLoopback(origin string) bool {
+	host, _ := site.SplitHost(origin)
+	host = site.BareHost(host)
+	address, _ := netip.ParseAddr(strings.Trim(host, "[]"))
+	return host == "localhost" || address.IsLoopback()
 }
 
 // KnowsOrigin reports whether any site lists an origin. A preflight carries no key to say which.
@@ -98,30 +106,4 @@ func (l *limits) allow(network netip.Prefix, perSecond int) bool {
 		l.clients.Set(network, limiter)
 	}
 	return limiter.Allow()
-}
-
-// spend takes events from the day's quota. One address gets only a part of it,
-// and a signed-in user has a quota of their own, so that nobody can use up everyone's.
-func (l *limits) spend(who spender, events, perDay int, now site.Time) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if day := now / site.Day; day != l.day {
-		l.day, l.events = day, 0
-		l.spent.InvalidateAll()
-	}
-	wait := time.Duration(site.Day-now%site.Day) * time.Millisecond
-	if who.user == "" && l.events+events > perDay {
-		return &LimitError{fmt.Sprintf("the limit is %d events a day from browsers", perDay), wait}
-	}
-	spent, _ := l.spent.GetIfPresent(who)
-	// Behind a proxy that does not pass addresses on, everyone shares a private one.
-	shared := who.network.Addr().IsLoopback() || who.network.Addr().IsPrivate()
-	if share := max(perDay/quotaShares, min(perDay, leastShare)); !shared && spent+events > share {
-		return &LimitError{fmt.Sprintf("the limit is %d events a day from one address or user", share), wait}
-	}
-	l.spent.Set(who, spent+events)
-	if who.user == "" {
-		l.events += events
-	}
-	return nil
 }

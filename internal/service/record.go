@@ -37,7 +37,7 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error
 		withheld.Add(events[i].Name, sent, events[i].Values)
 	}
 	if c.Reader != engine.Owner {
-		if err := s.limits.spend(c.spender, len(events), e.Settings.Site.PublicPerDay, now); err != nil {
+		if err := s.limits.cap.apply(c.sender, events, e.Settings.Site.PublicPerDay, now); err != nil {
 			return Receipt{}, err
 		}
 	}

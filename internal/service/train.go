@@ -125,7 +125,7 @@ func (s *Site) trainingInput(ctx context.Context) (in model.Input, state store.S
 	if err != nil {
 		return in, state, err
 	}
-	sessions := session.NewBuilder(model.Addresses(in.Pages), links)
+	sessions := session.NewBuilder(in.Pages, links)
 	scanned, err := s.store.Scan(ctx, func(events []site.Event) error {
 		for i := range events {
 			sessions.Add(&events[i])

@@ -14,34 +14,50 @@ import (
 
 // A Builder makes a History from events that come in any order.
 type Builder struct {
-	links     site.Links
-	catalogue int // how many of the first pages are kept whether or not viewed
-	pages     *site.PageIndex
-	names     *site.PageIndex // of actions
+	links site.Links
+	pages *pageTable
+	names *site.PageIndex // of actions
 	// People are spread by key, so that buckets are sorted side by side and
 	// freed one by one.
 	buckets [256][]record
-	loose   []record
+	loose   []record // views by nobody
+	overCap []record // views that can only bear out a log's lines
 
-	logViews, logReferrers int
+	spans                                [sources]span
+	logViews, logReferrers, browserViews int
 }
 
 // A record is an event in 32 bytes.
 type record struct {
-	key      site.PersonKey
-	time     site.Time
-	page     site.PageID
-	referrer site.PageID // for an action, the number of its name
-	order    uint32      // of the input, which settles ties
-	kind     site.EventType
-	source   site.Source
+	key       site.PersonKey // 0 for nobody
+	time      site.Time
+	page      site.PageID
+	referrer  site.PageID // for an action, the number of its name
+	order     uint32      // of the input, which settles ties
+	kind      site.EventType
+	source    site.Source
+	frequency site.Frequency
+	flags     flags
 }
 
-// NewBuilder numbers the catalogue's addresses first, in the order given.
-// Other pages follow in the order in which they were first viewed.
-func NewBuilder(catalogue []string, links site.Links) *Builder {
-	pages := site.NewPageIndex(catalogue...)
-	return &Builder{links: links, catalogue: pages.Len(), pages: pages, names: site.NewPageIndex()}
+type flags uint8
+
+const (
+	marked    flags = 1 << iota // a log's client did what only robots do
+	suspect                     // a log's client behaved like a robot
+	discarded                   // a prefetch, or another source's record stands for it
+	vouches                     // although discarded, it is the owner's word that the page was viewed
+)
+
+func (r *record) is(f flags) bool { return r.flags&f != 0 }
+
+// maxNameBytes bounds what anyone can make a training hold by searching.
+const maxNameBytes = 128
+
+// NewBuilder numbers site.Addresses(pages) first. Other pages follow in the
+// order in which they were first viewed.
+func NewBuilder(pages []site.Page, links site.Links) *Builder {
+	return &Builder{links: links, pages: newPageTable(pages), names: site.NewPageIndex()}
 }
 
 // Add takes one event, and keeps no reference to it.
@@ -49,58 +65,71 @@ func (b *Builder) Add(e *site.Event) {
 	if e.Type == site.Impression && e.Name == site.MailSlot {
 		return // clicks in mail are not known, so it would look like a slot that nobody uses
 	}
-	r := record{time: e.Time, page: number(b.pages, e.Page), order: uint32(e.Position), kind: e.Type, source: e.Source}
-	if e.Type == site.View {
-		r.referrer = number(b.pages, e.Referrer)
-	} else {
-		r.referrer = number(b.names, e.Name)
+	r := record{time: e.Time, order: uint32(e.Position), kind: e.Type, source: e.Source, frequency: e.Frequency}
+	if !e.Nobody() {
+		r.key = b.links.Owner(e).Key()
 	}
-	if e.Type == site.View && e.Source == site.FromLog {
-		b.logViews++
-		if e.Referrer != "" {
+	if e.Type != site.View {
+		if r.key != 0 && e.Frequency != site.OverCap {
+			r.page, r.referrer = b.pages.number(e.Page), b.name(e.Name)
+			b.keep(r)
+		}
+		return
+	}
+	r.page, r.referrer = b.pages.number(e.Page), b.pages.number(e.Referrer)
+	switch e.Source {
+	case site.FromBrowser:
+		b.browserViews++
+	case site.FromLog:
+		if b.logViews++; e.Referrer != "" {
 			b.logReferrers++
 		}
 	}
-	switch {
-	case !e.Nobody():
-		r.key = b.links.Owner(e).Key()
-		b.buckets[r.key>>56] = append(b.buckets[r.key>>56], r)
-	case e.Type == site.View:
+	if e.Frequency == site.OverCap {
+		b.overCap = append(b.overCap, r)
+		return
+	}
+	b.pages.viewed(r.page, e.Page)
+	b.keep(r)
+}
+
+func (b *Builder) keep(r record) {
+	b.spans[r.source].add(r.time)
+	if r.key == 0 {
 		b.loose = append(b.loose, r)
+	} else {
+		b.buckets[r.key>>56] = append(b.buckets[r.key>>56], r)
 	}
 }
 
-func number(index *site.PageIndex, text string) site.PageID {
+func (b *Builder) name(text string) site.PageID {
 	if text == "" {
 		return site.NoPage
 	}
-	if id := index.ID(text); id != site.NoPage {
+	if len(text) > maxNameBytes {
+		text = strings.ToValidUTF8(text[:maxNameBytes], "")
+	}
+	if id := b.names.ID(text); id != site.NoPage {
 		return id
 	}
-	return index.Add(strings.Clone(text))
+	return b.names.Add(strings.Clone(text))
 }
 
 // Finish returns the history. The builder can't be used afterwards.
 func (b *Builder) Finish() *History {
-	var sorting errgroup.Group
-	sorting.SetLimit(runtime.GOMAXPROCS(0))
-	for _, records := range append(b.buckets[:], b.loose) {
-		sorting.Go(func() error {
-			slices.SortFunc(records, inOrder)
-			return nil
-		})
+	h := &History{BrowserViews: b.browserViews, OverCap: len(b.overCap)}
+	b.sort()
+	b.flagRobots()
+	if b.overlaps() {
+		h.Clocks = b.matchSources()
+		b.sort() // a prefetched page has moved to the time of its view
 	}
-	sorting.Wait()
-
-	h := &History{Sources: Sources{}}
-	people := b.dropRobots(h)
-	renumbered := b.numberPages(h)
-	h.Audience = make([]site.Audience, h.Pages.Len())
-	h.People = make([]Person, 0, people)
+	h.People = make([]Person, 0, b.dropRobots(h))
+	pages := b.numberPages(h)
 	for i, bucket := range b.buckets {
 		steps := make(site.Trail, 0, len(bucket)) // one allocation for the bucket's trails
 		for records := range byPerson(bucket) {
-			person := b.person(h, records, renumbered, steps)
+			person := b.person(records, pages, steps)
 			steps = person.Trail[len(person.Trail):]
 			if person.Trail = slices.Clip(person.Trail); len(person.Trail)+len(person.Actions) > 0 {
 				h.People = append(h.People, person)
@@ -109,15 +138,31 @@ func (b *Builder) Finish() *History {
 		b.buckets[i] = nil
 	}
 	for _, r := range b.loose {
-		if page := renumbered.of(r.page); page != site.NoPage && h.Sources[day(r.time)].uses(r.source) {
-			step := site.Step{Time: r.time, Page: page, From: site.NoPage}
-			if r.referrer != r.page {
-				step.From = renumbered.of(r.referrer)
-			}
-			h.Loose = append(h.Loose, step)
+		if r.is(discarded) {
+			continue
 		}
+		step := site.Step{Time: r.time, Page: pages.of(r.page, r.time), From: pages.of(r.referrer, r.time), Muted: r.frequency == site.Repeated}
+		if step.From == step.Page {
+			step.From = site.NoPage
+		}
+		h.Loose = append(h.Loose, step)
 	}
 	return h
+}
+
+// groups are the buckets, and then the views by nobody.
+func (b *Builder) groups() [][]record { return append(b.buckets[:], b.loose) }
+
+func (b *Builder) sort() {
+	var sorting errgroup.Group
+	sorting.SetLimit(runtime.GOMAXPROCS(0))
+	for _, records := range b.groups() {
+		sorting.Go(func() error {
+			slices.SortFunc(records, inOrder)
+			return nil
+		})
+	}
+	sorting.Wait()
 }
 
 func inOrder(a, b record) int {
@@ -132,11 +177,16 @@ func inOrder(a, b record) int {
 
 // byPerson cuts sorted records where the key changes.
 func byPerson(records []record) iter.Seq[[]record] {
-	return func(yield func([]record) bool) {
+	return runs(records, func(a, b *record) bool { return a.key == b.key })
+}
+
+// runs cuts a list wherever an element is not together with the first of its run.
+func runs[T any](list []T, together func(a, b *T) bool) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
 		start := 0
-		for end := 1; end <= len(records); end++ {
-			if end == len(records) || records[end].key != records[start].key {
-				if !yield(records[start:end]) {
+		for end := 1; end <= len(list); end++ {
+			if end == len(list) || !together(&list[start], &list[end]) {
+				if !yield(list[start:end]) {
 					return
 				}
 				start = end
@@ -145,53 +195,24 @@ func byPerson(records []record) iter.Seq[[]record] {
 	}
 }
 
-// dropRobots keeps the latest records of each client that is no robot, and counts those people.
-func (b *Builder) dropRobots(h *History) (people int) {
-	referrers := b.logReferrers*20 > b.logViews
-	for i, bucket := range b.buckets {
-		kept := bucket[:0]
-		for records := range byPerson(bucket) {
-			if isRobot(records, referrers) {
-				h.countRobot(records)
-				continue
-			}
-			people++
-			kept = append(kept, records[max(0, len(records)-site.MaxPersonEvents):]...)
-		}
-		b.buckets[i] = kept
-	}
-	return people
-}
-
-func (h *History) countRobot(records []record) {
-	before := h.RobotViews
-	for _, r := range records {
-		if r.kind == site.View {
-			h.RobotViews++
-		}
-	}
-	if h.RobotViews > before {
-		h.Robots++
-	}
-}
-
 // person turns one person's records into a trail, which it appends to the empty steps.
-func (b *Builder) person(h *History, records []record, pages renumbering, steps site.Trail) Person {
-	p := Person{Key: records[0].key, FromLog: records[0].source == site.FromLog, Trail: steps}
+func (b *Builder) person(records []record, pages *renumbering, steps site.Trail) Person {
+	p := Person{Key: records[0].key, FromLog: true, Trail: steps}
 	for _, r := range records {
-		page := pages.of(r.page)
-		if r.kind == site.View && page != site.NoPage {
-			h.Audience[page].Add(r.source, r.key)
-		}
-		// Only the tag reports goals and clicks, so those count on any day.
-		if (r.kind == site.View || r.kind == site.Query) && !h.Sources[day(r.time)].uses(r.source) {
+		if r.is(discarded) {
 			continue
 		}
-		switch {
-		case r.kind == site.View && page != site.NoPage:
-			p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer))
-		case r.kind != site.View && r.kind != site.Mark && r.kind != site.Identify:
-			action := Action{Time: r.time, Type: r.kind, Page: page}
+		p.FromLog = p.FromLog && r.source == site.FromLog
+		page, repeated := pages.of(r.page, r.time), r.frequency == site.Repeated
+		switch r.kind {
+		case site.Mark, site.Identify:
+		case site.View:
+			before := len(p.Trail)
+			if p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer, r.time)); len(p.Trail) > before {
+				p.Trail[before].Muted = repeated
+			}
+		default:
+			action := Action{Time: r.time, Type: r.kind, Page: page, Repeated: repeated}
 			if r.referrer != site.NoPage {
 				action.Name = b.names.Address(r.referrer)
 			}

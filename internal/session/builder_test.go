@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -100,24 +101,6 @@ func TestAMarkDropsTheClientAndItsPages(t *testing.T) {
 	}
 }
 
-func TestEachDayUsesTheLogOrTheTag(t *testing.T) {
-	var events []site.Event
-	for day, tagViews := range []int{1, 2} {
-		at := site.Time(day) * site.Day
-		for i := range 4 {
-			events = append(events, viewBy("log", site.FromLog, at, fmt.Sprint("/", day, i)))
-		}
-		for i := range tagViews {
-			events = append(events, viewBy("tag", site.FromBrowser, at, fmt.Sprint("/", day, i)))
-		}
-	}
-	h := build(nil, events...)
-	log, tag := steps(h, site.Person{Visitor: "log"}), steps(h, site.Person{Visitor: "tag"})
-	if strings.Count(log, ">") != 4 || strings.Contains(log, "/1") || tag != ">/1 0 /1 0>/1 1" {
-		t.Errorf("the log gave %q and the tag %q", log, tag)
-	}
-}
-
 func TestOnlyTheLatestEventsOfAPersonAreKept(t *testing.T) {
 	var events []site.Event
 	for i := range site.MaxPersonEvents + 5 {
@@ -134,7 +117,7 @@ func TestOnlyTheMostViewedPagesAreKept(t *testing.T) {
 		b.Add(&site.Event{Time: noon, Page: "/" + fmt.Sprint(i), Position: site.Position(i)})
 	}
 	b.Add(&site.Event{Time: noon, Page: "/999999", Position: site.MaxModelPages + 1})
-	if pages := b.Finish().Pages; pages.Len() != site.MaxModelPages || pages.ID("/999999") == site.NoPage {
+	if pages := b.Finish().Pages; pages.Len() != site.MaxModelPages+1 || pages.ID(site.Unlisted) == site.NoPage || pages.ID("/999999") == site.NoPage {
 		t.Errorf("%d pages, the most viewed numbered %d", pages.Len(), pages.ID("/999999"))
 	}
 }
@@ -144,7 +127,7 @@ func TestTheOrderOfReadingChangesNothing(t *testing.T) {
 		events := make([]site.Event, rapid.IntRange(0, 30).Draw(t, "events"))
 		for i := range events {
 			events[i] = viewBy(rapid.SampledFrom([]string{"", "a", "b"}).Draw(t, "visitor"), site.Source(rapid.IntRange(0, 3).Draw(t, "source")),
-				site.Time(rapid.IntRange(0, 9).Draw(t, "time"))*20*site.Minute, rapid.StringMatching("/[a-e]").Draw(t, "page"))
+				site.Time(rapid.IntRange(0, 9).Draw(t, "time"))*rapid.SampledFrom([]site.Time{site.Second, 20 * site.Minute}).Draw(t, "unit"), rapid.StringMatching("/[a-e]").Draw(t, "page"))
 			events[i].Position = site.Position(i + 1)
 		}
 		if !reflect.DeepEqual(build(nil, events...), build(nil, rapid.Permutation(events).Draw(t, "order")...)) {
@@ -153,15 +136,62 @@ func TestTheOrderOfReadingChangesNothing(t *testing.T) {
 	})
 }
 
-func TestBrowsersCannotFillAModelWithAddresses(t *testing.T) {
-	for source, all := range map[site.Source]bool{site.FromBrowser: false, site.FromBackEnd: true} {
-		b, long := NewBuilder(nil, nil), strings.Repeat("x", 2000)
-		const sent = 17_000
-		for i := range sent {
-			b.Add(&site.Event{Time: noon, Source: source, Page: fmt.Sprint("/", i, long)})
+func TestMadeUpTextsDoNotSwellATraining(t *testing.T) {
+	const events = 10_000
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	for _, source := range []site.Source{site.FromLog, site.FromBrowser} {
+		b, before := NewBuilder(nil, nil), heap()
+		for i := range events / 2 {
+			long := fmt.Sprint(i, strings.Repeat("x", 2000))
+			b.Add(&site.Event{Time: noon, Source: source, Page: "/p" + long, Referrer: "/r" + long})
+			b.Add(&site.Event{Time: noon, Source: source, Type: site.Query, Person: site.Person{Visitor: "v"}, Page: "/s" + long, Name: long})
 		}
-		if kept := b.Finish().Pages.Len(); (kept == sent) != all || kept == 0 {
-			t.Errorf("from %s, %d of %d were kept", source, kept, sent)
+		if each := (heap() - before) / events; each > 400 {
+			t.Errorf("from %s, an event with 4,000 bytes of new text holds %d bytes", source, each)
 		}
+		if h := b.Finish(); len(h.Loose) != events/2 || h.Pages.Len() != 1 {
+			t.Errorf("from %s, %d views of %d pages are left", source, len(h.Loose), h.Pages.Len())
+		}
+	}
+}
+
+func TestALongAddressIsKeptOnceItIsViewedAgain(t *testing.T) {
+	long := "/" + strings.Repeat("%E7%8B%97", 100)
+	view := viewBy("v", site.FromLog, 0, long)
+	if h := build(nil, view, view, view); h.Pages.ID(long) == site.NoPage {
+		t.Errorf("the pages are %.20q", h.Pages.Addresses())
+	}
+}
+
+func TestBrowsersShareAPageOnlyFromItsFifthNetworkOfADay(t *testing.T) {
+	var events []site.Event
+	report := func(visitor string, after site.Time, frequency site.Frequency, pages ...string) {
+		for i, page := range pages {
+			e := viewBy(visitor, site.FromBrowser, after+site.Time(i), page)
+			e.Frequency = frequency
+			events = append(events, e)
+		}
+	}
+	for day := range site.Time(9) {
+		report("owner", day*site.Day, site.First, "/order", "/clinic")
+		report("owner", day*site.Day+site.Hour, site.Repeated, "/order", "/clinic", "/order", "/clinic", "/order")
+	}
+	if h := build(nil, events...); h.Pages.Len() != 1 {
+		t.Fatalf("one network made %v known", h.Pages.Addresses())
+	}
+	for i := range site.Time(5) {
+		report(fmt.Sprint("stranger", int(i)), 20*site.Day+i, site.First, "/order")
+	}
+	h := build(nil, events...)
+	if page := h.Pages.ID("/order"); page == site.NoPage || !h.Audience[page].Shared || h.Audience[page].Wide {
+		t.Fatalf("five networks left the pages %v with %+v", h.Pages.Addresses(), h.Audience)
+	}
+	if got := steps(h, site.Person{Visitor: "owner"}); strings.Contains(got, "/order") {
+		t.Errorf("the page has its owner's past: %s", got)
 	}
 }

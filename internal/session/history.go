@@ -4,16 +4,18 @@ package session
 import "example.com/usher/internal/site"
 
 // A History is a site's traffic in the compact form that training reads. It has
-// no robots, each day's views from one source, and pages by number.
+// no robots, each view once however many sources reported it, and pages by number.
 type History struct {
 	Pages  *site.PageIndex
 	People []Person    // in order of Key
 	Loose  []site.Step // views that named nobody, oldest first; From is the referrer
 
-	// Audience holds, by page, who viewed it according to the owner's own sources.
+	// Audience holds, by page, who viewed it.
 	Audience []site.Audience
-	// Sources counts each day's views from the log and from the tag.
-	Sources Sources
+	// Clocks say how the sources' latest views lined up.
+	Clocks Clocks
+	// BrowserViews counts all that browsers reported, and OverCap those of them that the frequency cap left out.
+	BrowserViews, OverCap int
 	// Start and End are the times of the first and the last event.
 	Start, End site.Time
 	// Robots counts the clients that their behaviour gave away, and RobotViews their views.
@@ -33,7 +35,9 @@ type Action struct {
 	Time site.Time
 	Type site.EventType
 	Page site.PageID // may be NoPage
-	Name string
+	Name string      // cut short, if it is very long
+	// Repeated says that the same network had sent the like that day.
+	Repeated bool
 }
 
 // Size counts the history's sessions and steps.

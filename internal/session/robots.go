@@ -15,23 +15,77 @@ const (
 	blindPages     = 20 // this many pages, and never a link followed
 )
 
-// isRobot judges a log's client by its records, which are in time order.
-// referrers says whether the log has a referrer field.
-func isRobot(records []record, referrers bool) bool {
+// flagRobots judges each client that only a log knows of.
+func (b *Builder) flagRobots() {
+	for _, bucket := range b.buckets {
+		for records := range byPerson(bucket) {
+			var verdict flags
+			switch {
+			case slices.ContainsFunc(records, func(r record) bool { return r.source != site.FromLog }):
+			case slices.ContainsFunc(records, func(r record) bool { return r.kind == site.Mark }):
+				verdict = marked
+			case b.behavesLikeRobot(records):
+				verdict = suspect
+			}
+			for i := range records {
+				records[i].flags |= verdict
+			}
+		}
+	}
+}
+
+// dropRobots keeps the latest records of everyone who is no robot, and counts those people.
+func (b *Builder) dropRobots(h *History) (people int) {
+	for i, bucket := range b.buckets {
+		kept := bucket[:0]
+		for records := range byPerson(bucket) {
+			if b.isRobot(records) {
+				h.countRobot(records)
+				continue
+			}
+			people++
+			kept = append(kept, records[max(0, len(records)-site.MaxPersonEvents):]...)
+		}
+		b.buckets[i] = kept
+	}
+	return people
+}
+
+// isRobot judges anew a visitor to whom another source gave a suspect's views,
+// since a log's client may be a whole office that the other source tells apart.
+func (b *Builder) isRobot(records []record) bool {
+	if first := &records[0]; first.source == site.FromLog && first.is(marked|suspect) {
+		return true
+	}
+	vouchedFor := func(r record) bool { return r.kind == site.View && !r.is(suspect) }
+	return !records[0].key.IsUser() && !slices.ContainsFunc(records, vouchedFor) && b.behavesLikeRobot(records)
+}
+
+func (h *History) countRobot(records []record) {
+	before := h.RobotViews
+	for _, r := range records {
+		if r.kind == site.View && !r.is(discarded) {
+			h.RobotViews++
+		}
+	}
+	if h.RobotViews > before {
+		h.Robots++
+	}
+}
+
+// behavesLikeRobot takes one client's records in time order.
+func (b *Builder) behavesLikeRobot(records []record) bool {
+	if len(records) < blindPages {
+		return false
+	}
 	var times []site.Time
 	for _, r := range records {
-		if r.source != site.FromLog {
-			return false
-		}
-		if r.kind == site.Mark {
-			return true
-		}
-		if r.kind == site.View && len(records) >= blindPages {
+		if r.kind == site.View {
 			times = append(times, r.time)
 		}
 	}
-	return within(times, burstViews, site.Minute) || within(times, dailyViews, site.Day) ||
-		clockwork(times) || referrers && blind(records)
+	hasReferrers := b.logReferrers*20 > b.logViews
+	return within(times, burstViews, site.Minute) || within(times, dailyViews, site.Day) || clockwork(times) || hasReferrers && blind(records)
 }
 
 // within reports whether any n of the times fall inside one span.
@@ -62,9 +116,6 @@ func clockwork(times []site.Time) bool {
 
 // blind reports whether a client viewed many pages without once coming from another.
 func blind(records []record) bool {
-	if len(records) < blindPages {
-		return false
-	}
 	pages := map[site.PageID]bool{}
 	for _, r := range records {
 		if r.referrer != site.NoPage && r.referrer != r.page {

@@ -12,6 +12,7 @@ type View struct {
 	Time           site.Time
 	Person         site.PersonKey // 0 for nobody
 	Page, Referrer site.PageID
+	Muted          bool
 	Address        string // the page's; optional, and read only for a page that is new since training
 }
 
@@ -42,6 +43,7 @@ type state struct {
 
 type pageCounts struct {
 	Views   uint32
+	Votes   uint32 // views that were not muted
 	Starts  uint32 // views that began a session
 	Returns uint32 // views by someone who was here a few steps before
 	Onward  uint32 // views that another page followed
@@ -75,7 +77,7 @@ func (c *Counts) Observe(v View) {
 		p.locate(v.Address)
 	}
 	if v.Person == 0 {
-		c.ObserveStep(0, site.Step{Time: v.Time, Page: v.Page, From: v.Referrer})
+		c.ObserveStep(0, site.Step{Time: v.Time, Page: v.Page, From: v.Referrer, Muted: v.Muted})
 		return
 	}
 	var memory [2*reach + 1]site.Step
@@ -85,6 +87,7 @@ func (c *Counts) Observe(v View) {
 		v.Time = max(v.Time, before[len(before)-1].Time)
 	}
 	if after := before.Extend(v.Time, v.Page, v.Referrer); len(after) > len(before) {
+		after[len(before)].Muted = v.Muted
 		c.ObserveStep(v.Person, after[len(before)])
 	} else {
 		c.Journal.at(last).Time = v.Time
@@ -92,7 +95,8 @@ func (c *Counts) Observe(v View) {
 	}
 }
 
-// ObserveStep counts a view whose place in its session is already known.
+// ObserveStep counts a view whose place in its session is already known. A
+// muted one adds to the totals, but to no evidence of where people go.
 func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 	if step.From == step.Page {
 		return // nobody reloaded the page
@@ -119,7 +123,9 @@ func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 		c.Viewed++
 	}
 	page.Views++
-	page.Heat = page.Heat.after(serial - page.Last).plusOne()
+	if page.Heat = page.Heat.after(serial - page.Last); !step.Muted {
+		page.Heat, page.Votes = page.Heat.plusOne(), page.Votes+1
+	}
 	page.Last, page.LastAt = serial, c.seconds()
 	if serial < maxLeaders || serial%(maxLeaders/2) == 0 {
 		c.electLeaders()
@@ -131,12 +137,17 @@ func (c *Counts) countMove(before site.Trail, step site.Step) {
 	from, to, left := &c.Pages[step.From], &c.Pages[step.Page], &c.Pages[before[len(before)-1].Page]
 	left.Onward++
 	c.Onward++
-	c.Cells += from.Row.add(cell{Page: step.Page, Next: 1})
-	if slices.ContainsFunc(before, func(s site.Step) bool { return s.Page == step.Page }) {
+	returned := slices.ContainsFunc(before, func(s site.Step) bool { return s.Page == step.Page })
+	if returned {
 		to.Returns++
 		left.Backs++
 		c.Backs++
-	} else {
+	}
+	if step.Muted {
+		return
+	}
+	c.Cells += from.Row.add(cell{Page: step.Page, Next: 1})
+	if !returned {
 		for i, earlier := range before {
 			nearness := 2 / float32(len(before)-i+1)
 			c.Cells += c.Pages[earlier.Page].Row.add(cell{Page: step.Page, Later: nearness})

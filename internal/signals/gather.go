@@ -93,12 +93,14 @@ func (s *Sheet) gatherSite() {
 		t[tPopular][s.of(leader.Page)] = leader.Score
 	}
 	for age := range min(c.Journal.Total, latest) {
-		t[tTrending][s.of(c.Journal.at(c.Journal.Total-age).Page)] += 0.5 / float32(age+16)
+		if e := c.Journal.at(c.Journal.Total - age); !e.Muted {
+			t[tTrending][s.of(e.Page)] += 0.5 / float32(age+16)
+		}
 	}
 	for _, page := range c.Newest[:min(c.Viewed, len(c.Newest))] {
 		// On a settled site a new page is only a rarely viewed one, so its views must bear it out.
 		counts := &c.Pages[page]
-		s.add(tNew, page, float32(counts.Views)/float32(c.Journal.Total-counts.First+50))
+		s.add(tNew, page, float32(counts.Votes)/float32(c.Journal.Total-counts.First+50))
 	}
 }
 

@@ -136,7 +136,7 @@ func (c *Counts) norms() norms {
 
 func (c *Counts) describePage(page *pageCounts, n *norms, in *inputs) {
 	if page.Views > 0 {
-		in[iViews] = lg(float32(page.Views))
+		in[iViews] = lg(float32(page.Votes))
 		for j, h := range page.Heat.after(c.Journal.Total - page.Last) {
 			in[iHeat+j] = lg(h * n.heat[j])
 		}

@@ -17,6 +17,7 @@ type entry struct {
 	Time       site.Time // of the step's last view
 	Person     site.PersonKey
 	Page, From site.PageID
+	Muted      bool
 
 	// The threads, as distances in steps. 0 ends a thread.
 	Before, After int32 // the same person's steps, across sessions
@@ -98,7 +99,7 @@ func (c *Counts) record(person site.PersonKey, step site.Step, lastOfPerson, las
 		return int32(j.Total - serial)
 	}
 	*e = entry{
-		Time: step.End(), Person: person, Page: step.Page, From: step.From,
+		Time: step.End(), Person: person, Page: step.Page, From: step.From, Muted: step.Muted,
 		Before: distance(lastOfPerson), SamePage: distance(lastOfPage), SameMove: distance(c.index.lastMove(step.From, step.Page)),
 	}
 	if e.Before > 0 {

@@ -40,7 +40,7 @@ func (s *Sheet) gatherPeers() {
 		serial := s.counts.page(page.Page).Last
 		for n := 0; n < limit && j.holds(serial); n++ {
 			e := j.at(serial)
-			if e.After > 0 {
+			if e.After > 0 && !e.Muted {
 				p := peer{serial: serial, current: i == 0, similar: page.Score * s.resemblance(serial)}
 				if p.current {
 					p.recent, oldest = 4/float32(n+4), serial
@@ -57,7 +57,7 @@ func (s *Sheet) gatherPeers() {
 	serial := s.counts.index.lastMove(from, s.current)
 	for n := 0; n < movePeers && j.holds(serial); n++ {
 		e := j.at(serial)
-		if serial < oldest && e.After > 0 && e.Page == s.current && e.From == from {
+		if serial < oldest && e.After > 0 && !e.Muted && e.Page == s.current && e.From == from {
 			s.peers = append(s.peers, peer{serial: serial, current: true, move: 1, similar: s.resemblance(serial)})
 		}
 		serial = back(serial, e.SameMove)
@@ -101,6 +101,9 @@ func (s *Sheet) countVotes() {
 			serial += int64(j.at(serial).After)
 			e := j.at(serial)
 			sameSession = sameSession && e.From != site.NoPage
+			if e.Muted {
+				continue
+			}
 			weight := float32(1.0 / peerAfter)
 			if !sameSession {
 				weight /= 3

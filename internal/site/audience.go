@@ -9,23 +9,17 @@ type Audience struct {
 	Named  uint8       // people that a table or the back end named
 	Logged uint8       // visitors made from a log
 	Keys   []PersonKey // dropped once Wide
-	// Signed holds the first users whose own browsers reported a view. A token
-	// can't be forged, so they show that a page is personal, though never that it is public.
-	Signed []PersonKey
+	// Shared says that many browsers reported the page. Anyone can send those
+	// reports, so that lets links to it be rated, but never lets it be named.
+	Shared bool
 }
 
 const enoughNamed, enoughLogged = 3, 5
 
 // Add counts a view by a person who goes by the given keys, their owner's first.
-// An anonymous browser's word counts for nothing, since anyone can send it.
+// A browser's word counts for nothing.
 func (a *Audience) Add(source Source, keys ...PersonKey) {
-	if a.Wide {
-		return
-	}
-	if source == FromBrowser {
-		if keys[0].IsUser() && len(a.Signed) < enoughNamed && !slices.Contains(a.Signed, keys[0]) {
-			a.Signed = append(a.Signed, keys[0])
-		}
+	if a.Wide || source == FromBrowser {
 		return
 	}
 	known := false
@@ -46,10 +40,4 @@ func (a *Audience) Add(source Source, keys ...PersonKey) {
 	if a.Named >= enoughNamed || a.Named+a.Logged >= enoughLogged {
 		*a = Audience{Wide: true}
 	}
-}
-
-// Excludes reports whether the page is known to only a few people, of whom this is not one.
-func (a *Audience) Excludes(person PersonKey) bool {
-	few := !a.Wide && len(a.Signed) < enoughNamed && len(a.Keys)+len(a.Signed) > 0
-	return few && !slices.Contains(a.Keys, person) && !slices.Contains(a.Signed, person)
 }

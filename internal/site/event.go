@@ -9,6 +9,8 @@ type Event struct {
 	Time     Time
 	Type     EventType
 	Source   Source
+	// Frequency is how much a browser's event may weigh.
+	Frequency Frequency
 	Person
 	Page     string // a canonical address
 	Referrer string // a canonical address of the same site, or empty
@@ -37,6 +39,18 @@ const (
 )
 
 func (s Source) String() string { return [...]string{"log", "table", "back end", "browser"}[s] }
+
+// Frequency is what the frequency cap made of a browser's event on its arrival.
+// It stands in for the sender's network, which is never stored. The numbers are
+// stored, so they never change.
+type Frequency uint8
+
+const (
+	Uncapped Frequency = iota // no cap was applied
+	First                     // the network had not sent the like that day
+	Repeated                  // it had: the event is in the reports, but is no further evidence for others
+	OverCap                   // the network had sent its share: the event is only in its own person's history
+)
 
 // Check refuses an event that is incomplete, past a limit, or dated before 1990
 // or more than a day after now.

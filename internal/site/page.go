@@ -1,5 +1,7 @@
 package site
 
+import "slices"
+
 // A Page is what the owner imported about one address.
 type Page struct {
 	URL        string   `json:"url"` // canonical; absolute only on a separate origin, or another site
@@ -39,6 +41,24 @@ type PageID int32
 
 // NoPage stands where there is no page, or one that the model does not know.
 const NoPage PageID = -1
+
+// Unlisted is the address under which a model pools the views of pages that it
+// does not keep. No request can name it.
+const Unlisted = "{unlisted}"
+
+// Addresses lists the pages' own addresses, and then those that they link to.
+func Addresses(pages []Page) []string {
+	index := NewPageIndex()
+	for i := range pages {
+		index.Add(pages[i].URL)
+	}
+	for i := range pages {
+		for _, link := range slices.Concat(pages[i].Links, pages[i].MenuLinks) {
+			index.Add(link)
+		}
+	}
+	return index.Addresses()
+}
 
 // A ScoredPage is a page with a weight, a similarity or a probability.
 type ScoredPage struct {

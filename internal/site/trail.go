@@ -14,8 +14,9 @@ type Step struct {
 	Time    Time
 	Page    PageID
 	From    PageID // NoPage starts a session
-	Repeats int32  // further views of the page, straight after the first
 	Lasted  int32  // milliseconds from the first view to the last repeat
+	Repeats uint16 // further views of the page, straight after the first
+	Muted   bool   // the view was Repeated, and is no evidence for other people
 }
 
 // End is the time of the step's last view.

@@ -45,7 +45,7 @@ func (m *Model) countActions(in Input) {
 				clicks.add(action.Name, i)
 			case site.Query:
 				words := strings.ToLower(strings.Join(strings.Fields(action.Name), " "))
-				if words == "" {
+				if words == "" || action.Repeated {
 					continue
 				}
 				searches.add(words, i)

@@ -30,17 +30,22 @@ func anyEvent(t *rapid.T) site.Event {
 			feedback.SetValue(rapid.Float64().Draw(t, "value"))
 		}
 	}
+	source, frequency := site.Source(rapid.IntRange(0, int(site.FromBrowser)).Draw(t, "source")), site.Uncapped
+	if source == site.FromBrowser {
+		frequency = site.Frequency(rapid.IntRange(0, int(site.OverCap)).Draw(t, "frequency"))
+	}
 	return site.Event{
-		Feedback: feedback,
-		Position: site.Position(rapid.Int64().Draw(t, "position")),
-		ID:       text.Draw(t, "id"),
-		Time:     site.Time(rapid.Int64().Draw(t, "time")),
-		Type:     site.EventType(rapid.IntRange(0, len(site.EventTypeNames())).Draw(t, "type")),
-		Source:   site.Source(rapid.IntRange(0, int(site.FromBrowser)).Draw(t, "source")),
-		Person:   site.Person{Visitor: text.Draw(t, "visitor"), User: text.Draw(t, "user")},
-		Page:     text.Draw(t, "page"),
-		Referrer: text.Draw(t, "referrer"),
-		Name:     text.Draw(t, "name"),
+		Feedback:  feedback,
+		Frequency: frequency,
+		Position:  site.Position(rapid.Int64().Draw(t, "position")),
+		ID:        text.Draw(t, "id"),
+		Time:      site.Time(rapid.Int64().Draw(t, "time")),
+		Type:      site.EventType(rapid.IntRange(0, len(site.EventTypeNames())).Draw(t, "type")),
+		Source:    source,
+		Person:    site.Person{Visitor: text.Draw(t, "visitor"), User: text.Draw(t, "user")},
+		Page:      text.Draw(t, "page"),
+		Referrer:  text.Draw(t, "referrer"),
+		Name:      text.Draw(t, "name"),
 	}
 }
 

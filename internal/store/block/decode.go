@@ -107,14 +107,16 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 		at += site.Time(zigzag>>1) ^ -site.Time(zigzag&1)
 		person, page, referrer, name := d.number(&c[people]), d.number(&c[pages]), d.number(&c[referrers]), d.number(&c[names])
 		idStart, idEnd := d.span(&c[idLengths], &c[idBytes])
-		eventType, source := site.EventType(kind&15), site.Source(kind>>4&7)
+		eventType, origin := site.EventType(kind&15), kind>>4&7
+		source := min(site.Source(origin), site.FromBrowser)
+		frequency := site.Frequency(origin) - site.Frequency(source)
 		var feedback site.Feedback
 		var order uint64
 		if kind&withFeedback != 0 {
 			order, feedback = d.number(&c[orders]), d.amounts()
 		}
 		if d.damaged || person >= uint64(len(d.people)) || max(page, referrer, name, order) >= uint64(len(d.texts)) ||
-			!eventType.Known() || source > site.FromBrowser {
+			!eventType.Known() || frequency > site.OverCap {
 			d.damaged = true
 			return nil
 		}
@@ -122,7 +124,7 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 			dst = append(dst, site.Event{})
 			e := &dst[len(dst)-1]
 			e.Position, e.ID, e.Time, e.Type, e.Source, e.Person = position, ids[idStart:idEnd], at, eventType, source, p.Person
-			e.Page, e.Referrer, e.Name = d.text(page), d.text(referrer), d.text(name)
+			e.Page, e.Referrer, e.Name, e.Frequency = d.text(page), d.text(referrer), d.text(name), frequency
 			if kind&withFeedback != 0 {
 				e.Feedback = feedback
 				e.Order = d.text(order)

@@ -39,7 +39,7 @@ const (
 	textBytes
 	positions
 	times
-	kinds // one byte: withFeedback, three bits of source and four of type
+	kinds // one byte: withFeedback, three bits of source plus frequency, and four of type
 	people
 	pages
 	referrers
@@ -124,7 +124,7 @@ func (e *encoder) encode(events []site.Event) []byte {
 		e.number(positions, uint64(event.Position-position))
 		e.columns[times] = binary.AppendVarint(e.columns[times], int64(event.Time-at))
 		position, at = event.Position, event.Time
-		kind := byte(event.Source)<<4 | byte(event.Type)
+		kind := (byte(event.Source)+byte(event.Frequency))<<4 | byte(event.Type)
 		if event.Feedback != (site.Feedback{}) {
 			kind |= withFeedback
 			e.feedback(&event.Feedback)

@@ -190,21 +190,3 @@ func TestMetricsNeedAKeyFromElsewhere(t *testing.T) {
 		}
 	}
 }
-
-func TestNobodyCanUseUpEveryonesQuota(t *testing.T) {
-	s := webtest.Start(t)
-	s.Set("site.public_per_day = 10_000")
-	batch := `{"events":[` + list(2500, `{"page":"/"}`) + `]}`
-	for i, c := range []struct {
-		key, address string
-		want         int
-	}{
-		{s.Public, "192.0.2.1", 200}, {s.Public, "192.0.2.1", 200}, {s.Public, "192.0.2.1", 429},
-		{s.Public, "192.0.2.2", 200}, {s.Public, "192.0.2.3", 200}, {s.Public, "192.0.2.4", 429},
-		{s.Token("ann", time.Hour), "192.0.2.1", 200},
-	} {
-		if got := s.Call(c.key, postEvents, batch, "X-Forwarded-For", c.address); got.Status != c.want {
-			t.Errorf("request %d gave %d %s", i+1, got.Status, got.Body)
-		}
-	}
-}

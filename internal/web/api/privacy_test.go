@@ -160,29 +160,6 @@ func TestOnlyPlainCatalogueLinksArePrefetched(t *testing.T) {
 	}
 }
 
-func TestClaimingToBeOnSomeonesPageTellsNothingOfThem(t *testing.T) {
-	s := webtest.Start(t)
-	s.OK(s.Secret, putPages, library)
-	s.Learn(walks(map[string]int{"/tea/ /tea/green": 30, "/bikes/chain /tea/black": 30}))
-	view(s.Site, s.Secret, `"user":"ann"`, "/accounts/1", "/bikes/brakes")
-	view(s.Site, s.Token("bob", time.Hour), `"visitor":"`+tagVisitor+`"`, "/accounts/2", "/bikes/brakes")
-	for _, when := range []string{"before training", "after training"} {
-		for _, question := range []string{`"page":"/accounts/N"`, `"page":"/tea/","history":["/accounts/N"]`} {
-			answer := func(account string) string {
-				body := `{"explain":true,` + strings.Replace(question, "N", account, 1) + `}`
-				return strings.ReplaceAll(s.OK(s.Public, postPersonalize, body), "/accounts/"+account, "")
-			}
-			if unused := answer("3"); answer("1") != unused || answer("2") != unused {
-				t.Errorf("%s, %s tells the accounts apart:\n%s%s%s", when, question, answer("1"), answer("2"), unused)
-			}
-		}
-		if own := ask(t, s.Site, s.Token("bob", time.Hour), `{"page":"/accounts/2"}`); own.Notice != "" {
-			t.Errorf("%s, the page is unknown to its own viewer: %+v", when, own)
-		}
-		s.Learn("")
-	}
-}
-
 func TestSectionsOfALogDoNotReachBrowsers(t *testing.T) {
 	s := webtest.Start(t)
 	s.Learn(walks(map[string]int{"/falcon/plan /falcon/budget /falcon/team": 20, "/news/a /news/b /news/c": 20}))

@@ -1,0 +1,65 @@
+package engine
+
+import "example.com/usher/internal/site"
+
+// pageNumbers are the model's numbers as one reader may know them. A page that
+// is kept from the reader is then exactly like one that does not exist.
+//
+// That holds for the person's own pages too, since anyone can report a view of
+// any address. Each gets a number that lasts for one request, and has no counts.
+type pageNumbers struct {
+	engine *Engine
+	reader Reader
+	own    []string
+	ownIDs map[string]site.PageID
+}
+
+func (n *pageNumbers) reset(e *Engine, reader Reader) {
+	n.engine, n.reader, n.own = e, reader, n.own[:0]
+	clear(n.ownIDs)
+}
+
+// id returns an address's number, or NoPage. The caller holds the read lock.
+func (n *pageNumbers) id(address string) site.PageID {
+	live := n.engine.Model.Live
+	page := live.Pages.ID(address)
+	if page != site.NoPage && (n.reader == Owner || n.engine.Content.Listed(page) || live.Shared(page)) {
+		return page
+	}
+	if page, ok := n.ownIDs[address]; ok {
+		return page
+	}
+	return site.NoPage
+}
+
+func (n *pageNumbers) address(page site.PageID) string {
+	pages := n.engine.Model.Live.Pages
+	if own := int(page) - pages.Len(); own >= 0 {
+		return n.own[own]
+	}
+	return pages.Address(page)
+}
+
+// appendTrail turns the person's views into steps.
+func (n *pageNumbers) appendTrail(trail site.Trail, views []View) site.Trail {
+	for _, v := range views {
+		page, referrer := n.id(v.Page), site.NoPage
+		if v.Referrer != "" {
+			referrer = n.id(v.Referrer)
+		}
+		if page == site.NoPage {
+			page = n.addOwn(v.Page)
+		}
+		trail = trail.Extend(v.Time, page, referrer)
+	}
+	return trail
+}
+
+func (n *pageNumbers) addOwn(address string) site.PageID {
+	if n.ownIDs == nil {
+		n.ownIDs = map[string]site.PageID{}
+	}
+	page := site.PageID(n.engine.Model.Live.Pages.Len() + len(n.own))
+	n.own, n.ownIDs[address] = append(n.own, address), page
+	return page
+}
