@@ -72,6 +72,18 @@ func (c *Client) SetInterests(ctx context.Context, user string, interests map[st
 	return c.do(ctx, http.MethodPut, userPath(user)+"/interests", map[string]map[string]float64{"interests": interests})
 }
 
+// ChangeInterests sets some of a user's answers, takes back those named in remove, and leaves the rest.
+func (c *Client) ChangeInterests(ctx context.Context, user string, set map[string]float64, remove ...string) error {
+	changes := map[string]*float64{}
+	for category, interest := range set {
+		changes[category] = &interest
+	}
+	for _, category := range remove {
+		changes[category] = nil
+	}
+	return c.do(ctx, http.MethodPatch, userPath(user)+"/interests", map[string]map[string]*float64{"interests": changes})
+}
+
 // SetLists sets the mailing lists that a user has just chosen. Only this undoes an unsubscribe.
 func (c *Client) SetLists(ctx context.Context, user string, lists ...string) error {
 	return c.do(ctx, http.MethodPut, userPath(user)+"/lists", map[string][]string{"lists": append([]string{}, lists...)})

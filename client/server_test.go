@@ -99,6 +99,9 @@ func TestAgainstTheServer(t *testing.T) {
 			succeed(t, c.PutUser(ctx, user))
 			user.Interests = map[string]float64{"Saving": 1}
 			succeed(t, c.SetInterests(ctx, id, user.Interests))
+			succeed(t, c.ChangeInterests(ctx, id, map[string]float64{"Loans": 0.5, "Travel": 1}))
+			succeed(t, c.ChangeInterests(ctx, id, nil, "Travel"))
+			user.Interests["Loans"] = 0.5
 			got := must(c.User(ctx, id))(t)
 			if got.Segment = nil; !reflect.DeepEqual(got, user) {
 				t.Errorf("got %+v, want %+v", got, user)

@@ -157,7 +157,11 @@ type PrefillRequest struct {
 	User   string            `json:"user,omitzero"` // a token implies it
 	Form   string            `json:"form"`
 	Values map[string]string `json:"values,omitempty"`
-	Time   time.Time         `json:"time,omitzero"`
+	// Defaults are the values that the form came with, such as today's date.
+	Defaults map[string]string `json:"defaults,omitempty"`
+	// Fields are the names of all its fields. They ask for the last four parts of a Prefill.
+	Fields []string  `json:"fields,omitempty"`
+	Time   time.Time `json:"time,omitzero"`
 }
 
 // A Prefill is what to put in the fields that are not typed yet.
@@ -165,6 +169,11 @@ type Prefill struct {
 	Values       map[string]string  `json:"values"`
 	Confidence   map[string]float64 `json:"confidence"` // by field
 	Alternatives []Alternative      `json:"alternatives"`
+
+	Depends     map[string][]string `json:"depends"`     // for a field, those whose change takes its filled value back
+	Recognized  []string            `json:"recognized"`  // the defaults that are part of an earlier entry
+	Suggestions map[string][]string `json:"suggestions"` // a field's earlier values, latest first
+	Secret      []string            `json:"secret"`      // the fields whose values need never be sent
 }
 
 // An Alternative is a set of values that the user has submitted together.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/site"
 )
 
@@ -49,7 +50,7 @@ func (c Caller) Home(ctx context.Context, user string, limit int) (engine.Home, 
 }
 
 // Prefill proposes values for a form that a user has typed some of.
-func (c Caller) Prefill(ctx context.Context, user, form string, typed site.Values, at site.Time) (_ engine.Prefill, err error) {
+func (c Caller) Prefill(ctx context.Context, user, form string, draft forms.Draft, at site.Time) (_ engine.Prefill, err error) {
 	if user, err = c.user(user); err != nil {
 		return engine.Prefill{}, err
 	}
@@ -59,7 +60,7 @@ func (c Caller) Prefill(ctx context.Context, user, form string, typed site.Value
 	if form == "" {
 		return engine.Prefill{}, site.Errorf(site.ErrInvalid, "the request needs a form")
 	}
-	if err := cmp.Or(site.CheckText("the form's name", form, site.MaxAddressBytes), typed.Check()); err != nil {
+	if err := cmp.Or(site.CheckText("the form's name", form, site.MaxAddressBytes), draft.Check()); err != nil {
 		return engine.Prefill{}, err
 	}
 	e := c.Site.Engine()
@@ -67,7 +68,7 @@ func (c Caller) Prefill(ctx context.Context, user, form string, typed site.Value
 	if err != nil {
 		return engine.Prefill{}, err
 	}
-	return e.Prefill(user, form, entries, typed, at), nil
+	return e.Prefill(user, entries, draft, at), nil
 }
 
 // Forget deletes a user's remembered form values. An empty form, field or value matches any.

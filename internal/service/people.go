@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/forms"
@@ -46,6 +47,20 @@ func (c Caller) UpdateUser(ctx context.Context, id string, change func(*site.Use
 		return err
 	}
 	return c.Site.updateUser(ctx, store.UserChange{ID: id, Apply: change})
+}
+
+// ChangeInterests sets some of a user's interests, removes those that are nil, and leaves the rest.
+func (c Caller) ChangeInterests(ctx context.Context, id string, changes map[string]*float64) error {
+	return c.UpdateUser(ctx, id, func(u *site.User) {
+		interests := site.Interests{}
+		maps.Copy(interests, u.Interests)
+		for category, interest := range changes {
+			if delete(interests, category); interest != nil {
+				interests[category] = *interest
+			}
+		}
+		u.Interests = interests
+	})
 }
 
 // ChooseLists sets the mailing lists that a user has just opted into, even after an unsubscribe.

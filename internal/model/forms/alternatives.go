@@ -52,6 +52,10 @@ func (s *situation) alternatives(settings site.FormSettings) []Alternative {
 	// The slack keeps a product such as 0.2 × 15 from rounding up past 3.
 	minSupport := int(math.Ceil(settings.Support*float64(len(rows)) - 1e-9))
 	sets := apriori.Maximal(covers, apriori.Limits{MinSupport: minSupport, MinCardinality: settings.Cardinality, MaxWork: aprioriWork})
+	// The account to pay from is no payment by itself.
+	sets = slices.DeleteFunc(sets, func(set apriori.Itemset) bool {
+		return !slices.ContainsFunc(set.Items, func(it int) bool { return !items[it].column.own })
+	})
 	sets = sets[:min(len(sets), maxAlternatives)]
 
 	list := make([]Alternative, len(sets))
@@ -60,16 +64,17 @@ func (s *situation) alternatives(settings site.FormSettings) []Alternative {
 		for _, it := range set.Items {
 			values[items[it].column.field] = items[it].text()
 		}
-		list[i] = Alternative{label(set, sets, items), values, float64(set.Cover.Support()) / float64(len(rows))}
+		list[i] = Alternative{caption(set, sets, items), values, float64(set.Cover.Support()) / float64(len(rows))}
 	}
 	return list
 }
 
-// items lists the values that the given rows hold in fields that are not typed.
+// items lists the values that the given rows hold in fields that are empty,
+// less those that do not belong with a default.
 func (s *situation) items(rows []int) (items []item) {
 	for i := range s.columns {
 		c, first := &s.columns[i], len(items)
-		if s.isTyped(c) {
+		if s.isShown(c) {
 			continue
 		}
 		for bit, row := range rows {
@@ -81,30 +86,39 @@ func (s *situation) items(rows []int) (items []item) {
 			}
 		}
 	}
-	return items
+	return slices.DeleteFunc(items, func(it item) bool {
+		_, ok := s.ties(it.column, it.id)
+		return !ok
+	})
 }
 
-// label names a set by a few of its values, as in "Acme Lettings · rent". It starts
-// with the most readable one that not all sets have, and adds more until no other set fits.
-func label(set apriori.Itemset, all []apriori.Itemset, items []item) string {
-	type candidate struct{ item, sharedBy, wordiness int }
+// caption names a set by a few of its values, as in "Acme Lettings · rent". It starts with
+// the party, or else the most readable value that not all sets have, and adds more until
+// no other set fits. The user's own side is named only where nothing else differs.
+func caption(set apriori.Itemset, all []apriori.Itemset, items []item) string {
+	type candidate struct{ item, rank, wordiness int }
 	candidates := make([]candidate, len(set.Items))
 	holds := func(set apriori.Itemset, it int) bool { return items[it].cover&set.Cover == set.Cover }
 	for i, it := range set.Items {
-		candidates[i] = candidate{item: it, wordiness: wordiness(items[it].text())}
-		for _, other := range all {
-			candidates[i].sharedBy += int(one(holds(other, it)))
+		c := candidate{item: it, wordiness: wordiness(items[it].text())}
+		switch column := items[it].column; {
+		case column.role == party:
+		case column.own:
+			c.rank = 3
+		case slices.ContainsFunc(all, func(other apriori.Itemset) bool { return !holds(other, it) }):
+			c.rank = 1
+		default:
+			c.rank = 2
 		}
+		candidates[i] = c
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(one(a.sharedBy == len(all)), one(b.sharedBy == len(all))), b.wordiness-a.wordiness)
-	})
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, b.wordiness-a.wordiness) })
 	var parts []string
 	fitting := slices.Clone(all)
 	for _, c := range candidates {
 		before := len(fitting)
 		fitting = slices.DeleteFunc(fitting, func(other apriori.Itemset) bool { return !holds(other, c.item) })
-		if len(parts) == 0 || len(fitting) < before || len(parts) < labelValues && c.wordiness >= wordLetters {
+		if len(parts) == 0 || len(fitting) < before || len(parts) < labelValues && c.wordiness >= wordLetters && c.rank <= 1 {
 			parts = append(parts, shorten(items[c.item].text()))
 		}
 	}

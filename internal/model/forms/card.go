@@ -3,15 +3,17 @@ package forms
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 const minCardDigits, maxCardDigits, maxPhoneDigits = 13, 19, 15
 
 var (
 	digitGroups = regexp.MustCompile(`\d+(?:[\s\p{Pd}]{1,3}\d+|\.\d{3,})*`)
-	ibanStart   = regexp.MustCompile(`[A-Za-z]{2}\d\d`)
 	phoneStart  = regexp.MustCompile(`(^|[^\pL\d])\+ ?$`)
 
+	// majorCard is a number of one of the international schemes, at its usual length.
+	majorCard = regexp.MustCompile(`^((4\d|5[1-5]|2[2-7]|35|6[02457])\d{14}|3[47]\d{13})$`)
 	// National schemes have 16 digits under almost any prefix. American Express has 15.
 	commonCard = regexp.MustCompile(`^(\d{16}|3[47]\d{13})$`)
 	rareCard   = regexp.MustCompile(`^(` + strings.Join([]string{
@@ -24,47 +26,104 @@ var (
 	}, "|") + `)$`)
 	// cardGrouping matches the lengths of all groups but the last: 4-4-4-4-3, 4-6-4, 6-13, 4-5-6, 4-3-3-3.
 	cardGrouping = regexp.MustCompile(`^([468]*|45|433)$`)
+	// cardSequel matches what people write after a card's number: its expiry date, its security code, or both.
+	cardSequel = regexp.MustCompile(`^\D+((0?[1-9]|1[0-2])\D{0,3}(20)?[2-4]\d(\D+\d{3,4})?|\d{3}(\D+\d\d\D{1,3}\d{2,4})?)(\D{4}|\D*$)`)
 )
 
-// holdsCardNumber reports whether any neighbouring groups of digits in text make a
-// card number, so that an expiry date beside one does not hide it. Where cards
-// are spoken of, Luhn's check alone decides.
-func holdsCardNumber(text string, spokenOf bool) bool {
+// A subject is what a field's name or the words around a number say that it is.
+type subject uint8
+
+const (
+	anything subject = iota
+	paymentCard
+	otherNumber // an account, a parcel, an order
+)
+
+var (
+	cardWords = regexp.MustCompile(`(?i)(^|\PL)((credit|debit|bank|master|kredit|pay)?(card|karte|carte|carta|cartao|tarjeta|kaart)(s|n|no|nr|num)?|visa|amex|maestro|diners|cc)(\PL|$)`)
+
+	otherNumberWords = regexp.MustCompile(`(?i)(^|\PL)(acc(t|ount\pL*)?|iban|bban|konto\pL*|compte|cuenta|conto|rekening\pL*|` +
+		`parcel|track\pL*|shipment|consignment|waybill|awb|sendung\pL*|colis|order|invoice|policy|meter|serial|imei|barcode|customer|phone|tel)(\PL|$)`)
+)
+
+func subjectOf(text string) subject {
+	switch {
+	case cardWords.MatchString(text):
+		return paymentCard
+	case otherNumberWords.MatchString(text):
+		return otherNumber
+	}
+	return anything
+}
+
+// holdsCardNumber reports whether a text holds a card number. A run of digit groups
+// is judged as a whole, since one in ten parts of any long number passes Luhn's
+// check. Only where cards are spoken of is any such part enough.
+func holdsCardNumber(text string, about subject) bool {
 	if countDigits(text) < minCardDigits {
 		return false
 	}
 	text = withoutIBANs(text)
+	inProse := about != otherNumber && strings.ContainsFunc(text, unicode.IsLetter)
 	for _, at := range digitGroups.FindAllStringIndex(text, -1) {
 		run := text[at[0]:at[1]]
 		isPhone := phoneStart.MatchString(text[max(at[0]-3, 0):at[0]]) && countDigits(run) <= maxPhoneDigits
 		groups := strings.FieldsFunc(run, func(r rune) bool { return !isDigit(r) })
+		start := at[0]
 		for i := range groups {
-			number := ""
-			for n, group := range groups[i:] {
-				if number += group; len(number) > maxCardDigits {
-					break
-				}
-				if !passesLuhn(number) {
-					continue
-				}
-				if spokenOf || commonCard.MatchString(number) || !isPhone && isRareCard(number, groups[i:i+n+1]) {
+			start += strings.IndexFunc(text[start:], isDigit)
+			number, end := "", start
+			for j := i + 1; j <= len(groups) && len(number)+len(groups[j-1]) <= maxCardDigits; j++ {
+				number += groups[j-1]
+				end += strings.IndexFunc(text[end:], isDigit) + len(groups[j-1])
+				switch {
+				case !passesLuhn(number):
+				case about == paymentCard:
+					return true
+				case j-i == len(groups) || j-i == 1:
+					if isCard(number, groups[i:j], about, isPhone) {
+						return true
+					}
+				case majorCard.MatchString(number) && standsApart(groups, i, j, text[end:], inProse):
 					return true
 				}
 			}
+			start += len(groups[i])
 		}
 	}
 	return false
 }
 
-// isRareCard knows the lengths that few cards have and many other numbers do.
-// So the issuer and the grouping must both fit, and it must be no article number.
-func isRareCard(number string, groups []string) bool {
+// standsApart reports whether groups[i:j] read as a number of their own within a
+// longer run: they are grouped as on a card, and what is around them is not.
+func standsApart(groups []string, i, j int, after string, inProse bool) bool {
+	const usual = 4
+	starts := i == 0 || len(groups[i-1]) != usual && inProse
+	ends := j == len(groups) || len(groups[j]) != usual && inProse || cardSequel.MatchString(after)
+	return starts && ends && groupedAsCard(groups[i:j])
+}
+
+// isCard judges a whole number that passes Luhn's check.
+func isCard(number string, groups []string, about subject, isPhone bool) bool {
+	if about == otherNumber {
+		return majorCard.MatchString(number) // people do type their card where an account is asked for
+	}
+	return commonCard.MatchString(number) || !isPhone && isRareCard(number, groups)
+}
+
+func groupedAsCard(groups []string) bool {
 	var lengths []byte
 	for _, group := range groups[:len(groups)-1] {
 		lengths = append(lengths, '0'+byte(min(len(group), 9)))
 	}
+	return cardGrouping.Match(lengths)
+}
+
+// isRareCard knows the lengths that few cards have and many other numbers do.
+// So the issuer and the grouping must both fit, and it must be no article number.
+func isRareCard(number string, groups []string) bool {
 	isArticle := len(number) == 13 && len(groups) == 1 && number[0] == '4' && passesEAN(number)
-	return rareCard.MatchString(number) && cardGrouping.Match(lengths) && !isArticle
+	return rareCard.MatchString(number) && groupedAsCard(groups) && !isArticle
 }
 
 // passesEAN is the check of a 13-digit article number, whose digits weigh 1 and 3 in turn.
@@ -90,69 +149,6 @@ func passesLuhn(digits string) bool {
 		sum += digit
 	}
 	return sum%10 == 0
-}
-
-// withoutIBANs cuts out valid IBANs, since many hold digits that pass Luhn's check by chance.
-func withoutIBANs(text string) string {
-	var rest strings.Builder
-	done := 0
-	for _, match := range ibanStart.FindAllStringIndex(text, -1) {
-		if start := match[0]; start >= done {
-			if length := ibanLength(text[start:]); length > 0 {
-				rest.WriteString(text[done:start] + "/")
-				done = start + length
-			}
-		}
-	}
-	return rest.String() + text[done:]
-}
-
-// ibanCountries lists the countries whose IBANs have each length.
-var ibanCountries = map[int]string{
-	15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK",
-	21: "CH HR LI LV", 22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ OM SO TL",
-	24: "AD CZ ES MD PK RO SA SE SK TN VG", 25: "LY PT ST", 26: "IS TR", 27: "BI DJ FR GR IT MC MR SM",
-	28: "AL AZ BY CY DO GT HN HU LB NI PL SV", 29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
-}
-
-// ibanLength is the length in bytes of the IBAN that text starts with, or 0.
-func ibanLength(text string) int {
-	var iban []rune
-	for i, r := range text {
-		switch {
-		case r == ' ' || r == '-':
-			continue
-		case 'a' <= r && r <= 'z':
-			r += 'A' - 'a'
-		case !isDigit(r) && (r < 'A' || r > 'Z'):
-			return 0
-		}
-		iban = append(iban, r)
-		if len(iban) > 4 && strings.Contains(ibanCountries[len(iban)], string(iban[:2])) {
-			if mod97(append(iban[4:], iban[:4]...)) == 1 {
-				return i + 1
-			}
-			return 0
-		}
-		if len(iban) == maxIBAN {
-			break
-		}
-	}
-	return 0
-}
-
-const maxIBAN = 34
-
-// mod97 is the check of ISO 7064, in which the letters stand for 10 to 35.
-func mod97(text []rune) (remainder rune) {
-	for _, r := range text {
-		if isDigit(r) {
-			remainder = (remainder*10 + r - '0') % 97
-		} else {
-			remainder = (remainder*100 + r - 'A' + 10) % 97
-		}
-	}
-	return remainder
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

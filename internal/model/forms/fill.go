@@ -3,6 +3,8 @@
 package forms
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -10,28 +12,55 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Prefill is what to put into a form. It never holds a field that is typed.
+// A Draft is a form as far as it is filled in.
+type Draft struct {
+	Values   site.Values // what the user typed
+	Defaults site.Values // what the page came with
+	Fields   []string    // the names of all its fields, where the form is being edited
+}
+
+// Check holds a draft to the limits of an entry.
+func (d Draft) Check() error {
+	return cmp.Or(d.Values.Check(), d.Defaults.Check(), blank(d.Fields).Check())
+}
+
+func blank(fields []string) site.Values {
+	values := make(site.Values, len(fields))
+	for _, field := range fields {
+		values[field] = ""
+	}
+	return values
+}
+
+// A Prefill is what to put into a form. It never holds a field that has a value.
 type Prefill struct {
 	Values       site.Values        `json:"values"`
 	Confidence   map[string]float64 `json:"confidence"` // the chance that each of Values is what will be submitted
 	Alternatives []Alternative      `json:"alternatives"`
+
+	// The rest is what a page needs to keep a form right between one answer and the next.
+	Depends     map[string][]string `json:"depends,omitzero" doc:"For a field, those that identify it. When one of them changes, take its filled value back."`
+	Recognized  []string            `json:"recognized,omitzero" doc:"The defaults that are part of an earlier entry, as after a refused payment. Treat them as filled."`
+	Suggestions map[string][]string `json:"suggestions,omitzero" doc:"A field's earlier values, latest first, to offer as the user types."`
+	Secret      []string            `json:"secret,omitzero" doc:"The fields whose names show that they hold secrets. Do not send their values."`
 }
 
-// Fill proposes values for the fields that are not typed yet. The entries are one
+// Fill proposes values for the fields that have none yet. The entries are one
 // user's, of one form, oldest first. All the values come from a single
 // entry, which agrees with what is typed wherever one does (see ties).
-func (m *Model) Fill(entries []site.Event, typed site.Values, now site.Time, s site.FormSettings) Prefill {
-	p := Prefill{site.Values{}, map[string]float64{}, []Alternative{}}
+func (m *Model) Fill(entries []site.Event, d Draft, now site.Time, s site.FormSettings) Prefill {
+	p := Prefill{Values: site.Values{}, Confidence: map[string]float64{}, Alternatives: []Alternative{}}
 	if len(entries) == 0 {
 		return p
 	}
 	form := entries[0].Name
 	l := newLedger(entries[max(len(entries)-remembered(s, form), 0):], s.Rules[form])
-	at := newSituation(l, l.typedValues(typed, s.Rules[form]), now)
+	l.assignRoles(m, form)
+	at := newSituation(l, l.shownValues(d, s.Rules[form]), now)
 
 	var likely []ratedGuess
 	for i := range at.columns {
-		if c := &at.columns[i]; !at.isTyped(c) {
+		if c := &at.columns[i]; !at.isShown(c) {
 			profile, learned := m.profile(form, c, at.typed)
 			for _, g := range at.guesses(c, profile) {
 				confidence := g.prior
@@ -48,21 +77,35 @@ func (m *Model) Fill(entries []site.Event, typed site.Values, now site.Time, s s
 		p.Values[g.column.field], p.Confidence[g.column.field] = g.text(), math.Round(g.confidence*1000)/1000
 	}
 	p.Alternatives = at.alternatives(s)
+	if len(d.Fields) > 0 {
+		d.Fields = slices.DeleteFunc(fieldsOf(blank(d.Fields), nil), func(field string) bool { return !listed(s.Rules[form], field) })
+		at.describe(d, &p)
+	}
 	return p
 }
 
-// typedValues leaves out empty fields, and those that are never remembered and so say nothing.
-func (l ledger) typedValues(values site.Values, rule site.FormRule) (typed []typedValue) {
+// shownValues leaves out empty fields, and those that are never remembered and so say
+// nothing. A default counts as typed only where it names the party, or is an identifier
+// or a label that the user has submitted: a date or a quantity of 1 is nobody's choice.
+func (l ledger) shownValues(d Draft, rule site.FormRule) (shown []typedValue) {
+	values := site.Values{}
+	maps.Copy(values, d.Defaults)
+	maps.Copy(values, d.Values)
+	kept := Scrub(values, rule)
 	for _, field := range fieldsOf(values, nil) {
-		text := strings.TrimSpace(values[field])
-		if text == "" || !listed(rule, field) {
+		t := l.value(field, strings.TrimSpace(values[field]))
+		if t.id == empty || t.unused() && kept[field] == "" {
 			continue
 		}
-		if c, ok := l.column(field); ok || !secretName(field) {
-			typed = append(typed, typedValue{c, valueID(slices.Index(c.texts, text)), text})
+		if _, typed := d.Values[field]; !typed {
+			t.preset = t.role != party && (t.id == unseen || t.role == freeText || !t.names())
+			if t.preset && t.unused() {
+				continue
+			}
 		}
+		shown = append(shown, t)
 	}
-	return typed
+	return shown
 }
 
 type ratedGuess struct {

@@ -28,7 +28,7 @@ func daily(values ...site.Values) []site.Event {
 
 // fillNext fills the form a day after the last entry.
 func fillNext(m *Model, entries []site.Event, typed site.Values, s site.FormSettings) Prefill {
-	return m.Fill(entries, typed, start+site.Time(len(entries))*site.Day, s)
+	return m.Fill(entries, Draft{Values: typed}, start+site.Time(len(entries))*site.Day, s)
 }
 
 func bills() []site.Event {
@@ -205,7 +205,7 @@ func BenchmarkFill(b *testing.B) {
 	trained := *trainedModel(b)
 	trained.Fields = slices.Clone(trained.Fields)
 	for field := range site.MaxFormFields {
-		trained.Fields = append(trained.Fields, Field{"transfer", fmt.Sprint("field", field), 1})
+		trained.Fields = append(trained.Fields, Field{Form: "transfer", Name: fmt.Sprint("field", field), Repeats: 1})
 	}
 	slices.SortFunc(trained.Fields, byName)
 	for _, c := range []struct {

@@ -3,6 +3,8 @@ package forms
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"example.com/usher/internal/site"
 )
@@ -16,8 +18,52 @@ type ledger struct {
 // A column is one field of a ledger.
 type column struct {
 	field string
+	kind
 	cells []valueID
-	texts []string // by valueID
+	texts []string           // by valueID, the latest first, each as it was last written
+	ids   map[string]valueID // by text, and by its matchKey
+}
+
+func newColumn(field string, rows int) column {
+	return column{field: field, cells: make([]valueID, rows), texts: []string{""}, ids: map[string]valueID{"": empty}}
+}
+
+// add returns the id of a value, giving it one if it is new.
+func (c *column) add(text string) valueID {
+	id, ok := c.ids[text]
+	if ok {
+		return id
+	}
+	key := matchKey(text)
+	if id, ok = c.ids[key]; !ok {
+		id, c.texts = valueID(len(c.texts)), append(c.texts, text)
+	}
+	c.ids[text], c.ids[key] = id, id
+	return id
+}
+
+func (c *column) find(text string) valueID {
+	if id, ok := c.ids[matchKey(text)]; ok {
+		return id
+	}
+	return unseen
+}
+
+func (c *column) unused() bool { return len(c.texts) == 1 }
+
+var separators = strings.NewReplacer(" ", "", "-", "")
+
+// matchKey is the same for the ways of writing one value: in any case, with any
+// spacing, and for an account number in any grouping.
+func matchKey(text string) string {
+	text = strings.ToLower(text)
+	if strings.ContainsFunc(text, unicode.IsSpace) {
+		text = strings.Join(strings.Fields(text), " ")
+	}
+	if strings.ContainsAny(text, " -") && !strings.Contains(text, "@") && looksLikeIdentifier(text) {
+		return separators.Replace(text)
+	}
+	return text
 }
 
 // A valueID numbers a value within its column.
@@ -43,7 +89,6 @@ func remembered(s site.FormSettings, form string) int {
 // newLedger leaves out the fields that the rule does not list, since it may be newer than the entries.
 func newLedger(entries []site.Event, rule site.FormRule) ledger {
 	l := ledger{times: make([]site.Time, len(entries))}
-	var ids []map[string]valueID
 	known := map[string]bool{}
 	// put enters a row's value of column c, and counts 1 if it has one.
 	put := func(c, row int) int {
@@ -55,10 +100,7 @@ func newLedger(entries []site.Event, rule site.FormRule) ledger {
 		// Most values repeat the one after them, which saves the look-up.
 		id := col.cells[min(row+1, len(entries)-1)]
 		if text != col.texts[id] {
-			if id, ok = ids[c][text]; !ok {
-				id = valueID(len(col.texts))
-				ids[c][text], col.texts = id, append(col.texts, text)
-			}
+			id = col.add(text)
 		}
 		col.cells[row] = id
 		return 1
@@ -75,14 +117,17 @@ func newLedger(entries []site.Event, rule site.FormRule) ledger {
 		for _, field := range fieldsOf(entries[row].Values, known) {
 			if len(l.columns) < maxColumns {
 				known[field] = true
-				l.columns = append(l.columns, column{field, make([]valueID, len(entries)), []string{""}})
-				ids = append(ids, map[string]valueID{"": empty})
+				l.columns = append(l.columns, newColumn(field, len(entries)))
 				put(len(l.columns)-1, row)
 			}
 		}
 	}
 	l.columns = slices.DeleteFunc(l.columns, func(c column) bool { return !listed(rule, c.field) })
 	slices.SortFunc(l.columns, func(a, b column) int { return cmp.Compare(a.field, b.field) })
+	for i := range l.columns {
+		c := &l.columns[i]
+		c.kind = kindOf(c.field, c.texts[1:])
+	}
 	return l
 }
 
@@ -106,11 +151,22 @@ func (l ledger) rows(from, to int) ledger {
 	return part
 }
 
-// column returns a field's column, or an empty one if the ledger has none.
-func (l ledger) column(field string) (c *column, ok bool) {
-	i, ok := slices.BinarySearchFunc(l.columns, field, func(c column, field string) int { return cmp.Compare(c.field, field) })
-	if !ok {
-		return &column{field, make([]valueID, len(l.times)), []string{""}}, false
+// column returns a field's column. If the ledger has none it makes an empty one,
+// whose kind goes by the text that the field holds now.
+func (l ledger) column(field, text string) *column {
+	if i, ok := slices.BinarySearchFunc(l.columns, field, func(c column, field string) int { return cmp.Compare(c.field, field) }); ok {
+		return &l.columns[i]
 	}
-	return &l.columns[i], true
+	c := newColumn(field, len(l.times))
+	c.kind = kindOf(field, nil)
+	if text != "" {
+		c.kind = kindOf(field, []string{text})
+	}
+	return &c
+}
+
+// value looks up what a field of the form holds.
+func (l ledger) value(field, text string) typedValue {
+	c := l.column(field, text)
+	return typedValue{column: c, id: c.find(text), text: text}
 }

@@ -1,7 +1,6 @@
 package forms
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,11 +18,6 @@ var secretStems = strings.Fields(fold(`
 	smscode otpcode twofactor recoverycode backupcode geheimzahl einmalcode bestätigungscode
 	verificatiecode 暗証番号 認証コード 確認コード ワンタイム 验证码 驗證碼 인증번호
 
-	cardnumber creditcard debitcard kartennummer kreditkarte kaartnummer kortnummer numerkarty номеркарты
-	カード番号 卡号 卡號 카드번호
-	securitycode cardverification cvv sicherheitscode prüfnummer prüfziffer cryptogramme beveiligingscode
-	セキュリティコード 安全码 安全碼 보안코드
-
 	csrf xsrf captcha viewstate wpnonce pushtan phototan chiptan authenticitytoken verificationtoken accesstoken authtoken
 	apikey secretkey privatekey securityanswer`))
 
@@ -39,15 +33,23 @@ var secretWords = setOf(fold(`
 	codedevérification codesecret codeconfidentiel códigodeverificación códigodeverificação
 	códigoverificación codicediverifica codiceverifica кодподтверждения
 
+	token nonce jwt formkey sessionid phpsessid jsessionid samlrequest samlresponse turnstile seedphrase recoveryphrase`))
+
+// cardStems and cardPhrases do the same for the details of a payment card.
+var cardStems = strings.Fields(fold(`
+	cardnumber creditcard debitcard kartennummer kreditkarte kaartnummer kortnummer numerkarty номеркарты
+	カード番号 卡号 卡號 카드번호
+	securitycode cardverification cvv sicherheitscode prüfnummer prüfziffer cryptogramme beveiligingscode
+	セキュリティコード 安全码 安全碼 보안코드`))
+
+var cardPhrases = setOf(fold(`
 	pan cardno cardnum cardnr ccnumber ccnum ccno ccn ccexp cardexp cardexpiry cardexpiration cardcode
 	numérodecarte numérocarte númerodetarjeta númerotarjeta numerodellacarta numerocarta
 	númerodocartão númerocartão
 	cvc ccv csc cvn cv2 cardcvc seccode codedesécurité códigodeseguridad códigoseguridad
-	códigodesegurança codicedisicurezza codicesicurezza
+	códigodesegurança codicedisicurezza codicesicurezza`))
 
-	token nonce jwt formkey sessionid phpsessid jsessionid samlrequest samlresponse turnstile seedphrase recoveryphrase`))
-
-// secretEndings do so at the end of a name that is written as one word, such as "resettoken".
+// secretEndings give a secret away at the end of a name that is written as one word, such as "resettoken".
 var secretEndings = []string{"token", "secret"}
 
 // Some of secretWords are everyday words too, which shows in the word before or after.
@@ -55,13 +57,11 @@ var (
 	homonyms       = setOf(`tan pan pass pin token secret salt`)
 	everydayBefore = setOf(`boarding season day bus ski rail travel parking frying baking spray map lapel sea`)
 	everydayAfter  = setOf(`color colour shade size type kind style shape material width diameter quantity qty amount price santa`)
+	lookalikes     = setOf(`discard postcard scorecard wildcard placard`)
 )
 
 // hiddenWords mark a page's own material. It is not kept, but is no secret: it often repeats a visible field.
 var hiddenWords = setOf(`hidden honeypot formbuildid relaystate utf8`)
-
-// cardWords show that a name or a text is about a payment card.
-var cardWords = regexp.MustCompile(`(?i)card|karte|carte|carta|tarjeta|kaart|visa|amex|maestro|diners|\bcc`)
 
 // fileWords mark a file at the end of a name: "invoice_file", but not "file_number".
 var fileWords = setOf(fold(`
@@ -71,24 +71,30 @@ var fileWords = setOf(fold(`
 // maxPhraseWords is the length of the longest of secretWords, in words.
 const maxPhraseWords = 3
 
-// secretName reports whether a field's name alone keeps its value from being stored.
-func secretName(field string) bool {
-	words := splitName(field)
-	return namesSecret(words) || hiddenOrFile(field, words)
-}
-
 func namesSecret(words []string) bool {
 	joined := strings.Join(words, "")
-	if containsAny(joined, secretStems) || slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(joined, ending) }) {
-		return true
-	}
-	words = slices.Clone(words)
+	return containsAny(joined, secretStems) || holdsPhrase(withoutEveryday(words), secretWords) ||
+		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(joined, ending) })
+}
+
+func namesCardDetail(words []string) bool {
+	words = withoutEveryday(words)
+	return containsAny(strings.Join(words, ""), cardStems) || holdsPhrase(words, cardPhrases)
+}
+
+// withoutEveryday blanks the words that only look like a secret's.
+func withoutEveryday(words []string) []string {
+	rest := slices.Clone(words)
 	for i, word := range words {
-		if homonyms[word] && (i > 0 && everydayBefore[words[i-1]] || i+1 < len(words) && everydayAfter[words[i+1]]) {
-			words[i] = "-"
+		if lookalikes[word] || homonyms[word] && (i > 0 && everydayBefore[words[i-1]] || i+1 < len(words) && everydayAfter[words[i+1]]) {
+			rest[i] = "-"
 		}
 	}
-	return holdsPhrase(words, secretWords)
+	return rest
+}
+
+func holdsWord(words []string, set map[string]bool) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return set[word] })
 }
 
 // holdsPhrase reports whether a few neighbouring words, run together, are one of phrases.
@@ -112,7 +118,7 @@ func hiddenOrFile(field string, words []string) bool {
 	if strings.HasPrefix(field, "__") || field == "_method" || holdsPhrase(words, hiddenWords) {
 		return true
 	}
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.Trim(word, "0123456789") == "" })
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.Trim(word, "0123456789") == "" })
 	return len(words) > 0 && fileWords[words[len(words)-1]]
 }
 

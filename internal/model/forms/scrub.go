@@ -16,15 +16,12 @@ import (
 // A secret goes under any other name too, as where a password is typed twice.
 func Scrub(values site.Values, rule site.FormRule) site.Values {
 	kept, secrets := site.Values{}, map[string]bool{}
-	for field, value := range values {
-		if value = strings.TrimSpace(value); value == "" {
-			continue
-		}
-		switch words := splitName(field); {
-		case namesSecret(words) || secretValue(field, value) || isCardID(words, value) && holdsCard(values):
-			secrets[value] = len(value) > 2 && !switchWords[strings.ToLower(value)]
-		case listed(rule, field) && !hiddenOrFile(field, words):
-			kept[field] = value
+	for _, in := range judge(values) {
+		switch {
+		case in.secret:
+			secrets[in.value] = len(in.value) > 2 && !switchWords[strings.ToLower(in.value)]
+		case in.value != "" && listed(rule, in.name) && !hiddenOrFile(in.name, in.words):
+			kept[in.name] = in.value
 		}
 	}
 	maps.DeleteFunc(kept, func(_, value string) bool { return secrets[value] })
@@ -34,18 +31,42 @@ func Scrub(values site.Values, rule site.FormRule) site.Values {
 // switchWords are what a field such as show_password holds, and other fields by chance.
 var switchWords = setOf("true false yes off none null")
 
-// isCardID knows American Express's name for the security code. Away from a card, it is a customer or a campaign.
-func isCardID(words []string, value string) bool {
-	return slices.Contains(words, "cid") && (len(value) == 3 || len(value) == 4) && countDigits(value) == len(value)
-}
-
-func holdsCard(values site.Values) bool {
-	for field, value := range values {
-		if cardWords.MatchString(field) || holdsCardNumber(norm.NFKC.String(value), false) {
-			return true
+// SecretFields lists those of a form's fields whose names show that they hold
+// secrets, so that a browser need never send their values.
+func SecretFields(fields []string) (secret []string) {
+	for _, in := range judge(blank(fields)) {
+		if in.secret {
+			secret = append(secret, in.name)
 		}
 	}
-	return false
+	slices.Sort(secret)
+	return secret
+}
+
+// An input is one field of an entry.
+type input struct {
+	name, value string
+	words       []string // of the name
+	plain       string   // the value with full-width digits and the like made plain
+	secret      bool
+}
+
+// judge finds the secrets of an entry: each field by itself, and then beside the others.
+func judge(values site.Values) []input {
+	inputs, hasCard := make([]input, 0, len(values)), false
+	for name, value := range values {
+		value = strings.TrimSpace(value)
+		in := input{name: name, value: value, words: splitName(name), plain: norm.NFKC.String(value)}
+		isCard := namesCardDetail(in.words) ||
+			countDigits(in.plain) >= minCardDigits && holdsCardNumber(in.plain, subjectOf(strings.Join(in.words, " ")+" "+in.plain))
+		in.secret, hasCard = isCard || namesSecret(in.words) || secretValue(name, value), hasCard || isCard
+		inputs = append(inputs, in)
+	}
+	hasCard = markCardBoxes(inputs) || hasCard
+	for i := range inputs {
+		inputs[i].secret = inputs[i].secret || inputs[i].completesCard(hasCard)
+	}
+	return inputs
 }
 
 func listed(rule site.FormRule, field string) bool {
@@ -66,9 +87,7 @@ func secretValue(field, value string) bool {
 	isKey := strings.Contains(value, ".eyJ") && strings.Count(value, "eyJ") >= 2 || strings.Contains(value, "PRIVATE KEY-----")
 	digits := countDigits(value)
 	isCode := 4 <= digits && digits <= 8 && strings.Trim(value, "0123456789 -") == "" && codeNames[fold(innermost(field))]
-	value = norm.NFKC.String(value)
-	isCard := countDigits(value) >= minCardDigits && holdsCardNumber(value, cardWords.MatchString(field+" "+value))
-	return isFile || isKey || isCode || isCard
+	return isFile || isKey || isCode
 }
 
 // innermost is the last part of a nested name, such as user[login][code] or login.code.

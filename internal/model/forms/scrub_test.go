@@ -3,6 +3,7 @@ package forms
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -160,5 +161,76 @@ func BenchmarkScrub(b *testing.B) {
 	values := site.Values{"payee": "Acme Lettings", "iban": "GB82 WEST 1234 5698 7654 32", "amount": "950.00", "expense_code": "K12", "memo": "rent"}
 	for b.Loop() {
 		Scrub(values, site.FormRule{})
+	}
+}
+
+func TestScrubDropsAllThePartsOfACard(t *testing.T) {
+	const card = "4111 1111 1111 1111"
+	others := site.Values{"payee": "Acme", "amount": "1250", "qty": "2", "zip_code": "1010", "birth_year": "1980", "expense_code": "K12", "date": "2025-03-05"}
+	for _, parts := range []site.Values{
+		{"n1": "4111", "n2": "1111", "n3": "1111", "n4": "1111", "mm": "12", "yy": "29", "code": "737"},
+		{"f1": "5555", "f2": "5555", "f3": "5555", "f4": "4444", "f5": "12", "f6": "2029", "f7": "737"},
+		{"pay[first]": "3782", "pay[second]": "822463", "pay[third]": "10005", "cid": "1234"},
+		{"visa_a": "4111", "visa_b": "1111", "visa_c": "1111", "visa_d": "1112"},
+		{"seg1": "4111", "seg2": "1111", "seg3": "1111", "seg4": "1111", "until": "12/29"},
+		{"number": card, "expiry": "December 2029", "security": "737"},
+		{"Kartennummer": "-", "gültig_bis": "1229", "Monat": "12"},
+		{"cc_month": "12", "cc_year": "2029"},
+	} {
+		sent := maps.Clone(others)
+		maps.Copy(sent, parts)
+		if got := Scrub(sent, site.FormRule{}); !maps.Equal(got, others) {
+			t.Errorf("with %v, it kept %v", parts, got)
+		}
+	}
+	for _, harmless := range []site.Values{
+		{"expiry": "12/29", "month": "12", "security": "737", "has_card": "yes"},
+		{"acc-number": "12345678", "discard_note": "1234567890128", "discard_number": "7"},
+		{"parcel1": "9400", "parcel2": "1000", "parcel3": "0000", "parcel4": withLuhnDigit("940010000000000")[12:]},
+	} {
+		if got := Scrub(harmless, site.FormRule{}); !maps.Equal(got, harmless) {
+			t.Errorf("%v became %v", harmless, got)
+		}
+	}
+	if got := fmt.Sprint(SecretFields([]string{"payee", "acc-number", "cc-number", "exp", "pin", "card1", "card2", "card3"})); got != "[card1 card2 card3 cc-number exp pin]" {
+		t.Errorf("the secret fields are %s", got)
+	}
+}
+
+func TestScrubJudgesLongNumbersWhole(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	const tries = 2000
+	for _, c := range []struct {
+		field, pattern string
+		most           float64 // the share that may be taken for cards
+	}{
+		{"note", "94## #### #### #### #### ##", 0},
+		{"note", "## #### #### #### #### #### ####", 0},
+		{"note", "sent as #### #### #### #### #### ## today", 0.002},
+		{"note", "#### #### #### #### ####", 0.005},
+		{"account", "#### #### #### #### ##", 0},
+		{"tracking_number", "#### #### #### ####", 0.04},
+	} {
+		dropped := 0
+		for range tries {
+			value := strings.Map(func(r rune) rune {
+				if r == '#' {
+					return '0' + random.Int32N(10)
+				}
+				return r
+			}, c.pattern)
+			dropped += int(one(!survives(c.field, value)))
+		}
+		if float64(dropped) > c.most*tries {
+			t.Errorf("%d of %d numbers like %s are dropped from %s", dropped, tries, c.pattern, c.field)
+		}
+	}
+	for _, value := range []string{"4111 1111 1111 1111", "4111 1111 1111 1111 12/29", "4111 1111 1111 1111 1229 737", "4111-1111-1111-1111 737"} {
+		if survives("account", value) {
+			t.Errorf("%s is kept as an account", value)
+		}
+	}
+	if survives("note", "use 4111 1111 1111 1111 50 pounds") {
+		t.Error("a card before an amount is kept")
 	}
 }

@@ -11,7 +11,8 @@ import (
 // they have typed, and when. Serving and training both see it through this type.
 type situation struct {
 	ledger
-	typed []typedValue
+	shown []typedValue // all that the form holds, other than what Usher filled
+	typed []typedValue // the part of that which says what kind of entry this is
 	now   site.Time
 
 	// given is what rows are matched on: all that is typed, or, if no row holds all
@@ -31,6 +32,8 @@ type typedValue struct {
 	*column
 	id   valueID
 	text string
+	// A preset value is the page's own, and seems to be no more than a default.
+	preset bool
 }
 
 // A lens is a way to weigh the rows. A value's share under each is a signal.
@@ -62,8 +65,9 @@ var decays = [4]float32{0.5, 0.7937, 0.9330, 0.9862}
 // faint ends a decay before it reaches the denormal numbers, which are slow.
 const faint = 1e-12
 
-func newSituation(l ledger, typed []typedValue, now site.Time) *situation {
-	s := &situation{ledger: l, typed: typed, now: now, given: matchable(typed, len(l.times)), precedent: make([]int, len(l.times))}
+func newSituation(l ledger, shown []typedValue, now site.Time) *situation {
+	s := &situation{ledger: l, shown: shown, now: now, precedent: make([]int, len(l.times))}
+	s.match()
 	latest := map[uint64]int{}
 	for row := range l.times {
 		key := uint64(0)
@@ -79,29 +83,33 @@ func newSituation(l ledger, typed []typedValue, now site.Time) *situation {
 	return s
 }
 
-// matchable takes typed values for as long as some row holds them all, names
-// before amounts and dates. If no row holds any, it returns them all.
-func matchable(typed []typedValue, rows int) []typedValue {
-	var names, quantities, given []typedValue
-	for _, t := range typed {
-		if quantity.MatchString(t.text) {
-			quantities = append(quantities, t)
-		} else {
-			names = append(names, t)
-		}
-	}
-	for _, t := range append(names, quantities...) {
-		for row := range rows {
-			if t.cells[row] == t.id && agrees(given, row) {
-				given = append(given, t)
-				break
+// match takes typed values as given for as long as some row holds them all, names
+// first. An amount or a remark that does not fit says nothing of the rest, and
+// is passed over. If no row holds any of the others, they are all given.
+func (s *situation) match() {
+	for _, names := range []bool{true, false} {
+		for _, t := range s.shown {
+			if t.preset || t.names() != names {
+				continue
+			}
+			fits := submittedWith(t.column, t.id, s.given)
+			if fits {
+				s.given = append(s.given, t)
+			}
+			if fits || s.tells(t.column) {
+				s.typed = append(s.typed, t)
 			}
 		}
 	}
-	if len(given) == 0 {
-		return typed
+	if len(s.given) == 0 {
+		s.given = s.typed
 	}
-	return given
+}
+
+// tells reports whether a field identifies a party, an identifier or, in a form that has neither, anything.
+func (l ledger) tells(by *column) bool {
+	keys := slices.DeleteFunc(slices.Clone(l.columns), func(c column) bool { return c.role != party && c.role != identifier || c.own })
+	return by.names() && (by.role != freeText || len(keys) == 0 || slices.ContainsFunc(keys, func(c column) bool { return l.identifies(by, &c) }))
 }
 
 // familiar reports whether some row agrees with all that is typed.
@@ -116,8 +124,11 @@ func agrees(typed []typedValue, row int) bool {
 	return true
 }
 
-func (s *situation) isTyped(c *column) bool {
-	return slices.ContainsFunc(s.typed, func(t typedValue) bool { return t.field == c.field })
+func (s *situation) isShown(c *column) bool { return holdsField(s.shown, c) }
+func (s *situation) isGiven(c *column) bool { return holdsField(s.given, c) }
+
+func holdsField(values []typedValue, c *column) bool {
+	return slices.ContainsFunc(values, func(t typedValue) bool { return t.field == c.field })
 }
 
 func (s *situation) weigh() {

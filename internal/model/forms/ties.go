@@ -1,43 +1,49 @@
 package forms
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "slices"
 
-// minCompanions is with how many different values of a typed field a value must have
+// identifies reports whether the value of field c may depend on that of field by, as
+// an account does on the payee. In doubt it does.
+func (l ledger) identifies(by, c *column) bool {
+	switch {
+	case by.field == c.field || by.role == remark:
+		return false
+	case by.role == quantity: // as a quantity does a total
+		return c.role == quantity && oneToOne(by, c)
+	case by.own:
+		return c.own
+	case by.role == freeText && c.role != freeText:
+		// A field that is known to name the party leaves nothing for another text to explain.
+		return !slices.ContainsFunc(l.columns, func(p column) bool { return p.role == party && dependenceOf(&p, c).holds() })
+	}
+	return true
+}
+
+// dependsOn reports whether a value must not stay beside a value of t's field that it
+// was never submitted with. It need not if it has gone with several of them. That is
+// not enough where an account could meet the wrong name, since one payee may have
+// been spelled in several ways, or have had several accounts.
+func (l ledger) dependsOn(c *column, id valueID, t typedValue) bool {
+	switch {
+	case !l.identifies(t.column, c):
+		return false
+	case t.preset && t.role == freeText && t.id == unseen:
+		return c.strict && !c.own // such as a radio button that this user has always changed
+	case t.role == identifier && !t.preset, t.role != identifier && c.strict && !c.own:
+		return true
+	}
+	return !goesWithSeveral(c, id, t.column)
+}
+
+// minCompanions is with how many different values of another field a value must have
 // been submitted to count as the user's own rather than as belonging to one of them.
 const minCompanions = 3
 
-// ties returns the typed values that a value must have been submitted with, and
-// whether it has been. That is all of them, unless no submission agrees with all
-// of them: then a value is let off those that it is independent of. A new shop
-// gets the user's usual cost centre, and a new amount the payee's account.
-func (s *situation) ties(c *column, id valueID) (ties []typedValue, ok bool) {
-	ties = s.typed
-	if !s.familiar() {
-		ties = slices.DeleteFunc(slices.Clone(ties), func(t typedValue) bool { return independent(c, id, t) })
-	}
-	for row, held := range slices.Backward(c.cells) {
-		if held == id && agrees(ties, row) {
-			return ties, true
-		}
-	}
-	return nil, false
-}
-
-// independent reports whether a value has gone with several values of a typed field.
-// That is not enough where an account could meet the wrong name, since one payee
-// may have been spelled in several ways, or have had several accounts.
-func independent(c *column, id valueID, t typedValue) bool {
-	if identifies(t.field, t.text) || identifies(c.field, c.texts[id]) && !quantity.MatchString(t.text) {
-		return false
-	}
+func goesWithSeveral(c *column, id valueID, other *column) bool {
 	companions := make([]valueID, 0, minCompanions)
 	for row, held := range c.cells {
-		if other := t.cells[row]; held == id && other != empty && !slices.Contains(companions, other) {
-			if companions = append(companions, other); len(companions) == minCompanions {
+		if with := other.cells[row]; held == id && with != empty && !slices.Contains(companions, with) {
+			if companions = append(companions, with); len(companions) == minCompanions {
 				return true
 			}
 		}
@@ -45,15 +51,24 @@ func independent(c *column, id valueID, t typedValue) bool {
 	return false
 }
 
-// quantity matches an amount or a date.
-var quantity = regexp.MustCompile(`^-?(\d{1,5}|[\d,.' ]+[.,]\d\d?)$|^\d{4}-\d\d-\d\d$|^\d\d?[./]\d\d?[./]\d{4}$`)
+// ties returns the values in the form that a value must have been submitted with, and
+// whether it has been. If some submission agrees with all that is typed, they include
+// all of that. Otherwise they are those that it depends on: a new shop gets the
+// user's usual cost centre, and a new amount the payee's account.
+func (s *situation) ties(c *column, id valueID) (ties []typedValue, ok bool) {
+	for _, t := range s.shown {
+		if s.familiar() && s.isGiven(t.column) || s.dependsOn(c, id, t) {
+			ties = append(ties, t)
+		}
+	}
+	return ties, submittedWith(c, id, ties)
+}
 
-var accountWords = strings.Fields("iban account acct konto compte cuenta conto rekening")
-
-// identifies reports whether a field's name or value is like that of an account
-// number, a phone number or a mail address.
-func identifies(field, text string) bool {
-	digits := countDigits(text)
-	return containsAny(strings.ToLower(field), accountWords) || strings.Contains(text, "@") ||
-		digits >= 6 && 3*digits > len(text) && !quantity.MatchString(text)
+func submittedWith(c *column, id valueID, others []typedValue) bool {
+	for row, held := range slices.Backward(c.cells) {
+		if held == id && agrees(others, row) {
+			return true
+		}
+	}
+	return false
 }

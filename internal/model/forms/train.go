@@ -24,6 +24,7 @@ type Model struct {
 type Field struct {
 	Form, Name string
 	Repeats    float32 // how often, across the site, it holds what it held in the user's entry before
+	Remark     bool    // it identifies nothing, as most of the users' histories that could tell have shown
 }
 
 func byName(a, b Field) int { return cmp.Or(cmp.Compare(a.Form, b.Form), cmp.Compare(a.Name, b.Name)) }
@@ -49,11 +50,20 @@ func (m *Model) profile(form string, c *column, typed []typedValue) (p fieldProf
 	return p, p.repeats != unknown && p.typed != unknown
 }
 
-func (m *Model) repeats(form, field string) float32 {
-	if i, ok := slices.BinarySearchFunc(m.Fields, Field{Form: form, Name: field}, byName); ok {
-		return m.Fields[i].Repeats
+func (m *Model) repeats(form, name string) float32 {
+	if field, ok := m.field(form, name); ok {
+		return field.Repeats
 	}
 	return unknown
+}
+
+func (m *Model) field(form, name string) (Field, bool) {
+	if m != nil {
+		if i, ok := slices.BinarySearchFunc(m.Fields, Field{Form: form, Name: name}, byName); ok {
+			return m.Fields[i], true
+		}
+	}
+	return Field{}, false
 }
 
 const (
@@ -64,7 +74,7 @@ const (
 	// heldOutShare is the latest part of the replay, which decides when learning stops.
 	heldOutShare = 0.1
 	// replayedValues is about how many submitted values are replayed, which bounds time and memory.
-	replayedValues = 100_000
+	replayedValues = 200_000
 )
 
 // Train replays a sample of the submissions, each with only the same user's earlier
@@ -107,14 +117,21 @@ type census struct {
 	fields  map[Field]fieldCounts
 }
 
-type fieldCounts struct{ users, values, repeats int }
+type fieldCounts struct {
+	users, values, repeats int
+	verdicts, remarks      int // of learnRoles
+}
 
 func (c *census) add(form, _ string, l ledger) {
 	c.entries += len(l.times)
+	verdicts := l.learnRoles()
 	for _, col := range l.columns {
 		key := Field{Form: form, Name: col.field}
 		counts := c.fields[key]
 		counts.users++
+		if isRemark, judged := verdicts[col.field]; judged {
+			counts.verdicts, counts.remarks = counts.verdicts+1, counts.remarks+int(one(isRemark))
+		}
 		for row := 1; row < len(col.cells); row++ {
 			if col.cells[row] != empty {
 				counts.values++
@@ -131,6 +148,7 @@ func (c *census) model() (m *Model, values int) {
 	for field, counts := range c.fields {
 		if counts.users >= minFieldUsers && counts.values >= minFieldEntries {
 			field.Repeats = float32(counts.repeats) / float32(counts.values)
+			field.Remark = counts.remarks >= minFieldUsers && 2*counts.remarks > counts.verdicts
 			m.Fields, values = append(m.Fields, field), values+counts.values
 		}
 	}
@@ -154,6 +172,7 @@ type episode struct {
 }
 
 func (r *replay) add(form, user string, l ledger) {
+	l.assignRoles(r.model, form)
 	random := rand.New(rand.NewPCG(xxhash.Sum64String(form), xxhash.Sum64String(user)))
 	for row := 1; row < len(l.times); row++ {
 		if random.Float64() >= r.share {
@@ -163,9 +182,12 @@ func (r *replay) add(form, user string, l ledger) {
 		past := l.rows(max(row-remembered(r.settings, form), 0), row)
 		for _, typed := range typings(l, past, row, random) {
 			at := newSituation(past, typed, e.time)
+			if len(typed) > 0 && len(at.typed) == 0 {
+				continue // it would repeat the blank form
+			}
 			for i := range past.columns {
 				c := &past.columns[i]
-				if profile, known := r.model.profile(form, c, typed); known && !at.isTyped(c) {
+				if profile, known := r.model.profile(form, c, at.typed); known && !at.isShown(c) {
 					for _, g := range at.guesses(c, profile) {
 						e.examples = append(e.examples, logitboost.Example{Features: g.signals, Prior: g.prior, Outcome: g.id == l.columns[i].cells[row]})
 					}
@@ -182,7 +204,7 @@ func typings(l, past ledger, row int, random *rand.Rand) [][]typedValue {
 	var values []typedValue
 	for _, i := range random.Perm(len(l.columns)) {
 		if id := l.columns[i].cells[row]; id != empty {
-			values = append(values, typedValue{&past.columns[i], id, l.columns[i].texts[id]})
+			values = append(values, typedValue{column: &past.columns[i], id: id, text: l.columns[i].texts[id]})
 		}
 	}
 	if len(values) < 2 {

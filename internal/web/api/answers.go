@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/site"
 )
@@ -85,13 +86,16 @@ func (c *call) limit() (int, error) {
 // A Draft is a form as far as a user has filled it in.
 type Draft struct {
 	Credentials
-	User   string            `json:"user,omitzero" doc:"A token names its own."`
-	Form   string            `json:"form"`
-	Values map[string]Scalar `json:"values,omitzero" doc:"What is typed so far."`
-	Time   *time.Time        `json:"time,omitzero" doc:"Only the secret key may set it."`
+	User     string            `json:"user,omitzero" doc:"A token names its own."`
+	Form     string            `json:"form"`
+	Values   map[string]Scalar `json:"values,omitzero" doc:"What is typed so far."`
+	Defaults map[string]Scalar `json:"defaults,omitzero" doc:"What the page came with, such as today's date."`
+	Fields   []string          `json:"fields,omitzero" maxItems:"100" doc:"The names of the form's fields. With them, the answer has depends, recognized, suggestions and secret."`
+	Time     *time.Time        `json:"time,omitzero" doc:"Only the secret key may set it."`
 }
 
 func prefill(c *call, d *Draft) (*engine.Prefill, error) {
-	values, err := c.Prefill(c.ctx, d.User, d.Form, texts(d.Values), timeOf(d.Time))
+	draft := forms.Draft{Values: texts(d.Values), Defaults: texts(d.Defaults), Fields: d.Fields}
+	values, err := c.Prefill(c.ctx, d.User, d.Form, draft, timeOf(d.Time))
 	return &values, err
 }

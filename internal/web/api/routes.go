@@ -50,6 +50,8 @@ func routes() []route {
 			summary: "Erase a user and their linked visitors."}),
 		handle(putInterests, route{method: put, path: "/v1/users/{id}/interests", id: "putInterests", access: ownUser,
 			summary: "Answer the questionnaire."}),
+		handle(patchInterests, route{method: http.MethodPatch, path: "/v1/users/{id}/interests", id: "patchInterests", access: ownUser,
+			summary: "Change some answers to the questionnaire, and leave the rest."}),
 		handle(putLists, route{method: put, path: "/v1/users/{id}/lists", id: "putLists", access: ownUser,
 			summary: "Set the mailing lists that a user has just chosen. Only this undoes an unsubscribe."}),
 		handle(home, route{method: get, path: "/v1/users/{id}/home", id: "home", access: ownUser, rendered: true,

@@ -46,6 +46,19 @@ func putInterests(c *call, in *Questionnaire) (*service.Member, error) {
 	return getUser(c, nil)
 }
 
+// InterestChanges are some answers to the questionnaire.
+type InterestChanges struct {
+	Credentials
+	Interests map[string]*float64 `json:"interests" doc:"From 0 to 1, by content category. Null takes an answer back."`
+}
+
+func patchInterests(c *call, in *InterestChanges) (*service.Member, error) {
+	if err := c.ChangeInterests(c.ctx, c.r.PathValue("id"), in.Interests); err != nil {
+		return nil, err
+	}
+	return getUser(c, nil)
+}
+
 // Subscriptions hold the mailing lists that a user opts into.
 type Subscriptions struct {
 	Credentials

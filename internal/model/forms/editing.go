@@ -1,0 +1,85 @@
+package forms
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/site"
+)
+
+const (
+	maxSuggestions     = 20
+	maxSuggestionBytes = 200
+)
+
+// describe adds to an answer what it takes to edit the draft.
+func (s *situation) describe(d Draft, p *Prefill) {
+	p.Depends, p.Suggestions, p.Recognized = map[string][]string{}, map[string][]string{}, s.recognized(d.Defaults)
+	var columns []*column
+	for _, field := range d.Fields {
+		columns = append(columns, s.column(field, d.Values[field]))
+	}
+	offers := []site.Values{p.Values, d.Defaults}
+	for _, a := range p.Alternatives {
+		offers = append(offers, a.Values)
+	}
+	for _, c := range columns {
+		if c.unused() {
+			continue
+		}
+		var offered []valueID
+		for _, values := range offers {
+			if id := c.find(values[c.field]); id > empty && !slices.Contains(offered, id) {
+				offered = append(offered, id)
+			}
+		}
+		if len(offered) == 0 {
+			offered = append(offered, unseen)
+		}
+		for _, by := range columns {
+			if slices.ContainsFunc(offered, func(id valueID) bool { return s.dependsOn(c, id, typedValue{column: by}) }) {
+				p.Depends[c.field] = append(p.Depends[c.field], by.field)
+			}
+		}
+		if list := s.suggestions(c, d.Values[c.field]); len(list) > 0 {
+			p.Suggestions[c.field] = list
+		}
+	}
+}
+
+// recognized lists the page's own values that were submitted with a party or an
+// identifier that the page holds too. The user's own side is never among them.
+func (l ledger) recognized(defaults site.Values) (fields []string) {
+	var given []typedValue
+	for _, field := range fieldsOf(defaults, nil) {
+		if t := l.value(field, defaults[field]); t.id > empty && !t.own {
+			given = append(given, t)
+		}
+	}
+	for _, t := range given {
+		if slices.ContainsFunc(given, func(by typedValue) bool {
+			telling := by.role == party || by.role == identifier || t.role == identifier
+			return telling && l.dependsOn(t.column, t.id, by) && submittedWith(t.column, t.id, []typedValue{by})
+		}) {
+			fields = append(fields, t.field)
+		}
+	}
+	return fields
+}
+
+// suggestions lists the earlier values of a field that hold what is typed in it,
+// and that belong with the rest of the form.
+func (s *situation) suggestions(c *column, typed string) (list []string) {
+	typed = matchKey(typed)
+	for id := empty + 1; int(id) < len(c.texts) && len(list) < maxSuggestions && c.role != quantity; id++ {
+		text := c.texts[id]
+		if len(text) > maxSuggestionBytes || !strings.Contains(matchKey(text), typed) {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(s.shown), func(t typedValue) bool { return t.preset || !s.dependsOn(c, id, t) })
+		if submittedWith(c, id, others) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
