@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/service"
 )
 
 type evalResult struct {
 	navigation.Evaluation `json:",inline"`
-	Holdout               audience.Effect `json:"holdout"`
+	Holdout               traffic.Effect `json:"holdout"`
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -59,7 +59,7 @@ func showEvaluation(p printer, r evalResult) {
 	showEffect(p, r.Holdout)
 }
 
-func showEffect(p printer, e audience.Effect) {
+func showEffect(p printer, e traffic.Effect) {
 	p.heading("Hold-out")
 	p.paragraph(e.Verdict)
 	if len(e.Measures) == 0 {
@@ -72,7 +72,7 @@ func showEffect(p printer, e audience.Effect) {
 			value = percent
 		}
 		difference := ""
-		if m.Finding != audience.TooEarly {
+		if m.Finding != traffic.TooEarly {
 			difference = value(m.Difference.Low) + " to " + value(m.Difference.High)
 		}
 		rows = append(rows, []string{m.Name, value(m.Personalized), value(m.Plain), difference, string(m.Finding)})

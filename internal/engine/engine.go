@@ -54,20 +54,20 @@ func (e *Engine) WithPages(pages []site.Page) *Engine {
 	return &next
 }
 
-// Reader says who will see an answer, and so which pages it may name.
-type Reader uint8
+// Access says who will see an answer, and so which pages it may name.
+type Access uint8
 
 const (
-	Browser Reader = iota // also the proxy and mail
+	Browser Access = iota // also the proxy and mail
 	Owner                 // the secret key, the command line and the dashboard
 )
 
 // canName keeps one person's private address from another. The caller holds the read lock.
-func (e *Engine) canName(page site.PageID, reader Reader) bool {
+func (e *Engine) canName(page site.PageID, access Access) bool {
 	if e.Content.Listed(page) {
 		return true
 	}
-	if reader != Owner || !e.Model.Live.Public(page) {
+	if access != Owner || !e.Model.Live.Public(page) {
 		return false
 	}
 	_, withdrawn := e.Content.Card(page)
@@ -76,11 +76,11 @@ func (e *Engine) canName(page site.PageID, reader Reader) bool {
 
 // canRecommend is canName, kept to the catalogue where there is one, to pages
 // that can be linked to, and to those that the owner has not excluded.
-func (e *Engine) canRecommend(page site.PageID, reader Reader) bool {
+func (e *Engine) canRecommend(page site.PageID, access Access) bool {
 	if e.Content.CatalogueSize() > 0 {
-		reader = Browser
+		access = Browser
 	}
-	if !e.canName(page, reader) {
+	if !e.canName(page, access) {
 		return false
 	}
 	address := e.Model.Live.Pages.Address(page)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/mining/markov"
-	"example.com/usher/internal/signals"
+	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/site"
 )
 
@@ -141,5 +141,5 @@ func ranked(scores map[site.PageID]float32) []site.ScoredPage {
 	for page, score := range scores {
 		pages = append(pages, site.ScoredPage{Page: page, Score: score})
 	}
-	return signals.Best(pages, len(pages))
+	return topk.First(pages, len(pages), site.ByScore)
 }

@@ -16,7 +16,7 @@ const (
 
 // Home makes a user's personal home page (Albanese et al., 3.3): fresh articles
 // and directories from their categories, and what recent searches on those found.
-func (e *Engine) Home(p *Profile, reader Reader, limit int) (Home, error) {
+func (e *Engine) Home(p *Profile, access Access, limit int) (Home, error) {
 	limit, err := listLength(limit)
 	if err != nil {
 		return Home{}, err
@@ -25,16 +25,16 @@ func (e *Engine) Home(p *Profile, reader Reader, limit int) (Home, error) {
 		return Home{HeldOut: true}, nil
 	}
 	home := Home{Segment: e.SegmentOf(p)}
-	categories := e.categoriesFor(&p.User, home.Segment, reader)
+	categories := e.categoriesFor(&p.User, home.Segment, access)
 	home.Categories = e.categoryNames(categories)
 
 	e.Model.Live.RLock()
 	defer e.Model.Live.RUnlock()
 	seen := e.seenBy(p)
-	home.Articles = e.newest(categories, site.Article, reader, seen, limit)
+	home.Articles = e.newest(categories, site.Article, access, seen, limit)
 	// A directory is worth a second look, since what it lists changes.
-	home.Directories = e.newest(categories, site.Directory, reader, map[site.PageID]bool{}, limit)
-	for _, recent := range e.Model.Audience.Recent {
+	home.Directories = e.newest(categories, site.Directory, access, map[site.PageID]bool{}, limit)
+	for _, recent := range e.Model.Traffic.Recent {
 		onTopic := slices.ContainsFunc(e.Content.CategoriesOfQuery(recent.Name), func(c int) bool { return slices.Contains(categories, c) })
 		if !onTopic || len(home.Searches) == homeSearches {
 			continue
@@ -72,10 +72,10 @@ func (e *Engine) seenBy(p *Profile) map[site.PageID]bool {
 
 // categoriesFor takes a user's stated interests, then their segment's
 // categories, and only where there are neither, the site's largest.
-func (e *Engine) categoriesFor(user *site.User, segment *Segment, reader Reader) []int {
+func (e *Engine) categoriesFor(user *site.User, segment *Segment, access Access) []int {
 	var categories []int
 	add := func(category int) {
-		if category >= 0 && len(categories) < homeCategories && e.canNameCategory(category, reader) && !slices.Contains(categories, category) {
+		if category >= 0 && len(categories) < homeCategories && e.canNameCategory(category, access) && !slices.Contains(categories, category) {
 			categories = append(categories, category)
 		}
 	}
@@ -100,7 +100,7 @@ func (e *Engine) categoriesFor(user *site.User, segment *Segment, reader Reader)
 }
 
 // newest takes pages from each category in turn, and adds them to taken.
-func (e *Engine) newest(categories []int, kind site.PageKind, reader Reader, taken map[site.PageID]bool, limit int) []Recommendation {
+func (e *Engine) newest(categories []int, kind site.PageKind, access Access, taken map[site.PageID]bool, limit int) []Recommendation {
 	var list []Recommendation
 	queues := make([][]site.PageID, len(categories))
 	for i, category := range categories {
@@ -110,7 +110,7 @@ func (e *Engine) newest(categories []int, kind site.PageKind, reader Reader, tak
 		before = len(list)
 		for i, category := range categories {
 			at := slices.IndexFunc(queues[i], func(page site.PageID) bool {
-				return !taken[page] && e.Content.KindOf(page) == kind && e.canRecommend(page, reader) && e.Content.Fits(site.NoPage, page)
+				return !taken[page] && e.Content.KindOf(page) == kind && e.canRecommend(page, access) && e.Content.Fits(site.NoPage, page)
 			})
 			if at < 0 || len(list) == limit {
 				queues[i] = nil

@@ -19,7 +19,7 @@ func (v *visit) next() []Prediction {
 	for p := range bestFirst(v.picks) {
 		address := v.pages.address(p.page)
 		own := v.ranking.Candidates[p.candidate].Seen
-		if !own && !v.canName(p.page, v.request.Reader) || !v.Rules.Owns(address) || v.choices.excludes(address) {
+		if !own && !v.canName(p.page, v.request.Access) || !v.Rules.Owns(address) || v.choices.excludes(address) {
 			continue
 		}
 		next = append(next, Prediction{address, v.card(p.page).Title, rounded(p.score), v.why(int(p.candidate), navigation.Next)})
@@ -73,7 +73,7 @@ func (v *visit) safeToPrefetch(written string, page site.PageID) bool {
 func (v *visit) shortcuts() []Recommendation {
 	shortcuts := []Recommendation{}
 	for _, ahead := range v.Model.Navigation.Ahead(v.Model.Live.Counts, &v.ranking, v.page) {
-		if len(shortcuts) < v.limit && ahead.Page != v.page && v.canRecommend(ahead.Page, v.request.Reader) {
+		if len(shortcuts) < v.limit && ahead.Page != v.page && v.canRecommend(ahead.Page, v.request.Access) {
 			shortcuts = append(shortcuts, v.recommendation(ahead.Page, ahead.Score, "Often reached from here"))
 		}
 	}

@@ -2,20 +2,20 @@ package engine
 
 import "example.com/usher/internal/site"
 
-// pageNumbers are the model's numbers as one reader may know them. A page that
-// is kept from the reader is then exactly like one that does not exist.
+// pageNumbers are the model's numbers as one access may know them. A page that
+// is kept from the access is then exactly like one that does not exist.
 //
 // That holds for the person's own pages too, since anyone can report a view of
 // any address. Each gets a number that lasts for one request, and has no counts.
 type pageNumbers struct {
 	engine *Engine
-	reader Reader
+	access Access
 	own    []string
 	ownIDs map[string]site.PageID
 }
 
-func (n *pageNumbers) reset(e *Engine, reader Reader) {
-	n.engine, n.reader, n.own = e, reader, n.own[:0]
+func (n *pageNumbers) reset(e *Engine, access Access) {
+	n.engine, n.access, n.own = e, access, n.own[:0]
 	clear(n.ownIDs)
 }
 
@@ -23,7 +23,7 @@ func (n *pageNumbers) reset(e *Engine, reader Reader) {
 func (n *pageNumbers) id(address string) site.PageID {
 	live := n.engine.Model.Live
 	page := live.Pages.ID(address)
-	if page != site.NoPage && (n.reader == Owner || n.engine.Content.Listed(page) || live.Shared(page)) {
+	if page != site.NoPage && (n.access == Owner || n.engine.Content.Listed(page) || live.Shared(page)) {
 		return page
 	}
 	if page, ok := n.ownIDs[address]; ok {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 )
 
@@ -85,7 +85,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 
 // HeldOut reports whether a person gets the plain site. Nobody in particular never does.
 func (e *Engine) HeldOut(p site.Person) bool {
-	return !p.Nobody() && audience.HeldOut(p.Key(), e.Settings.Holdout)
+	return !p.Nobody() && traffic.HeldOut(p.Key(), e.Settings.Holdout)
 }
 
 func (e *Engine) notice() string {
@@ -98,7 +98,7 @@ func (e *Engine) notice() string {
 // locate finds the numbers of the page, its links and the way here.
 func (v *visit) locate(address string) {
 	r := v.request
-	v.pages.reset(v.Engine, r.Reader)
+	v.pages.reset(v.Engine, r.Access)
 	v.trail = v.pages.appendTrail(v.trail[:0], v.profile.Views)
 	for _, earlier := range r.History {
 		if page := v.pages.id(v.Rules.Local(earlier, r.Page)); page != site.NoPage {

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/site"
 )
@@ -16,6 +18,18 @@ const (
 	prefixScan = 100_000
 )
 
+type pick struct {
+	page             site.PageID
+	score            float32
+	candidate, match int32
+}
+
+func bestFirst(picks []pick) iter.Seq[pick] {
+	return topk.InOrder(picks, func(a, b pick) int {
+		return site.ByScore(site.ScoredPage{Page: a.page, Score: a.score}, site.ScoredPage{Page: b.page, Score: b.score})
+	})
+}
+
 // filter returns the test that a page must pass to be recommended in this request.
 func (v *visit) filter() (func(site.PageID) bool, error) {
 	category := -1
@@ -25,7 +39,7 @@ func (v *visit) filter() (func(site.PageID) bool, error) {
 		}
 	}
 	return func(page site.PageID) bool {
-		return page != v.page && v.canRecommend(page, v.request.Reader) &&
+		return page != v.page && v.canRecommend(page, v.request.Access) &&
 			strings.HasPrefix(v.Model.Live.Pages.Address(page), v.request.Prefix) &&
 			(category < 0 || slices.Contains(v.Content.CategoriesOf(page), category))
 	}, nil

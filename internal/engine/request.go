@@ -8,7 +8,7 @@ import (
 
 // A Request asks what to offer someone on a page.
 type Request struct {
-	Reader Reader
+	Access Access
 	Person site.Person
 	Page   string   // a path or a URL
 	Links  []string // to rate

@@ -34,11 +34,11 @@ type Category struct {
 	Pages int    `json:"pages"`
 }
 
-// Categories lists the content categories that the reader may know of.
-func (e *Engine) Categories(reader Reader) []Category {
+// Categories lists the content categories that the access may know of.
+func (e *Engine) Categories(access Access) []Category {
 	var categories []Category
 	for i, c := range e.Content.Categories() {
-		if e.canNameCategory(i, reader) {
+		if e.canNameCategory(i, access) {
 			categories = append(categories, Category{c.Name, c.Pages})
 		}
 	}
@@ -46,7 +46,7 @@ func (e *Engine) Categories(reader Reader) []Category {
 }
 
 // canNameCategory keeps from browsers the categories that only a log's addresses gave.
-func (e *Engine) canNameCategory(category int, reader Reader) bool {
+func (e *Engine) canNameCategory(category int, access Access) bool {
 	return e.Content.Categories()[category].Pages > 0 &&
-		(reader == Owner || slices.ContainsFunc(e.Content.Newest(category), e.Content.Listed))
+		(access == Owner || slices.ContainsFunc(e.Content.Newest(category), e.Content.Listed))
 }

@@ -64,7 +64,7 @@ func (e *Engine) clusterOf(segmentID string) (int, error) {
 func (e *Engine) SegmentOf(p *Profile) *Segment {
 	e.Model.Live.RLock()
 	defer e.Model.Live.RUnlock()
-	pages := pageNumbers{engine: e, reader: Browser}
+	pages := pageNumbers{engine: e, access: Browser}
 	trail := pages.appendTrail(nil, p.Views)
 	if index, ok := e.segmentOf(&p.User, trail, func() int { return e.Model.Navigation.ClusterOf(trail) }); ok {
 		return e.Segment(index)

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 )
 
 // A Summary tells the owner what a model learned.
 type Summary struct {
-	Model      int64           `json:"model"`
-	Totals     audience.Totals `json:"totals"`
-	Robots     int             `json:"robots"` // clients left out for their behaviour
-	RobotViews int             `json:"robot_views"`
+	Model      int64          `json:"model"`
+	Totals     traffic.Totals `json:"totals"`
+	Robots     int            `json:"robots"` // clients left out for their behaviour
+	RobotViews int            `json:"robot_views"`
 
 	TopPages []CountedPage       `json:"top_pages"`
 	Kinds    []Kind              `json:"kinds"`
@@ -51,11 +51,11 @@ const fewMoves = 200
 func (e *Engine) Summary() Summary {
 	m := e.Model
 	s := Summary{
-		Model: m.Version, Totals: m.Audience.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Navigation.Accuracy,
+		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Navigation.Accuracy,
 		Catalogue: e.Content.CatalogueSize(), Categories: e.Categories(Owner),
 		Users: m.Users, Segments: e.SegmentCards(), FormEntries: m.FormEntries,
 	}
-	for _, top := range m.Audience.Pages {
+	for _, top := range m.Traffic.Pages {
 		if name, ok := e.Name(top.Page); ok && len(s.TopPages) < 10 {
 			s.TopPages = append(s.TopPages, CountedPage{name, top.Count, top.People})
 		}
@@ -116,7 +116,7 @@ type IndexPage struct {
 
 // Paths lists the frequent patterns whose pages can all be named.
 func (e *Engine) Paths() Paths {
-	named := func(patterns []audience.Pattern) (list []PagePattern) {
+	named := func(patterns []traffic.Pattern) (list []PagePattern) {
 		for _, p := range patterns {
 			if names := e.Names(p.Pages); len(names) == len(p.Pages) {
 				list = append(list, PagePattern{names, p.Sessions, p.Share})
@@ -124,7 +124,7 @@ func (e *Engine) Paths() Paths {
 		}
 		return list
 	}
-	a := e.Model.Audience
+	a := e.Model.Traffic
 	paths := Paths{Forward: named(a.Paths), Groups: named(a.Groups)}
 	for _, index := range a.IndexPages {
 		paths.IndexPages = append(paths.IndexPages, IndexPage{e.Names(index.Pages), index.Similarity})

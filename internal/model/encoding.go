@@ -8,13 +8,13 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -29,10 +29,10 @@ type snapshot struct {
 	Navigation *navigation.Model
 	Segments   *segments.Model
 	Forms      *forms.Model
-	Audience   *audience.Model
+	Traffic    *traffic.Model
 	Addresses  []string
-	Counts     *signals.Counts
-	Audiences  []site.Audience
+	Counts     *features.Counts
+	Viewers    []site.Viewers
 	Clocks     session.Clocks
 }
 
@@ -46,8 +46,8 @@ func (m *Model) Encode() ([]byte, error) {
 	l := m.Live
 	encoder := gob.NewEncoder(packer)
 	err = encoder.Encode(snapshot{
-		m.Facts, m.Navigation, m.Segments, m.Forms, m.Audience,
-		l.Pages.Addresses(), l.Counts, l.audiences, l.stream.Clocks,
+		m.Facts, m.Navigation, m.Segments, m.Forms, m.Traffic,
+		l.Pages.Addresses(), l.Counts, l.viewers, l.stream.Clocks,
 	})
 	err = errors.Join(err, m.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
@@ -74,7 +74,7 @@ func Decode(version int64, data []byte) (*Model, error) {
 	}
 	return &Model{
 		Version: version, Facts: s.Facts,
-		Navigation: s.Navigation, Content: pages, Segments: s.Segments, Forms: s.Forms, Audience: s.Audience,
-		Live: newLive(site.NewPageIndex(s.Addresses...), s.Counts, s.Audiences, s.Clocks),
+		Navigation: s.Navigation, Content: pages, Segments: s.Segments, Forms: s.Forms, Traffic: s.Traffic,
+		Live: newLive(site.NewPageIndex(s.Addresses...), s.Counts, s.Viewers, s.Clocks),
 	}, nil
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -15,12 +15,12 @@ import (
 type Live struct {
 	sync.RWMutex
 	Pages  *site.PageIndex
-	Counts *signals.Counts
+	Counts *features.Counts
 
-	audiences []site.Audience // by page
-	public    []bool          // by page
-	stream    session.Stream
-	robots    map[site.PersonKey]bool // marked since training
+	viewers []site.Viewers // by page
+	public  []bool         // by page
+	stream  session.Stream
+	robots  map[site.PersonKey]bool // marked since training
 }
 
 const (
@@ -29,11 +29,11 @@ const (
 	observeAtOnce = 128
 )
 
-func newLive(pages *site.PageIndex, counts *signals.Counts, audiences []site.Audience, clocks session.Clocks) *Live {
-	l := &Live{Pages: pages, Counts: counts, audiences: audiences, stream: session.Stream{Clocks: clocks}, robots: map[site.PersonKey]bool{}}
-	l.public = make([]bool, len(audiences))
-	for page, audience := range audiences {
-		l.public[page] = audience.Wide && !site.IsPrivate(pages.Address(site.PageID(page)))
+func newLive(pages *site.PageIndex, counts *features.Counts, viewers []site.Viewers, clocks session.Clocks) *Live {
+	l := &Live{Pages: pages, Counts: counts, viewers: viewers, stream: session.Stream{Clocks: clocks}, robots: map[site.PersonKey]bool{}}
+	l.public = make([]bool, len(viewers))
+	for page, viewers := range viewers {
+		l.public[page] = viewers.Wide && !site.IsPrivate(pages.Address(site.PageID(page)))
 	}
 	return l
 }
@@ -44,7 +44,7 @@ func (l *Live) Public(page site.PageID) bool { return int(page) < len(l.public) 
 
 // Shared reports whether many people viewed a page, by anyone's word.
 func (l *Live) Shared(page site.PageID) bool {
-	return page != site.NoPage && int(page) < len(l.audiences) && (l.audiences[page].Wide || l.audiences[page].Shared)
+	return page != site.NoPage && int(page) < len(l.viewers) && (l.viewers[page].Wide || l.viewers[page].Shared)
 }
 
 // Observe learns from events, which must come in commit order.
@@ -69,7 +69,7 @@ func (l *Live) observe(e *site.Event) {
 	if e.Type != site.View || e.Frequency == site.OverCap || e.Source == site.FromLog && l.robots[person] {
 		return
 	}
-	view := signals.View{Time: e.Time, Person: person, Page: l.number(e), Referrer: l.Pages.ID(e.Referrer), Muted: e.Frequency == site.Repeated}
+	view := features.View{Time: e.Time, Person: person, Page: l.number(e), Referrer: l.Pages.ID(e.Referrer), Muted: e.Frequency == site.Repeated}
 	view.Address = l.Pages.Address(view.Page)
 	switch verdict := l.stream.Add(e, person, view.Page, view.Referrer); {
 	case verdict.Skip:
@@ -93,21 +93,21 @@ func (l *Live) number(e *site.Event) site.PageID {
 	return page
 }
 
-// widen adds the viewer to the page's audience.
+// widen adds the viewer to the page's viewers.
 func (l *Live) widen(page site.PageID, e *site.Event) {
-	for len(l.audiences) <= int(page) {
-		l.audiences, l.public = append(l.audiences, site.Audience{}), append(l.public, false)
+	for len(l.viewers) <= int(page) {
+		l.viewers, l.public = append(l.viewers, site.Viewers{}), append(l.public, false)
 	}
-	audience := &l.audiences[page]
+	viewers := &l.viewers[page]
 	switch {
-	case audience.Wide || e.Nobody():
+	case viewers.Wide || e.Nobody():
 		return
 	case e.Links():
-		audience.Add(e.Source, e.Key(), site.Person{Visitor: e.Visitor}.Key())
+		viewers.Add(e.Source, e.Key(), site.Person{Visitor: e.Visitor}.Key())
 	default:
-		audience.Add(e.Source, e.Key())
+		viewers.Add(e.Source, e.Key())
 	}
-	l.public[page] = audience.Wide && !site.IsPrivate(e.Page)
+	l.public[page] = viewers.Wide && !site.IsPrivate(e.Page)
 }
 
 // Number gives numbers to pages that were imported since training, and to those they link to.

@@ -5,11 +5,11 @@ package model
 import (
 	"encoding/json"
 
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 )
 
@@ -23,7 +23,7 @@ type Model struct {
 	Content    *content.Model
 	Segments   *segments.Model
 	Forms      *forms.Model
-	Audience   *audience.Model
+	Traffic    *traffic.Model
 	Live       *Live
 }
 

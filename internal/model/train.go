@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"example.com/usher/internal/mining/parallel"
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -45,11 +45,11 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	parts.Go(func() error { return m.trainBehaviour(ctx, in) })
 	parts.Go(func() (err error) {
-		traffic := audience.Input{History: h, Links: m.Content.Links, Holdout: s.Holdout}
+		visits := traffic.Input{History: h, Links: m.Content.Links, Holdout: s.Holdout}
 		if m.Content.CatalogueSize() > 0 {
-			traffic.Finds = func(query string) bool { return len(m.Content.Search(query, 1, nil)) > 0 }
+			visits.Finds = func(query string) bool { return len(m.Content.Search(query, 1, nil)) > 0 }
 		}
-		m.Audience, err = audience.Train(ctx, traffic)
+		m.Traffic, err = traffic.Train(ctx, visits)
 		return err
 	})
 	parts.Go(func() (err error) {
@@ -72,7 +72,7 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) error {
 	if err != nil {
 		return fmt.Errorf("training navigation: %w", err)
 	}
-	m.Navigation, m.Live = nav, newLive(h.Pages, counts, h.Audience, h.Clocks)
+	m.Navigation, m.Live = nav, newLive(h.Pages, counts, h.Viewers, h.Clocks)
 
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: h, Topics: Topics(m.Content),
@@ -115,17 +115,17 @@ func Untrained(ctx context.Context) (*Model, error) {
 }
 
 // Evaluate replays the latest traffic against a model trained on what came before, and measures the hold-out.
-func Evaluate(ctx context.Context, in Input) (evaluation navigation.Evaluation, effect audience.Effect, err error) {
+func Evaluate(ctx context.Context, in Input) (evaluation navigation.Evaluation, effect traffic.Effect, err error) {
 	pages, err := trainContent(ctx, in)
 	if err != nil {
 		return evaluation, effect, err
 	}
-	traffic, err := audience.Train(ctx, audience.Input{History: in.History, Holdout: in.Settings.Holdout})
+	visits, err := traffic.Train(ctx, traffic.Input{History: in.History, Holdout: in.Settings.Holdout})
 	if err != nil {
 		return evaluation, effect, err
 	}
 	evaluation, err = navigation.Evaluate(ctx, in.History, pages, in.Settings.Navigation)
-	return evaluation, traffic.Effect, err
+	return evaluation, visits.Effect, err
 }
 
 // Recipe writes out the settings that training reads. While it stays the same,

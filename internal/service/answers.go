@@ -25,7 +25,7 @@ func (c Caller) Personalize(ctx context.Context, r engine.Request) (_ engine.Ans
 	if r.Time, err = c.time(r.Time, now); err != nil {
 		return engine.Answer{}, err
 	}
-	r.Reader, r.Time = c.Reader, min(r.Time, now+site.Day)
+	r.Access, r.Time = c.Access, min(r.Time, now+site.Day)
 	profile := c.Site.profile(ctx, r.Person)
 	return c.Site.Engine().Personalize(&r, &profile)
 }
@@ -46,7 +46,7 @@ func (c Caller) Home(ctx context.Context, user string, limit int) (engine.Home, 
 		return engine.Home{}, err
 	}
 	profile := c.Site.profile(ctx, site.Person{User: user})
-	return c.Site.Engine().Home(&profile, c.Reader, limit)
+	return c.Site.Engine().Home(&profile, c.Access, limit)
 }
 
 // Prefill proposes values for a form that a user has typed some of.

@@ -23,14 +23,14 @@ const (
 // A Caller is whoever makes a request, and what they have proved.
 type Caller struct {
 	Site   *Site
-	Reader engine.Reader // Owner with the secret key, otherwise Browser
+	Access engine.Access // Owner with the secret key, otherwise Browser
 	User   string        // proved by a token
 
 	sender sender // whose share a browser's events come out of
 }
 
 // AsOwner is the caller who may do anything on the site.
-func (s *Site) AsOwner() Caller { return Caller{Site: s, Reader: engine.Owner} }
+func (s *Site) AsOwner() Caller { return Caller{Site: s, Access: engine.Owner} }
 
 // A keyring holds the keys of all loaded sites. It is replaced, never changed.
 type keyring struct {
@@ -92,7 +92,7 @@ func (k *keyring) authenticate(key, token string) (Caller, error) {
 			return Caller{}, site.Errorf(ErrUnauthorized, "an identity key only signs tokens; send a token that it signed")
 		}
 		if caller.Site = found.site; found.Kind == site.SecretKey {
-			caller.Reader = engine.Owner
+			caller.Access = engine.Owner
 		}
 	}
 	if token == "" {
@@ -122,14 +122,14 @@ func (k *keyring) verify(token string, only *Site) (Caller, error) {
 		case time.Until(claims.ExpiresAt.Time) > maxTokenLife+clockSkew:
 			return Caller{}, site.Errorf(ErrUnauthorized, "the token's exp is more than a day ahead")
 		}
-		return Caller{Site: identity.site, Reader: engine.Browser, User: claims.Subject}, nil
+		return Caller{Site: identity.site, Access: engine.Browser, User: claims.Subject}, nil
 	}
 	return Caller{}, site.Errorf(ErrUnauthorized, "the token is not signed by HS256 with an identity key of this site")
 }
 
 // person is whom a request that names p is about, if the caller may speak for them.
 func (c Caller) person(p site.Person) (site.Person, error) {
-	if c.Reader == engine.Owner {
+	if c.Access == engine.Owner {
 		return p, p.Check()
 	}
 	if p.Visitor != "" && !site.IsTagVisitor(p.Visitor) {
@@ -148,7 +148,7 @@ func (c Caller) user(id string) (string, error) {
 	switch {
 	case err != nil || p.User != "":
 		return p.User, err
-	case c.Reader == engine.Owner:
+	case c.Access == engine.Owner:
 		return "", site.Errorf(site.ErrInvalid, "the request needs a user")
 	}
 	return "", site.Errorf(site.ErrForbidden, "a user's data needs the secret key, or a token of that user")
@@ -159,7 +159,7 @@ func (c Caller) time(given, now site.Time) (site.Time, error) {
 	if given == 0 {
 		return now, nil
 	}
-	if c.Reader != engine.Owner {
+	if c.Access != engine.Owner {
 		return 0, site.Errorf(site.ErrForbidden, "only the secret key may set a time")
 	}
 	return given, nil

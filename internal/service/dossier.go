@@ -39,7 +39,7 @@ type HeldEvent struct {
 
 // Dossier returns all that is held on a user or a visitor. A visitor's needs the secret key.
 func (c Caller) Dossier(ctx context.Context, p site.Person) (_ Dossier, err error) {
-	if p.User != "" || c.Reader != engine.Owner {
+	if p.User != "" || c.Access != engine.Owner {
 		p.Visitor = ""
 		if p.User, err = c.user(p.User); err != nil {
 			return Dossier{}, err

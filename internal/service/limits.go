@@ -50,7 +50,7 @@ type Client struct {
 // Admit refuses a browser on a page of another site, or one that asks too often.
 // A token without an origin is an app's.
 func (c *Caller) Admit(from Client) error {
-	if c.Reader == engine.Owner {
+	if c.Access == engine.Owner {
 		return nil
 	}
 	v := c.Site.view.Load()

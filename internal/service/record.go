@@ -36,7 +36,7 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (Receipt, error
 		}
 		withheld.Add(events[i].Name, sent, events[i].Values)
 	}
-	if c.Reader != engine.Owner {
+	if c.Access != engine.Owner {
 		if err := s.limits.cap.apply(c.sender, events, e.Settings.Site.PublicPerDay, now); err != nil {
 			return Receipt{}, err
 		}
@@ -82,7 +82,7 @@ func (c Caller) prepare(event *site.Event, e *engine.Engine, now site.Time) (err
 	if event.Time, err = c.time(event.Time, now); err != nil {
 		return err
 	}
-	if event.Type == site.Form && c.Reader != engine.Owner && (c.User == "" || e.Settings.Forms.Rules[event.Name].BackEndOnly) {
+	if event.Type == site.Form && c.Access != engine.Owner && (c.User == "" || e.Settings.Forms.Rules[event.Name].BackEndOnly) {
 		return site.Errorf(site.ErrForbidden, "entries of the form %q need the secret key, or a user's token where the settings allow that", event.Name)
 	}
 	if err := place(event, e.Rules); err != nil {
@@ -93,7 +93,7 @@ func (c Caller) prepare(event *site.Event, e *engine.Engine, now site.Time) (err
 	}
 	scrub(event, e.Settings)
 	event.Source = site.FromBackEnd
-	if c.Reader != engine.Owner {
+	if c.Access != engine.Owner {
 		event.Source = site.FromBrowser
 		if event.ID != "" {
 			// Or anyone could use up the ids that the back end is about to send.

@@ -50,7 +50,7 @@ func (s *Service) SignIn(ctx context.Context, credential string) (token string, 
 		caller, err := s.Authenticate(ctx, credential, "")
 		if errors.Is(err, site.ErrBusy) {
 			return "", err
-		} else if err != nil || caller.Reader != engine.Owner {
+		} else if err != nil || caller.Access != engine.Owner {
 			return "", site.Errorf(ErrUnauthorized, "that is neither a sign-in link nor a secret key in use")
 		}
 		session.Key = site.HashKey(credential)

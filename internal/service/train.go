@@ -7,8 +7,8 @@ import (
 
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
@@ -143,10 +143,10 @@ func (s *Site) trainingInput(ctx context.Context) (in model.Input, state store.S
 
 // Evaluate replays the site's latest traffic, and scores Usher beside simpler
 // methods. It also gives the hold-out's result as of now.
-func (s *Site) Evaluate(ctx context.Context) (navigation.Evaluation, audience.Effect, error) {
+func (s *Site) Evaluate(ctx context.Context) (navigation.Evaluation, traffic.Effect, error) {
 	in, _, err := s.trainingInput(ctx)
 	if err != nil {
-		return navigation.Evaluation{}, audience.Effect{}, err
+		return navigation.Evaluation{}, traffic.Effect{}, err
 	}
 	return model.Evaluate(ctx, in)
 }

@@ -188,8 +188,8 @@ func TestBrowsersShareAPageOnlyFromItsFifthNetworkOfADay(t *testing.T) {
 		report(fmt.Sprint("stranger", int(i)), 20*site.Day+i, site.First, "/order")
 	}
 	h := build(nil, events...)
-	if page := h.Pages.ID("/order"); page == site.NoPage || !h.Audience[page].Shared || h.Audience[page].Wide {
-		t.Fatalf("five networks left the pages %v with %+v", h.Pages.Addresses(), h.Audience)
+	if page := h.Pages.ID("/order"); page == site.NoPage || !h.Viewers[page].Shared || h.Viewers[page].Wide {
+		t.Fatalf("five networks left the pages %v with %+v", h.Pages.Addresses(), h.Viewers)
 	}
 	if got := steps(h, site.Person{Visitor: "owner"}); strings.Contains(got, "/order") {
 		t.Errorf("the page has its owner's past: %s", got)

@@ -10,8 +10,8 @@ type History struct {
 	People []Person    // in order of Key
 	Loose  []site.Step // views that named nobody, oldest first; From is the referrer
 
-	// Audience holds, by page, who viewed it.
-	Audience []site.Audience
+	// Viewers hold, by page, who viewed it.
+	Viewers []site.Viewers
 	// Clocks say how the sources' latest views lined up.
 	Clocks Clocks
 	// BrowserViews counts all that browsers reported, and OverCap those of them that the frequency cap left out.

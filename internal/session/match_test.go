@@ -117,8 +117,8 @@ func TestAMatchedViewBelongsToWhoeverKnowsItsVisitor(t *testing.T) {
 	if searches != 1 {
 		t.Errorf("one search counts %d times", searches)
 	}
-	if page := h.Pages.ID("/b"); page == site.NoPage || h.Audience[page].Logged != 1 {
-		t.Errorf("the log's word for /b is lost: %+v", h.Audience)
+	if page := h.Pages.ID("/b"); page == site.NoPage || h.Viewers[page].Logged != 1 {
+		t.Errorf("the log's word for /b is lost: %+v", h.Viewers)
 	}
 }
 

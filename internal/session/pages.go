@@ -82,14 +82,14 @@ func (r *renumbering) of(page site.PageID, at site.Time) site.PageID {
 }
 
 type viewedPage struct {
-	id       site.PageID
-	views    int
-	first    site.Time
-	vouched  bool // by more than a browser's word
-	audience site.Audience
+	id      site.PageID
+	views   int
+	first   site.Time
+	vouched bool // by more than a browser's word
+	viewers site.Viewers
 }
 
-// numberPages gives the history its span, its pages and their audiences.
+// numberPages gives the history its span, its pages and their viewers.
 func (b *Builder) numberPages(h *History) *renumbering {
 	table := b.pages
 	pages := b.countViews(h)
@@ -116,8 +116,8 @@ func (b *Builder) numberPages(h *History) *renumbering {
 
 	h.Pages = site.NewPageIndex()
 	add := func(p *viewedPage) {
-		p.audience.Shared = r.shared[p.id] != 0
-		r.numbers[p.id], h.Audience = h.Pages.Add(table.pages[p.id].address), append(h.Audience, p.audience)
+		p.viewers.Shared = r.shared[p.id] != 0
+		r.numbers[p.id], h.Viewers = h.Pages.Add(table.pages[p.id].address), append(h.Viewers, p.viewers)
 	}
 	for i := range table.known {
 		add(&pages[i])
@@ -126,7 +126,7 @@ func (b *Builder) numberPages(h *History) *renumbering {
 		add(p)
 	}
 	if len(pooled)+len(r.shared) > 0 {
-		r.unlisted, h.Audience = h.Pages.Add(site.Unlisted), append(h.Audience, site.Audience{})
+		r.unlisted, h.Viewers = h.Pages.Add(site.Unlisted), append(h.Viewers, site.Viewers{})
 	}
 	for _, p := range pooled {
 		r.numbers[p.id] = r.unlisted
@@ -151,7 +151,7 @@ func (b *Builder) countViews(h *History) []viewedPage {
 			p := &pages[r.page]
 			p.views, p.first, p.vouched = p.views+1, min(cmp.Or(p.first, r.time), r.time), p.vouched || r.source != site.FromBrowser
 			if r.key != 0 {
-				p.audience.Add(r.source, r.key)
+				p.viewers.Add(r.source, r.key)
 			}
 		}
 	}
@@ -167,7 +167,7 @@ func (b *Builder) sharedPages(pages []viewedPage) map[site.PageID]site.Time {
 	var views []record
 	for _, records := range b.groups() {
 		for _, r := range records {
-			if r.kind == site.View && r.frequency == site.First && !r.is(discarded) && !b.pages.pages[r.page].listed && !pages[r.page].audience.Wide {
+			if r.kind == site.View && r.frequency == site.First && !r.is(discarded) && !b.pages.pages[r.page].listed && !pages[r.page].viewers.Wide {
 				views = append(views, r)
 			}
 		}

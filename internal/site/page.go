@@ -66,6 +66,17 @@ type ScoredPage struct {
 	Score float32
 }
 
+// ByScore orders pages by falling score, and equal ones by number.
+func ByScore(a, b ScoredPage) int {
+	switch {
+	case a.Score > b.Score:
+		return -1
+	case a.Score < b.Score:
+		return 1
+	}
+	return int(a.Page - b.Page)
+}
+
 // A PageIndex numbers addresses from 0, in the order in which they are added.
 type PageIndex struct {
 	addresses []string

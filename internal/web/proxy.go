@@ -15,7 +15,7 @@ import (
 )
 
 func newProxy(s *service.Service, o Options) http.Handler {
-	anyone := service.Caller{Site: o.Site, Reader: engine.Browser}
+	anyone := service.Caller{Site: o.Site, Access: engine.Browser}
 	// Everyone gets the same answer, so a busy page needs one a second.
 	answers := otter.Must(&otter.Options[string, engine.Answer]{
 		MaximumSize: 2000, ExpiryCalculator: otter.ExpiryWriting[string, engine.Answer](time.Second),

@@ -89,7 +89,7 @@ func metricsHandler(s *service.Service) http.HandlerFunc {
 		peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 		if !peer.Addr().IsLoopback() || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "" {
 			key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-			if caller, err := s.Authenticate(r.Context(), key, ""); err != nil || caller.Reader != engine.Owner {
+			if caller, err := s.Authenticate(r.Context(), key, ""); err != nil || caller.Access != engine.Owner {
 				http.Error(w, "from another machine, /metrics needs a secret key", http.StatusUnauthorized)
 				return
 			}

@@ -4,27 +4,27 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tphakala/simd/f32"
+	"example.com/usher/internal/mining/vec"
 )
 
 // An Example is a list with what became of it.
 type Example struct {
 	Context, Rows Packed
 	Targets       []Target // by row
-	Chosen        int      // the chosen row, or -1 where Choice has nothing to learn
+	Chosen        int      // the chosen row, or -1 where Next has nothing to learn
 
-	MarkWeight float32
-	GateBase   float32 // the log odds that Gate corrects
-	GateWeight float32 // 0 where it is not known whether anything was chosen
+	InterestWeight float32
+	ContinueBase   float32 // the log odds that Continue corrects
+	ContinueWeight float32 // 0 where it is not known whether anything was chosen
 }
 
-// Never is a ChoiceBase that leaves a row out of the choice.
+// Never is a NextBase that leaves a row out of the choice.
 const Never = -60
 
 // A Target is what is known about one row.
 type Target struct {
-	ChoiceBase, MarkBase float32 // the log odds that the heads correct
-	Markable, Marked     bool
+	NextBase, InterestBase float32 // the log odds that the heads correct
+	Labelled, Relevant     bool
 }
 
 // Packed is a vector of inputs at a quarter of the size, which the network
@@ -83,7 +83,7 @@ func newScaling(examples []Example, width int, part func(*Example) Packed) scali
 
 func (s scaling) apply(rows []float32) []float32 {
 	for row := range slices.Chunk(rows, len(s.factor)) {
-		f32.FMA(row, row, s.factor, s.shift)
+		vec.MulAdd(row, s.factor, s.shift)
 	}
 	return rows
 }
@@ -92,7 +92,7 @@ func (s scaling) apply(rows []float32) []float32 {
 func (s scaling) fold(weights, bias []float32) {
 	for unit := range bias {
 		row := weights[unit*len(s.factor):][:len(s.factor)]
-		bias[unit] += f32.DotProduct(row, s.shift)
-		f32.Mul(row, row, s.factor)
+		bias[unit] += vec.Dot(row, s.shift)
+		vec.Mul(row, s.factor)
 	}
 }

@@ -3,13 +3,13 @@ package listnet
 import (
 	"math"
 
-	"github.com/tphakala/simd/f32"
+	"example.com/usher/internal/mining/vec"
 )
 
-// The heads' parts in the loss. A list has several marks but one choice.
+// The heads' parts in the loss. A list has several relevant rows but one chosen.
 const (
-	markPart = 0.5
-	gatePart = 0.5
+	interestPart = 0.5
+	continuePart = 0.5
 )
 
 // Logistic turns log odds into a chance.
@@ -17,39 +17,39 @@ func Logistic(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x))
 
 // differentiate replaces the pass's scores by the derivatives of the example's loss.
 func (p *Pass) differentiate(e *Example) {
-	choice, mark, gate := p.Scores[Choice], p.Scores[Mark], p.Scores[Gate]
+	next, interest, onward := p.Scores[Next], p.Scores[Interest], p.Scores[Continue]
 	for i, t := range e.Targets {
-		choice[i] += t.ChoiceBase
-		mark[i] += t.MarkBase
+		next[i] += t.NextBase
+		interest[i] += t.InterestBase
 	}
 
 	if e.Chosen < 0 {
-		clear(choice)
+		clear(next)
 	} else {
-		f32.AddScalar(choice, choice, -f32.Max(choice))
-		f32.Clamp(choice, choice, -25, 0) // what is smaller only slows the arithmetic
-		f32.ExpInPlace(choice)
-		f32.Scale(choice, choice, 1/f32.Sum(choice))
-		choice[e.Chosen]--
+		vec.AddScalar(next, -vec.Max(next))
+		vec.Clamp(next, -25, 0) // what is smaller only slows the arithmetic
+		vec.Exp(next)
+		vec.Scale(next, 1/vec.Sum(next))
+		next[e.Chosen]--
 	}
 
-	f32.SigmoidInPlace(mark)
+	vec.Sigmoid(interest)
 	for i, t := range e.Targets {
-		if t.Marked {
-			mark[i]--
+		if t.Relevant {
+			interest[i]--
 		}
-		mark[i] *= markPart * e.MarkWeight
-		if !t.Markable {
-			mark[i] = 0
+		interest[i] *= interestPart * e.InterestWeight
+		if !t.Labelled {
+			interest[i] = 0
 		}
 	}
 
-	open := Logistic(gate[0] + e.GateBase)
+	open := Logistic(onward[0] + e.ContinueBase)
 	if e.Chosen >= 0 {
 		open--
 	}
-	clear(gate)
-	gate[0] = gatePart * e.GateWeight * open
+	clear(onward)
+	onward[0] = continuePart * e.ContinueWeight * open
 }
 
 // addGradient adds the gradient of an example's loss, given its inputs, to gradient.
@@ -66,25 +66,25 @@ func (n *Net) addGradient(e *Example, context, rows []float32, p *Pass, gradient
 		for head, scores := range p.Scores {
 			if d := scores[i]; d != 0 {
 				g.bias3[head] += d
-				f32.AddScaled(g.output[head*width2:][:width2], d, second)
-				f32.AddScaled(bySecond[:], d, w.output[head*width2:][:width2])
+				vec.AddScaled(g.output[head*width2:][:width2], d, second)
+				vec.AddScaled(bySecond[:], d, w.output[head*width2:][:width2])
 			}
 		}
 		clear(byFirst[:])
 		for _, unit := range active(&units, second) {
 			d, at := bySecond[unit], int(unit)*width1
 			g.bias2[unit] += d
-			f32.AddScaled(g.hidden[at:][:width1], d, first)
-			f32.AddScaled(byFirst[:], d, w.hidden[at:][:width1])
+			vec.AddScaled(g.hidden[at:][:width1], d, first)
+			vec.AddScaled(byFirst[:], d, w.hidden[at:][:width1])
 		}
 		for _, unit := range active(&units, first) {
 			shared[unit] += byFirst[unit]
-			f32.AddScaled(g.input[int(unit)*n.Inputs:][:n.Inputs], byFirst[unit], row)
+			vec.AddScaled(g.input[int(unit)*n.Inputs:][:n.Inputs], byFirst[unit], row)
 		}
 	}
 	for unit, d := range shared {
 		g.bias1[unit] += d
-		f32.AddScaled(g.context[unit*n.Context:][:n.Context], d, context)
+		vec.AddScaled(g.context[unit*n.Context:][:n.Context], d, context)
 	}
 }
 

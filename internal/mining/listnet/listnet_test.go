@@ -27,12 +27,12 @@ func plant(n int, seed uint64) (examples []Example, truth [][]float64) {
 	}
 	for range n {
 		context, rows := draw(testContext), draw(testRows*testInputs)
-		e := Example{Context: Pack(context), Rows: Pack(rows), Chosen: -1, MarkWeight: 1, GateWeight: 1}
+		e := Example{Context: Pack(context), Rows: Pack(rows), Chosen: -1, InterestWeight: 1, ContinueWeight: 1}
 		chances, sum := make([]float64, testRows), 0.0
 		for i := range testRows {
 			chances[i] = math.Exp(math.Copysign(1.5, float64(context[0]-3)) * float64(rows[i*testInputs]))
 			sum += chances[i]
-			e.Targets = append(e.Targets, Target{Markable: i > 0, Marked: rows[i*testInputs+1] > 3})
+			e.Targets = append(e.Targets, Target{Labelled: i > 0, Relevant: rows[i*testInputs+1] > 3})
 		}
 		luck := random.Float64()
 		for i := range chances {
@@ -94,16 +94,16 @@ func plainLoss(n *Net, e *Example) (loss float64) {
 	var total float64
 	for i, t := range e.Targets {
 		scores := plainScores(n, context, rows[i*n.Inputs:][:n.Inputs])
-		choice := scores[Choice] + float64(t.ChoiceBase)
+		choice := scores[Next] + float64(t.NextBase)
 		total += math.Exp(choice)
 		if i == e.Chosen {
 			loss -= choice
 		}
-		if t.Markable {
-			loss += markPart * float64(e.MarkWeight) * surprise(scores[Mark]+float64(t.MarkBase), t.Marked)
+		if t.Labelled {
+			loss += interestPart * float64(e.InterestWeight) * surprise(scores[Interest]+float64(t.InterestBase), t.Relevant)
 		}
 		if i == 0 {
-			loss += gatePart * float64(e.GateWeight) * surprise(scores[Gate]+float64(e.GateBase), e.Chosen >= 0)
+			loss += continuePart * float64(e.ContinueWeight) * surprise(scores[Continue]+float64(e.ContinueBase), e.Chosen >= 0)
 		}
 	}
 	if e.Chosen >= 0 {
@@ -117,8 +117,8 @@ func TestGradientMatchesDifferences(t *testing.T) {
 	net := train(t, examples, 1)
 	for _, chosen := range []int{-1, 2} {
 		e := &examples[0]
-		e.Chosen, e.GateBase, e.GateWeight, e.MarkWeight = chosen, 0.4, 2, 1.5
-		e.Targets[1].ChoiceBase, e.Targets[1].MarkBase, e.Targets[4].ChoiceBase = -1, 0.7, Never
+		e.Chosen, e.ContinueBase, e.ContinueWeight, e.InterestWeight = chosen, 0.4, 2, 1.5
+		e.Targets[1].NextBase, e.Targets[1].InterestBase, e.Targets[4].NextBase = -1, 0.7, Never
 		gradient := make([]float32, len(net.Weights))
 		net.addGradient(e, e.Context.Unpack(nil), e.Rows.Unpack(nil), new(Pass), gradient)
 		if slices.Max(gradient) < 0.01 {
@@ -142,26 +142,26 @@ func TestLearnsPlantedChances(t *testing.T) {
 	examples, _ := plant(4000, 1)
 	net := train(t, examples, 5)
 	fresh, truth := plant(300, 2)
-	var gap, marks, gates float64
+	var gap, interests, continues float64
 	var p Pass
 	for i, e := range fresh {
 		net.Score(e.Context.Unpack(nil), e.Rows.Unpack(nil), &p)
 		var total float64
-		for _, score := range p.Scores[Choice] {
+		for _, score := range p.Scores[Next] {
 			total += math.Exp(float64(score))
 		}
 		for row, target := range e.Targets {
-			gap += math.Abs(math.Exp(float64(p.Scores[Choice][row]))/total-truth[i][row]) / 2 / float64(len(fresh))
-			if target.Markable && target.Marked == (p.Scores[Mark][row] > 0) {
-				marks += 1 / float64(len(fresh)*(testRows-1))
+			gap += math.Abs(math.Exp(float64(p.Scores[Next][row]))/total-truth[i][row]) / 2 / float64(len(fresh))
+			if target.Labelled && target.Relevant == (p.Scores[Interest][row] > 0) {
+				interests += 1 / float64(len(fresh)*(testRows-1))
 			}
 		}
-		if (e.Chosen >= 0) == (p.Scores[Gate][0] > 0) {
-			gates += 1 / float64(len(fresh))
+		if (e.Chosen >= 0) == (p.Scores[Continue][0] > 0) {
+			continues += 1 / float64(len(fresh))
 		}
 	}
-	if gap > 0.17 || marks < 0.95 || gates < 0.95 {
-		t.Errorf("%.2f of the chance is misplaced; %.2f of marks and %.2f of gates are right", gap, marks, gates)
+	if gap > 0.17 || interests < 0.95 || continues < 0.95 {
+		t.Errorf("%.2f of the chance is misplaced; %.2f of interests and %.2f of continues are right", gap, interests, continues)
 	}
 }
 
@@ -176,8 +176,8 @@ func TestAnInputThatNeverVariedCountsForNothing(t *testing.T) {
 	net.Score(context, rows, &before)
 	context[2] = 20
 	net.Score(context, rows, &after)
-	if !slices.Equal(before.Scores[Choice], after.Scores[Choice]) {
-		t.Errorf("scores went from %v to %v", before.Scores[Choice], after.Scores[Choice])
+	if !slices.Equal(before.Scores[Next], after.Scores[Next]) {
+		t.Errorf("scores went from %v to %v", before.Scores[Next], after.Scores[Next])
 	}
 }
 

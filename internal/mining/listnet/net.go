@@ -8,14 +8,14 @@ package listnet
 import (
 	"slices"
 
-	"github.com/tphakala/simd/f32"
+	"example.com/usher/internal/mining/vec"
 )
 
 // The heads.
 const (
-	Choice = iota // a softmax over the rows: which one is chosen
-	Mark          // a logistic for each row: whether it is marked
-	Gate          // a logistic on row 0: whether anything is chosen at all
+	Next     = iota // a softmax over the rows: which one is chosen
+	Interest        // a logistic for each row: whether it is relevant
+	Continue        // a logistic on row 0: whether anything is chosen at all
 	heads
 )
 
@@ -68,14 +68,14 @@ type Pass struct {
 // Score runs the network on a list, whose rows lie end to end.
 func (n *Net) Score(context, rows []float32, p *Pass) {
 	w, count := n.layers(n.Weights), len(rows)/n.Inputs
-	multiply(p.shared[:], w.context, context)
-	f32.Add(p.shared[:], p.shared[:], w.bias1)
+	vec.MatVec(p.shared[:], w.context, context)
+	vec.Add(p.shared[:], w.bias1)
 	p.first = activate(p.first, rows, w.input, p.shared[:])
 	p.second = activate(p.second, p.first, w.hidden, w.bias2)
 	for head := range p.Scores {
 		scores := resize(p.Scores[head], count)
-		multiply(scores, p.second, w.output[head*width2:][:width2])
-		f32.AddScalar(scores, scores, w.bias3[head])
+		vec.MatVec(scores, p.second, w.output[head*width2:][:width2])
+		vec.AddScalar(scores, w.bias3[head])
 		p.Scores[head] = scores
 	}
 }
@@ -87,15 +87,11 @@ func activate(out, rows, weights, bias []float32) []float32 {
 	out = resize(out, count*units)
 	for i := range count {
 		sums := out[i*units:][:units]
-		multiply(sums, weights, rows[i*width:][:width])
-		f32.Add(sums, sums, bias)
+		vec.MatVec(sums, weights, rows[i*width:][:width])
+		vec.Add(sums, bias)
 	}
-	f32.ReLUInPlace(out)
+	vec.ReLU(out)
 	return out
-}
-
-func multiply(out, matrix, vector []float32) {
-	f32.DotProductStrided(out, matrix, vector, len(out), len(vector), len(vector))
 }
 
 func resize(s []float32, n int) []float32 { return slices.Grow(s[:0], n)[:n] }

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/tphakala/simd/f32"
+	"example.com/usher/internal/mining/vec"
 
 	"example.com/usher/internal/mining/parallel"
 )
@@ -123,9 +123,9 @@ func (t *Trainer) learn(r *replica, examples []Example, batch []int, rate float6
 func (t *Trainer) average() {
 	mean := t.replicas[0].net.Weights
 	for i := 1; i < replicas; i++ {
-		f32.Add(mean, mean, t.replicas[i].net.Weights)
+		vec.Add(mean, t.replicas[i].net.Weights)
 	}
-	f32.Scale(mean, mean, 1.0/replicas)
+	vec.Scale(mean, 1.0/replicas)
 	for i := 1; i < replicas; i++ {
 		copy(t.replicas[i].net.Weights, mean)
 	}

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/tphakala/simd/f32"
+	"example.com/usher/internal/mining/vec"
 )
 
 const (
@@ -86,7 +86,7 @@ func (p problem) start(ctx context.Context, shape Shape, random *rand.Rand) (*em
 
 // stir gives a part of each person's membership to a cluster drawn at random.
 func stir(members []float32, clusters int, part float32, random *rand.Rand) {
-	f32.Scale(members, members, 1-part)
+	vec.Scale(members, 1-part)
 	for person := range slices.Chunk(members, clusters) {
 		person[random.IntN(clusters)] += part
 	}
@@ -162,7 +162,7 @@ func (e *em) maximize() {
 			}
 		}
 	}
-	f32.LogInPlace(e.lifts)
+	vec.Log(e.lifts)
 }
 
 // add is for vectors too short to be worth a call.
@@ -178,7 +178,7 @@ func (e *em) logPrior() (sum float64) {
 		sum += math.Log(share)
 	}
 	for edge, chance := range e.chain.Chances {
-		sum += float64(e.prior * chance * f32.Sum(e.at(e.lifts, edge)))
+		sum += float64(e.prior * chance * vec.Sum(e.at(e.lifts, edge)))
 	}
 	return sum
 }
@@ -196,17 +196,17 @@ func (e *em) expect() (logLikelihood float64) {
 		for _, edge := range edges {
 			add(member, e.at(e.lifts, int(edge)))
 		}
-		top := f32.Max(member)
+		top := vec.Max(member)
 		for c := range member {
 			member[c] -= top
 		}
 		logLikelihood += float64(top)
 	}
-	f32.Clamp(e.members, e.members, floor, 0)
-	f32.ExpInPlace(e.members)
+	vec.Clamp(e.members, floor, 0)
+	vec.Exp(e.members)
 	for member := range slices.Chunk(e.members, e.k) {
-		sum := f32.Sum(member)
-		f32.Scale(member, member, 1/sum)
+		sum := vec.Sum(member)
+		vec.Scale(member, 1/sum)
 		logLikelihood += math.Log(float64(sum))
 	}
 	return logLikelihood
@@ -214,6 +214,6 @@ func (e *em) expect() (logLikelihood float64) {
 
 // mixture ends the run.
 func (e *em) mixture() *Mixture {
-	f32.ExpInPlace(e.lifts)
+	vec.Exp(e.lifts)
 	return &Mixture{e.shares, e.chain, e.lifts, e.counts}
 }

@@ -3,6 +3,8 @@ package sparse
 import (
 	"math"
 	"slices"
+
+	"example.com/usher/internal/mining/topk"
 )
 
 // A Sum adds up vectors in a dense array, so that a dot product with it costs
@@ -126,38 +128,14 @@ func (s *Sum) Entries(buffer []Entry) []Entry {
 // Top returns the k heaviest entries that allow accepts (nil accepts all), in
 // buffer's memory if it has room. Only entries heavy enough are put to allow.
 func (s *Sum) Top(k int, allow func(id int32) bool, buffer []Entry) Vector {
-	heap := buffer[:0] // once full, its root is the lightest
-	if k <= 0 {
-		return heap
-	}
+	top := topk.Top[Entry]{K: k, Order: Heavier, Items: buffer[:0]}
 	var floor float32
 	for _, id := range s.touched {
-		e := Entry{id, s.values[id]}
-		if e.Weight < floor || len(heap) == k && Heavier(e, heap[0]) > 0 || allow != nil && !allow(id) {
-			continue
-		}
-		if len(heap) == k {
-			heap[0] = e
-			sink(heap, 0)
-			floor = heap[0].Weight
-		} else if heap = append(heap, e); len(heap) == k {
-			for i := k / 2; i >= 0; i-- {
-				sink(heap, i)
+		if weight := s.values[id]; weight >= floor && k > 0 && (allow == nil || allow(id)) {
+			if top.Add(Entry{id, weight}); top.Full() {
+				floor = top.Items[0].Weight
 			}
 		}
 	}
-	slices.SortFunc(heap, Heavier)
-	return heap
-}
-
-func sink(heap []Entry, i int) {
-	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && Heavier(heap[child+1], heap[child]) > 0 {
-			child++
-		}
-		if Heavier(heap[child], heap[i]) <= 0 {
-			return
-		}
-		heap[i], heap[child] = heap[child], heap[i]
-	}
+	return top.Sorted()
 }

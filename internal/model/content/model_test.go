@@ -11,12 +11,12 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
-var _ signals.Content = (*Model)(nil)
+var _ features.Content = (*Model)(nil)
 
 func TestSearch(t *testing.T) {
 	f := train(t, Input{Pages: []site.Page{

@@ -23,8 +23,8 @@ func (t *trainer) isPublic(id site.PageID) bool {
 	if card, imported := t.Card(id); imported {
 		return card.Listed
 	}
-	audience := t.History.Audience
-	return int(id) < len(audience) && audience[id].Wide && !site.IsPrivate(t.History.Pages.Address(id))
+	viewers := t.History.Viewers
+	return int(id) < len(viewers) && viewers[id].Wide && !site.IsPrivate(t.History.Pages.Address(id))
 }
 
 // addSections makes categories from public addresses: from their folders, or on

@@ -64,9 +64,9 @@ func train(t testing.TB, in Input, visits ...[]string) fixture {
 	addAddresses(h.Pages, in.Pages)
 	for i, visit := range visits {
 		person := session.Person{Key: site.Person{User: fmt.Sprint(i)}.Key(), Trail: trailOf(h.Pages, visit...)}
-		h.Audience = append(h.Audience, make([]site.Audience, h.Pages.Len()-len(h.Audience))...)
+		h.Viewers = append(h.Viewers, make([]site.Viewers, h.Pages.Len()-len(h.Viewers))...)
 		for _, step := range person.Trail {
-			h.Audience[step.Page].Add(site.FromLog, person.Key)
+			h.Viewers[step.Page].Add(site.FromLog, person.Key)
 		}
 		h.People = append(h.People, person)
 	}

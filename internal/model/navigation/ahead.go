@@ -3,7 +3,8 @@ package navigation
 import (
 	"slices"
 
-	"example.com/usher/internal/signals"
+	"example.com/usher/internal/features"
+	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/site"
 )
 
@@ -11,7 +12,7 @@ import (
 // from page, rather than in one, best first. Those of their present session are
 // left out. A score is about the chance of getting there, given that they go on.
 // It walks on from the ranking's next pages, and follows the likeliest few at each click.
-func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []site.ScoredPage {
+func (m *Model) Ahead(counts *features.Counts, r *Ranking, page site.PageID) []site.ScoredPage {
 	const clicks, beam, limit = 4, 16, 20
 	direct := map[site.PageID]float32{}
 	var front []site.ScoredPage
@@ -22,7 +23,7 @@ func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []si
 	reached := map[site.PageID]float32{}
 	for range clicks - 1 {
 		arrivals := map[site.PageID]float32{}
-		for _, at := range signals.Best(front, beam) {
+		for _, at := range topk.First(front, beam, site.ByScore) {
 			for _, to := range m.onward(counts, r, at.Page) {
 				arrivals[to.Page] += at.Score * counts.Continues(at.Page) * to.Score
 			}
@@ -44,15 +45,15 @@ func (m *Model) Ahead(counts *signals.Counts, r *Ranking, page site.PageID) []si
 			ahead = append(ahead, site.ScoredPage{Page: to, Score: min(chance, 1)})
 		}
 	}
-	return signals.Best(ahead, limit)
+	return topk.First(ahead, limit, site.ByScore)
 }
 
 // onward lists where the ranking's person would go from a page: by their own
 // moves, shrunk toward their clusters' chains. A page may be listed more than once.
-func (m *Model) onward(counts *signals.Counts, r *Ranking, from site.PageID) (pages []site.ScoredPage) {
+func (m *Model) onward(counts *features.Counts, r *Ranking, from site.PageID) (pages []site.ScoredPage) {
 	const prior = 3   // moves' worth of the chains
 	const rare = 0.02 // a move with a smaller share is most of the work, and leads to no shortcut
-	known, lifts := m.Mixture.Predict(int32(from), r.belief, nil)
+	known, lifts := m.Mixture.Predict(int32(from), r.posterior, nil)
 	var sum float32
 	counts.Successors(from, func(to site.PageID, share float32) {
 		if i, ok := slices.BinarySearch(known, int32(to)); ok {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -31,15 +31,15 @@ type Flow struct {
 func describeClusters(mixture *markov.Mixture, h *session.History) []Cluster {
 	portraits := make([]portrait, mixture.Clusters())
 	all := make([]float32, h.Pages.Len())
-	var belief []float64
+	var posterior []float64
 	people, steps := 0, 0
 	for i := range h.People {
 		trail := latestBefore(h.People[i].Trail, never)
 		if len(trail) == 0 {
 			continue
 		}
-		belief = believe(mixture, trail, belief)
-		p := &portraits[likeliest(belief)]
+		posterior = posteriorOf(mixture, trail, posterior)
+		p := &portraits[likeliest(posterior)]
 		p.people++
 		people++
 		if steps += len(trail); steps <= fitMoves {
@@ -131,7 +131,7 @@ func (p *portrait) typicalPages(all []float32) []site.ScoredPage {
 	for page, count := range views {
 		pages = append(pages, site.ScoredPage{Page: page, Score: count * count / all[page]})
 	}
-	pages = slices.Clone(signals.Best(pages, limit))
+	pages = slices.Clone(topk.First(pages, limit, site.ByScore))
 	for i := range pages {
 		pages[i].Score = views[pages[i].Page] / total
 	}

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -37,7 +37,7 @@ type Prefetch struct {
 }
 
 // Evaluate trains as Train does, and reports on the held-out clicks.
-func Evaluate(ctx context.Context, h *session.History, content signals.Content, s site.NavigationSettings) (Evaluation, error) {
+func Evaluate(ctx context.Context, h *session.History, content features.Content, s site.NavigationSettings) (Evaluation, error) {
 	t, err := train(ctx, h, content, s)
 	if err != nil {
 		return Evaluation{}, err

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
-	"example.com/usher/internal/signals"
 )
 
 // A List is one of the two orders of the candidates.
@@ -18,19 +18,19 @@ const (
 )
 
 // A Cause is the chief evidence for an unseen page. It is coarser than Explain, and costs nothing.
-type Cause = signals.Signal
+type Cause = features.Signal
 
 const (
-	Follows      = signals.Follows
-	ReadTogether = signals.FitsTrail
-	Linked       = signals.Linked
-	SimilarText  = signals.SimilarText
-	Popular      = signals.Popular
+	Follows      = features.Follows
+	ReadTogether = features.FitsTrail
+	Linked       = features.Linked
+	SimilarText  = features.SimilarText
+	Popular      = features.Popular
 )
 
 // Evidence is one reason for a page's place in a list.
 type Evidence struct {
-	Signal signals.Signal
+	Signal features.Signal
 	Text   string // plain words, which name no other page and no person
 
 	effect float32
@@ -41,20 +41,20 @@ type Evidence struct {
 func (m *Model) Explain(r *Ranking, candidate int, list List) []Evidence {
 	const most, slight = 3, 0.1
 	var all []Evidence
-	var inputs [signals.InputWidth]float32
+	var inputs [features.InputWidth]float32
 	var pass listnet.Pass
 	row := candidate + 1
-	for signal := range signals.SignalCount {
-		effect, soon, ok := r.sheet.Without(row, signal, &inputs)
+	for signal := range features.SignalCount {
+		effect, soon, ok := r.set.Without(row, signal, &inputs)
 		if !ok || !m.heeds(signal) {
 			continue
 		}
-		head := listnet.Choice
+		head := listnet.Next
 		if list == Recommended {
-			head, effect = listnet.Mark, soon
+			head, effect = listnet.Interest, soon
 		}
 		if m.Method == Ranker {
-			m.Net.Score(r.sheet.Context[:], inputs[:], &pass)
+			m.Net.Score(r.set.Context[:], inputs[:], &pass)
 			effect += r.pass.Scores[head][row] - pass.Scores[head][0]
 		}
 		all = append(all, Evidence{signal, r.words(signal, row), effect})
@@ -68,37 +68,37 @@ func (m *Model) Explain(r *Ranking, candidate int, list List) []Evidence {
 }
 
 // heeds reports whether the model's method takes any notice of a signal.
-func (m *Model) heeds(signal signals.Signal) bool {
+func (m *Model) heeds(signal features.Signal) bool {
 	switch m.Method.estimate() {
-	case signals.Popularity:
-		return signal == signals.Popular
-	case signals.Chain:
-		return signal == signals.Popular || signal == signals.Follows
-	case signals.Clusters:
-		return signal == signals.Popular || signal == signals.Follows || signal == signals.SameCluster
+	case features.Popularity:
+		return signal == features.Popular
+	case features.Chain:
+		return signal == features.Popular || signal == features.Follows
+	case features.Clusters:
+		return signal == features.Popular || signal == features.Follows || signal == features.SameCluster
 	}
 	return true
 }
 
-func (r *Ranking) words(signal signals.Signal, row int) string {
-	if signal == signals.Follows {
+func (r *Ranking) words(signal features.Signal, row int) string {
+	if signal == features.Follows {
 		// A share of a handful of moves would claim too much.
-		if there, anywhere := r.sheet.Moves(row); anywhere >= 20 && there >= anywhere/100 {
+		if there, anywhere := r.set.Moves(row); anywhere >= 20 && there >= anywhere/100 {
 			return fmt.Sprintf("%.0f%% of the clicks from this page go there", 100*there/anywhere)
 		}
 	}
-	return [signals.SignalCount]string{
-		signals.Follows:      "people have gone there from this page",
-		signals.SamePath:     "people who reached this page the same way went there",
-		signals.ViewedWith:   "it is viewed in the same visits as this page",
-		signals.FitsTrail:    "it is viewed together with this visitor's earlier pages",
-		signals.SimilarTrail: "people with a similar history went there",
-		signals.SameCluster:  "this kind of visitor goes there more than others do",
-		signals.OwnHabit:     "this visitor has been there and may go back",
-		signals.Linked:       "this page links to it",
-		signals.SimilarText:  "its text is like what this visitor is reading",
-		signals.Nearby:       "it is in the same part of the site",
-		signals.Trending:     "it is being viewed right now",
-		signals.Popular:      "it is among the pages that people view",
+	return [features.SignalCount]string{
+		features.Follows:      "people have gone there from this page",
+		features.SamePath:     "people who reached this page the same way went there",
+		features.ViewedWith:   "it is viewed in the same visits as this page",
+		features.FitsTrail:    "it is viewed together with this visitor's earlier pages",
+		features.SimilarTrail: "people with a similar history went there",
+		features.SameCluster:  "this kind of visitor goes there more than others do",
+		features.OwnHabit:     "this visitor has been there and may go back",
+		features.Linked:       "this page links to it",
+		features.SimilarText:  "its text is like what this visitor is reading",
+		features.Nearby:       "it is in the same part of the site",
+		features.Trending:     "it is being viewed right now",
+		features.Popular:      "it is among the pages that people view",
 	}[signal]
 }

@@ -6,9 +6,9 @@ package navigation
 import (
 	"slices"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -41,35 +41,37 @@ func (m Method) String() string {
 }
 
 // estimate is the simple method that m is, or that it builds on.
-func (m Method) estimate() signals.Method {
-	return [methods]signals.Method{Popularity: signals.Popularity, Chain: signals.Chain, Likeliest: signals.Clusters, Mixture: signals.Clusters}[m]
+func (m Method) estimate() features.Method {
+	return [methods]features.Method{Popularity: features.Popularity, Chain: features.Chain, Likeliest: features.Clusters, Mixture: features.Clusters}[m]
 }
 
 // Learned reports whether a learned ranker answers, rather than a simple method.
 func (m *Model) Learned() bool { return m.Method == Ranker }
 
 // ClusterOf returns the index of a person's likeliest cluster, or 0 if there are none.
-func (m *Model) ClusterOf(trail site.Trail) int { return likeliest(believe(&m.Mixture, trail, nil)) }
+func (m *Model) ClusterOf(trail site.Trail) int {
+	return likeliest(posteriorOf(&m.Mixture, trail, nil))
+}
 
-// beliefSteps is how many of a person's latest steps decide their cluster.
-const beliefSteps = 64
+// posteriorSteps is how many of a person's latest steps decide their cluster.
+const posteriorSteps = 64
 
-// believe returns the posterior over the clusters, reusing belief.
-func believe(mixture *markov.Mixture, trail site.Trail, belief []float64) []float64 {
-	belief = append(belief[:0], mixture.Shares...)
-	if len(belief) > 1 {
-		for _, step := range trail[max(0, len(trail)-beliefSteps):] {
+// posteriorOf returns the posterior over the clusters, reusing posterior.
+func posteriorOf(mixture *markov.Mixture, trail site.Trail, posterior []float64) []float64 {
+	posterior = append(posterior[:0], mixture.Shares...)
+	if len(posterior) > 1 {
+		for _, step := range trail[max(0, len(trail)-posteriorSteps):] {
 			if step.Page != site.NoPage {
-				mixture.Update(belief, moveOf(step))
+				mixture.Update(posterior, moveOf(step))
 			}
 		}
 	}
-	return belief
+	return posterior
 }
 
-func likeliest(belief []float64) int {
-	if len(belief) == 0 {
+func likeliest(posterior []float64) int {
+	if len(posterior) == 0 {
 		return 0
 	}
-	return slices.Index(belief, slices.Max(belief))
+	return slices.Index(posterior, slices.Max(posterior))
 }

@@ -3,11 +3,11 @@ package navigation
 import (
 	"math"
 
-	"github.com/tphakala/simd/f32"
+	"example.com/usher/internal/mining/vec"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -26,12 +26,12 @@ type Ranking struct {
 	Continues  float32     // the chance of going on from this page at all
 	Cluster    int         // the likeliest, as an index of Model.Clusters
 
-	trail  site.Trail
-	sheet  signals.Sheet
-	belief []float64
-	lifts  []float32
-	pass   listnet.Pass
-	odds   []float32
+	trail     site.Trail
+	set       features.Set
+	posterior []float64
+	lifts     []float32
+	pass      listnet.Pass
+	odds      []float32
 }
 
 // A Candidate is a rated page. It is never the current one.
@@ -49,13 +49,13 @@ type Candidate struct {
 const horizon = 5
 
 // Rank rates the pages that may follow. It only reads the counts.
-func (m *Model) Rank(counts *signals.Counts, content signals.Content, r Request, out *Ranking) {
+func (m *Model) Rank(counts *features.Counts, content features.Content, r Request, out *Ranking) {
 	out.gather(&m.Mixture, counts, content, r)
 	out.choose(&m.Mixture, m.Method, r)
-	out.sheet.Describe()
+	out.set.Describe()
 	out.estimate(counts.Continues(currentPage(r.Trail)))
 	if m.Method == Ranker {
-		out.correct(m.Net, out.sheet.Context[:], out.sheet.Inputs, out.sheet.Rows[0].Next, out.sheet.Core)
+		out.correct(m.Net, out.set.Context[:], out.set.Inputs, out.set.Rows[0].Next, out.set.Core)
 	}
 }
 
@@ -66,26 +66,26 @@ func currentPage(trail site.Trail) site.PageID {
 	return trail[len(trail)-1].Page
 }
 
-func (out *Ranking) gather(mixture *markov.Mixture, counts *signals.Counts, content signals.Content, r Request) {
+func (out *Ranking) gather(mixture *markov.Mixture, counts *features.Counts, content features.Content, r Request) {
 	out.trail = r.Trail
-	out.sheet.Gather(counts, content, r.Trail)
-	out.belief = believe(mixture, r.Trail, out.belief)
-	out.Cluster = likeliest(out.belief)
-	if r.Cluster > 0 && r.Cluster <= len(out.belief) {
+	out.set.Gather(counts, content, r.Trail)
+	out.posterior = posteriorOf(mixture, r.Trail, out.posterior)
+	out.Cluster = likeliest(out.posterior)
+	if r.Cluster > 0 && r.Cluster <= len(out.posterior) {
 		out.Cluster = r.Cluster - 1
 		out.commit()
 	}
 }
 
-// commit puts all belief on the likeliest cluster.
+// commit puts all posterior on the likeliest cluster.
 func (out *Ranking) commit() {
-	if len(out.belief) > 0 {
-		clear(out.belief)
-		out.belief[out.Cluster] = 1
+	if len(out.posterior) > 0 {
+		clear(out.posterior)
+		out.posterior[out.Cluster] = 1
 	}
 }
 
-// choose picks the sheet's rows for a method. Likeliest leaves the belief committed.
+// choose picks the set's rows for a method. Likeliest leaves the posterior committed.
 func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
 	if method == Likeliest {
 		out.commit()
@@ -93,61 +93,61 @@ func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
 	// A single cluster's chain is the site's, which the counts have fresher.
 	if page := currentPage(r.Trail); page != site.NoPage && mixture.Clusters() > 1 {
 		var to []int32
-		to, out.lifts = mixture.Predict(int32(page), out.belief, out.lifts)
-		out.sheet.SetClusters(to, out.lifts)
+		to, out.lifts = mixture.Predict(int32(page), out.posterior, out.lifts)
+		out.set.SetClusters(to, out.lifts)
 	}
-	out.sheet.Estimate(method.estimate())
-	out.sheet.Choose(r.Depth, r.Also)
+	out.set.Estimate(method.estimate())
+	out.set.Choose(r.Depth, r.Also)
 }
 
-// estimate answers with the sheet's own estimates.
+// estimate answers with the set's own estimates.
 func (out *Ranking) estimate(continues float32) {
 	out.Candidates, out.Continues = out.Candidates[:0], continues
-	for i, row := range out.sheet.Rows[1:] {
+	for i, row := range out.set.Rows[1:] {
 		c := Candidate{Page: row.Page, Next: row.Next, Seen: row.Seen, rush: row.Rush}
 		if !row.Seen {
 			odds := interestOdds(row)
-			c.Interest, c.Cause = odds/(1+odds), out.sheet.Cause(i+1)
+			c.Interest, c.Cause = odds/(1+odds), out.set.Cause(i+1)
 		}
 		out.Candidates = append(out.Candidates, c)
 	}
 }
 
 // interestOdds allows for people who stop short of the horizon.
-func interestOdds(row signals.Row) float32 { return horizon * 0.6 * row.Soon }
+func interestOdds(row features.Row) float32 { return horizon * 0.6 * row.Soon }
 
 // correct has the network correct the estimates. The first core rows share the
 // whole chance of coming next, and any others are paid from the part of row 0.
 func (out *Ranking) correct(net *listnet.Net, context, inputs []float32, elsewhere float32, core int) {
 	const limit = 30 // on log odds, which keeps every product finite
 	net.Score(context, inputs, &out.pass)
-	out.Continues = listnet.Logistic(logit(out.Continues) + out.pass.Scores[listnet.Gate][0])
+	out.Continues = listnet.Logistic(logit(out.Continues) + out.pass.Scores[listnet.Continue][0])
 	factors := func(head int) []float32 {
 		out.odds = append(out.odds[:0], out.pass.Scores[head]...)
-		f32.Clamp(out.odds, out.odds, -limit, limit)
-		f32.ExpInPlace(out.odds)
+		vec.Clamp(out.odds, -limit, limit)
+		vec.Exp(out.odds)
 		return out.odds
 	}
-	for i, factor := range factors(listnet.Mark)[1:] {
+	for i, factor := range factors(listnet.Interest)[1:] {
 		c := &out.Candidates[i]
 		c.Interest = c.Interest * factor / (c.Interest*factor + 1 - c.Interest)
 		c.Interest = max(c.Interest, c.rush)
 	}
 
-	odds := factors(listnet.Choice)
+	odds := factors(listnet.Next)
 	odds[0] *= elsewhere
 	for i, c := range out.Candidates {
 		odds[i+1] *= c.Next
 	}
-	// A network that learned on a site at rest has no reason to believe a sudden change.
-	learned := f32.Sum(odds[:core])
+	// A network that learned on a site at rest has no reason to posteriorOf a sudden change.
+	learned := vec.Sum(odds[:core])
 	for i, c := range out.Candidates[:core-1] {
 		odds[i+1] = max(odds[i+1], learned*c.rush)
 	}
-	if extra := f32.Sum(odds[core:]); extra > odds[0] {
-		f32.Scale(odds[core:], odds[core:], odds[0]/extra)
+	if extra := vec.Sum(odds[core:]); extra > odds[0] {
+		vec.Scale(odds[core:], odds[0]/extra)
 	}
-	total := f32.Sum(odds[:core])
+	total := vec.Sum(odds[:core])
 	for i := range out.Candidates {
 		out.Candidates[i].Next = odds[i+1] / total
 	}

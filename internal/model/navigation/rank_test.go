@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/usher/internal/signals"
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/site"
 )
 
@@ -25,10 +25,10 @@ func trailOf(at site.Time, pages ...site.PageID) (trail site.Trail) {
 	return trail
 }
 
-func observe(counts *signals.Counts, person site.PersonKey, pages ...site.PageID) site.Trail {
+func observe(counts *features.Counts, person site.PersonKey, pages ...site.PageID) site.Trail {
 	trail := trailOf(max(counts.Now(), site.Dawn), pages...)
 	for _, step := range trail {
-		counts.Observe(signals.View{Time: step.Time, Person: person, Page: step.Page, Referrer: site.NoPage})
+		counts.Observe(features.View{Time: step.Time, Person: person, Page: step.Page, Referrer: site.NoPage})
 	}
 	return trail
 }
@@ -82,12 +82,12 @@ func TestTheZeroModelAnswersFromNothing(t *testing.T) {
 	w := newWorld(30, 5)
 	var r Ranking
 	for _, trail := range []site.Trail{nil, trailOf(site.Dawn, site.NoPage), trailOf(site.Dawn, 900)} {
-		new(Model).Rank(new(signals.Counts), w, Request{Trail: trail, Depth: 10, Cluster: 3}, &r)
+		new(Model).Rank(new(features.Counts), w, Request{Trail: trail, Depth: 10, Cluster: 3}, &r)
 		if len(r.Candidates) != 0 || !(r.Continues > 0 && r.Continues < 1) {
 			t.Errorf("got %v, going on with %v", r.Candidates, r.Continues)
 		}
 	}
-	new(Model).Rank(new(signals.Counts), w, Request{Trail: trailOf(site.Dawn, 3), Depth: 10}, &r)
+	new(Model).Rank(new(features.Counts), w, Request{Trail: trailOf(site.Dawn, 3), Depth: 10}, &r)
 	if len(r.Candidates) != 5 || r.Candidates[0].Cause != Linked {
 		t.Errorf("a page with five links has candidates %v", r.Candidates)
 	}
@@ -119,7 +119,7 @@ func TestAnOldLogServesToday(t *testing.T) {
 	var then, now Ranking
 	m.Rank(counts, w, Request{Trail: trailOf(counts.Now(), 1, 2), Depth: 10}, &then)
 	today := counts.Now() + 9000*site.Day
-	counts.Observe(signals.View{Time: today, Person: 1e6, Page: 1, Referrer: site.NoPage})
+	counts.Observe(features.View{Time: today, Person: 1e6, Page: 1, Referrer: site.NoPage})
 	m.Rank(counts, w, Request{Trail: trailOf(today, 1, 2), Depth: 10}, &now)
 	for _, c := range then.Candidates {
 		if got := now.Candidates[now.index(c.Page)].Next; math.Abs(float64(got-c.Next)) > 0.1 {
@@ -144,7 +144,7 @@ func TestAForcedClusterGetsItsOwnAnswer(t *testing.T) {
 	}
 }
 
-func encode(t testing.TB, m *Model, counts *signals.Counts) *bytes.Buffer {
+func encode(t testing.TB, m *Model, counts *features.Counts) *bytes.Buffer {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(stored{m, counts}); err != nil {
 		t.Fatal(err)
@@ -154,7 +154,7 @@ func encode(t testing.TB, m *Model, counts *signals.Counts) *bytes.Buffer {
 
 type stored struct {
 	Model  *Model
-	Counts *signals.Counts
+	Counts *features.Counts
 }
 
 func TestAStoredModelGivesTheSameAnswers(t *testing.T) {
@@ -183,7 +183,7 @@ func TestRankDoesNotAllocate(t *testing.T) {
 
 func TestExplainNamesTheEvidence(t *testing.T) {
 	w := newWorld(30, 5)
-	counts := new(signals.Counts)
+	counts := new(features.Counts)
 	for person := range site.PersonKey(40) {
 		observe(counts, 1+person, 100, 101+site.PageID(min(person%4, 1)))
 	}
@@ -193,7 +193,7 @@ func TestExplainNamesTheEvidence(t *testing.T) {
 	if got := m.Explain(&r, r.index(102), Next); !strings.HasPrefix(got[0].Text, "75% of the clicks") {
 		t.Errorf("the usual next page is explained by %v", got)
 	}
-	if got := m.Explain(&r, r.index(200), Next); got[0].Signal != signals.OwnHabit {
+	if got := m.Explain(&r, r.index(200), Next); got[0].Signal != features.OwnHabit {
 		t.Errorf("the page before is explained by %v", got)
 	}
 
@@ -209,7 +209,7 @@ func TestExplainNamesTheEvidence(t *testing.T) {
 }
 
 func TestAheadSkipsTheNextPageAndThisSession(t *testing.T) {
-	counts := new(signals.Counts)
+	counts := new(features.Counts)
 	for person := range site.PersonKey(60) {
 		observe(counts, 1+person, 100, 101, 102, 103, 104, 105)
 	}
@@ -228,7 +228,7 @@ func TestAheadSkipsTheNextPageAndThisSession(t *testing.T) {
 }
 
 func TestAheadFollowsARegularsOwnWay(t *testing.T) {
-	counts := new(signals.Counts)
+	counts := new(features.Counts)
 	for person := range site.PersonKey(60) {
 		observe(counts, 1+person, 100, 101, 102)
 	}

@@ -6,20 +6,20 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
 // A replay feeds a history to the counts in the order of time, and stops to ask
-// questions with the code that serves. No signal can thus know what came after.
+// queries with the code that serves. No signal can thus know what came after.
 type replay struct {
 	history *session.History
-	content signals.Content
+	content features.Content
 	moments []moment
-	counts  *signals.Counts
+	counts  *features.Counts
 	done    int // moments that the counts have observed
 
 	ranking Ranking
@@ -32,12 +32,12 @@ func (r *replay) fork() *replay {
 
 const never = site.Time(math.MaxInt64)
 
-// startOf is the time of the first question, if there is one.
-func (r *replay) startOf(questions []question) site.Time {
-	if len(questions) == 0 {
+// startOf is the time of the first query, if there is one.
+func (r *replay) startOf(queries []query) site.Time {
+	if len(queries) == 0 {
 		return never
 	}
-	return r.moments[questions[0].at].time
+	return r.moments[queries[0].at].time
 }
 
 // advance observes the moments before end.
@@ -56,16 +56,16 @@ func (r *replay) advance(ctx context.Context, end int) error {
 	return nil
 }
 
-// approach observes the moments before the first of some questions.
-func (r *replay) approach(ctx context.Context, questions []question) error {
-	if len(questions) == 0 {
+// approach observes the moments before the first of some queries.
+func (r *replay) approach(ctx context.Context, queries []query) error {
+	if len(queries) == 0 {
 		return nil
 	}
-	return r.advance(ctx, questions[0].at)
+	return r.advance(ctx, queries[0].at)
 }
 
-// ask gathers the evidence for a question. A step by nobody is asked about from its referrer.
-func (r *replay) ask(ctx context.Context, q question, mixture *markov.Mixture) (Request, outcome, error) {
+// ask gathers the evidence for a query. A step by nobody is asked about from its referrer.
+func (r *replay) ask(ctx context.Context, q query, mixture *markov.Mixture) (Request, outcome, error) {
 	m := r.moments[q.at]
 	if m.person == nobody {
 		step := r.history.Loose[m.step]
@@ -78,7 +78,7 @@ func (r *replay) ask(ctx context.Context, q question, mixture *markov.Mixture) (
 	request := Request{Trail: trail[:m.step+1]}
 	err := r.advance(ctx, q.at+1)
 	r.ranking.gather(mixture, r.counts, r.content, request)
-	return request, outcomeOf(trail, int(m.step), r.ranking.sheet.Seen), err
+	return request, outcomeOf(trail, int(m.step), r.ranking.set.Seen), err
 }
 
 // The chance that a row is drawn starts at leastSampled, and rises with its estimates.
@@ -87,22 +87,22 @@ const (
 	sampledPerChance = 8
 )
 
-// lessons turns questions into examples. Of the rows that nothing became of it
+// lessons turns queries into examples. Of the rows that nothing became of it
 // keeps a sample, in which the likelier ones are the likelier to be. Raising each
 // row's odds by its chance of being drawn leaves the fit unbiased (McFadden, 1978).
-func (r *replay) lessons(ctx context.Context, questions []question, mixture *markov.Mixture) ([]listnet.Example, error) {
-	examples := make([]listnet.Example, 0, len(questions))
-	random := rand.New(rand.NewPCG(seed, uint64(len(questions))))
-	chance := func(row signals.Row) float32 { return min(1, leastSampled+sampledPerChance*(row.Next+row.Soon)) }
+func (r *replay) lessons(ctx context.Context, queries []query, mixture *markov.Mixture) ([]listnet.Example, error) {
+	examples := make([]listnet.Example, 0, len(queries))
+	random := rand.New(rand.NewPCG(seed, uint64(len(queries))))
+	chance := func(row features.Row) float32 { return min(1, leastSampled+sampledPerChance*(row.Next+row.Soon)) }
 	var drawn []bool // by row: it would be there even if nothing had become of it
-	for _, q := range questions {
+	for _, q := range queries {
 		request, o, err := r.ask(ctx, q, mixture)
 		if err != nil {
 			return nil, err
 		}
 		r.ranking.choose(mixture, Ranker, request)
 		drawn = append(drawn[:0], true)
-		r.ranking.sheet.Keep(func(row signals.Row) bool {
+		r.ranking.set.Keep(func(row features.Row) bool {
 			if o.next == site.NoPage && (len(o.later) == 0 || row.Seen) {
 				return false // neither head could learn from it
 			}
@@ -115,10 +115,10 @@ func (r *replay) lessons(ctx context.Context, questions []question, mixture *mar
 		})
 		e := r.example(q, request, o)
 		for i := 1; i < len(drawn); i++ {
-			t, raise := &e.Targets[i], -log(chance(r.ranking.sheet.Rows[i]))
-			t.ChoiceBase, t.MarkBase = t.ChoiceBase+raise, t.MarkBase+raise
+			t, raise := &e.Targets[i], -log(chance(r.ranking.set.Rows[i]))
+			t.NextBase, t.InterestBase = t.NextBase+raise, t.InterestBase+raise
 			if !drawn[i] {
-				t.ChoiceBase = listnet.Never
+				t.NextBase = listnet.Never
 			}
 		}
 		examples = append(examples, e)
@@ -126,36 +126,36 @@ func (r *replay) lessons(ctx context.Context, questions []question, mixture *mar
 	return examples, nil
 }
 
-// example describes the sheet's rows, and marks what became of them.
-func (r *replay) example(q question, request Request, o outcome) listnet.Example {
-	sheet := &r.ranking.sheet
-	sheet.Describe()
+// example describes the set's rows, and marks what became of them.
+func (r *replay) example(q query, request Request, o outcome) listnet.Example {
+	set := &r.ranking.set
+	set.Describe()
 	e := listnet.Example{
-		Context: listnet.Pack(sheet.Context[:]), Rows: listnet.Pack(sheet.Inputs), Targets: make([]listnet.Target, len(sheet.Rows)),
-		Chosen: -1, GateBase: logit(r.counts.Continues(currentPage(request.Trail))),
+		Context: listnet.Pack(set.Context[:]), Rows: listnet.Pack(set.Inputs), Targets: make([]listnet.Target, len(set.Rows)),
+		Chosen: -1, ContinueBase: logit(r.counts.Continues(currentPage(request.Trail))),
 	}
 	if o.next != site.NoPage {
-		e.Chosen = max(0, slices.IndexFunc(sheet.Rows, func(row signals.Row) bool { return row.Page == o.next }))
+		e.Chosen = max(0, slices.IndexFunc(set.Rows, func(row features.Row) bool { return row.Page == o.next }))
 	}
 	// Each person counts as they do in NDCG, however many pages they go on to.
 	if len(o.later) > 0 {
-		e.MarkWeight = idealGain(3) / idealGain(len(o.later))
+		e.InterestWeight = idealGain(3) / idealGain(len(o.later))
 	}
 	// A session near the history's end may yet go on.
 	if o.named && r.moments[q.at].time+site.SessionGap <= r.history.End {
-		e.GateWeight = q.weight
+		e.ContinueWeight = q.weight
 	}
-	for i, row := range sheet.Rows {
-		t := listnet.Target{ChoiceBase: log(row.Next)}
+	for i, row := range set.Rows {
+		t := listnet.Target{NextBase: log(row.Next)}
 		if i > 0 && !row.Seen && len(o.later) > 0 {
-			t.MarkBase, t.Markable, t.Marked = log(interestOdds(row)), true, slices.Contains(o.later, row.Page)
+			t.InterestBase, t.Labelled, t.Relevant = log(interestOdds(row)), true, slices.Contains(o.later, row.Page)
 		}
 		e.Targets[i] = t
 	}
 	return e
 }
 
-// A test is a held-out question, with each method's result.
+// A test is a held-out query, with each method's result.
 type test struct {
 	outcome
 	person  int32
@@ -169,10 +169,10 @@ type test struct {
 	continues  float32
 }
 
-// tests puts the questions to the simple methods.
-func (r *replay) tests(ctx context.Context, questions []question, mixture *markov.Mixture) ([]test, error) {
-	tests := make([]test, len(questions))
-	for i, q := range questions {
+// tests puts the queries to the simple methods.
+func (r *replay) tests(ctx context.Context, queries []query, mixture *markov.Mixture) ([]test, error) {
+	tests := make([]test, len(queries))
+	for i, q := range queries {
 		request, o, err := r.ask(ctx, q, mixture)
 		if err != nil {
 			return nil, err
@@ -185,14 +185,14 @@ func (r *replay) tests(ctx context.Context, questions []question, mixture *marko
 			r.ranking.estimate(t.continues)
 			t.results[method] = judge(&r.ranking, o)
 			if method == Blend {
-				t.example, t.candidates, t.elsewhere = r.example(q, request, o), slices.Clone(r.ranking.Candidates), r.ranking.sheet.Rows[0].Next
+				t.example, t.candidates, t.elsewhere = r.example(q, request, o), slices.Clone(r.ranking.Candidates), r.ranking.set.Rows[0].Next
 			}
 		}
 	}
 	return tests, nil
 }
 
-// testRanker puts the questions to a network.
+// testRanker puts the queries to a network.
 func testRanker(net *listnet.Net, tests []test) {
 	var ranking Ranking
 	var context, inputs []float32

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -80,21 +80,21 @@ func (w *world) history(people int) *session.History {
 }
 
 // serve has new people come, and calls each with the answer at every step and the page that followed.
-func (w *world) serve(m *Model, counts *signals.Counts, people int, each func(r *Ranking, trail site.Trail, next site.PageID)) {
+func (w *world) serve(m *Model, counts *features.Counts, people int, each func(r *Ranking, trail site.Trail, next site.PageID)) {
 	var r Ranking
 	for range people {
 		p := w.person()
 		for i, step := range p.Trail {
-			counts.Observe(signals.View{Time: step.Time, Person: p.Key, Page: step.Page, Referrer: site.NoPage})
+			counts.Observe(features.View{Time: step.Time, Person: p.Key, Page: step.Page, Referrer: site.NoPage})
 			m.Rank(counts, w, Request{Trail: p.Trail[:i+1], Depth: 10}, &r)
-			each(&r, p.Trail[:i+1], outcomeOf(p.Trail, i, r.sheet.Seen).next)
+			each(&r, p.Trail[:i+1], outcomeOf(p.Trail, i, r.set.Seen).next)
 		}
 	}
 }
 
 func defaults() site.NavigationSettings { return site.DefaultSettings().Navigation }
 
-func mustTrain(t testing.TB, h *session.History, w *world, s site.NavigationSettings) (*Model, *signals.Counts) {
+func mustTrain(t testing.TB, h *session.History, w *world, s site.NavigationSettings) (*Model, *features.Counts) {
 	t.Helper()
 	m, counts, err := Train(t.Context(), h, w, s)
 	if err != nil {
@@ -113,7 +113,7 @@ var shared = sync.OnceValues(func() (*world, *training) {
 })
 
 // trained returns a model of a small world, with a world and counts of the caller's own.
-func trained() (*world, *Model, *signals.Counts) {
+func trained() (*world, *Model, *features.Counts) {
 	w, t := shared()
 	own := *w
 	own.random = rand.New(rand.NewPCG(4, 4))

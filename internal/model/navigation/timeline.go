@@ -39,27 +39,27 @@ func timeline(h *session.History) []moment {
 	return moments
 }
 
-// A question is a moment at which the ranker is asked, as it would have been when serving.
-type question struct {
+// A query is a moment at which the ranker is asked, as it would have been when serving.
+type query struct {
 	at     int     // an index of the timeline
 	weight float32 // how many like it were passed over, itself included
 }
 
 // A plan says where in the timeline the ranker learns, and where it is then tested.
 type plan struct {
-	early, late []question // the lessons, in two parts that can be taken at once
-	tests       []question
+	early, late []query // the lessons, in two parts that can be taken at once
+	tests       []query
 }
 
 const (
-	maxQuestions = 50_000
-	maxTests     = 3_000
-	// One question in testEvery is a test, and the first step in warmUpEvery only feeds the counts.
+	maxQueries = 50_000
+	maxTests   = 3_000
+	// One query in testEvery is a test, and the first step in warmUpEvery only feeds the counts.
 	testEvery   = 6
 	warmUpEvery = 12
 )
 
-// newPlan spreads the questions over the latest steps: at least a quarter of
+// newPlan spreads the queries over the latest steps: at least a quarter of
 // them, so that a busy site is not judged by its last minutes. Steps with no
 // sequel teach only when people leave, so they get the lesser share.
 func newPlan(h *session.History, moments []moment) plan {
@@ -70,7 +70,7 @@ func newPlan(h *session.History, moments []moment) plan {
 		return int(m.step)+1 < len(h.People[m.person].Trail)
 	}
 	first, sequels, ends := len(moments), 0, 0
-	for first > len(moments)/warmUpEvery && (sequels < maxQuestions || first > len(moments)*3/4) {
+	for first > len(moments)/warmUpEvery && (sequels < maxQueries || first > len(moments)*3/4) {
 		first--
 		if hasSequel(moments[first]) {
 			sequels++
@@ -78,30 +78,30 @@ func newPlan(h *session.History, moments []moment) plan {
 			ends++
 		}
 	}
-	sequelWeight := max(1, float32(sequels)/maxQuestions)
-	endWeight := max(sequelWeight, float32(ends)/(maxQuestions/4))
+	sequelWeight := max(1, float32(sequels)/maxQueries)
+	endWeight := max(sequelWeight, float32(ends)/(maxQueries/4))
 
 	random := rand.New(rand.NewPCG(seed, 0))
-	var questions []question
-	var asked []int // where in questions those with a sequel are
+	var queries []query
+	var asked []int // where in queries those with a sequel are
 	for at := first; at < len(moments); at++ {
 		if hasSequel(moments[at]) {
 			if random.Float32()*sequelWeight < 1 {
-				asked, questions = append(asked, len(questions)), append(questions, question{at, 1})
+				asked, queries = append(asked, len(queries)), append(queries, query{at, 1})
 			}
 		} else if moments[at].person != nobody && random.Float32()*endWeight < 1 {
-			questions = append(questions, question{at, endWeight / sequelWeight})
+			queries = append(queries, query{at, endWeight / sequelWeight})
 		}
 	}
-	split := len(questions)
+	split := len(queries)
 	if tests := min(len(asked)/testEvery, maxTests); tests > 0 {
 		split = asked[len(asked)-tests]
 	}
-	half := min(len(questions)*3/5, split) // a test costs more than a lesson
-	return plan{questions[:half], questions[half:split], questions[split:]}
+	half := min(len(queries)*3/5, split) // a test costs more than a lesson
+	return plan{queries[:half], queries[half:split], queries[split:]}
 }
 
-// An outcome is what a person did after a question.
+// An outcome is what a person did after a query.
 type outcome struct {
 	next  site.PageID   // NoPage if the session ended
 	later []site.PageID // the next pages that were new to them, up to horizon

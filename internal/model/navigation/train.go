@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/session"
-	"example.com/usher/internal/signals"
 	"example.com/usher/internal/site"
 )
 
@@ -20,7 +20,7 @@ const leastClicks = 50
 const seed = 1
 
 // Train learns a model, and returns it with the counts after the whole history.
-func Train(ctx context.Context, h *session.History, content signals.Content, s site.NavigationSettings) (*Model, *signals.Counts, error) {
+func Train(ctx context.Context, h *session.History, content features.Content, s site.NavigationSettings) (*Model, *features.Counts, error) {
 	t, err := train(ctx, h, content, s)
 	if err != nil {
 		return nil, nil, err
@@ -30,13 +30,13 @@ func Train(ctx context.Context, h *session.History, content signals.Content, s s
 
 type training struct {
 	model   *Model
-	counts  *signals.Counts
+	counts  *features.Counts
 	lessons []listnet.Example
 	tests   []test
 }
 
-func train(ctx context.Context, h *session.History, content signals.Content, s site.NavigationSettings) (*training, error) {
-	r := &replay{history: h, content: content, moments: timeline(h), counts: signals.NewCounts(h.Pages, content)}
+func train(ctx context.Context, h *session.History, content features.Content, s site.NavigationSettings) (*training, error) {
+	r := &replay{history: h, content: content, moments: timeline(h), counts: features.NewCounts(h.Pages, content)}
 	p := newPlan(h, r.moments)
 	if !learns(s) {
 		p.early, p.late = nil, nil
@@ -63,7 +63,7 @@ func (t *training) fitMixtures(ctx context.Context, r *replay, p plan, s site.Na
 	if err != nil {
 		return err
 	}
-	for _, part := range [][]question{p.early, p.late, p.tests} {
+	for _, part := range [][]query{p.early, p.late, p.tests} {
 		mixture := new(markov.Mixture)
 		if len(part) > 0 && shape.Clusters > 1 {
 			if mixture, err = markov.Fit(ctx, movesBefore(h, r.startOf(part), fitMoves), shape, seed); err != nil {

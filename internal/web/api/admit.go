@@ -37,7 +37,7 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 		if err := a.receive(c, body, key == "" && route.writeKey); err != nil {
 			return err
 		}
-		if c.body = body.Bytes(); c.Reader != engine.Owner {
+		if c.body = body.Bytes(); c.Access != engine.Owner {
 			_ = json.Unmarshal(c.body, &sent, segmentOptions) // a malformed body has no key, and is refused for that or later
 		}
 	}
@@ -49,7 +49,7 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 			return err
 		}
 	}
-	if c.Reader == engine.Owner {
+	if c.Access == engine.Owner {
 		return nil
 	}
 	if route.access == ownerOnly {
@@ -66,9 +66,9 @@ func (a *api) receive(c *call, body *bytes.Buffer, mayHoldKey bool) (err error) 
 	large := func() error { return readBody(c.w, c.r, body, site.MaxBodyBytes) }
 	small := c.r.ContentLength >= 0 && c.r.ContentLength <= site.MaxPublicBodyBytes && c.r.Header.Get("Content-Encoding") == ""
 	switch {
-	case small || c.Reader != engine.Owner && !mayHoldKey:
+	case small || c.Access != engine.Owner && !mayHoldKey:
 		err = readBody(c.w, c.r, body, site.MaxPublicBodyBytes)
-	case c.Reader == engine.Owner:
+	case c.Access == engine.Owner:
 		err = a.owners.hold(large)
 	default:
 		err = a.unproven.hold(func() { _ = connection.SetReadDeadline(time.Now()) }, large)

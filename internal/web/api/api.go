@@ -107,7 +107,7 @@ func (a *api) serve(route route, c *call) error {
 	c.reply = newBuffer()
 	defer recycle(c.reply)
 	slots := a.others
-	if c.Reader == engine.Owner {
+	if c.Access == engine.Owner {
 		slots = a.owners
 	}
 	if err := slots.hold(func() error { return route.serve(c) }); err != nil {

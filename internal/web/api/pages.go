@@ -63,5 +63,5 @@ type Categories struct {
 }
 
 func categories(c *call, _ *nothing) (*Categories, error) {
-	return &Categories{c.Site.Engine().Categories(c.Reader)}, nil
+	return &Categories{c.Site.Engine().Categories(c.Access)}, nil
 }

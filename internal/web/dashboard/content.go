@@ -37,7 +37,7 @@ type categoryRow struct {
 }
 
 func contentPage(c *call) error {
-	a := c.Engine.Model.Audience
+	a := c.Engine.Model.Traffic
 	return c.render("content", contentView{c, rules(c.Engine), categories(c.Engine), rankTallies(a.Searches, "Search"), rankTallies(a.Unanswered, "Search")})
 }
 

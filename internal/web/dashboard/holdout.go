@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
 )
@@ -15,20 +15,20 @@ import (
 type holdoutView struct {
 	Share    float64 // 0 while it is off
 	Since    site.Time
-	Effect   *audience.Effect // nil until a model has measured this very hold-out
+	Effect   *traffic.Effect // nil until a model has measured this very hold-out
 	Measures []measureRow
 }
 
 type measureRow struct {
 	Name, With, Without, Change, Bounds string
-	Finding                             audience.Finding
+	Finding                             traffic.Finding
 	Span                                *chart.Span
 }
 
 func newHoldoutView(e *engine.Engine) holdoutView {
 	since, _ := time.Parse(time.RFC3339, e.Settings.Holdout.Since)
 	v := holdoutView{Share: e.Settings.Holdout.Share, Since: site.TimeOf(since)}
-	effect := &e.Model.Audience.Effect
+	effect := &e.Model.Traffic.Effect
 	if v.Share == 0 || effect.Share != v.Share || effect.Since != v.Since {
 		return v
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/audience"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
@@ -28,7 +28,7 @@ type overviewView struct {
 }
 
 func overview(c *call) (err error) {
-	a := c.Engine.Model.Audience
+	a := c.Engine.Model.Traffic
 	v := overviewView{call: c, Summary: c.Engine.Summary(), Holdout: newHoldoutView(c.Engine)}
 	for _, days := range []int{7, 30, 90} {
 		if len(a.Days) > days+1 {
@@ -63,7 +63,7 @@ func (v overviewView) Took() string { return fmt.Sprintf("%.1f s", float64(v.Eng
 const maxPoints = 200
 
 // plotTraffic draws the latest days, or all for 0: by the hour where they are few, and by whole weeks where many.
-func plotTraffic(a *audience.Model, days int) *chart.Plot {
+func plotTraffic(a *traffic.Model, days int) *chart.Plot {
 	periods, each, unit, layout := a.Days, 1, "a day", "2 Jan"
 	switch {
 	case len(a.Hours) > 0:
@@ -82,7 +82,7 @@ func plotTraffic(a *audience.Model, days int) *chart.Plot {
 	l := chart.Lines{Title: "Traffic", Across: "From", Counts: true, Format: func(x float64) string { return number(int(x)) }}
 	views, sessions := chart.Series{Name: "Views " + unit}, chart.Series{Name: "Sessions"}
 	for run := range slices.Chunk(periods[len(periods)%each:], each) {
-		var sum audience.Traffic
+		var sum traffic.Traffic
 		for _, t := range run {
 			sum.Views, sum.Sessions = sum.Views+t.Views, sum.Sessions+t.Sessions
 		}
@@ -104,7 +104,7 @@ func rankMethods(scores []navigation.Score) *ranking {
 	return newRanking(rows, "Method", "Top 3", "First", "MRR")
 }
 
-func rankSlots(slots []audience.Slot) *ranking {
+func rankSlots(slots []traffic.Slot) *ranking {
 	var rows []rankedRow
 	for _, s := range slots {
 		rows = append(rows, rankedRow{

@@ -2,7 +2,7 @@ package dashboard
 
 import (
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/audience"
+	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/web/dashboard/chart"
 )
 
@@ -39,7 +39,7 @@ func newRanking(rows []rankedRow, columns ...string) *ranking {
 	return &ranking{columns, rows}
 }
 
-func rankPages(e *engine.Engine, pages []audience.PageCount, counted string) *ranking {
+func rankPages(e *engine.Engine, pages []traffic.PageCount, counted string) *ranking {
 	var rows []rankedRow
 	for _, p := range pages {
 		if name, ok := e.Name(p.Page); ok {
@@ -49,7 +49,7 @@ func rankPages(e *engine.Engine, pages []audience.PageCount, counted string) *ra
 	return newRanking(rows, "Page", counted, "People")
 }
 
-func rankTallies(tallies []audience.Tally, of string) *ranking {
+func rankTallies(tallies []traffic.Count, of string) *ranking {
 	var rows []rankedRow
 	for _, t := range tallies {
 		rows = append(rows, rankedRow{Label: t.Name, Cells: []string{number(t.People), number(t.Count)}, size: float64(t.People)})
@@ -59,7 +59,7 @@ func rankTallies(tallies []audience.Tally, of string) *ranking {
 
 // KnownPages are the most viewed pages, which a field for an address offers.
 func (c *call) KnownPages() (names []engine.PageName) {
-	for _, p := range c.Engine.Model.Audience.Pages {
+	for _, p := range c.Engine.Model.Traffic.Pages {
 		if name, ok := c.Engine.Name(p.Page); ok {
 			names = append(names, name)
 		}

@@ -1,0 +1,49 @@
+package features
+
+import (
+	"math"
+
+	"example.com/usher/internal/site"
+)
+
+// decayed is a page's views, forgotten at four rates. The rates go by the site's
+// views rather than by time, so they suit a quiet site as they do a busy one.
+type decayed [4]float32
+
+// The half-lives of decayed, in views of the whole site.
+const (
+	momentLife = 25
+	shortLife  = 200
+	mediumLife = 1600
+	longLife   = 12800
+)
+
+// after returns what is left of h once the site has had so many more views.
+func (h decayed) after(views int64) decayed {
+	n := float32(views)
+	return decayed{h[0] * halve(n/momentLife), h[1] * halve(n/shortLife), h[2] * halve(n/mediumLife), h[3] * halve(n/longLife)}
+}
+
+func (h decayed) plusOne() decayed { return decayed{h[0] + 1, h[1] + 1, h[2] + 1, h[3] + 1} }
+
+// halve is 2 to the power of -times, to within 0.02%, at a fraction of math.Exp2's cost.
+func halve(times float32) float32 {
+	if times > 60 {
+		return 0
+	}
+	whole := int32(times)
+	part := times - float32(whole)
+	return math.Float32frombits(uint32(127-whole)<<23) * (1 + part*(-0.69315+part*(0.23985+part*(-0.05325+part*0.00655))))
+}
+
+// decayedTotal is the sum of all pages' decayed for a half-life.
+func (c *Counts) decayedTotal(life float32) float32 {
+	return 1 + life/math.Ln2*(1-halve(float32(c.Recent.Total)/life))
+}
+
+// popularity is a page's share of the views, with recent ones counting for more.
+func (c *Counts) popularity(id site.PageID) float32 {
+	page := c.page(id)
+	idle := float32(c.Recent.Total - page.Last)
+	return (page.Decayed[2]*halve(idle/mediumLife) + page.Decayed[3]*halve(idle/longLife)/4) / (c.decayedTotal(mediumLife) + c.decayedTotal(longLife)/4)
+}
