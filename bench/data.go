@@ -139,7 +139,7 @@ func readTraffic(clicks, catalogue string) (t traffic) {
 	settings := site.DefaultSettings()
 	visitors, pages := map[string]bool{}, map[string]bool{}
 	read(clicks, func(r io.Reader) {
-		must(records.Events(clicks, r, table.Options{}, settings.AddressRules(), site.Now(), func(events []site.Event) error {
+		must(records.Events(clicks, r, records.EventOptions{Rules: settings.AddressRules(), Now: site.Now()}, func(events []site.Event) error {
 			for _, e := range events {
 				if e.Type == site.View && e.Visitor != "" {
 					visitors[strings.Clone(e.Visitor)], pages[strings.Clone(e.Page)] = true, true

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -13,6 +15,7 @@ import (
 
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/mapping"
 )
 
 // inputs are the flags that import and learn share.
@@ -25,7 +28,7 @@ type inputs struct {
 // readFlags say what a file can't say for itself.
 type readFlags struct {
 	service.ReadOptions
-	timezone string
+	timezone, mapping string
 }
 
 func (in *inputs) addFlags(c *cobra.Command) {
@@ -38,6 +41,7 @@ func (in *inputs) addFlags(c *cobra.Command) {
 	flags.StringVar(&in.read.Table.Encoding, "encoding", "", "the tables' character `set`, if not UTF-8")
 	flags.StringVar(&in.read.Table.DateOrder, "date-order", "", "`dmy` or mdy, where the dates could be either")
 	flags.StringVar(&in.read.Table.Sheet, "sheet", "", "the `name` of the workbook's sheet to read")
+	flags.StringVar(&in.read.mapping, "mapping", "", "a `file` that says which column is what, or one of "+strings.Join(mapping.BuiltInNames(), ", "))
 }
 
 func (r *readFlags) addLogFlags(c *cobra.Command) {
@@ -50,9 +54,25 @@ func (r *readFlags) addLogFlags(c *cobra.Command) {
 
 func (r *readFlags) options() (_ service.ReadOptions, err error) {
 	if r.Table.Zone, err = time.LoadLocation(r.timezone); err != nil {
-		err = site.Errorf(site.ErrInvalid, "--timezone %q is not a zone such as Europe/Rome", r.timezone)
+		return r.ReadOptions, site.Errorf(site.ErrInvalid, "--timezone %q is not a zone such as Europe/Rome", r.timezone)
+	}
+	if r.Mapping, err = readMapping(r.mapping); err != nil {
+		err = fmt.Errorf("--mapping %s: %w", r.mapping, err)
 	}
 	return r.ReadOptions, err
+}
+
+func readMapping(name string) (*mapping.Mapping, error) {
+	if name == "" {
+		return nil, nil
+	} else if slices.Contains(mapping.BuiltInNames(), name) {
+		return &mapping.Mapping{Include: name}, nil
+	}
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("%w; the built-in ones are %s", err, strings.Join(mapping.BuiltInNames(), ", "))
+	}
+	return mapping.Parse(text)
 }
 
 func (a *app) importCommand() *cobra.Command {
@@ -60,8 +80,9 @@ func (a *app) importCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import [FILE...]",
 		Short: "Store access logs, event tables, pages, users and form entries",
-		Long: `Store access logs or event tables, which are told apart by their content. - is standard input.
-Any file may be compressed. What is stored already counts once, so files may overlap.`,
+		Long: `Store access logs, event tables or other tools' exports, which are told apart by their content.
+- is standard input. Any file may be compressed, or a ZIP archive.
+What is stored already counts once, so files may overlap.`,
 		RunE: a.withSite(func(ctx context.Context, s *service.Site, files []string) error {
 			result, err := a.importAll(ctx, s, &in, files)
 			if len(result.Files) == 0 {
@@ -147,10 +168,25 @@ func (a *app) readFile(ctx context.Context, name string, read readFunc) error {
 	}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder; name the files in it, or give it to --pages", name)
-	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 && file != os.Stdin {
 		size = info.Size()
 	}
 	bar := a.progress(name, size, progressbar.OptionShowBytes(true))
 	defer bar.Close()
-	return read(ctx, name, io.TeeReader(file, bar))
+	if size < 0 {
+		return read(ctx, name, io.TeeReader(file, bar))
+	}
+	return read(ctx, name, io.NewSectionReader(shownFile{file, bar}, 0, size))
+}
+
+// A shownFile moves a progress bar in whatever order it is read.
+type shownFile struct {
+	file *os.File
+	bar  *progressbar.ProgressBar
+}
+
+func (f shownFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.ReadAt(p, offset)
+	f.bar.Add(n)
+	return n, err
 }

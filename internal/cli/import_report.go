@@ -91,10 +91,14 @@ func (a *app) showImport(p printer, r importResult) {
 	if r.Replaced > 0 {
 		p.heading("Replaced %s of earlier imports", count(r.Replaced, "event", "events"))
 	}
+	shown := map[string]bool{}
 	for _, f := range r.Files {
 		for _, notice := range f.Notices {
-			p.heading("Note")
-			p.paragraph(notice)
+			if !shown[notice] {
+				shown[notice] = true
+				p.heading("Note")
+				p.paragraph(notice)
+			}
 		}
 	}
 	a.showProposals(p, r.Proposals)

@@ -12,6 +12,7 @@ import (
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/events"
+	"example.com/usher/internal/source/mapping"
 	"example.com/usher/internal/source/records"
 	"example.com/usher/internal/source/table"
 	"example.com/usher/internal/store"
@@ -22,9 +23,10 @@ const lastImportNote = "last import"
 // ReadOptions say what a file can't say for itself.
 type ReadOptions struct {
 	Table     table.Options
-	LogFormat string // an Apache LogFormat or an nginx log_format
-	Host      string // the one virtual host to take
-	Insist    bool   // take a log even though it shows a proxy's address for everyone
+	Mapping   *mapping.Mapping // the owner's, or nil
+	LogFormat string           // an Apache LogFormat or an nginx log_format
+	Host      string           // the one virtual host to take
+	Insist    bool             // take a log even though it shows a proxy's address for everyone
 }
 
 // A FileReport says what became of one file. For events and form entries,
@@ -41,13 +43,19 @@ type Import struct {
 	site     *Site
 	options  ReadOptions
 	patterns patternFinder
+	emails   emailIndex
 	Reports  []FileReport
 
 	replacement *store.Replacement // during Replace
 }
 
 // Import begins an import.
-func (s *Site) Import(o ReadOptions) *Import { return &Import{site: s, options: o} }
+func (s *Site) Import(o ReadOptions) *Import {
+	if m := o.Mapping; m != nil {
+		o.Table.Columns = map[string]map[string]string{"users": m.Users, "pages": m.Pages, "forms": m.Forms}
+	}
+	return &Import{site: s, options: o}
+}
 
 func (s *Site) eventOptions(ctx context.Context, settings *site.Settings, o ReadOptions) events.Options {
 	return events.Options{
@@ -56,8 +64,7 @@ func (s *Site) eventOptions(ctx context.Context, settings *site.Settings, o Read
 	}
 }
 
-// Events reads an access log or a table of events. What is stored already is counted once.
-func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) events(ctx context.Context, name string, r io.Reader) error {
 	settings, err := im.site.Settings(ctx)
 	if err != nil {
 		return err
@@ -67,7 +74,11 @@ func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
 		return err
 	}
 	options := im.site.eventOptions(ctx, &settings, im.options)
+	options.Mapping, options.UserOf = im.options.Mapping, func(email string) string { return im.emails.userOf(ctx, im.site, email) }
 	report, err := events.Read(ctx, name, file, options, func(batch []site.Event) error {
+		if im.emails.err != nil {
+			return im.emails.err
+		}
 		scrubAll(batch, &settings)
 		im.patterns.observe(batch)
 		return file.add(ctx, batch)
@@ -75,8 +86,7 @@ func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
 	return im.commit(ctx, file, FileReport{Name: name, Kind: "events", Report: report}, err)
 }
 
-// Forms reads a table of form entries.
-func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) forms(ctx context.Context, name string, r io.Reader) error {
 	settings, err := im.site.Settings(ctx)
 	if err != nil {
 		return err
@@ -155,8 +165,8 @@ func reclassify(report *source.Report, reason string, lines int) {
 	}
 }
 
-// Users reads a table of registrations.
-func (im *Import) Users(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) users(ctx context.Context, name string, r io.Reader) error {
+	im.emails = emailIndex{}
 	changed, dropped := 0, withheld{}
 	scrub := func(attributes site.Attributes) site.Attributes {
 		kept := scrubAttributes(attributes)
@@ -176,8 +186,7 @@ func (im *Import) Users(ctx context.Context, name string, r io.Reader) error {
 	return im.upserted(name, "users", report, changed, err)
 }
 
-// PageTable reads a table of pages.
-func (im *Import) PageTable(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) pageTable(ctx context.Context, name string, r io.Reader) error {
 	settings, err := im.site.Settings(ctx)
 	if err != nil {
 		return err

@@ -43,3 +43,18 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 func isBzip2Block(mark string) bool {
 	return mark == "\x31\x41\x59\x26\x53\x59" || mark == "\x17\x72\x45\x38\x50\x90"
 }
+
+// Sticky makes r repeat its first error, which bufio.Reader.Peek would use up.
+func Sticky(r io.Reader) io.Reader { return &stickyReader{in: r} }
+
+type stickyReader struct {
+	in  io.Reader
+	err error
+}
+
+func (s *stickyReader) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.in.Read(p)
+	}
+	return n, s.err
+}

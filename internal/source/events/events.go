@@ -16,6 +16,7 @@ import (
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/accesslog"
+	"example.com/usher/internal/source/mapping"
 	"example.com/usher/internal/source/records"
 	"example.com/usher/internal/source/table"
 )
@@ -31,6 +32,8 @@ type Options struct {
 	Table          table.Options // its Zone holds for logs too
 	Now            site.Time     // 0 is the wall clock
 	AdmitHosts     accesslog.HostCheck
+	Mapping        *mapping.Mapping // see records.EventOptions
+	UserOf         func(email string) string
 }
 
 // Log picks the options of an access log.
@@ -54,8 +57,9 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 		return source.Report{}, fmt.Errorf("%s: %w", name, err)
 	}
 	defer unpacked.Close()
-	in := bufio.NewReaderSize(&stickyReader{in: unpacked}, headBytes)
-	head, _ := in.Peek(headBytes) // the next read meets the same error
+	in := bufio.NewReaderSize(source.Sticky(unpacked), site.MaxLineBytes)
+	start, _ := in.Peek(site.MaxLineBytes) // the next read meets the same error
+	head := start[:min(len(start), headBytes)]
 
 	emitSome := func(events []site.Event) error {
 		if err := ctx.Err(); err != nil || len(events) == 0 {
@@ -67,7 +71,12 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 		return log.ReadAll(ctx, lines, func(events []site.Event, _ int64) error { return emitSome(events) })
 	}
 	now := cmp.Or(o.Now, site.Now())
+	readTable := func() (source.Report, error) {
+		return records.Events(name, in, records.EventOptions{Table: o.Table, Rules: o.Rules, Now: now, Mapping: o.Mapping, UserOf: o.UserOf}, emitSome)
+	}
 	switch {
+	case o.LogFormat == "" && records.LooksLikeExport(start, o.Mapping): // whose first row may be long
+		return readTable()
 	case log.Recognizes(head):
 		return readLog(in)
 	case records.LooksLikeRequests(head):
@@ -78,15 +87,20 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 		"and for page. If it holds %s", name, holds)
 	if !records.LooksLikeEvents(head) {
 		report, err := readLog(in)
-		if err != nil && holds != "" && report.Format == "" && o.LogFormat == "" {
-			err = misplaced
+		if err != nil && report.Format == "" && o.LogFormat == "" {
+			if holds != "" {
+				err = misplaced
+			}
+			if errors.Is(err, site.ErrInvalid) {
+				err = source.OtherKind(err)
+			}
 		}
 		return report, err
 	}
 	if holds != "" {
-		return source.Report{}, misplaced
+		return source.Report{}, source.OtherKind(misplaced)
 	}
-	return records.Events(name, in, o.Table, o.Rules, now, emitSome)
+	return readTable()
 }
 
 // readRequests has a table of requests judged as any other log is, by writing it out as one.
@@ -124,17 +138,4 @@ func readRequests(name string, in io.Reader, o table.Options, now site.Time, rea
 	}
 	report.Skipped = rows.Skipped
 	return report, nil
-}
-
-// A stickyReader repeats its first error, which bufio.Reader.Peek would use up.
-type stickyReader struct {
-	in  io.Reader
-	err error
-}
-
-func (s *stickyReader) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.in.Read(p)
-	}
-	return n, s.err
 }

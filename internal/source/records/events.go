@@ -6,58 +6,113 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/accesslog/robots"
+	"example.com/usher/internal/source/mapping"
 	"example.com/usher/internal/source/table"
 )
 
+// The columns of a table of events are the fields of a mapping.
 const (
-	eventTime = iota
-	eventVisitor
-	eventUser
-	eventType
-	eventPage
-	eventReferrer
-	eventQuery
-	eventGoal
-	eventSlot
-	eventAgent
-	eventItem
-	eventValue
-	eventQuantity
-	eventOrder
+	eventTime     = int(mapping.Time)
+	eventVisitor  = int(mapping.Visitor)
+	eventUser     = int(mapping.User)
+	eventEmail    = int(mapping.Email)
+	eventType     = int(mapping.Type)
+	eventPage     = int(mapping.Page)
+	eventReferrer = int(mapping.Referrer)
+	eventQuery    = int(mapping.Query)
+	eventGoal     = int(mapping.Goal)
+	eventSlot     = int(mapping.Slot)
+	eventAgent    = int(mapping.Agent)
+	eventItem     = int(mapping.Item)
+	eventValue    = int(mapping.Value)
+	eventPrice    = int(mapping.Price)
+	eventRating   = int(mapping.Rating)
+	eventQuantity = int(mapping.Quantity)
+	eventOrder    = int(mapping.Order)
+	eventSkipped  = int(mapping.Skipped)
+	eventOther    = int(mapping.Other)
 )
 
-const viewedNames = "page url " + pageNames + " propertiesurl propertiespath"
+const itemNames = "item itemid productid sku productsku stockcode articleid contentid movieid videoid bookid isbn asin trackid songid artistid gameid"
 
 func eventSchema() *table.Schema {
+	names := mapping.Event{ // only a mapping fills the rest
+		eventTime:     timeNames + " orderdate invoicedate purchasedate purchasedat ratedat",
+		eventVisitor:  visitorNames,
+		eventUser:     userNames,
+		eventType:     typeNames,
+		eventPage:     "page url " + pageNames + " propertiesurl propertiespath",
+		eventReferrer: referrerNames,
+		eventQuery:    queryNames,
+		eventGoal:     goalNames,
+		eventSlot:     "slot",
+		eventAgent:    agentNames,
+		eventItem:     itemNames,
+		eventValue:    "value revenue linetotal salesvalue amount",
+		eventPrice:    "price unitprice itemprice",
+		eventRating:   "rating stars",
+		eventQuantity: "quantity qty",
+		eventOrder:    "order orderid ordernumber transactionid invoiceno invoice basketid",
+	}
 	return &table.Schema{
-		Name: "events",
-		Columns: columns(
-			timeNames, visitorNames, userNames, typeNames, viewedNames, referrerNames, queryNames, goalNames, "slot", agentNames,
-			"item itemid", "value", "quantity", "order orderid",
-		),
-		Needs: [][]int{{eventTime}, {eventVisitor, eventUser}, {eventPage, eventItem, eventQuery, eventGoal}},
+		Name:    "events",
+		Columns: columns(names[:]...),
+		Needs:   [][]int{{eventTime}, {eventVisitor, eventUser}, {eventPage, eventItem, eventQuery, eventGoal}},
 	}
 }
 
-// Events reads a table of events, and emits them in its order. emit may keep them.
-func Events(name string, r io.Reader, o table.Options, rules *site.AddressRules, now site.Time, emit func([]site.Event) error) (source.Report, error) {
-	f, err := open(name, r, eventSchema(), o, emit)
+// EventOptions say how to read a table of events.
+type EventOptions struct {
+	Table   table.Options
+	Rules   *site.AddressRules
+	Now     site.Time
+	Mapping *mapping.Mapping // the owner's, or nil
+	// UserOf, if set, returns the user who is registered with an email address in lower case, or "".
+	UserOf func(email string) string
+}
+
+// Events reads a table of events or another tool's export, and emits them in its order. emit may keep them.
+func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) error) (source.Report, error) {
+	f, err := open(name, r, mappableSchema(o.Mapping), o.Table, emit)
 	if _, lacking := errors.AsType[*table.HeaderError](err); lacking {
-		return source.Report{}, fmt.Errorf("%w. Registrations go with --users, form entries with --forms and pages with --pages", err)
+		return source.Report{}, fmt.Errorf("%w. With --mapping, its columns may have any names. Registrations go with --users, form entries with --forms and pages with --pages", err)
 	} else if err != nil {
 		return source.Report{}, err
 	}
 	defer f.Close()
-	c := eventConverter{rules: rules, now: now, addresses: map[string]address{}, robots: map[string]bool{}, workbook: f.Format == "xlsx"}
-	err = f.readDated(eventTime, o, now, c.convert)
+	c := eventConverter{
+		EventOptions: o, addresses: map[string]address{}, robots: map[string]bool{}, workbook: f.Format == "xlsx",
+		amounts: amounts{separator: f.Separator}, others: otherEvents{}, searches: searchPairs{},
+	}
+	if c.mapping, err = applyMapping(f, o); err != nil {
+		return source.Report{}, fmt.Errorf("%s: %w", name, err)
+	} else if c.mapping != nil && c.mapping.Zone == "utc" {
+		o.Table.Zone = time.UTC
+	} else if c.mapping != nil && c.mapping.Zone == "local" {
+		o.Table.LocalEpoch = true
+	}
+	err = f.readDated(eventTime, o.Table, o.Now, c.convert)
 	if len(c.hosts) > 1 {
 		f.notice("the pages are on several hosts, which were taken as one site: %q", c.hosts)
+	}
+	if len(c.others) > 0 {
+		f.notice("Events that are skipped by name can be given a type with --mapping, in a file such as: types.goal = [\"demo booked\"]")
+	}
+	if c.unregistered > 0 {
+		f.notice("Lines whose email address is no registered user's, and so became their user's id: %d. "+
+			"To join them to your customers, import those with --users, and this file again with --replace.", c.unregistered)
+	}
+	if c.unvalued > 0 {
+		f.notice("Goals whose value is not a number were stored without one: %d.", c.unvalued)
+	}
+	if notice := c.amounts.notice(); notice != "" {
+		f.notice("%s", notice)
 	}
 	f.report.Notices = append(f.report.Notices, c.placeholders.notices()...)
 	f.report.Parameters = c.parameters.Dropped()
@@ -70,35 +125,43 @@ const (
 )
 
 type eventConverter struct {
-	rules     *site.AddressRules
-	now       site.Time
+	EventOptions
+	mapping   *mapping.Mapping // or nil
 	addresses map[string]address
 	hosts     []string        // that were viewed
 	last      site.Person     // whose ids the next row is likely to repeat
 	robots    map[string]bool // by agent
 	workbook  bool            // which could not be looked at beforehand
 
-	placeholders placeholders
-	parameters   source.ParameterWatch
+	lastOrder              string
+	amounts                amounts
+	others                 otherEvents
+	searches               searchPairs
+	unregistered, unvalued int
+	placeholders           placeholders
+	parameters             source.ParameterWatch
 }
 
 type address struct{ raw, page, search, host string }
 
 func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (err error) {
-	if t == 0 {
+	k, known := rowKind(row)
+	switch {
+	case row.Cell(eventSkipped) != "":
+		return skipped(row.Cell(eventSkipped))
+	case row.Cell(eventOther) != "":
+		return c.others.skip(row.Cell(eventOther))
+	case !known:
+		return c.others.skip(row.Cell(eventType))
+	case t == 0:
 		return errNoTime
-	}
-	if c.workbook && describesRequest(row) {
+	case c.workbook && describesRequest(row):
 		return errors.New("it is a request, with a status; save the sheet as CSV to have it read as an access log")
-	}
-	if c.isRobot(row.Cell(eventAgent)) {
+	case c.isRobot(row.Cell(eventAgent)):
 		return skipped("robot")
 	}
-	e.Time, e.Source = t, site.FromTable
+	e.Time, e.Source, e.Type = t, site.FromTable, k.EventType
 	if e.Person, err = c.person(row); err != nil {
-		return err
-	}
-	if e.Type, err = typeOf(row); err != nil {
 		return err
 	}
 	raw := row.Cell(eventPage)
@@ -107,7 +170,7 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 			return err
 		}
 	}
-	if e.Feedback, err = readFeedback(row, e.Type); err != nil {
+	if err = c.readFeedback(row, k, &e.Feedback); err != nil {
 		return err
 	}
 	at, err := c.address(raw)
@@ -116,7 +179,7 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 	}
 	e.Page = at.page
 	if referrer := row.Cell(eventReferrer); referrer != "" {
-		e.Referrer = strings.Clone(c.rules.Local(withScheme(referrer), withScheme(raw)))
+		e.Referrer = strings.Clone(c.Rules.Local(withScheme(referrer), withScheme(raw)))
 	}
 	ownHost := at.host == "" || slices.Contains(c.hosts, at.host)
 	switch e.Type {
@@ -135,48 +198,16 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 		e.Name = strings.Clone(row.Cell(eventGoal))
 	case site.Impression, site.Click:
 		e.Name = strings.Clone(row.Cell(eventSlot))
-		if !ownHost && !slices.Contains(c.rules.Hosts(), at.host) { // a feed's entry was suggested
+		if !ownHost && !slices.Contains(c.Rules.Hosts(), at.host) { // a feed's entry was suggested
 			e.Page = source.WebURL(withScheme(raw))
 		}
 	case site.Form:
 		return errors.New("form entries are imported with --forms")
 	}
-	return e.Check(c.now)
-}
-
-func readFeedback(row *table.Row, kind site.EventType) (f site.Feedback, err error) {
-	if cell := row.Cell(eventValue); kind.Takes(site.FieldValue) && !isNull(cell) {
-		value, err := strconv.ParseFloat(cell, 64)
-		if err != nil {
-			return f, errors.New("the value is not a number")
-		}
-		f.SetValue(value)
+	if e.Type == site.Query && c.mapping != nil && c.searches.completes(e, k.EventType == site.View) {
+		return skipped("repeated")
 	}
-	if cell := row.Cell(eventQuantity); kind.Takes(site.FieldQuantity) && !isNull(cell) {
-		quantity, err := strconv.ParseFloat(cell, 32)
-		if err != nil {
-			return f, errors.New("the quantity is not a number")
-		}
-		f.Quantity = float32(quantity)
-	}
-	if cell := row.Cell(eventOrder); kind.Takes(site.FieldOrder) && !isNull(cell) {
-		f.Order = strings.Clone(cell)
-	}
-	return f, nil
-}
-
-// person copies the ids, so that events do not hold on to the file's text.
-func (c *eventConverter) person(row *table.Row) (site.Person, error) {
-	visitor, visitorErr := readID(row.Cell(eventVisitor))
-	user, userErr := c.placeholders.user(row.Cell(eventUser), visitor)
-	if visitor != c.last.Visitor {
-		c.last.Visitor = strings.Clone(visitor)
-	}
-	if user != c.last.User {
-		c.last.User = strings.Clone(user)
-	}
-	c.placeholders.observe(c.last)
-	return c.last, cmp.Or(visitorErr, userErr)
+	return e.Check(c.Now)
 }
 
 // isRobot judges only what names a product and its version or claims to be a bot: an "agent" may be a clerk.
@@ -197,34 +228,6 @@ func (c *eventConverter) isRobot(agent string) bool {
 	return robot
 }
 
-// typeOf goes by the cells that are filled where the row names no type.
-func typeOf(row *table.Row) (site.EventType, error) {
-	name := row.Cell(eventType)
-	if isNull(name) {
-		switch {
-		case !isNull(row.Cell(eventGoal)):
-			return site.Goal, nil
-		case !isNull(row.Cell(eventQuery)):
-			return site.Query, nil
-		}
-		return site.View, nil
-	}
-	return typeNamed(name)
-}
-
-func typeNamed(name string) (site.EventType, error) {
-	switch key := table.Key(name); key {
-	case "view", "pageview", "page", "pageviewed", "screen", "screenview", "visit":
-		return site.View, nil
-	case "search", "sitesearch", "viewsearchresults":
-		return site.Query, nil
-	case "conversion":
-		return site.Goal, nil
-	default:
-		return site.ParseEventType(source.Excerpt(cmp.Or(key, name)))
-	}
-}
-
 func (c *eventConverter) address(raw string) (address, error) {
 	at, known := c.addresses[raw]
 	if known || isNull(raw) {
@@ -232,7 +235,7 @@ func (c *eventConverter) address(raw string) (address, error) {
 	}
 	raw = strings.Clone(raw)
 	full := withScheme(raw)
-	page, search, err := c.rules.Canonical(full)
+	page, search, err := c.Rules.Canonical(full)
 	if err != nil {
 		return at, err
 	}

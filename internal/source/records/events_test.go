@@ -32,7 +32,7 @@ func into[T any](all *[]T) func([]T) error {
 }
 
 func readEvents(text string, o table.Options) (events []site.Event, r source.Report, err error) {
-	r, err = Events("in.csv", strings.NewReader(text), o, rules(), now, into(&events))
+	r, err = Events("in.csv", strings.NewReader(text), EventOptions{Table: o, Rules: rules(), Now: now}, into(&events))
 	return events, r, err
 }
 
@@ -67,11 +67,11 @@ func TestEvents(t *testing.T) {
 		{Time: ten, Source: site.FromTable, Person: site.Person{Visitor: "007"}, Page: "/a/"},
 		{Time: ten + site.Second, Type: site.Query, Source: site.FromTable, Person: site.Person{Visitor: "007", User: "12"}, Page: "/find", Referrer: "/a/", Name: "cheap loans"},
 	}, err)
-	if report.Lines != 6 || report.Skipped[source.Unreadable] != 4 {
+	if report.Lines != 6 || report.Skipped[source.Unreadable] != 3 || report.Skipped[`event "scroll"`] != 1 {
 		t.Fatalf("got %+v", report)
 	}
-	for i, why := range []string{"rounded", `"scroll"`, "needs a page", "ahead"} {
-		if bad := report.Unreadable[i]; bad.Number != i+4 || !strings.Contains(bad.Why, why) || !strings.Contains(bad.Text, ";10:00:0") {
+	for i, why := range []string{"rounded", "needs a page", "ahead"} {
+		if bad := report.Unreadable[i]; bad.Number != []int{4, 6, 7}[i] || !strings.Contains(bad.Why, why) || !strings.Contains(bad.Text, ";10:00:0") {
 			t.Errorf("got %+v; want %q", bad, why)
 		}
 	}
@@ -195,7 +195,7 @@ func BenchmarkEvents(b *testing.B) {
 		fmt.Fprintf(&text, "%s,v%d,/page/%d\n", ten+site.Time(i)*site.Second, i*7919%50_000, i%2000)
 	}
 	for b.Loop() {
-		r, err := Events("", strings.NewReader(text.String()), table.Options{}, rules(), now, func([]site.Event) error { return nil })
+		r, err := Events("", strings.NewReader(text.String()), EventOptions{Rules: rules(), Now: now}, func([]site.Event) error { return nil })
 		if err != nil || r.Events != rows {
 			b.Fatal(r, err)
 		}

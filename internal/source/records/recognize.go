@@ -71,7 +71,7 @@ func Misplaced(head []byte) string {
 	verdict := ""
 	for row := range headRows(head, &table.Schema{
 		Columns: columns(timeNames, registeredNames, formNames, "page url propertiesurl propertiespath "+plainPageNames, vaguePageNames,
-			queryNames+" "+goalNames, "title text"),
+			queryNames+" "+goalNames+" "+itemNames, "title text"),
 		Needs: [][]int{{user, page}},
 	}) {
 		isPage := row.Has(page) || row.Has(deed) || strings.HasPrefix(withScheme(row.Cell(vaguePage)), "http") || strings.HasPrefix(row.Cell(vaguePage), "/")

@@ -26,6 +26,7 @@ type file[T any] struct {
 	report source.Report
 	batch  []T
 	emit   func([]T) error
+	next   func() (*table.Row, error)
 }
 
 func open[T any](name string, r io.Reader, s *table.Schema, o table.Options, emit func([]T) error) (*file[T], error) {
@@ -34,13 +35,13 @@ func open[T any](name string, r io.Reader, s *table.Schema, o table.Options, emi
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	report := source.Report{Format: rows.Format, Skipped: map[string]int{}, Notices: rows.Notices}
-	return &file[T]{Reader: rows, name: name, schema: s, report: report, emit: emit}, nil
+	return &file[T]{Reader: rows, name: name, schema: s, report: report, emit: emit, next: rows.Next}, nil
 }
 
 // each visits the rows that could be split into cells.
 func (f *file[T]) each(visit func(*table.Row) error) error {
 	for {
-		row, err := f.Next()
+		row, err := f.next()
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", f.name, err)
@@ -184,14 +185,7 @@ func dateOfClock(row *table.Row, column int) (name, date string) {
 	return "", ""
 }
 
-// isNull knows how databases, data frames and spreadsheets write a missing value.
-func isNull(cell string) bool {
-	switch cell {
-	case "", "-", "NULL", "null", `\N`, "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "undefined", "(not set)", "(null)":
-		return true
-	}
-	return false
-}
+func isNull(cell string) bool { return table.IsNull(cell) }
 
 var errNoTime = errors.New("the time is missing")
 

@@ -74,7 +74,7 @@ var (
 func LooksLikeRequests(head []byte) bool {
 	lead := 0
 	for row := range headRows(head, requestSchema()) {
-		if kind, err := typeNamed(row.Cell(requestType)); err == nil && kind != site.View || !isNull(row.Cell(requestGoal)) {
+		if k, known := kindNamed(row.Cell(requestType)); known && k.EventType != site.View || !isNull(row.Cell(requestGoal)) {
 			return false
 		}
 		byAddress := site.IsClientAddress(row.Cell(requestVisitor)) || site.IsClientAddress(row.Cell(requestUser)) ||

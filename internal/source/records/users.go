@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,9 @@ const (
 	userInterests
 	userLists
 )
+
+// makersIDNames are HubSpot's and Mailchimp's own ids of a contact.
+const makersIDNames = "recordid recordidcontact contactid euid"
 
 // A Registration is a user as one table has them.
 type Registration struct {
@@ -64,7 +68,7 @@ func Users(name string, r io.Reader, o table.Options, scrub func(site.Attributes
 	f, err := open(name, r, &table.Schema{
 		Name: "users",
 		Columns: columns(
-			registeredNames,
+			registeredNames+" "+makersIDNames,
 			"email emailaddress mail mailaddress useremail",
 			"interests interest",
 			"lists mailinglists",
@@ -76,6 +80,10 @@ func Users(name string, r io.Reader, o table.Options, scrub func(site.Attributes
 	}
 	defer f.Close()
 
+	if column := f.ColumnName(userID); slices.Contains(strings.Fields(makersIDNames), table.Key(column)) {
+		f.notice("%s has no column of user ids, so its users are keyed by %s. They meet only the events that name them so; "+
+			"a mapping's [users] can name another column.", name, column)
+	}
 	var users []site.User
 	has := &userColumns{attributes: attributeColumns{}}
 	err = f.each(func(row *table.Row) error {

@@ -17,6 +17,7 @@ var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t -~])"?[,;\t]*[\r\n]`)
 type csvRows struct {
 	*window
 	separator byte
+	unquoted  bool // a quote is text like any other
 }
 
 func (t *Reader) openCSV(text *window, s *Schema) error {
@@ -28,7 +29,7 @@ func (t *Reader) openCSV(text *window, s *Schema) error {
 		}
 	}
 	for _, separator := range []byte(separators) {
-		h, err := s.findHeader(&csvRows{text.preview(), separator})
+		h, err := s.findHeader(&csvRows{window: text.preview(), separator: separator})
 		if err != nil {
 			return err
 		}
@@ -36,11 +37,26 @@ func (t *Reader) openCSV(text *window, s *Schema) error {
 			t.header, t.Separator = h, separator
 		}
 	}
+	if s.Headless != nil && (t.header == nil || !t.header.complete) {
+		t.findHeadless(text, s, separators)
+	}
 	if t.header == nil && text.lineEnd(0) > site.MaxLineBytes {
 		return site.Errorf(site.ErrInvalid, "line %d: %s", text.line, tooLong)
 	}
-	t.Format, t.rows, t.unguard = "csv", &csvRows{text, t.Separator}, !s.Verbatim
+	t.Format, t.rows = "csv", &csvRows{text, t.Separator, t.Headless && t.Separator == '\t'}
 	return s.accept(t.header)
+}
+
+// findHeadless asks the schema to name the columns. Programs that write tabs and no header quote nothing.
+func (t *Reader) findHeadless(text *window, s *Schema, separators string) {
+	for _, separator := range []byte(separators) {
+		var first Row
+		(&csvRows{text.preview(), separator, separator == '\t'}).read(&first) // findHeader met any error
+		if names := s.Headless(first.cells); names != nil {
+			t.header, t.Separator, t.Headless = &header{Layout: s.layout(names), width: len(names), complete: true}, separator, true
+			return
+		}
+	}
 }
 
 func (c *csvRows) read(row *Row) (bool, error) {
@@ -67,7 +83,7 @@ func (c *csvRows) split(row *Row, end int) (last int, ok bool) {
 			at++
 		}
 		var cell string
-		quoted := at < end && c.rest[at] == '"'
+		quoted := at < end && c.rest[at] == '"' && !c.unquoted
 		if quoted {
 			if cell, at, ok = c.unquote(at + 1); !ok {
 				return 0, false

@@ -29,7 +29,8 @@ type Dates struct {
 	order    string
 	told     bool // the order is the owner's word
 	zone     *time.Location
-	lastYear int // that two digits can stand for
+	local    bool // epoch times are in the zone too
+	lastYear int  // that two digits can stand for
 
 	// What surrounds the clock repeats from row to row, and is the slow part.
 	spellings map[[2]string]spelling
@@ -44,7 +45,7 @@ func NewDates(o Options, now site.Time) (*Dates, error) {
 		return nil, site.Errorf(site.ErrInvalid, "--date-order is %q; it must be dmy or mdy", o.DateOrder)
 	}
 	return &Dates{
-		order: order, told: order != "", zone: cmp.Or(o.Zone, time.UTC), lastYear: now.UTC().Year() + 1,
+		order: order, told: order != "", zone: cmp.Or(o.Zone, time.UTC), local: o.LocalEpoch, lastYear: now.UTC().Year() + 1,
 		spellings: map[[2]string]spelling{},
 	}, nil
 }
@@ -141,20 +142,29 @@ func (d *Dates) count(text string) (time.Time, bool) {
 	const firstSecond, lastSecond = float64(site.Dawn / site.Second), 4102444800
 	for perSecond := 1.0; perSecond <= 1e9; perSecond *= 1000 {
 		if seconds := n / perSecond; seconds >= firstSecond && seconds < lastSecond {
-			return time.UnixMicro(int64(math.Round(seconds * 1e6))), true
+			t := time.UnixMicro(int64(math.Round(seconds * 1e6)))
+			if d.local {
+				t = d.inZone(t)
+			}
+			return t, true
 		}
 	}
 	const epochSerial = 25569 // days from 30 December 1899 to 1970
 	if seconds := math.Round((n - epochSerial) * 86400); seconds >= firstSecond && seconds < lastSecond {
 		d.Serials = true
-		t := time.Unix(int64(seconds), 0).UTC()
-		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, d.zone), true
+		return d.inZone(time.Unix(int64(seconds), 0)), true
 	}
 	if len(text) <= len(compactLayout) && len(text) >= len("20060102") {
 		t, err := time.ParseInLocation(compactLayout[:len(text)], text, d.zone)
 		return t, err == nil
 	}
 	return time.Time{}, false
+}
+
+// inZone moves what a clock in UTC shows at t to the column's zone.
+func (d *Dates) inZone(t time.Time) time.Time {
+	t = t.UTC()
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), d.zone)
 }
 
 const compactLayout = "20060102150405"

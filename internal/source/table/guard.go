@@ -4,7 +4,7 @@ import "strings"
 
 // SafeCell keeps a spreadsheet from running text as a formula, by an apostrophe before it.
 func SafeCell(text string) string {
-	if needsGuard(text) {
+	if needsGuard(text) || isGuardedNumber(text) {
 		return "'" + text
 	}
 	return text
@@ -15,7 +15,7 @@ func SafeCell(text string) string {
 func PlainCell(cell string) string {
 	switch {
 	case len(cell) < 2:
-	case cell[0] == '\'' && needsGuard(cell):
+	case cell[0] == '\'' && (needsGuard(cell) || isGuardedNumber(cell)):
 		return cell[1:]
 	case len(cell) > 2 && cell[:2] == `="` && strings.IndexByte(cell[2:], '"') == len(cell)-3:
 		return cell[2 : len(cell)-1]
@@ -27,4 +27,10 @@ func PlainCell(cell string) string {
 func needsGuard(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}
+
+// isGuardedNumber knows '02130, as Shopify and Mailchimp keep a spreadsheet from changing a number.
+func isGuardedNumber(text string) bool {
+	digits := strings.TrimLeft(text, "'")
+	return digits != text && digits != "" && strings.Trim(digits, "0123456789.,- ") == ""
 }

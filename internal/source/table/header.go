@@ -12,7 +12,7 @@ const maxTitleRows = 50
 
 // A header is the row of a file that is most like the names of a schema's columns.
 type header struct {
-	*layout
+	*Layout
 	line     int
 	text     string
 	width    int  // cells that are not empty
@@ -30,8 +30,8 @@ func (s *Schema) findHeader(rows rowReader) (*header, error) {
 		} else if !more {
 			break
 		}
-		h := &header{layout: s.layout(row.cells), line: row.Line, text: row.Text(), width: row.filled()}
-		h.complete = len(s.missing(h.layout)) == 0
+		h := &header{Layout: s.layout(row.cells), line: row.Line, text: row.Text(), width: row.filled()}
+		h.complete = s.complete(h.Layout)
 		if h.width > 0 && (best == nil || h.displaces(best)) {
 			best = h
 		}
@@ -65,7 +65,7 @@ type HeaderError struct {
 	error
 }
 
-func (e *HeaderError) Unwrap() error { return e.error }
+func (e *HeaderError) Unwrap() error { return source.OtherKind(e.error) }
 
 // accept returns nil if h is a header that rows can be read by.
 func (s *Schema) accept(h *header) error {
@@ -73,9 +73,9 @@ func (s *Schema) accept(h *header) error {
 		return site.Errorf(site.ErrInvalid, "the file is empty; %s", s.Expected())
 	}
 	if h.complete {
-		return s.checkDistinct(h.layout)
+		return s.checkDistinct(h.Layout)
 	}
-	lacks := strings.Join(s.missing(h.layout), ", and none for ")
+	lacks := strings.Join(s.missing(h.Layout), ", and none for ")
 	if s.Open && strings.ContainsAny(h.text, "0123456789@") { // perhaps somebody's data, and no header
 		return &HeaderError{h.matched, site.Errorf(site.ErrInvalid, "line %d has no column for %s; %s", h.line, lacks, s.Expected())}
 	}

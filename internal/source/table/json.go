@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -10,20 +9,24 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"example.com/usher/internal/site"
 )
 
 const (
 	maxNesting = 4    // objects deeper than this stay JSON text
+	sampleRows = 100  // whose keys make the header
 	maxLayouts = 1024 // sets of keys that are remembered
 )
 
 var (
 	jsonStart = regexp.MustCompile(`^\s*((#|//).*\n\s*)*(\{\s*["}]|\[\s*[{\]])`)
 	// An array, alone or as the API takes it, or objects spread over lines.
-	documentStart = regexp.MustCompile(`^\s*(\[|\{\s*"(events|users|forms|pages|data|rows|items|results)"\s*:\s*\[|(\{)\s*\n)`)
+	documentStart = regexp.MustCompile(`^\s*(\[|\{\s*"(events|users|forms|pages|data|rows|items|results|orders)"\s*:\s*\[|(\{)\s*\n)`)
 )
+
+const notOneObject = "it is not one JSON object with distinct keys"
 
 func isJSON(text string) bool { return jsonStart.MatchString(text) }
 
@@ -32,17 +35,16 @@ func isJSON(text string) bool { return jsonStart.MatchString(text) }
 type jsonRows struct {
 	*window
 	schema   *Schema
+	nested   bool // objects stay JSON text too
 	document *jsontext.Decoder
 	counted  int // a document's rows, which are numbered in place of its lines
 
-	object  jsontext.Decoder
-	buffer  bytes.Buffer
 	names   []byte // the current row's, each ending in a NUL
-	layouts map[string]*layout
+	layouts map[string]*Layout
 }
 
 func newJSONRows(text *window, s *Schema) *jsonRows {
-	j := &jsonRows{window: text, schema: s, layouts: map[string]*layout{}}
+	j := &jsonRows{window: text, schema: s, layouts: map[string]*Layout{}}
 	if start := documentStart.FindStringSubmatch(text.rest); start != nil {
 		isArray := start[3] == ""
 		if isArray {
@@ -70,12 +72,15 @@ func (t *Reader) openJSON(text *window, s *Schema) error {
 	ahead := *text
 	ahead.in = nil
 	h, err := newJSONRows(&ahead, s).gatherKeys()
-	if err != nil && (h == nil || text.in == nil) { // the window may end in the middle of a row
+	if err != nil && (h == nil || text.in == nil && !h.complete) { // the window may end in the middle of a row
 		return err
 	}
 	rows := newJSONRows(text, s)
 	if t.Format, t.rows = "json lines", rows; rows.document != nil {
 		t.Format = "json"
+	}
+	if h != nil {
+		t.first = h.Layout
 	}
 	return s.accept(h)
 }
@@ -84,25 +89,26 @@ func (t *Reader) openJSON(text *window, s *Schema) error {
 func (j *jsonRows) gatherKeys() (h *header, err error) {
 	var row Row
 	var names []string
-	for h == nil || !h.complete && len(names) < maxLayouts {
+	known := map[string]bool{}
+	for rows := 0; h == nil || (!h.complete || rows < sampleRows) && len(names) < maxLayouts; rows++ {
 		if more, err := j.read(&row); !more || err != nil {
 			return h, err
 		}
 		if h == nil {
-			h = &header{layout: j.schema.layout(nil), line: row.Line, text: row.text}
+			h = &header{Layout: j.schema.layout(nil), line: row.Line, text: row.text}
 		}
 		if row.Problem != "" {
 			continue
 		}
-		known := len(names)
+		before := len(names)
 		for _, name := range row.names[:min(len(row.names), maxLayouts)] {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
+			if !known[name] {
+				known[name], names = true, append(names, name)
 			}
 		}
-		if len(names) > known {
-			h.layout = j.schema.layout(names)
-			h.complete = len(j.schema.missing(h.layout)) == 0
+		if len(names) > before {
+			h.Layout = j.schema.layout(names)
+			h.complete = j.schema.complete(h.Layout)
 		}
 		if j.schema.Open {
 			h.text = strings.Join(names, ", ")
@@ -120,20 +126,22 @@ func (j *jsonRows) read(row *Row) (more bool, err error) {
 	if !more || err != nil || row.Problem != "" {
 		return more, err
 	}
-	j.buffer.Reset()
-	j.buffer.WriteString(row.text)
-	j.object.Reset(&j.buffer)
 	j.names = j.names[:0]
-	if j.object.PeekKind() != '{' || j.readObject(row, "", 1) != nil || int(j.object.InputOffset()) != len(row.text) {
-		row.Problem = "it is not one JSON object with distinct keys"
+	if row.text[0] != '{' || !gjson.Valid(row.text) || !j.readObject(row, row.text, "", 1) {
+		row.Problem = notOneObject
 		return true, nil
 	}
-	if row.layout = j.layouts[string(j.names)]; row.layout == nil {
+	if row.Layout = j.layouts[string(j.names)]; row.Layout == nil {
 		if len(j.layouts) == maxLayouts {
 			clear(j.layouts)
 		}
-		row.layout = j.schema.layout(strings.Split(string(j.names), "\x00")[:len(row.cells)])
-		j.layouts[string(j.names)] = row.layout
+		names := strings.Split(string(j.names), "\x00")[:len(row.cells)]
+		if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+			row.Problem = notOneObject
+			return true, nil
+		}
+		row.Layout = j.schema.layout(names)
+		j.layouts[string(j.names)] = row.Layout
 	}
 	return true, nil
 }
@@ -175,46 +183,32 @@ func (j *jsonRows) nextValue(row *Row) (bool, error) {
 	return true, nil
 }
 
-func (j *jsonRows) readObject(row *Row, prefix string, depth int) error {
-	if _, err := j.object.ReadToken(); err != nil {
-		return err
-	}
-	for j.object.PeekKind() != '}' {
-		name, err := j.readText(row.text)
-		if err != nil || strings.IndexByte(name, 0) >= 0 {
-			return errors.New("bad key")
+// readObject adds the members of a valid object to a row, and reports whether their keys can be names.
+func (j *jsonRows) readObject(row *Row, object, prefix string, depth int) (ok bool) {
+	ok = true
+	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
+		name := strings.TrimSpace(key.Str)
+		switch {
+		case strings.IndexByte(name, 0) >= 0:
+			ok = false
+		case !j.nested && value.IsObject() && depth < maxNesting && len(prefix)+len(name) < site.MaxIDBytes && !slices.Contains(j.schema.Objects, Key(name)):
+			ok = j.readObject(row, value.Raw, prefix+name+".", depth+1)
+		default:
+			j.names = append(append(append(j.names, prefix...), name...), 0)
+			row.cells = append(row.cells, JSONText(value))
 		}
-		if j.object.PeekKind() == '{' && depth < maxNesting && len(prefix)+len(name) < site.MaxIDBytes && !slices.Contains(j.schema.Objects, Key(name)) {
-			if err := j.readObject(row, prefix+name+".", depth+1); err != nil {
-				return err
-			}
-			continue
-		}
-		value, err := j.readText(row.text)
-		if err != nil {
-			return err
-		}
-		j.names = append(append(append(j.names, prefix...), name...), 0)
-		row.cells = append(row.cells, value)
-	}
-	_, err := j.object.ReadToken()
-	return err
+		return ok
+	})
+	return ok
 }
 
-// readText reads one value of text, cutting it from there where it has no escapes.
-func (j *jsonRows) readText(text string) (string, error) {
-	value, err := j.object.ReadValue()
-	if err != nil || value.Kind() == 'n' {
-		return "", err
+// JSONText is a value as a cell has it: a string without its quotes, nothing for null, and anything else as written.
+func JSONText(value gjson.Result) string {
+	switch value.Type {
+	case gjson.Null:
+		return ""
+	case gjson.String:
+		return strings.TrimSpace(value.Str)
 	}
-	end := int(j.object.InputOffset())
-	text = text[end-len(value) : end]
-	switch {
-	case value.Kind() != '"':
-		return text, nil
-	case strings.IndexByte(text, '\\') < 0:
-		return strings.TrimSpace(text[1 : len(text)-1]), nil
-	}
-	unquoted, err := jsontext.AppendUnquote(nil, value)
-	return strings.TrimSpace(string(unquoted)), err
+	return value.Raw
 }

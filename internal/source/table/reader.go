@@ -19,10 +19,12 @@ type rowReader interface {
 type Reader struct {
 	Format    string // csv, xlsx, json or json lines
 	Separator byte   // of a CSV file
+	Headless  bool   // its columns were named by the schema
 	Notices   []string
 
 	rows    rowReader
 	header  *header // nil for JSON, where each row has its own names
+	first   *Layout // the header, or the keys of the first rows
 	unguard bool
 	row     Row
 	closers []io.Closer
@@ -30,6 +32,10 @@ type Reader struct {
 
 // Open tells the format by the content, which may be compressed, and finds the header.
 func Open(r io.Reader, s *Schema, o Options) (*Reader, error) {
+	s, err := s.renamed(o.Columns[s.Name])
+	if err != nil {
+		return nil, err
+	}
 	unpacked, err := source.Decompress(r)
 	if err != nil {
 		return nil, err
@@ -39,7 +45,28 @@ func Open(r io.Reader, s *Schema, o Options) (*Reader, error) {
 		t.Close()
 		return nil, err
 	}
+	if t.header != nil {
+		t.first, t.unguard = t.header.Layout, !s.Verbatim
+	}
 	return t, nil
+}
+
+// Header names the file's columns. For JSON, they are those of the first rows.
+func (t *Reader) Header() []string { return t.first.names }
+
+// ColumnName is the file's name for one of the schema's columns, or "".
+func (t *Reader) ColumnName(column int) string {
+	if place := t.first.at[column]; place >= 0 {
+		return t.first.names[place]
+	}
+	return ""
+}
+
+// KeepNested leaves the objects in a JSON row as cells of JSON text, which is faster where few of their members matter.
+func (t *Reader) KeepNested() {
+	if rows, ok := t.rows.(*jsonRows); ok {
+		rows.nested = true
+	}
 }
 
 func (t *Reader) open(in *bufio.Reader, s *Schema, o Options) error {
@@ -82,7 +109,7 @@ func (t *Reader) Next() (*Row, error) {
 // fit puts a row under the header. One with cells to spare has had a separator
 // in some value, which leaves the rest in the wrong columns.
 func (t *Reader) fit(row *Row) {
-	row.layout = t.header.layout
+	row.Layout = t.header.Layout
 	cells := len(row.cells)
 	for cells > len(row.names) && row.cells[cells-1] == "" {
 		cells--

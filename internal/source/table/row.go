@@ -13,7 +13,7 @@ type Row struct {
 	Problem string // why it has no cells, if it could not be split into any
 	cells   []string
 	text    string
-	*layout
+	*Layout
 }
 
 // Cell is the value in one of the schema's columns; "" if the table lacks it.
@@ -44,6 +44,15 @@ func (r *Row) Others() iter.Seq2[string, string] {
 	}
 }
 
+// Names and Cells are all of the row's, in the file's order. A row may end early.
+func (r *Row) Names() []string { return r.names }
+func (r *Row) Cells() []string { return r.cells }
+
+// With returns a row of other cells that stands for the same line of the file.
+func (r *Row) With(l *Layout, cells []string) Row {
+	return Row{Line: r.Line, text: r.text, cells: cells, Layout: l}
+}
+
 // Text is the row as the file has it.
 func (r *Row) Text() string {
 	if r.text == "" {
@@ -70,4 +79,13 @@ func (r *Row) filled() (cells int) {
 		}
 	}
 	return cells
+}
+
+// IsNull knows how databases, data frames and spreadsheets write a missing value.
+func IsNull(cell string) bool {
+	switch cell {
+	case "", "-", "NULL", "null", `\N`, "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "undefined", "(not set)", "(null)":
+		return true
+	}
+	return false
 }

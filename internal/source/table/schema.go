@@ -16,6 +16,10 @@ type Schema struct {
 	Columns [][]string
 	// Needs lists groups of columns; a table has at least one of each group.
 	Needs [][]int
+	// Knows, if set, accepts a header that lacks those columns.
+	Knows func(header []string) bool
+	// Headless, if set, names the columns of a CSV file that starts with the given row of data, or returns nil.
+	Headless func(first []string) []string
 	// Objects names the columns whose JSON objects stay whole.
 	Objects []string
 	// Open tables have columns of the owner's own. They hold personal data,
@@ -39,22 +43,25 @@ func Key(header string) string {
 	}, header)
 }
 
-// A layout places a schema's columns among a file's.
-type layout struct {
+// A Layout places a schema's columns among a file's.
+type Layout struct {
 	names   []string
 	at      []int // by the schema's column: its place in names, or -1
 	matched int
 }
 
-func (s *Schema) layout(names []string) *layout {
-	l := &layout{names: make([]string, len(names)), at: make([]int, len(s.Columns))}
+func (s *Schema) layout(names []string) *Layout {
+	l := &Layout{names: make([]string, len(names)), at: make([]int, len(s.Columns))}
 	keys := make([]string, len(names))
 	for i, name := range names {
 		l.names[i], keys[i] = strings.Clone(name), Key(name)
 	}
 	for column, synonyms := range s.Columns {
 		// A column's own name, spelled exactly, goes before "Page (title)".
-		place := slices.Index(names, synonyms[0])
+		place := -1
+		if len(synonyms) > 0 {
+			place = slices.Index(names, synonyms[0])
+		}
 		for i := 0; place < 0 && i < len(synonyms); i++ {
 			place = slices.Index(keys, synonyms[i])
 		}
@@ -65,8 +72,36 @@ func (s *Schema) layout(names []string) *layout {
 	return l
 }
 
+// OwnLayout is that of rows whose cells are the schema's columns.
+func (s *Schema) OwnLayout() *Layout {
+	l := &Layout{}
+	for column := range s.Columns {
+		l.at = append(l.at, column)
+	}
+	return l
+}
+
+// renamed returns the schema with the file's own names in place of some columns' synonyms.
+func (s *Schema) renamed(names map[string]string) (*Schema, error) {
+	own := *s
+	own.Columns = slices.Clone(s.Columns)
+	for column, name := range names {
+		i := slices.IndexFunc(s.Columns, func(synonyms []string) bool { return len(synonyms) > 0 && synonyms[0] == column })
+		if i < 0 {
+			return nil, site.Errorf(site.ErrInvalid, "the mapping names %q, which is no column of a table of %s", column, s.Name)
+		}
+		own.Columns[i], own.Needs = []string{name, Key(name)}, append(slices.Clip(own.Needs), []int{i})
+	}
+	return &own, nil
+}
+
+// complete reports whether a header has what the schema needs.
+func (s *Schema) complete(l *Layout) bool {
+	return len(s.missing(l)) == 0 || s.Knows != nil && s.Knows(l.names)
+}
+
 // missing names the needed columns that l lacks.
-func (s *Schema) missing(l *layout) (names []string) {
+func (s *Schema) missing(l *Layout) (names []string) {
 	for _, group := range s.Needs {
 		if !slices.ContainsFunc(group, func(column int) bool { return l.at[column] >= 0 }) {
 			names = append(names, s.describe(group))
@@ -93,7 +128,7 @@ func (s *Schema) Expected() string {
 }
 
 // checkDistinct refuses a header that leaves it open which of two columns is meant.
-func (s *Schema) checkDistinct(l *layout) error {
+func (s *Schema) checkDistinct(l *Layout) error {
 	first := make(map[string]int, len(l.names))
 	for i, name := range l.names {
 		earlier, seen := first[name]

@@ -13,15 +13,20 @@ import (
 	"example.com/usher/internal/site"
 )
 
-const maxWorkbookBytes = 2 << 30 // unpacked
-
 // IsWorkbook reports whether a file starts as xlsx does, or as the older xls.
 func IsWorkbook(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0"))
 }
 
 func (t *Reader) openWorkbook(in io.Reader, s *Schema, wanted string) error {
-	book, err := excelize.OpenReader(in, excelize.Options{UnzipSizeLimit: maxWorkbookBytes})
+	packed, err := io.ReadAll(in)
+	if err == nil {
+		err = checkWorkbook(packed)
+	}
+	if err != nil {
+		return readError(err)
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{UnzipSizeLimit: maxWorkbookBytes})
 	if err == nil {
 		t.closers = append(t.closers, book)
 		err = showExactValues(book)
