@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,7 +17,7 @@ import (
 func (a *app) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
-		Short: "Write every site to a new file, or to - for standard output, even while serving",
+		Short: "Verify and write every site to a new file, or to - for standard output, even while serving",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			if args[0] == "-" {
@@ -48,8 +49,16 @@ func (a *app) restoreCommand() *cobra.Command {
 		Use:   "restore FILE",
 		Short: "Read a backup into an empty database, of either kind",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-			return a.readFile(ctx, args[0], func(ctx context.Context, _ string, r io.Reader) error { return s.Restore(ctx, r) })
+		RunE: a.makingService(func(ctx context.Context, s *service.Service, args []string) error {
+			if err := a.readFile(ctx, args[0], func(ctx context.Context, _ string, r io.Reader) error { return s.Restore(ctx, r) }); err != nil {
+				return err
+			}
+			// The first release copied damage. Refusing its backup would lose the rest as well.
+			found, err := s.Check(ctx)
+			if err == nil && !found.Sound() {
+				return fmt.Errorf("the backup is restored, but some of it was damaged before it was made; run `%s`", a.command("check"))
+			}
+			return err
 		}),
 	}
 }

@@ -2,10 +2,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -16,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/setup"
 )
@@ -68,7 +65,7 @@ func (a *app) root() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	root.PersistentFlags().StringVar(&a.database, "db", "", "a SQLite `file`, or a postgres:// URL (default $USHER_DB, or usher.db)")
-	root.PersistentFlags().StringVar(&a.siteName, "site", defaultSite, "the site's `name`; it is made on first use")
+	root.PersistentFlags().StringVar(&a.siteName, "site", defaultSite, "the site's `name`; a command that stores something makes it")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, c := range commands {
@@ -78,7 +75,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Learn and serve:", a.demoCommand(), a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand(), a.mailCommand())
 	group("Look inside:", a.suggestCommand(), a.evalCommand(), a.segmentsCommand(), a.pathsCommand(), a.exportCommand())
-	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand())
+	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand())
 	return root
 }
 
@@ -86,45 +83,6 @@ func (a *app) root() *cobra.Command {
 func (a *app) reports(c *cobra.Command) *cobra.Command {
 	c.Flags().BoolVar(&a.json, "json", false, "write the result as JSON")
 	return c
-}
-
-type runFunc = func(*cobra.Command, []string) error
-
-func (a *app) withService(run func(context.Context, *service.Service, []string) error) runFunc {
-	return func(c *cobra.Command, args []string) error {
-		database := cmp.Or(a.database, os.Getenv("USHER_DB"), defaultDatabase)
-		if _, err := os.Stat(database); errors.Is(err, fs.ErrNotExist) && !strings.Contains(database, "://") {
-			a.messages.line("Starting a new database: %s", database)
-		}
-		s, err := service.Open(c.Context(), database, service.Options{FormKey: os.Getenv("USHER_FORM_KEY"), Log: a.log})
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(c.Context(), s, args), s.Close())
-	}
-}
-
-func (a *app) withSite(run func(context.Context, *service.Site, []string) error) runFunc {
-	return a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-		found, err := s.Site(ctx, a.siteName)
-		if err != nil {
-			return err
-		}
-		return run(ctx, found, args)
-	})
-}
-
-// withModel is withSite for a command that has nothing to say without a trained model.
-func (a *app) withModel(run func(context.Context, *service.Site, []string) error) runFunc {
-	return a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
-		if err := s.Load(ctx); err != nil {
-			return err
-		}
-		if s.Engine().Model.Version == 0 {
-			return site.Errorf(site.ErrNotFound, "the site %s has no model yet; run `%s` or `%s` first", s.Name(), a.command("learn FILE..."), a.command("train"))
-		}
-		return run(ctx, s, args)
-	})
 }
 
 // command writes a command line for the same database and site.

@@ -83,7 +83,7 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Store access logs, event tables or other tools' exports, which are told apart by their content.
 - is standard input. Any file may be compressed, or a ZIP archive.
 What is stored already counts once, so files may overlap.`,
-		RunE: a.withSite(func(ctx context.Context, s *service.Site, files []string) error {
+		RunE: a.makingSite(func(ctx context.Context, s *service.Site, files []string) error {
 			result, err := a.importAll(ctx, s, &in, files)
 			if len(result.Files) == 0 {
 				return err
@@ -136,7 +136,7 @@ func (a *app) importAll(ctx context.Context, s *service.Site, in *inputs, files 
 	}
 	failures = append(failures, err, im.Finish(ctx))
 	result := newImportResult(im.Reports, time.Since(began))
-	result.Replaced = replaced
+	result.Replaced += replaced
 	if len(im.Reports) > 0 {
 		result.Proposals, err = im.Proposals(ctx)
 		failures = append(failures, err)

@@ -37,6 +37,7 @@ func newImportResult(files []service.FileReport, took time.Duration) importResul
 			r.Users += f.Events
 		default:
 			r.Lines, r.Events, r.Duplicates = r.Lines+f.Lines, r.Events+f.Events, r.Duplicates+f.Duplicates
+			r.Replaced += f.Replaced
 			for reason, lines := range f.Skipped {
 				r.Skipped[reason] += lines
 			}
@@ -110,7 +111,7 @@ func (a *app) showProposals(p printer, r service.Proposals) {
 		for _, parameter := range r.Parameters {
 			p.line("  %s?%s=  (%s)", parameter.Path, parameter.Name, count(parameter.Values, "value", "values"))
 		}
-		p.paragraph("Each of these paths now counts as one page. To tell its pages apart, run this, and then import the same files again with --replace:")
+		p.paragraph("Each of these paths now counts as one page. To tell its pages apart, run this, and then import the same files again:")
 		a.showApply(p, "addresses.page_parameters", r.Addresses.PageParameters)
 	}
 	if len(r.Patterns) > 0 {

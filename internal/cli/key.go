@@ -22,7 +22,7 @@ func (a *app) keyCommand() *cobra.Command {
 		&cobra.Command{
 			Use: "create secret|public|identity", Short: "Print a new key: for the back end, for the tag, or to sign users' tokens",
 			Args: cobra.ExactArgs(1), ValidArgs: []string{"secret", "public", "identity"},
-			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
+			RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
 				key, err := s.CreateKey(ctx, site.KeyKind(args[0]))
 				if err == nil {
 					a.out.line("%s", key)

@@ -16,7 +16,7 @@ func (a *app) learnCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "learn [FILE...]",
 		Short: "Import, train, and show who visits and how well Usher predicts them",
-		RunE: a.withSite(func(ctx context.Context, s *service.Site, files []string) error {
+		RunE: a.makingSite(func(ctx context.Context, s *service.Site, files []string) error {
 			imported, importErr := a.importAll(ctx, s, &in, files)
 			if len(imported.Files) == 0 {
 				return importErr

@@ -36,7 +36,7 @@ func (a *app) serveCommand() *cobra.Command {
 				a.log = slog.New(slog.NewJSONHandler(a.messages, nil))
 			}
 		},
-		RunE: a.withService(func(ctx context.Context, s *service.Service, _ []string) error { return a.serve(ctx, s, &f) }),
+		RunE: a.makingService(func(ctx context.Context, s *service.Service, _ []string) error { return a.serve(ctx, s, &f) }),
 	}
 	flags := c.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8700", "the `address` to listen on")

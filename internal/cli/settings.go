@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,23 +11,18 @@ import (
 
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/service"
+	"example.com/usher/internal/site"
 )
 
 func (a *app) settingsCommand() *cobra.Command {
 	return parent("settings", "Show and change the site's settings",
 		&cobra.Command{
 			Use: "show", Short: "Print the settings as commented TOML", Args: cobra.NoArgs,
-			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
-				text, err := s.SettingsTOML(ctx)
-				if err == nil {
-					_, err = a.out.data().Write(text)
-				}
-				return err
-			}),
+			RunE: a.showSettings,
 		},
 		&cobra.Command{
 			Use: "apply [FILE]", Short: "Change the settings that a TOML file, or standard input, names", Args: cobra.MaximumNArgs(1),
-			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
+			RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
 				return a.readFile(ctx, append(args, "-")[0], func(ctx context.Context, name string, r io.Reader) error {
 					text, err := io.ReadAll(r)
 					if err == nil {
@@ -36,7 +32,12 @@ func (a *app) settingsCommand() *cobra.Command {
 						return fmt.Errorf("%s: %w", name, err)
 					}
 					a.messages.line("Applied. If training reads what changed, a running server trains again; without one, run `%s`.", a.command("train"))
-					return nil
+					// A new pattern has taken addresses out of the events, which the model still holds.
+					predates, exists, err := s.ModelPredatesErasure(ctx)
+					if predates && exists {
+						_, err = a.train(ctx, s, service.TrainOptions{IfErased: true})
+					}
+					return err
 				})
 			}),
 		},
@@ -52,4 +53,23 @@ func (a *app) settingsCommand() *cobra.Command {
 			},
 		},
 	)
+}
+
+// showSettings prints the defaults for a site that is yet to be made, so that they can be edited first.
+func (a *app) showSettings(c *cobra.Command, args []string) error {
+	settings := site.DefaultSettings()
+	err := a.withSite(func(ctx context.Context, s *service.Site, _ []string) (err error) {
+		settings, err = s.Settings(ctx)
+		return err
+	})(c, args)
+	if errors.Is(err, site.ErrNotFound) {
+		a.messages.line("These are the defaults, as %v", err)
+	} else if err != nil {
+		return err
+	}
+	text, err := service.SettingsTOML(settings)
+	if err == nil {
+		_, err = a.out.data().Write(text)
+	}
+	return err
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,7 +16,6 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/sync/errgroup"
 
 	"example.com/usher/client"
 	"example.com/usher/internal/site"
@@ -62,7 +60,7 @@ func unpack(packed []byte) []byte {
 	return must(io.ReadAll(r))
 }
 
-// storedModel returns the model's bytes, uncompressed. There are none after an erasure.
+// storedModel returns the model's bytes, uncompressed, if there is one.
 func storedModel(t testing.TB, stored *store.Site) []byte {
 	_, data, err := stored.Model(t.Context())
 	if errors.Is(err, site.ErrNotFound) {
@@ -97,7 +95,7 @@ func TestErasureLeavesNoTrace(t *testing.T) {
 	onBoth(t, func(t *testing.T, u usher) {
 		files := append(u.smallSite(), u.doomedFiles()...)
 		u.run(append([]string{"import"}, files...)...)
-		n := u.serve(u.newKey("secret"))
+		n := u.serveOnly(u.newKey("secret"))
 		post := func() {
 			later := view(smallSiteViews + 5).Time
 			n.post(
@@ -114,11 +112,12 @@ func TestErasureLeavesNoTrace(t *testing.T) {
 
 		before := must(u.open().State(t.Context())).Model
 		n.ok(n.EraseUser(t.Context(), doomed))
-		equal(t, "the database holds them once DELETE has answered", bytes.Contains(u.rawBytes(), []byte(mark)), false)
 		request := client.Request{User: doomed, Page: "/", Limit: 100}
 		equal(t, "they are offered a page that they saw", slices.ContainsFunc(n.ask(request).Recommendations, func(r client.Recommendation) bool { return r.Page == page(2) }), true)
+		equal(t, "once DELETE has answered", u.traces(mark, hash), "model")
+		u.serve(u.newKey("secret"), "--role", "train").awaitWords(trained)
 		n.awaitModelAfter(before)
-		equal(t, "after DELETE", u.traces(mark, hash), "")
+		equal(t, "after the next training", u.traces(mark, hash), "")
 
 		// They come back, and leave by the command line. The old files do not bring them back.
 		post()
@@ -144,13 +143,56 @@ func TestRunningTrainingDoesNotPutThemBack(t *testing.T) {
 		within(5*time.Second, func() bool { return len(erased) > 0 })
 		trainer.signal(syscall.SIGCONT)
 		n.ok(<-erased)
-		eventually(t, "there is a model", func() bool {
-			model := storedModel(t, stored)
-			equal(t, "the model holds them", bytes.Contains(model, []byte(mark)), false)
-			return model != nil
+		// The model that was under way is published, so that erasures can't starve training.
+		n.awaitModelAfter(0)
+		equal(t, "their address is known", n.knows(privatePage), false)
+		eventually(t, "there is a model without them", func() bool { return !bytes.Contains(storedModel(t, stored), []byte(mark)) })
+		eventually(t, "the database holds nothing of them", func() bool { return !bytes.Contains(u.rawBytes(), []byte(mark)) })
+	})
+}
+
+// knows reports whether a link to a page is rated otherwise than one to a page that does not exist.
+func (n *node) knows(address string) bool {
+	n.t.Helper()
+	links := n.ask(client.Request{Page: page(1), Links: []string{address, "/letters/none"}}).Links
+	return links[0].Probability != links[1].Probability || n.ask(client.Request{Page: address}).Notice != n.ask(client.Request{Page: "/letters/none"}).Notice
+}
+
+func TestErasedAddressesLeaveTheAnswersAtOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, u usher) {
+		const laterPage = "/letters/since-training"
+		u.run(slices.Concat([]string{"learn"}, u.smallSite(), u.doomedFiles())...)
+		key := u.newKey("secret")
+		n, other := u.serveOnly(key), u.serveOnly(key)
+		n.post(client.Event{User: doomed, Page: laterPage, Referrer: page(1)})
+		eventually(t, "both addresses are known", func() bool { return other.knows(privatePage) && other.knows(laterPage) })
+
+		n.ok(n.EraseUser(t.Context(), doomed))
+		equal(t, "the node knows either", n.knows(privatePage) || n.knows(laterPage), false)
+		eventually(t, "the other node knows neither", func() bool { return !other.knows(privatePage) && !other.knows(laterPage) })
+		restarted := u.serveOnly(key)
+		equal(t, "a node that starts knows either", restarted.knows(privatePage) || restarted.knows(laterPage), false)
+		equal(t, "its model", restarted.model(), 1)
+		equal(t, "it knows a public page that they viewed", restarted.knows(page(2)), true)
+	})
+}
+
+func TestModelsFollowHoweverManyErasuresCome(t *testing.T) {
+	onBoth(t, func(t *testing.T, u usher) {
+		key, stored := u.learnSmallSite(), u.open()
+		n := u.serve(key)
+		n.ok(n.EraseUser(t.Context(), "stranger"))
+		equal(t, "erasures that call for a training", must(stored.State(t.Context())).Erasures, 0)
+		erased := 0
+		eventually(t, "two models have been published", func() bool {
+			erased++
+			user := fmt.Sprint("leaver", erased)
+			n.post(client.Event{User: user, Page: "/"})
+			n.ok(n.EraseUser(t.Context(), user))
+			equal(t, "there is a stored model", must(stored.State(t.Context())).Model > 0, true)
+			return n.model() >= 3
 		})
-		equal(t, "the database holds them", bytes.Contains(u.rawBytes(), []byte(mark)), false)
-		t.Log("trainings begun:", timesSaid(began, trainer))
+		eventually(t, "the model reflects them all", func() bool { return must(stored.State(t.Context())).ErasuresInModel == int64(erased) })
 	})
 }
 
@@ -159,8 +201,6 @@ func TestNewPatternTakesAnAddressOutOfEverything(t *testing.T) {
 		u.run(slices.Concat([]string{"learn"}, u.smallSite(), u.doomedFiles()[:1])...)
 		equal(t, "the model has the address", bytes.Contains(storedModel(t, u.open()), []byte(privatePage)), true)
 		u.apply("[addresses]\npatterns = ['/letters/{id}']")
-		equal(t, "the old model is kept", storedModel(t, u.open()) != nil, false)
-		u.run("train")
 		equal(t, "places with the address", u.traces(privatePage), "")
 	})
 }
@@ -205,23 +245,16 @@ func TestRetention(t *testing.T) {
 	})
 }
 
-// BenchmarkErasuresOnSQLite shows that erasures which come together share the rewriting of the file.
-func BenchmarkErasuresOnSQLite(b *testing.B) {
-	const people = 20
-	u := newUsher(b, storetest.SQLite(b))
-	u.run("import", "--users", u.write("users.csv", userTable(100_000)))
-	n := u.serveOnly(u.newKey("secret"))
-	for _, atOnce := range []int{1, people} {
-		b.Run(fmt.Sprint(people, " users, ", atOnce, " at once"), func(b *testing.B) {
-			for round := 0; b.Loop(); round++ {
-				var erasures errgroup.Group
-				erasures.SetLimit(atOnce)
-				for i := range people {
-					erasures.Go(func() error { return n.EraseUser(b.Context(), fmt.Sprint("u", atOnce*1000+round*people+i)) })
-				}
-				check(erasures.Wait())
+// BenchmarkErasureOnSQLite shows that an erasure's time does not grow with the file.
+func BenchmarkErasureOnSQLite(b *testing.B) {
+	for _, users := range []int{10_000, 1_000_000} {
+		u := newUsher(b, storetest.SQLite(b))
+		u.run("import", "--users", u.write("users.csv", userTable(users)))
+		n := u.serveOnly(u.newKey("secret"))
+		b.Run(fmt.Sprint(users, " users"), func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				check(n.EraseUser(b.Context(), fmt.Sprint("u", i)))
 			}
-			b.ReportMetric(float64(must(os.Stat(u.db)).Size())/1e6, "file-MB")
 		})
 	}
 }

@@ -29,6 +29,14 @@ var listening = regexp.MustCompile(`listening on (http://\S+)\n`)
 // serve starts a node, and waits until it is ready.
 func (u usher) serve(key string, flags ...string) *node {
 	u.t.Helper()
+	n := u.launch(key, flags...)
+	n.awaitReadiness(http.StatusOK)
+	return n
+}
+
+// launch starts a node, and waits only until it listens.
+func (u usher) launch(key string, flags ...string) *node {
+	u.t.Helper()
 	n := &node{process: u.start(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)}
 	eventually(u.t, "the node listens", func() bool { return !n.running() || listening.MatchString(n.log.String()) })
 	if !n.running() {
@@ -36,7 +44,6 @@ func (u usher) serve(key string, flags ...string) *node {
 	}
 	n.url = listening.FindStringSubmatch(n.log.String())[1]
 	n.Client = n.as(key)
-	n.awaitReadiness(http.StatusOK)
 	return n
 }
 

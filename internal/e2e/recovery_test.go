@@ -42,8 +42,16 @@ func TestUnreadableModelIsTrainedAgain(t *testing.T) {
 		check(err)
 		for _, data := range [][]byte{[]byte("usher model 0\n"), good[:len(good)/2]} {
 			version := must(stored.PutModel(t.Context(), data, must(stored.State(t.Context()))))
+			waiting := u.launch(key, "--role", "serve")
+			eventually(t, "the node says why it is not ready", func() bool {
+				status, why := waiting.request("GET", "/readyz", "")
+				equal(t, "/readyz", status, http.StatusServiceUnavailable)
+				return strings.Contains(why, "could not be loaded")
+			})
 			n := u.serve(key)
-			n.awaitModelAfter(version)
+			equal(t, "a node that is ready has a new model", n.model() > version, true)
+			waiting.awaitReadiness(http.StatusOK)
+			waiting.stop()
 			n.stop()
 		}
 	})

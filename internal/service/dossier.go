@@ -45,6 +45,14 @@ func (c Caller) Dossier(ctx context.Context, p site.Person) (_ Dossier, err erro
 			return Dossier{}, err
 		}
 	}
+	if c.Access != engine.Owner {
+		// Only imports, and an earlier version, can have stored so much.
+		if bytes, err := c.Site.store.FormBytes(ctx, p.User); err != nil {
+			return Dossier{}, err
+		} else if bytes > 2*site.MaxUserFormBytes {
+			return Dossier{}, site.Errorf(site.ErrForbidden, "the user has over %d MiB of form entries, which is the limit without the secret key", 2*site.MaxUserFormBytes>>20)
+		}
+	}
 	held, err := c.Site.store.Dossier(ctx, p)
 	if err != nil {
 		return Dossier{}, err

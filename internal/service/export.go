@@ -184,9 +184,3 @@ func (s *Site) everyUser(ctx context.Context) ([]site.User, error) {
 	slices.SortFunc(users, func(a, b site.User) int { return strings.Compare(a.ID, b.ID) })
 	return users, err
 }
-
-// Backup writes every site to w, as of one moment.
-func (s *Service) Backup(ctx context.Context, w io.Writer) error { return s.store.Backup(ctx, w) }
-
-// Restore reads a backup into an empty database.
-func (s *Service) Restore(ctx context.Context, r io.Reader) error { return s.store.Restore(ctx, r) }

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +34,8 @@ type FileReport struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"` // events, forms, users or pages
 	source.Report
-	Duplicates int `json:"duplicates"` // stored already
+	Duplicates int `json:"duplicates"`        // stored already
+	Replaced   int `json:"replaced,omitzero"` // events of an earlier reading of its lines
 }
 
 // An Import reads files into a site. Finish must end it, even after an error.
@@ -47,6 +47,8 @@ type Import struct {
 	Reports  []FileReport
 
 	replacement *store.Replacement // during Replace
+	readings    map[int64]reading  // decoded, by their ids in the store
+	pooling     importPooling
 }
 
 // Import begins an import.
@@ -54,7 +56,7 @@ func (s *Site) Import(o ReadOptions) *Import {
 	if m := o.Mapping; m != nil {
 		o.Table.Columns = map[string]map[string]string{"users": m.Users, "pages": m.Pages, "forms": m.Forms}
 	}
-	return &Import{site: s, options: o}
+	return &Import{site: s, options: o, readings: map[int64]reading{}}
 }
 
 func (s *Site) eventOptions(ctx context.Context, settings *site.Settings, o ReadOptions) events.Options {
@@ -69,12 +71,14 @@ func (im *Import) events(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file, err := im.openEventFile(ctx, r)
+	file, err := im.openEventFile(ctx, name, "events", r, &settings)
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	options := im.site.eventOptions(ctx, &settings, im.options)
 	options.Mapping, options.UserOf = im.options.Mapping, func(email string) string { return im.emails.userOf(ctx, im.site, email) }
+	options.AdmitHosts = file.noteHosts(options.AdmitHosts)
 	report, err := events.Read(ctx, name, file, options, func(batch []site.Event) error {
 		if im.emails.err != nil {
 			return im.emails.err
@@ -91,10 +95,11 @@ func (im *Import) forms(ctx context.Context, name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file, err := im.openEventFile(ctx, r)
+	file, err := im.openEventFile(ctx, name, "forms", r, &settings)
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	empty, dropped := 0, withheld{}
 	report, err := records.Forms(name, file, im.options.Table, site.Now(), func(batch []site.Event) error {
 		for i := range batch {
@@ -144,8 +149,11 @@ func (im *Import) trimForms(ctx context.Context) error {
 // commit stores the rest of a file that was read to its end. Of one that was
 // refused on the way, nothing more is stored.
 func (im *Import) commit(ctx context.Context, file *eventFile, report FileReport, readErr error) error {
-	if err := cmp.Or(readErr, im.checkFitToReplace(report)); err != nil {
-		return err
+	if readErr == nil && im.replacement != nil && !im.options.Insist {
+		readErr = checkReadable(report)
+	}
+	if readErr != nil {
+		return readErr
 	}
 	if err := file.Flush(ctx); err != nil {
 		return err
@@ -153,8 +161,11 @@ func (im *Import) commit(ctx context.Context, file *eventFile, report FileReport
 	_, duplicates, erased := file.Counts()
 	report.Events, report.Duplicates = report.Events-duplicates, duplicates
 	reclassify(&report.Report, "erased person", erased)
+	if err := im.supersede(ctx, file, &report); err != nil {
+		return err
+	}
 	im.Reports = append(im.Reports, report)
-	return im.remember(ctx, file)
+	return nil
 }
 
 // reclassify counts lines that were read as skipped after all.
@@ -204,7 +215,7 @@ func (im *Import) upserted(name, kind string, report source.Report, changed int,
 	if err == nil {
 		unchanged := report.Events - changed
 		report.Events = changed
-		im.Reports = append(im.Reports, FileReport{name, kind, report, unchanged})
+		im.Reports = append(im.Reports, FileReport{Name: name, Kind: kind, Report: report, Duplicates: unchanged})
 	}
 	return err
 }
@@ -217,8 +228,8 @@ type LastImport struct {
 
 // Finish packs what was stored, and notes the import for the dashboard.
 func (im *Import) Finish(ctx context.Context) error {
-	if len(im.Reports) == 0 {
-		return nil
+	if err := im.pooling.end(ctx, im.site); err != nil || len(im.Reports) == 0 {
+		return err
 	}
 	if err := im.trimForms(ctx); err != nil {
 		return err

@@ -4,71 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-
-	"github.com/cespare/xxhash/v2"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
-	"example.com/usher/internal/store"
 )
 
-const (
-	importedFilesNote = "imported files"
-	rememberedFiles   = 1000
-)
-
-// An importedFile lets a replacement find a file's events even where their times were wrong.
-type importedFile struct {
-	Hash   uint64          `json:"hash"` // of its bytes, and the sheet that was read
-	Stored store.Footprint `json:"stored"`
-}
-
-// An eventFile is a file of events or form entries on its way into the store.
-type eventFile struct {
-	*store.Import
-	io.Reader
-	hash        *xxhash.Digest
-	start       site.Position
-	replacement *store.Replacement // or nil
-}
-
-func (im *Import) openEventFile(ctx context.Context, r io.Reader) (*eventFile, error) {
-	state, err := im.site.store.State(ctx)
-	hash := xxhash.New()
-	hash.WriteString(im.options.Table.Sheet)
-	return &eventFile{im.site.store.Import(store.ImportOptions{}), io.TeeReader(r, hash), hash, state.Position, im.replacement}, err
-}
-
-func (f *eventFile) add(ctx context.Context, events []site.Event) error {
-	if f.replacement != nil {
-		return f.replacement.Add(ctx, f.Import, events)
-	}
-	return f.Add(ctx, events)
-}
-
-// remember notes where a file's events went, and has a replacement take those of its earlier imports.
-func (im *Import) remember(ctx context.Context, f *eventFile) error {
-	files, err := note[[]importedFile](ctx, im.site, importedFilesNote)
-	if err != nil {
-		return err
-	}
-	this := importedFile{f.hash.Sum64(), f.Footprint(f.start)}
-	for _, earlier := range files {
-		if f.replacement != nil && earlier.Hash == this.Hash {
-			f.replacement.Include(earlier.Stored)
-		}
-	}
-	if len(this.Stored) == 0 {
-		return nil
-	}
-	files = append(files, this)
-	return putNote(ctx, im.site, importedFilesNote, files[max(len(files)-rememberedFiles, 0):])
-}
-
-// checkFitToReplace refuses a file that would put little in the place of much.
-func (im *Import) checkFitToReplace(r FileReport) error {
-	if unreadable := r.Skipped[source.Unreadable]; im.replacement != nil && !im.options.Insist && 2*unreadable > r.Lines {
+// checkReadable refuses a file that would put little in the place of much.
+func checkReadable(r FileReport) error {
+	if unreadable := r.Skipped[source.Unreadable]; 2*unreadable > r.Lines {
 		return site.Errorf(site.ErrInvalid, "%s: %d of %d lines are unreadable. To replace with the rest, add --insist", r.Name, unreadable, r.Lines)
 	}
 	return nil
@@ -103,10 +46,10 @@ func (im *Import) Replace(ctx context.Context, read func() error) (removed int, 
 		err = im.checkGaps(ctx, im.Reports[before:])
 	}
 	if im.replacement = nil; err == nil {
-		return replacement.Finish(ctx)
+		return replacement.Finish()
 	}
 	im.Reports = im.Reports[:before]
-	if undoErr := replacement.Undo(ctx); undoErr != nil {
+	if undoErr := replacement.Undo(); undoErr != nil {
 		return 0, errors.Join(err, undoErr)
 	}
 	return 0, fmt.Errorf("%w\nnothing was replaced", err)

@@ -38,6 +38,8 @@ func (s *Service) jobs(role Role) []job {
 		{"watch the store", pollEvery, true, s.watch},
 		{"load models", pollEvery, true, s.loadModels},
 		{"seal events", 2 * time.Second, true, s.forSites((*Site).seal)},
+		{"finish interrupted work", time.Second, true, s.forSites((*Site).finishWork)},
+		{"empty SQLite's log", 10 * time.Second, true, s.store.EmptyLog},
 		{"train", pollEvery, trains, s.forSites((*Site).retrain)},
 		{"read page sources", 10 * time.Second, trains, s.forSites((*Site).refreshPages)},
 		{"apply retention", time.Second, trains, s.forSites((*Site).expire)},
@@ -94,6 +96,34 @@ func (s *Service) forSites(run func(*Site, context.Context) error) func(context.
 		}
 		return failures
 	}
+}
+
+// exclusively runs a job unless some process is running it for this site.
+func (s *Site) exclusively(ctx context.Context, job string, run func(context.Context) error) (ran bool, err error) {
+	held, release, ok, err := s.store.Lock(ctx, job)
+	if !ok || err != nil {
+		return false, err
+	}
+	defer release()
+	return true, whileHeld(ctx, held, run)
+}
+
+// inTurn runs a job once no other process is running it for this site.
+func (s *Site) inTurn(ctx context.Context, job string, run func(context.Context) error) error {
+	held, release, err := s.store.AwaitLock(ctx, job)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return whileHeld(ctx, held, run)
+}
+
+func whileHeld(ctx, held context.Context, run func(context.Context) error) error {
+	err := run(held)
+	if err != nil && held.Err() != nil && ctx.Err() == nil {
+		return store.ErrLockLost
+	}
+	return err
 }
 
 func (s *Site) seal(ctx context.Context) error { return s.store.Seal(ctx) }

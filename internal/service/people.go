@@ -89,18 +89,3 @@ func (s *Site) updateUser(ctx context.Context, change store.UserChange) error {
 func scrubAttributes(attributes site.Attributes) site.Attributes {
 	return site.Attributes(site.DropClientAddresses(forms.Scrub(site.Values(attributes), site.FormRule{})))
 }
-
-// Erase removes a person and their linked visitors from the store and the
-// caches. The stored model goes too, and a server trains the next by itself.
-func (s *Site) Erase(ctx context.Context, p site.Person) error {
-	if p.Nobody() {
-		return site.Errorf(site.ErrInvalid, "name the user or the visitor to erase")
-	}
-	if err := p.Check(); err != nil {
-		return err
-	}
-	if err := s.store.Erase(ctx, p); err != nil {
-		return err
-	}
-	return s.refresh(ctx)
-}

@@ -22,6 +22,7 @@ const (
 	restFactor   = 10               // so that those take a tenth of the time at most
 	settleTime   = 2 * time.Second  // without imports, before an import counts as finished
 	failureDelay = time.Minute
+	erasureRest  = site.Minute // the longest between trainings while an erasure waits for one
 )
 
 // leastThreads run Go code while a server trains.
@@ -53,7 +54,7 @@ func (t *training) begin() (finish func(error)) {
 		switch {
 		case err == nil:
 			t.retryAt = time.Time{}
-		case errors.Is(err, site.ErrBusy) || errors.Is(err, store.ErrStale) || errors.Is(err, context.Canceled): // these pass
+		case errors.Is(err, site.ErrBusy) || errors.Is(err, context.Canceled): // these pass
 			t.retryAt = time.Now().Add(min(failureDelay, settleTime+restFactor*time.Since(began)))
 		default:
 			t.retryAt = time.Now().Add(failureDelay)
@@ -106,15 +107,24 @@ func (s *Site) trainingDue() (bool, error) {
 	t, v := &s.training, s.view.Load()
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	now := site.Now()
+	erased := v.erasureDue(now)
 	switch {
 	case t.requested:
 		return true, nil
-	case !v.outgrown(site.Now()):
+	case !erased && !v.outgrown(now):
 		return false, nil
 	case time.Now().Before(t.retryAt):
 		return false, t.status.Err
 	}
-	return time.Since(v.imported) >= settleTime, nil
+	return erased || time.Since(v.imported) >= settleTime, nil
+}
+
+// erasureDue reports whether the model still holds someone who is erased, and has
+// had its rest. Erasures that come meanwhile share the next training.
+func (v *view) erasureDue(now site.Time) bool {
+	m := v.engine.Model
+	return m.Version > 0 && v.state.Erasures > m.Basis.Erasures && now-m.Trained-m.Took >= min(erasureRest, restFactor*m.Took)
 }
 
 // outgrown reports whether the store has changed enough since the view's model was trained.
@@ -123,7 +133,7 @@ func (v *view) outgrown(now site.Time) bool {
 	if m.Version == 0 {
 		return hasData(state)
 	}
-	if state.Imports > m.Basis.Imports || state.Erasures > m.Basis.Erasures || model.Recipe(v.engine.Settings) != m.Recipe {
+	if state.Imports > m.Basis.Imports || model.Recipe(v.engine.Settings) != m.Recipe {
 		return true
 	}
 	age := now - m.Trained - m.Took

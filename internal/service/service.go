@@ -35,13 +35,15 @@ type Service struct {
 
 // Options configure a Service.
 type Options struct {
-	FormKey string // encrypts form values in the database
-	Log     *slog.Logger
+	FormKey   string // encrypts form values in the database
+	Log       *slog.Logger
+	MustExist bool // make no database
+	ToCheck   bool // open even a database whose form key is damaged
 }
 
 // Open opens a SQLite file or a PostgreSQL database, and loads nothing yet.
 func Open(ctx context.Context, database string, o Options) (*Service, error) {
-	db, err := store.Open(ctx, database, store.Options{FormKey: o.FormKey})
+	db, err := store.Open(ctx, database, store.Options{FormKey: o.FormKey, MustExist: o.MustExist, ToCheck: o.ToCheck})
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +89,15 @@ func (s *Service) Site(ctx context.Context, name string) (*Site, error) {
 	return s.sites[name], nil
 }
 
+// SiteNames lists every site of the database.
+func (s *Service) SiteNames(ctx context.Context) (names []string, err error) {
+	states, err := s.store.States(ctx)
+	for _, state := range states {
+		names = append(names, state.Site)
+	}
+	return names, err
+}
+
 // Sites lists the sites that are loaded, by name.
 func (s *Service) Sites() []*Site {
 	s.mu.Lock()
@@ -116,6 +127,8 @@ func (s *Service) Ready() error {
 		return site.Errorf(site.ErrBusy, "the models are still loading")
 	case s.away.Load():
 		return site.Errorf(site.ErrBusy, "the database is away: answers come from memory, and writes are refused")
+	case slices.ContainsFunc(s.Sites(), (*Site).awaitsModel):
+		return site.Errorf(site.ErrBusy, "a site's model could not be loaded, and the next is not trained yet")
 	}
 	return nil
 }

@@ -45,30 +45,6 @@ func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) e
 	return errors.Join(s.refresh(ctx), s.repool(ctx))
 }
 
-// repool applies new patterns to stored events, which takes the addresses that
-// they match out of the store, and keeps a file imported again from counting twice.
-// It notes the patterns once it is through, so that an interrupted run is done again.
-func (s *Site) repool(ctx context.Context) error {
-	const pooledNote = "pooled patterns"
-	settings, err := s.Settings(ctx)
-	if err != nil {
-		return err
-	}
-	pooled, err := note[[]string](ctx, s, pooledNote)
-	if err != nil || slices.Equal(pooled, settings.Addresses.Patterns) {
-		return err
-	}
-	rules := settings.AddressRules()
-	if err := s.store.Rewrite(ctx, func(e *site.Event) bool {
-		page, referrer := e.Page, e.Referrer
-		e.Page, e.Referrer = rules.Pool(page), rules.Pool(referrer)
-		return e.Page != page || e.Referrer != referrer
-	}); err != nil {
-		return err
-	}
-	return errors.Join(putNote(ctx, s, pooledNote, settings.Addresses.Patterns), s.refresh(ctx))
-}
-
 // AllowOrigin adds an origin to the site's, unless it is there.
 func (s *Site) AllowOrigin(ctx context.Context, origin string) error {
 	if settings, err := s.Settings(ctx); err != nil || slices.Contains(settings.Site.Origins, origin) {
@@ -81,11 +57,7 @@ func (s *Site) AllowOrigin(ctx context.Context, origin string) error {
 }
 
 // SettingsTOML writes the settings with their comments.
-func (s *Site) SettingsTOML(ctx context.Context) ([]byte, error) {
-	settings, err := s.Settings(ctx)
-	if err != nil {
-		return nil, err
-	}
+func SettingsTOML(settings site.Settings) ([]byte, error) {
 	text, err := toml.Marshal(settings)
 	return append(text, tableExamples...), err
 }

@@ -25,11 +25,13 @@ type Site struct {
 
 	feed     sync.Mutex    // held while events are observed
 	observed site.Position // up to here, by the view's model and the trails
+	hidden   int64         // the erasures up to here are hidden by the view's model
 
 	profiles *profiles
 	limits   *limits
 	training training
-	expired  expiry // only the retention job touches it
+	expired  expiry      // only the retention job touches it
+	pooling  nodePooling // only the job that finishes work touches it
 }
 
 // A view is a site as of some state of the store. It is replaced, never changed.
@@ -42,6 +44,7 @@ type view struct {
 
 	newPages, newUsers int       // changed since the model was trained
 	imported           time.Time // when this process last saw an import commit
+	modelLost          bool      // the site had a model when it was loaded, but none that could be read
 }
 
 func newSite(s *Service, stored *store.Site) *Site {

@@ -79,6 +79,7 @@ func (s *Site) loadModel(ctx context.Context, state store.State) error {
 	next := &view{engine: engine.New(m, &defaults), state: store.State{
 		Model: max(state.Model, m.Version), Settings: -1, Keys: -1, Pages: m.Basis.Pages, Users: m.Basis.Users, Imports: state.Imports,
 	}}
+	next.modelLost = m.Version == 0 && state.LastModel > 0
 	if old != nil {
 		next.state.Imports, next.state.Erasures, next.imported = old.state.Imports, old.state.Erasures, old.imported
 	}
@@ -113,7 +114,10 @@ func (s *Site) loadModel(ctx context.Context, state store.State) error {
 			return err
 		}
 	}
-	s.observed = position
+	if err := s.hideFrom(ctx, next.engine, m.Basis.Erasures, state.Erasures); err != nil {
+		return err
+	}
+	s.observed, s.hidden = position, state.Erasures
 	s.publish(next)
 	return nil
 }
@@ -128,16 +132,25 @@ func (s *Site) passOver(version int64) {
 	s.publish(&next)
 }
 
+// awaitsModel reports whether the site answers without the model that it should have.
+func (s *Site) awaitsModel() bool {
+	v := s.view.Load()
+	return v.modelLost && hasData(v.state)
+}
+
 // readModel stands an untrained model in for one that is missing or unreadable.
 func (s *Site) readModel(ctx context.Context) (*model.Model, error) {
 	version, data, err := s.store.Model(ctx)
 	if errors.Is(err, site.ErrNotFound) {
 		return model.Untrained(ctx)
-	} else if err != nil {
+	} else if err != nil && !errors.Is(err, store.ErrDamaged) {
 		return nil, err
 	}
 	var m *model.Model
-	if err := parallel.Safely(func() (err error) { m, err = model.Decode(version, data); return err }); err != nil {
+	if err == nil {
+		err = parallel.Safely(func() (err error) { m, err = model.Decode(version, data); return err })
+	}
+	if err != nil {
 		s.service.log.Warn("the stored model cannot be used", "site", s.Name(), "error", err)
 		return model.Untrained(ctx)
 	}
@@ -146,7 +159,11 @@ func (s *Site) readModel(ctx context.Context) (*model.Model, error) {
 
 // sync takes in every change up to state, but for a new model.
 func (s *Site) sync(ctx context.Context, state store.State) error {
-	return errors.Join(s.syncView(ctx, state), s.observeUpTo(ctx, state.Position))
+	viewErr, err := s.syncView(ctx, state), s.observeUpTo(ctx, state.Position)
+	if err == nil {
+		err = s.hideErased(ctx, state.Erasures)
+	}
+	return errors.Join(viewErr, err)
 }
 
 func (s *Site) syncView(ctx context.Context, state store.State) error {

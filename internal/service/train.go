@@ -2,8 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
@@ -17,61 +15,34 @@ import (
 const (
 	trainJob    = "train"
 	lineageNote = "lineage"
-	// trainAttempts bounds how often erasures can make one training start over.
-	trainAttempts = 3
 )
-
-var errLockLost = site.Errorf(site.ErrBusy, "the connection to the database was lost, and with it the job's lock")
 
 // TrainOptions are the choices of one training.
 type TrainOptions struct {
 	RoundNow bool // re-classify users without waiting for the period's end
+	IfErased bool // only load the stored model, unless it predates an erasure
 }
 
 // Train trains and publishes a model, and loads it. If another process is
 // training the site, it waits for that one first.
 func (s *Site) Train(ctx context.Context, o TrainOptions) error {
-	for {
-		ran, err := s.exclusively(ctx, trainJob, func(ctx context.Context) error { return s.train(ctx, o) })
-		if ran || err != nil {
-			return err
+	return s.inTurn(ctx, trainJob, func(ctx context.Context) error {
+		if predates, _, err := s.ModelPredatesErasure(ctx); err == nil && o.IfErased && !predates {
+			return s.Load(ctx)
 		}
-		select {
-		case <-time.After(pollEvery):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+		return s.train(ctx, o)
+	})
 }
 
-// exclusively runs a job unless some process is running it for this site.
-func (s *Site) exclusively(ctx context.Context, job string, run func(context.Context) error) (ran bool, err error) {
-	held, release, ok, err := s.store.Lock(ctx, job)
-	if !ok || err != nil {
-		return false, err
-	}
-	defer release()
-	if err = run(held); err != nil && held.Err() != nil && ctx.Err() == nil {
-		err = errLockLost
-	}
-	return true, err
-}
-
-func (s *Site) train(ctx context.Context, o TrainOptions) (err error) {
+func (s *Site) train(ctx context.Context, o TrainOptions) error {
 	finish := s.training.begin()
-	defer func() {
-		finish(err)
-		s.service.metrics.trained(err)
-	}()
-	for range trainAttempts {
-		if err = parallel.Safely(func() error { return s.trainOnce(ctx, o) }); !errors.Is(err, store.ErrStale) {
-			break
-		}
-	}
+	err := parallel.Safely(func() error { return s.publishModel(ctx, o) })
+	finish(err)
+	s.service.metrics.trained(err)
 	return err
 }
 
-func (s *Site) trainOnce(ctx context.Context, o TrainOptions) error {
+func (s *Site) publishModel(ctx context.Context, o TrainOptions) error {
 	began := site.Now()
 	in, state, err := s.trainingInput(ctx)
 	if err != nil {

@@ -15,6 +15,8 @@ const (
 	MaxIDBytes         = 256
 	MaxValueBytes      = 4 << 10
 	MaxFormFields      = 100
+	MaxUserForms       = 100     // names of forms with entries, for each user
+	MaxUserFormBytes   = 2 << 20 // of each user's form entries
 	MaxAttributes      = 200
 	MaxRequestLinks    = 2000
 	MaxListLength      = 100

@@ -111,6 +111,9 @@ func (x *PageIndex) ID(address string) PageID {
 	return NoPage
 }
 
+// Forget has ID no longer find an address. If it is added again, it gets a new number.
+func (x *PageIndex) Forget(address string) { delete(x.ids, address) }
+
 // Address is the inverse of ID.
 func (x *PageIndex) Address(id PageID) string { return x.addresses[id] }
 

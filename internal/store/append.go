@@ -20,6 +20,7 @@ type Receipt struct {
 // Append stores a batch whole or not at all, and returns once it is on disk.
 // Batches that arrive together share a commit. After an error the batch may
 // have been stored all the same; events with an ID can safely be sent again.
+// A batch that would take a user past the limits of form entries is refused.
 func (s *Site) Append(ctx context.Context, events []site.Event) (Receipt, error) {
 	if len(events) == 0 {
 		return Receipt{}, nil
@@ -85,7 +86,7 @@ func (s *Site) commitGroup(group []*batch) {
 		err = &busyError{"the database does not answer", err}
 	}
 	for _, b := range group {
-		b.done <- err
+		b.done <- cmp.Or(err, b.refusal)
 	}
 	// Sealing here holds back writers who would outrun the server's own calls
 	// of Seal. Those calls report any error.
@@ -106,7 +107,13 @@ func (s *Site) writeGroup(c conn, row *siteRow, group []*batch) (*header, error)
 	events := make([]site.Event, 0, size)
 	var entries []formEntry
 	links := site.Links{}
+	quota := s.newFormQuota()
 	for _, b := range group {
+		if b.refusal, err = quota.admit(c, row, known.newEntries(b.events)); err != nil {
+			return nil, err
+		} else if b.refusal != nil {
+			continue
+		}
 		b.receipt.Stored = b.events[:0]
 		for i := range b.events {
 			e := &b.events[i]

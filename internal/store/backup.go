@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -22,20 +21,15 @@ const (
 	pieceBytes  = 1 << 20
 )
 
-// A piece is some rows of a table, one after another. Each value is an int64, a
-// string or a []byte, which both kinds of database hold alike.
+// A piece is some rows of a table, one after another. The values are those of a rawRow.
 type piece struct {
 	Table  string
 	Width  int
 	Values []any
 }
 
-func backupTables() []string {
-	return []string{"sites", "blocks", "links", "forms", "form_key", "tombstones", "users", "pages", "settings", "keys", "models", "notes", "mailed"}
-}
-
 // Backup writes all sites as they stand at one moment, and holds up no writer.
-// Encrypted form values stay encrypted.
+// It fails at a row that Check would find damaged. Encrypted form values stay encrypted.
 func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 	packed, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	if err != nil {
@@ -50,8 +44,8 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	err = s.db.snapshot(ctx, func(c conn) error {
-		for _, table := range backupTables() {
-			if err := c.query(`SELECT * FROM ` + table).rows(func(rows *sql.Rows) error { return dump(table, rows, out) }); err != nil {
+		for _, t := range tables() {
+			if err := s.dump(c, &t, out); err != nil {
 				return err
 			}
 		}
@@ -66,31 +60,26 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 	return packed.Close()
 }
 
-func dump(table string, rows *sql.Rows, out *gob.Encoder) error {
-	columns, err := rows.Columns()
-	if err != nil {
-		return err
-	}
-	p := piece{Table: table, Width: len(columns)}
-	row, fields := make([]any, p.Width), make([]any, p.Width)
-	for i := range row {
-		fields[i] = &row[i]
-	}
-	for size := 0; rows.Next(); {
-		if err := rows.Scan(fields...); err != nil {
-			return err
+func (s *Store) dump(c conn, t *table, out *gob.Encoder) error {
+	p, size := piece{Table: t.name}, 0
+	err := c.query(`SELECT * FROM ` + t.name).eachRaw(func(r rawRow) error {
+		if !s.isSound(t, r) {
+			return damagedRow(t.name)
 		}
-		p.Values = append(p.Values, row...)
-		for _, value := range row {
+		p.Width, p.Values = len(r.values), append(p.Values, r.values...)
+		for _, value := range r.values {
 			bytes, _ := value.([]byte)
 			size += len(bytes)
 		}
-		if size >= pieceBytes || len(p.Values) >= pieceRows*p.Width {
-			if err := out.Encode(p); err != nil {
-				return err
-			}
-			p.Values, size = p.Values[:0], 0
+		if size < pieceBytes && len(p.Values) < pieceRows*p.Width {
+			return nil
 		}
+		err := out.Encode(p)
+		p.Values, size = p.Values[:0], 0
+		return err
+	})
+	if err != nil || len(p.Values) == 0 {
+		return err
 	}
 	return out.Encode(p)
 }
@@ -114,7 +103,7 @@ func (s *Store) Restore(ctx context.Context, r io.Reader) error {
 	}
 	if err = checkVersion(version); err == nil {
 		err = s.writeWithKey(ctx, func(c conn) error {
-			if err := load(c, in); err != nil {
+			if err := load(c, in, version); err != nil {
 				return err
 			}
 			// The checksum comes last.
@@ -134,7 +123,7 @@ func (s *Store) Restore(ctx context.Context, r io.Reader) error {
 	return nil
 }
 
-func load(c conn, in *gob.Decoder) error {
+func load(c conn, in *gob.Decoder, version int64) error {
 	sites, err := list[string](c.query(`SELECT name FROM sites ORDER BY name`))
 	if err != nil {
 		return err
@@ -150,8 +139,11 @@ func load(c conn, in *gob.Decoder) error {
 		if err := in.Decode(&p); err != nil || p.Table == "" {
 			return damagedBackup(err)
 		}
-		if !slices.Contains(backupTables(), p.Table) || p.Width < 1 || len(p.Values)%p.Width != 0 {
+		if !slices.ContainsFunc(tables(), func(t table) bool { return t.name == p.Table }) || p.Width < 1 || len(p.Values)%p.Width != 0 {
 			return damagedBackup(errors.New("it holds an unknown table"))
+		}
+		if version < checksumsVersion {
+			p.addChecksums()
 		}
 		if _, err := c.insert(`INSERT INTO `+p.Table+` VALUES %s`, p.Width, p.Values); err != nil {
 			return err

@@ -3,12 +3,15 @@ package store
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/gob"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/storetest"
@@ -26,7 +29,7 @@ func fill(t *testing.T, s *Site) {
 	sealAll(t, s)
 	post(t, s, visit("v", "", 1, "/b"))
 	check(s.TrimForms(ctx, func(string) int { return 1 }))
-	check(s.Erase(ctx, site.Person{User: "erased"}))
+	must(s.Erase(ctx, site.Person{User: "erased"}))
 	must(putUsers(ctx, s, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
 	must(s.PutPages(ctx, []site.Page{{URL: "/a", Title: "A"}}))
 	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
@@ -44,7 +47,11 @@ func contents(t *testing.T, s *Site) string {
 	must(s.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
 	version, model, err := s.Model(ctx)
 	d := must(s.Dossier(ctx, site.Person{User: "u"}))
-	return fmt.Sprintln(must(s.store.States(ctx)), pages, users, version, model, err, *d.User, d.Links, d.Events, d.Forms, d.Mailings,
+	var sites []string
+	for _, state := range must(s.store.States(ctx)) {
+		sites = append(sites, fmt.Sprint(state.Site, state.Position))
+	}
+	return fmt.Sprintln(sites, pages, users, version, model, err, *d.User, d.Links, d.Events, d.Forms, d.Mailings,
 		must(s.Settings(ctx)).Site.Title, must(s.Keys(ctx)), must(s.Note(ctx, "note")), trail(t, s, simulatedVisitor(100), ""),
 		post(t, s, withID("1", visit("v", "", 0, "/"))).Duplicates,
 		importFile(t, s, visit("", "erased", 0, "/"), entry("u", "pay", 0, site.Values{"to": "Old"})), everything(t, s))
@@ -79,8 +86,12 @@ func backupsMoveBetweenKinds(t *testing.T, dsn string) {
 	there := must(restore(t, dsn, "key", data))
 	equal(t, "the copy", contents(t, must(there.Site(ctx, "default"))), want)
 	isError(t, "restoring over it", there.Restore(ctx, bytes.NewReader(data)), site.ErrInvalid)
-	tables := slices.DeleteFunc(must(there.db.dialect.tables(there.db.reader(ctx))), func(name string) bool { return name == versionTable || name == "sqlite_sequence" })
-	equal(t, "the tables in a backup", slices.Sorted(slices.Values(backupTables())), slices.Sorted(slices.Values(tables)))
+	var names []string
+	for _, t := range tables() {
+		names = append(names, t.name)
+	}
+	present := slices.DeleteFunc(must(there.db.dialect.tables(there.db.reader(ctx))), func(name string) bool { return name == versionTable || name == "sqlite_sequence" })
+	equal(t, "the tables in a backup", slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(present)))
 
 	data, path := backup(t, there), storetest.SQLite(t)
 	_, err := restore(t, path, "", data)
@@ -114,8 +125,44 @@ func TestEarlierVersionsOpenWhole(t *testing.T) {
 		name, path := fmt.Sprint("testdata/schema", version), storetest.SQLite(t)
 		unpacker := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(name + ".db.gz")))))
 		check(os.WriteFile(path, must(io.ReadAll(unpacker)), 0o600))
-		equal(t, name+".db.gz", contents(t, openWith(t, path, Options{FormKey: key})), want)
+		opened := openWith(t, path, Options{FormKey: key})
+		equal(t, name+".db.gz", contents(t, opened), want)
+		equal(t, "damage in it", damageIn(t, opened.store), "")
 		restored := must(restore(t, storetest.SQLite(t), key, must(os.ReadFile(name+".backup"))))
 		equal(t, name+".backup", contents(t, must(restored.Site(t.Context(), "default"))), want)
+		equal(t, "damage in it", damageIn(t, restored), "")
 	}
+}
+
+// The fixtures are SQLite's, so this makes a database of either kind from the rows of a backup.
+func firstSchemaIsMigrated(t *testing.T, dsn string) {
+	ctx, db := t.Context(), must(openDatabase(dsn, false))
+	defer db.close()
+	check(db.dialect.setUp(conn{ctx: ctx, db: db, pool: db.writes}))
+	must(must(db.migrator()).UpTo(ctx, 1))
+	packed := must(zstd.NewReader(bytes.NewReader(must(os.ReadFile("testdata/schema1.backup")))))
+	defer packed.Close()
+	must(io.CopyN(io.Discard, packed, int64(len(backupMagic))))
+	in := gob.NewDecoder(packed)
+	check(in.Decode(new(int64)))
+	check(db.write(ctx, func(c conn) error {
+		for {
+			var p piece
+			if check(in.Decode(&p)); p.Table == "" {
+				break
+			}
+			must(c.insert(`INSERT INTO `+p.Table+` VALUES %s`, p.Width, p.Values))
+		}
+		for n := range 300 { // more than are given checksums at once
+			check(c.exec(`INSERT INTO mailed VALUES (1, $1, 'news')`, fmt.Sprint("reader", n)))
+		}
+		return nil
+	}))
+
+	s, fresh := openWith(t, dsn, Options{FormKey: "fixture"}), open(t, storetest.SQLite(t))
+	fill(t, fresh)
+	equal(t, "the contents", contents(t, s), contents(t, fresh))
+	equal(t, "damage", damageIn(t, s.store), "")
+	err := db.write(ctx, func(c conn) error { return c.exec(`INSERT INTO notes VALUES (1, 'name', $1)`, []byte("value")) })
+	equal(t, "the first release can still write", err == nil, false)
 }

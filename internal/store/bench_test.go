@@ -121,7 +121,7 @@ func BenchmarkStored(b *testing.B) {
 			}
 		})
 		each("backup", storedEvents, func(int) { check(s.store.Backup(ctx, io.Discard)) })
-		each("erase", 0, func(n int) { check(s.Erase(ctx, visitor(n))) })
+		each("erase", 0, func(n int) { must(s.Erase(ctx, visitor(n))) })
 	})
 }
 

@@ -51,6 +51,12 @@ type header struct {
 	events         []site.Event // of a journal row only
 }
 
+// fields are for a row of blocks.
+func (h *header) fields(data *sql.RawBytes) []any {
+	return []any{new(int64), &h.id, (*int64)(&h.kind), &h.shard, &h.items, (*int64)(&h.first), (*int64)(&h.last),
+		(*int64)(&h.oldest), (*int64)(&h.newest), (*[]byte)(&h.filter), data}
+}
+
 // A draft is a block that is not stored yet.
 type draft struct {
 	*header
@@ -125,7 +131,7 @@ func (s *Site) addBlocks(c conn, row *siteRow, drafts ...draft) error {
 	for _, d := range drafts {
 		row.lastBlock++
 		d.id = row.lastBlock
-		err := c.exec(`INSERT INTO blocks VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		_, err := c.put(`INSERT INTO blocks VALUES %s`, 11,
 			s.id, d.id, int64(d.kind), d.shard, d.items, int64(d.first), int64(d.last), int64(d.oldest), int64(d.newest), []byte(d.filter), d.data)
 		if err != nil {
 			return err
@@ -152,10 +158,10 @@ func (s *Site) removeBlocks(c conn, row *siteRow, blocks ...*header) error {
 func (s *Site) withData(c conn, h *header, use func([]byte) error) error {
 	var data sql.RawBytes
 	result := errOvertaken
-	err := c.query(`SELECT data FROM blocks WHERE site = $1 AND id = $2`, s.id, h.id).each(func() error {
+	err := c.query(`SELECT * FROM blocks WHERE site = $1 AND id = $2`, s.id, h.id).eachSound("blocks", func() error {
 		result = use(data)
 		return nil
-	}, &data)
+	}, new(header).fields(&data)...)
 	return cmp.Or(err, result)
 }
 
@@ -170,8 +176,17 @@ func (s *Site) readBlock(c conn, h *header, dst []site.Event, wanted func(site.P
 		return dst, nil
 	}
 	err := s.withData(c, h, func(data []byte) (err error) {
-		dst, err = s.codec.Decode(dst, data, h.first, wanted)
+		dst, err = s.decode(dst, data, h.first, wanted)
 		return err
 	})
 	return dst, err
+}
+
+// decode can fail only for a block that was damaged before it had a checksum.
+func (s *Site) decode(dst []site.Event, data []byte, first site.Position, wanted func(site.Person) bool) ([]site.Event, error) {
+	events, err := s.codec.Decode(dst, data, first, wanted)
+	if err != nil {
+		return nil, damagedRow("blocks")
+	}
+	return events, nil
 }

@@ -28,7 +28,7 @@ var (
 	errNoFormKey    = site.Errorf(site.ErrInvalid, "its form values are encrypted; set USHER_FORM_KEY to their key")
 	errWrongFormKey = site.Errorf(site.ErrInvalid, "USHER_FORM_KEY is not the key that its form values are encrypted with")
 	errKeyChanged   = errors.New("the database's form key has changed since this process started; restart it with that key in USHER_FORM_KEY")
-	errDamagedForm  = errors.New("a form entry is damaged, or belongs to someone else")
+	errDamagedForm  = damagedRow("forms")
 )
 
 // A formCipher encrypts form values with XChaCha20-Poly1305. A nil one leaves them plain.
@@ -105,7 +105,7 @@ func (f *formCipher) checkCurrent(c conn) error {
 // database is not encrypted.
 func findFormKey(c conn, key string) (*formCipher, error) {
 	var salt, proof []byte
-	err := c.query(`SELECT salt, proof FROM form_key`).one(&salt, &proof)
+	err := c.query(`SELECT * FROM form_key`).oneSound("form_key", new(int64), &salt, &proof)
 	switch {
 	case errors.Is(err, site.ErrNotFound):
 		return nil, nil
@@ -153,7 +153,7 @@ func (s *Store) writeWithKey(ctx context.Context, change func(conn) error) error
 	}
 	s.cipher.Store(f)
 	if encrypted > 0 {
-		return s.db.dialect.scrub(ctx, s.db)
+		return s.db.scrub(ctx)
 	}
 	return nil
 }
@@ -164,7 +164,7 @@ func setFormKey(c conn, key string) (f *formCipher, encrypted int, err error) {
 	if f, err = newFormCipher(key, salt); err != nil {
 		return nil, 0, err
 	}
-	if set, err := c.count(`INSERT INTO form_key VALUES (1, $1, $2) ON CONFLICT DO NOTHING`, salt, f.proof); set == 0 {
+	if set, err := c.put(`INSERT INTO form_key VALUES %s ON CONFLICT DO NOTHING`, 3, 1, salt, f.proof); set == 0 {
 		return nil, 0, err
 	}
 	// Locking the sites waits for writers that know of no key.
@@ -188,15 +188,15 @@ func setFormKey(c conn, key string) (f *formCipher, encrypted int, err error) {
 }
 
 func (f *formCipher) encryptEntry(c conn, siteID, position int64) error {
-	var user, form string
-	var digest int64
-	var data []byte
-	err := c.query(`SELECT user_id, form, digest, data FROM forms WHERE site = $1 AND position = $2`, siteID, position).one(&user, &form, &digest, &data)
-	if err != nil {
+	var r formRow
+	if err := eachFormRow(c.query(`SELECT * FROM forms WHERE site = $1 AND position = $2`, siteID, position), func(found formRow) error {
+		r = found
+		return nil
+	}); err != nil {
 		return err
 	}
-	if len(data) > 0 {
-		data = f.seal(data[1:], formOwner(siteID, user, form))
+	if r.digest = f.hide(r.digest); len(r.data) > 0 {
+		r.data = f.seal(r.data[1:], formOwner(siteID, r.user, r.form))
 	}
-	return c.exec(`UPDATE forms SET digest = $3, data = $4 WHERE site = $1 AND position = $2`, siteID, position, f.hide(digest), data)
+	return putFormRows(c, r)
 }

@@ -47,6 +47,14 @@ func (c *claims) add(p site.Position, at site.Time) {
 	page.newest, c.newest = max(page.newest, at), max(c.newest, at)
 }
 
+func (c *claims) clone() claims {
+	pages := make(map[site.Position]*claimPage, len(c.pages))
+	for number, page := range c.pages {
+		pages[number] = new(*page)
+	}
+	return claims{pages: pages}
+}
+
 // forgetOld bounds the memory of an import that never ends.
 func (c *claims) forgetOld() {
 	maps.DeleteFunc(c.pages, func(_ site.Position, page *claimPage) bool { return page.newest < c.newest-liveMemory })
@@ -140,6 +148,7 @@ func (im *Import) dropClaiming(c conn, v *view) (dropped int, err error) {
 		if h.shard != journal {
 			rivals[h.shard] = append(rivals[h.shard], h)
 		}
+		im.disown(h, h.events)
 		for _, e := range h.events {
 			if !im.claims.has(e.Position) {
 				shard := shardOf(uint64(e.Key()))
@@ -177,13 +186,23 @@ func (im *Import) dropClaiming(c conn, v *view) (dropped int, err error) {
 			if stored, err = im.site.readBlock(c, h, stored[:0], nil); err != nil {
 				return 0, err
 			}
-			if claim(stored) == 0 {
+			if im.disown(h, stored); claim(stored) == 0 {
 				im.spend(h)
 			}
 		}
 		claim(fresh[shard])
 	}
 	return 0, nil
+}
+
+// disown keeps a followed log's events out of a file's footprint. They lie among
+// posted ones, in very many runs, and are never replaced.
+func (im *Import) disown(h *header, events []site.Event) {
+	if h.kind == followed && im.kind == imported {
+		for i := range events {
+			im.notOwn.add(events[i].Position, events[i].Time)
+		}
+	}
 }
 
 // drop counts the matched events as duplicates, and keeps the rest.

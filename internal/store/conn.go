@@ -16,7 +16,7 @@ import (
 type conn struct {
 	ctx  context.Context
 	db   *database
-	pool *pool
+	pool *pool   // nil in a migration, whose tables no other connection can see
 	tx   *sql.Tx // nil outside a transaction
 }
 
@@ -32,6 +32,14 @@ func (c conn) use(text string, args []any, run func(*sql.Stmt) error) error {
 		if bytes, ok := arg.([]byte); ok && bytes == nil {
 			args[i] = []byte{} // not NULL
 		}
+	}
+	if c.pool == nil {
+		statement, err := c.tx.PrepareContext(c.ctx, c.db.dialect.translate(text))
+		if err != nil {
+			return c.db.explain(c.ctx, err)
+		}
+		defer statement.Close()
+		return run(statement)
 	}
 	cached, ok := c.pool.statements.Load(text)
 	if !ok {

@@ -16,6 +16,8 @@ import (
 const (
 	// patience bounds the wait for a lock that another process holds.
 	patience = 30 * time.Second
+	// logPatience bounds the wait for a reader that keeps deleted rows in SQLite's log.
+	logPatience = 10 * time.Second
 	// maxAttempts bounds the retries of work that another writer overtook.
 	maxAttempts = 20
 	maxReaders  = 16
@@ -35,8 +37,16 @@ type dialect interface {
 	tables(c conn) ([]string, error)
 	// setUp prepares a database that has been found to be empty, or Usher's.
 	setUp(c conn) error
-	// scrub overwrites what deleted rows have left behind, where that can be done.
-	scrub(ctx context.Context, db *database) error
+	// emptyLog overwrites what deleted rows have left behind, where that can be
+	// done. It reports false if a reader has kept it from that for the given time.
+	emptyLog(ctx context.Context, db *database, wait time.Duration) (done bool, err error)
+	// compact writes the database anew, where that takes out what older versions left behind.
+	compact(ctx context.Context, db *database) error
+	// faults lists what is wrong with the database's own structure, and rebuild mends what it can of that.
+	faults(c conn) ([]string, error)
+	rebuild(ctx context.Context, db *database) error
+	// isDamage reports whether an error comes of a fault in that structure.
+	isDamage(err error) bool
 	// pingWait is the silence after which a database counts as gone.
 	pingWait() time.Duration
 	// hangUp fails the calls that are waiting for a database that is gone.
@@ -65,6 +75,11 @@ func newPool(db *sql.DB, size int, isolation sql.IsolationLevel) *pool {
 	db.SetMaxIdleConns(size + 1)
 	db.SetConnMaxIdleTime(5 * time.Minute)
 	return &pool{DB: db, isolation: isolation, slots: make(chan struct{}, size)}
+}
+
+func (p *pool) closeIdle() {
+	p.SetMaxIdleConns(0)
+	p.SetMaxIdleConns(cap(p.slots) + 1)
 }
 
 func (p *pool) leave() { <-p.slots }
@@ -113,6 +128,15 @@ func (db *database) explain(ctx context.Context, err error) error {
 	if trouble := db.dialect.trouble(err); trouble != "" {
 		return &busyError{trouble, err}
 	}
+	if db.dialect.isDamage(err) {
+		return damaged("the database's file")
+	}
+	return err
+}
+
+// scrub follows a deletion of something personal. What a long reader keeps in the log goes with a later Store.EmptyLog.
+func (db *database) scrub(ctx context.Context) error {
+	_, err := db.dialect.emptyLog(ctx, db, logPatience)
 	return err
 }
 

@@ -44,7 +44,7 @@ func (s *Site) Dossier(ctx context.Context, p site.Person) (Dossier, error) {
 	} else if !errors.Is(err, site.ErrNotFound) {
 		return Dossier{}, err
 	}
-	if d.Forms, err = s.formsOf(c, p.User); err != nil {
+	if err := s.eachEntryOf(c, p.User, func(_ formRow, e site.Event) { d.Forms = append(d.Forms, e) }); err != nil {
 		return Dossier{}, err
 	}
 	d.Mailings, err = list[string](c.query(`SELECT mailing FROM mailed WHERE site = $1 AND user_id = $2 ORDER BY mailing`, s.id, p.User))

@@ -63,32 +63,32 @@ func (s *Site) eachShard(ctx context.Context, test func(*header) bool, change fu
 	return nil
 }
 
-// Rewrite lets change alter the Page and Referrer of every event, for new
-// address patterns. An event that is sealed meanwhile comes twice. An
-// interrupted rewrite is finished by running it again. The old addresses may be
-// private, so as with Erase, the model goes and SQLite's file is written anew.
-func (s *Site) Rewrite(ctx context.Context, change func(*site.Event) (changed bool)) error {
+// Rewrite lets change alter the Page and Referrer of every event after a position,
+// for new address patterns. An event may come twice, and earlier ones may come too.
+// An interrupted rewrite is finished by running it again. The old addresses may be
+// private, so changing any counts as an erasure, which the next model reflects.
+func (s *Site) Rewrite(ctx context.Context, after site.Position, change func(*site.Event) (changed bool)) error {
 	var scratch site.Event
-	rewritten := false
 	rewrite := func(events []site.Event) (_ []site.Event, changed bool) {
 		for i := range events {
 			if scratch = events[i]; change(&scratch) {
 				events[i].Page, events[i].Referrer, changed = scratch.Page, scratch.Referrer, true
 			}
 		}
-		rewritten = rewritten || changed
 		return events, changed
 	}
-	err := s.eachShard(ctx, func(h *header) bool { return h.kind != eventIDs }, func(c conn, row *siteRow, blocks []*header) error {
-		return s.editBlocks(c, row, blocks, rewrite)
+	err := s.eachShard(ctx, func(h *header) bool { return h.kind != eventIDs && h.last > after }, func(c conn, row *siteRow, blocks []*header) error {
+		before := row.layout
+		err := s.editBlocks(c, row, blocks, rewrite)
+		if row.layout != before {
+			row.Erasures++
+		}
+		return err
 	})
-	if err != nil || !rewritten {
+	if err != nil {
 		return err
 	}
-	if err := s.update(ctx, s.dropModel); err != nil {
-		return err
-	}
-	return s.db.dialect.scrub(ctx, s.db)
+	return s.db.scrub(ctx)
 }
 
 // Expire deletes the events and form entries that are dated before the given
@@ -126,5 +126,8 @@ func (s *Site) Expire(ctx context.Context, before site.Time) error {
 	if err != nil {
 		return err
 	}
-	return s.expireLinks(ctx, before)
+	if err := s.expireLinks(ctx, before); err != nil {
+		return err
+	}
+	return s.db.scrub(ctx)
 }

@@ -2,29 +2,47 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"database/sql"
+	"encoding/binary"
+	"maps"
 	"slices"
 
 	"example.com/usher/internal/site"
 )
 
+// An Erasure says what Erase removed.
+type Erasure struct {
+	Held bool `json:"held"` // anything at all
+
+	Events        int `json:"events"`
+	FormEntries   int `json:"form_entries"`
+	Registrations int `json:"registrations"`
+	Links         int `json:"links"`
+	Mailings      int `json:"mailings"`
+	// InLog says that a long read, such as a backup, keeps their bytes in SQLite's log until it ends.
+	InLog bool `json:"in_log,omitzero"`
+}
+
 // Erase removes p's user, the visitors linked to that user, and p's visitor from
-// everything, and deletes the model. Another user's event on such a visitor's
-// device stays, without the visitor. Imports leave out what these people did
-// until now. On SQLite the file is then written anew, which holds up other
-// writers. After an error, calling Erase again finishes the work.
-func (s *Site) Erase(ctx context.Context, p site.Person) error {
+// everything but the model; Erased tells what that must hide until the next one.
+// Another user's event on such a visitor's device stays, without the visitor.
+// Imports leave out what these people did until now, even if nothing was held.
+func (s *Site) Erase(ctx context.Context, p site.Person) (removed Erasure, err error) {
 	if err := checkSomebody(p); err != nil {
-		return err
+		return Erasure{}, err
 	}
-	if err := s.update(ctx, func(c conn, row *siteRow) error { return s.erase(c, row, p) }); err != nil {
+	err = s.update(ctx, func(c conn, row *siteRow) (err error) {
+		removed, err = s.erase(c, row, p)
 		return err
+	})
+	if err != nil {
+		return Erasure{}, err
 	}
 	s.readAhead.Store(nil)
-	if err := s.db.dialect.scrub(ctx, s.db); err != nil {
-		return fmt.Errorf("the person is erased, but traces remain in the database's file; erase again: %w", err)
-	}
-	return nil
+	// Even if nothing was held: this may repeat an erasure that was cut short here.
+	emptied, err := s.db.dialect.emptyLog(ctx, s.db, logPatience)
+	removed.InLog = removed.Held && !emptied
+	return removed, err
 }
 
 func checkSomebody(p site.Person) error {
@@ -34,64 +52,90 @@ func checkSomebody(p site.Person) error {
 	return p.Check()
 }
 
-func (s *Site) erase(c conn, row *siteRow, p site.Person) error {
+func (s *Site) erase(c conn, row *siteRow, p site.Person) (removed Erasure, err error) {
 	if err := s.refresh(c, row.layout); err != nil {
-		return err
+		return removed, err
 	}
 	visitors, err := list[string](c.query(`SELECT visitor FROM links WHERE site = $1 AND user_id = $2`, s.id, p.User))
 	if err != nil {
-		return err
+		return removed, err
 	}
-	doomed := map[site.Person]bool{{User: p.User}: true, {Visitor: p.Visitor}: true}
+	ids := map[site.Person]bool{{User: p.User}: true, {Visitor: p.Visitor}: true}
 	for _, visitor := range visitors {
-		doomed[site.Person{Visitor: visitor}] = true
+		ids[site.Person{Visitor: visitor}] = true
 	}
-	delete(doomed, site.Person{})
+	delete(ids, site.Person{})
 
-	// Events may be dated ahead, and their tombstones must cover them.
-	var until site.Time
-	err = c.query(`SELECT coalesce(max(at), 0) FROM forms WHERE site = $1 AND user_id = $2`, s.id, p.User).one((*int64)(&until))
+	var lastEntry site.Time
+	err = c.query(`SELECT coalesce(max(at), 0) FROM forms WHERE site = $1 AND user_id = $2`, s.id, p.User).one((*int64)(&lastEntry))
 	if err != nil {
-		return err
+		return removed, err
 	}
-	until = max(until, site.Now())
+	before := row.layout
+	events, err := s.eraseEvents(c, row, ids)
+	if err != nil {
+		return removed, err
+	}
+	removed.Events, removed.Held = events.count, row.layout != before
+
+	for _, d := range []struct {
+		count    *int
+		rows, id string
+	}{
+		{&removed.Links, `links WHERE visitor = $2`, p.Visitor},
+		{&removed.Links, `links WHERE user_id = $2`, p.User},
+		{&removed.FormEntries, `forms WHERE user_id = $2 AND length(data) > 0`, p.User},
+		{new(int), `forms WHERE user_id = $2`, p.User},
+		{&removed.Mailings, `mailed WHERE user_id = $2`, p.User},
+		{&removed.Registrations, `users WHERE id = $2`, p.User},
+	} {
+		n, err := c.count(`DELETE FROM `+d.rows+` AND site = $1`, s.id, d.id)
+		if err != nil {
+			return removed, err
+		}
+		*d.count, removed.Held = *d.count+int(n), removed.Held || n > 0
+	}
+	if removed.Held {
+		row.Erasures++
+		if _, err := c.put(`INSERT INTO erasures VALUES %s`, 3, s.id, row.Erasures, packHashes(slices.Sorted(maps.Keys(events.addresses)))); err != nil {
+			return removed, err
+		}
+	}
+	// Events may be dated ahead, and their tombstones must cover them.
+	return removed, s.bury(c, row, ids, max(site.Now(), lastEntry, events.newest))
+}
+
+type erasedEvents struct {
+	count     int
+	newest    site.Time
+	addresses map[uint64]bool // hashed
+}
+
+func (s *Site) eraseEvents(c conn, row *siteRow, ids map[site.Person]bool) (erasedEvents, error) {
 	blocks := s.mirror.current().blocksWhere(func(h *header) bool {
-		for id := range doomed {
+		for id := range ids {
 			if h.filter.MayHold(uint64(id.Key())) { // a journal row has no filter, and passes
 				return true
 			}
 		}
 		return false
 	})
-	err = s.editBlocks(c, row, blocks, func(events []site.Event) ([]site.Event, bool) {
-		return censor(events, func(id site.Person, at site.Time) bool {
-			if doomed[id] {
-				until = max(until, at)
+	erased := erasedEvents{addresses: map[uint64]bool{}}
+	err := s.editBlocks(c, row, blocks, func(events []site.Event) ([]site.Event, bool) {
+		for i := range events {
+			if e := &events[i]; ids[e.Owner()] {
+				erased.count++
+				erased.addresses[s.hashID(e.Page)], erased.addresses[s.hashID(e.Referrer)] = true, true
 			}
-			return doomed[id]
+		}
+		return censor(events, func(id site.Person, at site.Time) bool {
+			if ids[id] {
+				erased.newest = max(erased.newest, at)
+			}
+			return ids[id]
 		})
 	})
-	if err != nil {
-		return err
-	}
-
-	for _, q := range []query{
-		c.query(`DELETE FROM links WHERE site = $1 AND visitor = $2`, s.id, p.Visitor),
-		c.query(`DELETE FROM links WHERE site = $1 AND user_id = $2`, s.id, p.User),
-		c.query(`DELETE FROM forms WHERE site = $1 AND user_id = $2`, s.id, p.User),
-		c.query(`DELETE FROM mailed WHERE site = $1 AND user_id = $2`, s.id, p.User),
-		c.query(`DELETE FROM users WHERE site = $1 AND id = $2`, s.id, p.User),
-	} {
-		if err := c.exec(q.text, q.args...); err != nil {
-			return err
-		}
-	}
-	row.Users++
-	row.Forms++
-	if err := s.dropModel(c, row); err != nil {
-		return err
-	}
-	return s.bury(c, doomed, until)
+	return erased, err
 }
 
 // censor drops the events of erased people, and takes erased visitors out of
@@ -104,4 +148,19 @@ func censor(events []site.Event, erased func(id site.Person, at site.Time) bool)
 		}
 	}
 	return kept, changed || len(kept) < len(events)
+}
+
+// Erased returns the test for the addresses in the events that some erasures
+// removed: those after one value of State.Erasures, up to another. Once a model
+// without an erasure's people is stored, its addresses are no longer known.
+func (s *Site) Erased(ctx context.Context, after, upTo int64) (has func(address string) bool, err error) {
+	hashes := map[uint64]bool{}
+	var data sql.RawBytes
+	err = s.db.reader(ctx).query(`SELECT * FROM erasures WHERE site = $1 AND revision > $2 AND revision <= $3`, s.id, after, upTo).eachSound("erasures", func() error {
+		for hash := range slices.Chunk(data, hashBytes) {
+			hashes[binary.LittleEndian.Uint64(hash)] = true
+		}
+		return nil
+	}, new(int64), new(int64), &data)
+	return func(address string) bool { return hashes[s.hashID(address)] }, err
 }

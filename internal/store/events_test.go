@@ -192,7 +192,7 @@ func rewriteAndExpireReachOtherNodes(t *testing.T, dsn string) {
 	equal(t, "the trail", trail(t, other, "v", ""), "/old /old /account/1 /account/1")
 
 	before := state(t, s).Imports
-	check(s.Rewrite(ctx, func(e *site.Event) bool {
+	check(s.Rewrite(ctx, 0, func(e *site.Event) bool {
 		matches := e.Page == "/account/1"
 		e.Page, e.Visitor = "/account/{id}", "ignored"
 		return matches

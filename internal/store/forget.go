@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -32,9 +33,8 @@ func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error 
 	}
 	for histories := range slices.Chunk(long, trimsPerCommit) {
 		err := s.step(ctx, func(c conn, row *siteRow) error {
-			row.Forms++
 			for _, h := range histories {
-				if err := s.trim(c, h.user, h.form, max(keep(h.form), 0)); err != nil {
+				if err := s.trim(c, row, h.user, h.form, max(keep(h.form), 0)); err != nil {
 					return err
 				}
 			}
@@ -47,19 +47,35 @@ func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error 
 	return nil
 }
 
-func (s *Site) trim(c conn, user, form string, keep int) error {
-	const held = ` WHERE site = $1 AND user_id = $2 AND form = $3 AND length(data) > 0 `
-	err := c.exec(`UPDATE forms SET data = $5`+held+`AND (at, position) <=
-		(SELECT at, position FROM forms`+held+`ORDER BY at DESC, position DESC LIMIT 1 OFFSET $4)`, s.id, user, form, keep, []byte{})
+func (s *Site) trim(c conn, row *siteRow, user, form string, keep int) error {
+	var emptied []formRow
+	q := c.query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4 OFFSET $5`, s.id, user, form, math.MaxInt32, keep)
+	err := eachFormRow(q, func(r formRow) error {
+		emptied = append(emptied, r.emptied())
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	return s.dropEmptyForms(c, user)
+	return s.replaceForms(c, row, emptied)
 }
 
-// dropEmptyForms leaves only those emptied entries that have an identity to remember.
-func (s *Site) dropEmptyForms(c conn, user string) error {
-	return c.exec(`DELETE FROM forms WHERE site = $1 AND user_id = $2 AND length(data) = 0 AND digest + 0 = 0`, s.id, user)
+// replaceForms stores changed rows. Of the emptied ones, it keeps only those that have an identity to remember.
+func (s *Site) replaceForms(c conn, row *siteRow, changed []formRow) error {
+	row.Forms += int64(min(len(changed), 1))
+	var kept []formRow
+	var gone []int64
+	for _, r := range changed {
+		if len(r.data) == 0 && r.digest == 0 {
+			gone = append(gone, r.position)
+		} else {
+			kept = append(kept, r)
+		}
+	}
+	if _, err := execAmong(c, `DELETE FROM forms WHERE site = $1 AND position IN %s`, s.id, gone); err != nil {
+		return err
+	}
+	return putFormRows(c, kept...)
 }
 
 // ForgetForms takes the matching values out of a user's entries. An empty form,
@@ -69,26 +85,27 @@ func (s *Site) ForgetForms(ctx context.Context, user, form, field, value string)
 		return err
 	}
 	matches := func(pattern, text string) bool { return pattern == "" || pattern == text }
-	return s.update(ctx, func(c conn, row *siteRow) error {
-		entries, err := s.formsOf(c, user)
+	var changed []formRow
+	err := s.update(ctx, func(c conn, row *siteRow) error {
+		err := s.eachEntryOf(c, user, func(r formRow, e site.Event) {
+			before := len(e.Values)
+			maps.DeleteFunc(e.Values, func(f, v string) bool { return matches(form, e.Name) && matches(field, f) && matches(value, v) })
+			switch len(e.Values) {
+			case before:
+			case 0:
+				changed = append(changed, r.emptied())
+			default:
+				r.data = s.sealValues(&e)
+				changed = append(changed, r)
+			}
+		})
 		if err != nil {
 			return err
 		}
-		for _, e := range entries {
-			before := len(e.Values)
-			maps.DeleteFunc(e.Values, func(f, v string) bool { return matches(form, e.Name) && matches(field, f) && matches(value, v) })
-			if len(e.Values) == before {
-				continue
-			}
-			var data []byte
-			if len(e.Values) > 0 {
-				data = s.sealValues(&e)
-			}
-			row.Forms++
-			if err := c.exec(`UPDATE forms SET data = $3 WHERE site = $1 AND position = $2`, s.id, int64(e.Position), data); err != nil {
-				return err
-			}
-		}
-		return s.dropEmptyForms(c, user)
+		return s.replaceForms(c, row, changed)
 	})
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	return s.db.scrub(ctx)
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,76 +19,144 @@ type formEntry struct {
 	digest int64
 }
 
-const selectForms = `SELECT position, user_id, form, at, source, data FROM forms WHERE site = $1 AND length(data) > 0 `
+// A formRow is an entry as it is stored. Once emptied, it has no data and no form.
+type formRow struct {
+	site, position     int64
+	user, form         string
+	at, source, digest int64
+	data               []byte
+}
 
-// FormEntries returns a user's latest entries of a form, oldest first.
+func (r *formRow) bytes() int { return entryBytes(r.form, len(r.data)) }
+
+func (r *formRow) emptied() formRow {
+	return formRow{site: r.site, position: r.position, user: r.user, at: r.at, source: r.source, digest: r.digest}
+}
+
+const selectForms = `SELECT * FROM forms WHERE site = $1 AND length(data) > 0 `
+
+func eachFormRow(q query, each func(formRow) error) error {
+	var r formRow
+	return q.eachSound("forms", func() error { return each(r) }, &r.site, &r.position, &r.user, &r.form, &r.at, &r.source, &r.digest, &r.data)
+}
+
+// putFormRows adds or replaces rows.
+func putFormRows(c conn, rows ...formRow) error {
+	values := make([]any, 0, 8*len(rows))
+	for _, r := range rows {
+		values = append(values, r.site, r.position, r.user, r.form, r.at, r.source, r.digest, r.data)
+	}
+	_, err := c.put(`INSERT INTO forms VALUES %s ON CONFLICT (site, position) DO UPDATE
+		SET form = excluded.form, digest = excluded.digest, data = excluded.data, checksum = excluded.checksum`, 8, values...)
+	return err
+}
+
+func (s *Site) openEntry(r *formRow) (site.Event, error) {
+	text, err := s.store.cipher.Load().open(r.data, formOwner(s.id, r.user, r.form))
+	return site.Event{
+		Position: site.Position(r.position), Time: site.Time(r.at), Type: site.Form, Source: site.Source(r.source),
+		Person: site.Person{User: r.user}, Name: r.form, Values: splitValues(string(text)),
+	}, err
+}
+
+func (s *Site) openEntries(rows []formRow) (entries []site.Event, err error) {
+	for i := range rows {
+		e, err := s.openEntry(&rows[i])
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, nil
+}
+
+var errEnough = errors.New("enough rows were read")
+
+// FormEntries returns a user's latest entries of a form, oldest first: up to limit,
+// and up to site.MaxUserFormBytes, which imported entries may exceed.
 func (s *Site) FormEntries(ctx context.Context, user, form string, limit int) ([]site.Event, error) {
 	if err := checkFormOwner(user, form); err != nil {
 		return nil, err
 	}
-	entries, err := s.listForms(s.db.reader(ctx).query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4`,
-		s.id, user, form, max(limit, 0)))
-	slices.Reverse(entries)
-	return entries, err
+	var rows []formRow
+	bytes := 0
+	q := s.db.reader(ctx).query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4`, s.id, user, form, max(limit, 0))
+	err := eachFormRow(q, func(r formRow) error {
+		if bytes += r.bytes(); bytes > site.MaxUserFormBytes {
+			return errEnough
+		}
+		rows = append(rows, r)
+		return nil
+	})
+	if err != nil && err != errEnough {
+		return nil, err
+	}
+	slices.Reverse(rows)
+	return s.openEntries(rows)
 }
 
 func checkFormOwner(user, form string) error {
 	return cmp.Or(site.Person{User: user}.Check(), site.CheckText("the form's name", form, site.MaxAddressBytes))
 }
 
-// ScanForms calls each once for each user and form, with the entries oldest first.
+// ScanForms calls each once for each user and form, with the entries oldest
+// first. Like FormEntries, it leaves out the oldest past site.MaxUserFormBytes.
 func (s *Site) ScanForms(ctx context.Context, each func([]site.Event) error) error {
-	var entries []site.Event
-	err := s.eachForm(s.db.reader(ctx).query(selectForms+`ORDER BY user_id, form, at, position`, s.id), func(e site.Event) error {
-		if len(entries) > 0 && (entries[0].User != e.User || entries[0].Name != e.Name) {
-			if err := each(entries); err != nil {
-				return err
-			}
-			entries = nil
-		}
-		entries = append(entries, e)
-		return nil
-	})
-	if err != nil || len(entries) == 0 {
-		return err
-	}
-	return each(entries)
-}
-
-func (s *Site) formsOf(c conn, user string) ([]site.Event, error) {
-	return s.listForms(c.query(selectForms+`AND user_id = $2 ORDER BY form, at, position`, s.id, user))
-}
-
-func (s *Site) listForms(q query) (entries []site.Event, err error) {
-	err = s.eachForm(q, func(e site.Event) error {
-		entries = append(entries, e)
-		return nil
-	})
-	return entries, err
-}
-
-func (s *Site) eachForm(q query, each func(site.Event) error) error {
-	e := site.Event{Type: site.Form}
-	var data sql.RawBytes
-	return q.each(func() error {
-		text, err := s.store.cipher.Load().open(data, formOwner(s.id, e.User, e.Name))
-		if err != nil {
+	var rows []formRow
+	bytes := 0
+	pass := func() error {
+		entries, err := s.openEntries(rows)
+		if rows, bytes = rows[:0], 0; err != nil || len(entries) == 0 {
 			return err
 		}
-		e.Values = splitValues(string(text))
-		return each(e)
-	}, (*int64)(&e.Position), &e.User, &e.Name, (*int64)(&e.Time), &e.Source, &data)
+		return each(entries)
+	}
+	err := eachFormRow(s.db.reader(ctx).query(selectForms+`ORDER BY user_id, form, at, position`, s.id), func(r formRow) error {
+		if len(rows) > 0 && (rows[0].user != r.user || rows[0].form != r.form) {
+			if err := pass(); err != nil {
+				return err
+			}
+		}
+		for rows, bytes = append(rows, r), bytes+r.bytes(); bytes > site.MaxUserFormBytes; rows = rows[1:] {
+			bytes -= rows[0].bytes()
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return pass()
 }
 
-// sealValues ends each field and each value with a zero byte, which Values.Check
-// lets neither hold.
+// eachEntryOf passes on a user's rows with their entries, by form and then time.
+func (s *Site) eachEntryOf(c conn, user string, each func(formRow, site.Event)) error {
+	return eachFormRow(c.query(selectForms+`AND user_id = $2 ORDER BY form, at, position`, s.id, user), func(r formRow) error {
+		e, err := s.openEntry(&r)
+		if err == nil {
+			each(r, e)
+		}
+		return err
+	})
+}
+
+// FormBytes is what a user's entries count for, towards site.MaxUserFormBytes.
+func (s *Site) FormBytes(ctx context.Context, user string) (int, error) {
+	use, err := s.formUseOf(s.db.reader(ctx), user)
+	return use.bytes(), err
+}
+
 func (s *Site) sealValues(e *site.Event) []byte {
-	var text []byte
-	for field, value := range e.Values {
+	return s.store.cipher.Load().seal(packValues(e.Values), formOwner(s.id, e.User, e.Name))
+}
+
+// packValues ends each field and each value with a zero byte, which Values.Check
+// lets neither hold.
+func packValues(values site.Values) (text []byte) {
+	for field, value := range values {
 		text = append(append(text, field...), 0)
 		text = append(append(text, value...), 0)
 	}
-	return s.store.cipher.Load().seal(text, formOwner(s.id, e.User, e.Name))
+	return text
 }
 
 func splitValues(text string) site.Values {
@@ -107,13 +175,12 @@ func (s *Site) addForms(c conn, row *siteRow, entries []formEntry) error {
 	if err := s.store.cipher.Load().checkCurrent(c); err != nil {
 		return err
 	}
-	var args []any
-	for _, e := range entries {
-		args = append(args, s.id, int64(e.Position), e.User, e.Name, int64(e.Time), int64(e.Source), e.digest, s.sealValues(&e.Event))
+	rows := make([]formRow, len(entries))
+	for i, e := range entries {
+		rows[i] = formRow{s.id, int64(e.Position), e.User, e.Name, int64(e.Time), int64(e.Source), e.digest, s.sealValues(&e.Event)}
 	}
 	row.Forms++
-	_, err := c.insert(`INSERT INTO forms VALUES %s`, 8, args)
-	return err
+	return putFormRows(c, rows...)
 }
 
 // postedDigest is 0 for an entry without an id.

@@ -6,7 +6,7 @@ import "example.com/usher/internal/site"
 // time up to which imports must leave it out.
 type graves struct {
 	site     *Site
-	revision int64 // State.Erasures
+	revision int64 // siteRow.tombstones
 	until    map[int64]site.Time
 }
 
@@ -14,23 +14,24 @@ func (s *Site) tombstone(id site.Person) int64 {
 	return digest(s.secret, "tombstone", id.Visitor, id.User)
 }
 
-func (s *Site) bury(c conn, ids map[site.Person]bool, until site.Time) error {
+func (s *Site) bury(c conn, row *siteRow, ids map[site.Person]bool, until site.Time) error {
 	var args []any
 	for id := range ids {
 		args = append(args, s.id, s.tombstone(id), int64(until))
 	}
-	_, err := c.insert(`INSERT INTO tombstones VALUES %s
-		ON CONFLICT (site, digest) DO UPDATE SET at = excluded.at WHERE excluded.at > tombstones.at`, 3, args)
+	row.tombstones++
+	_, err := c.put(`INSERT INTO tombstones VALUES %s
+		ON CONFLICT (site, digest) DO UPDATE SET at = excluded.at, checksum = excluded.checksum WHERE excluded.at > tombstones.at`, 3, args...)
 	return err
 }
 
 func (s *Site) readGraves(c conn, revision int64) (graves, error) {
 	g := graves{s, revision, map[int64]site.Time{}}
 	var digest, at int64
-	err := c.query(`SELECT digest, at FROM tombstones WHERE site = $1`, s.id).each(func() error {
+	err := c.query(`SELECT * FROM tombstones WHERE site = $1`, s.id).eachSound("tombstones", func() error {
 		g.until[digest] = site.Time(at)
 		return nil
-	}, &digest, &at)
+	}, new(int64), &digest, &at)
 	if err != nil {
 		return graves{}, err
 	}

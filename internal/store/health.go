@@ -60,7 +60,7 @@ func (db *database) enter(ctx context.Context, p *pool) error {
 // age grows with every commit that changes the row.
 func (r *siteRow) age() int64 {
 	return int64(r.Position) + r.Settings + r.Keys + r.Pages + r.Users + r.Imports + r.Forms + r.Erasures +
-		r.lastModel + r.lastBlock + r.removals
+		r.tombstones + r.LastModel + r.lastBlock + r.removals
 }
 
 // A watermark is the greatest age at which a site's row is known to have been committed.

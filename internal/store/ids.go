@@ -34,6 +34,18 @@ type idSet struct {
 	forms  map[int64][]site.Position
 }
 
+// newEntries lists the form entries among events whose ids are not taken.
+func (set idSet) newEntries(events []site.Event) (entries []*site.Event) {
+	for i := range events {
+		if e := &events[i]; e.Type == site.Form {
+			if _, taken := set.forms[set.site.postedDigest(e)]; !taken {
+				entries = append(entries, e)
+			}
+		}
+	}
+	return entries
+}
+
 // repeats reports whether the event's id is taken, and takes it.
 func (set idSet) repeats(e *site.Event) (taken bool) {
 	switch {
@@ -131,11 +143,15 @@ func (s *Site) draftIDs(events []site.Event) (drafts []draft) {
 
 func draftRun(shard int, hashes []uint64, newest site.Time) draft {
 	slices.Sort(hashes)
+	return draft{&header{kind: eventIDs, shard: shard, items: len(hashes), newest: newest, filter: block.NewFilter(hashes)}, packHashes(hashes)}
+}
+
+func packHashes(hashes []uint64) []byte {
 	data := make([]byte, 0, len(hashes)*hashBytes)
 	for _, hash := range hashes {
 		data = binary.LittleEndian.AppendUint64(data, hash)
 	}
-	return draft{&header{kind: eventIDs, shard: shard, items: len(hashes), newest: newest, filter: block.NewFilter(hashes)}, data}
+	return data
 }
 
 // mergeRuns makes one run of several of the same shard.

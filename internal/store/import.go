@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/usher/internal/site"
 )
@@ -20,6 +21,8 @@ type ImportOptions struct {
 	// Live is for a log that is being followed: its events show up in Since,
 	// and do not count in State.Imports.
 	Live bool
+	// Describe says what has been read of the file so far, for ImportedFiles. It is optional.
+	Describe func() []byte
 }
 
 // An Import stores the events of one file, less those that are stored already.
@@ -36,8 +39,13 @@ type Import struct {
 	site   *Site
 	kind   blockKind
 	claims claims
+	notOwn claims // of those, the ones that no later import of the file may remove
 	graves graves
 	linked map[string]bool // some of the visitors known to have a link
+
+	id          int64
+	describe    func() []byte
+	replacement *Replacement // or nil
 
 	// What is not committed yet.
 	events []site.Event
@@ -47,12 +55,13 @@ type Import struct {
 	// The pending events have been sifted against the site as it was at this position.
 	sifted site.Position
 
-	stored, duplicates, erased int
+	stored                    Footprint
+	added, duplicates, erased int
 }
 
 // Import starts the import of one file.
 func (s *Site) Import(o ImportOptions) *Import {
-	im := &Import{site: s, kind: imported, linked: map[string]bool{}, links: site.Links{}}
+	im := &Import{site: s, kind: imported, linked: map[string]bool{}, links: site.Links{}, id: time.Now().UnixNano(), describe: o.Describe}
 	if o.Live {
 		im.kind = followed
 	}
@@ -62,7 +71,7 @@ func (s *Site) Import(o ImportOptions) *Import {
 // Counts tells how many events were stored, were there already, and were left
 // out because their person had been erased.
 func (im *Import) Counts() (stored, duplicates, erased int) {
-	return im.stored, im.duplicates, im.erased
+	return im.added, im.duplicates, im.erased
 }
 
 // Add takes the file's next events, and commits when it has enough.
@@ -133,8 +142,8 @@ func (im *Import) Flush(ctx context.Context) error {
 
 // sift drops the pending events that are erased or stored, and reports whether any changed.
 func (im *Import) sift(c conn, row siteRow, v *view) (changed bool, err error) {
-	if im.graves.revision != row.Erasures {
-		if im.graves, err = im.site.readGraves(c, row.Erasures); err != nil {
+	if im.graves.revision != row.tombstones {
+		if im.graves, err = im.site.readGraves(c, row.tombstones); err != nil {
 			return false, err
 		}
 		clear(im.linked)
@@ -170,7 +179,7 @@ func (im *Import) draft() []draft {
 func (im *Import) commit(ctx context.Context) error {
 	s := im.site
 	drafts := im.draft()
-	var base site.Position
+	var base, upTo site.Position
 	var fresh, repeated []formEntry
 	err := s.step(ctx, func(c conn, row *siteRow) error {
 		if err := s.refresh(c, row.layout); err != nil {
@@ -200,6 +209,10 @@ func (im *Import) commit(ctx context.Context) error {
 		if err := s.addForms(c, row, fresh); err != nil {
 			return err
 		}
+		upTo = row.Position
+		if err := im.noteCommit(c, base, upTo); err != nil {
+			return err
+		}
 		im.proposeLinks(fresh)
 		return s.addLinks(c, im.links)
 	})
@@ -221,7 +234,11 @@ func (im *Import) commit(ctx context.Context) error {
 	for _, d := range drafts {
 		im.spend(d.header)
 	}
-	im.stored += len(im.events) + len(fresh)
+	im.stored = im.stored.with(base+1, upTo)
+	if r := im.replacement; r != nil {
+		r.stored = r.stored.with(base+1, upTo)
+	}
+	im.added += len(im.events) + len(fresh)
 	im.duplicates += len(repeated)
 	return nil
 }
@@ -245,6 +262,7 @@ func (im *Import) proposeLinks(forms []formEntry) {
 func (im *Import) reset() {
 	if im.kind == followed {
 		im.claims.forgetOld()
+		im.stored = nil
 		im.events = nil // a backlog's worth is not needed again
 	}
 	clear(im.links)

@@ -10,7 +10,7 @@ import (
 func (s *Site) AddKey(ctx context.Context, k site.Key) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		row.Keys++
-		added, err := c.count(`INSERT INTO keys VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+		added, err := c.put(`INSERT INTO keys VALUES %s ON CONFLICT DO NOTHING`, 6,
 			s.id, k.ID, string(k.Kind), k.Hash, k.Text, int64(k.Created))
 		if err == nil && added == 0 {
 			return site.Errorf(site.ErrInvalid, "there is a key %q already", k.ID)
@@ -22,10 +22,10 @@ func (s *Site) AddKey(ctx context.Context, k site.Key) error {
 // Keys lists the site's keys, oldest first.
 func (s *Site) Keys(ctx context.Context) (keys []site.Key, err error) {
 	var k site.Key
-	err = s.db.reader(ctx).query(`SELECT id, kind, hash, text, created FROM keys WHERE site = $1 ORDER BY created, id`, s.id).each(func() error {
+	err = s.db.reader(ctx).query(`SELECT * FROM keys WHERE site = $1 ORDER BY created, id`, s.id).eachSound("keys", func() error {
 		keys = append(keys, k)
 		return nil
-	}, &k.ID, (*string)(&k.Kind), &k.Hash, &k.Text, (*int64)(&k.Created))
+	}, new(int64), &k.ID, (*string)(&k.Kind), &k.Hash, &k.Text, (*int64)(&k.Created))
 	return keys, err
 }
 

@@ -10,17 +10,17 @@ import (
 
 // Links returns all of the site's links.
 func (s *Site) Links(ctx context.Context) (site.Links, error) {
-	return readLinks(s.db.reader(ctx).query(`SELECT visitor, user_id, at FROM links WHERE site = $1`, s.id))
+	return readLinks(s.db.reader(ctx).query(`SELECT * FROM links WHERE site = $1`, s.id))
 }
 
 func readLinks(q query) (site.Links, error) {
 	links := site.Links{}
 	var visitor string
 	var link site.Link
-	err := q.each(func() error {
+	err := q.eachSound("links", func() error {
 		links[visitor] = link
 		return nil
-	}, &visitor, &link.User, (*int64)(&link.Time))
+	}, new(int64), &visitor, &link.User, (*int64)(&link.Time))
 	return links, err
 }
 
@@ -40,14 +40,14 @@ func (s *Site) addLinks(c conn, links site.Links) error {
 	for _, visitor := range slices.Sorted(maps.Keys(links)) {
 		args = append(args, s.id, visitor, links[visitor].User, int64(links[visitor].Time))
 	}
-	_, err := c.insert(`INSERT INTO links VALUES %s ON CONFLICT DO NOTHING`, 4, args)
+	_, err := c.put(`INSERT INTO links VALUES %s ON CONFLICT DO NOTHING`, 4, args...)
 	return err
 }
 
 // expireLinks drops the old links whose visitors no longer have any event. The
 // others stay, so that erasing the user still finds the visitor.
 func (s *Site) expireLinks(ctx context.Context, before site.Time) error {
-	old, err := readLinks(s.db.reader(ctx).query(`SELECT visitor, user_id, at FROM links WHERE site = $1 AND at < $2`, s.id, int64(before)))
+	old, err := readLinks(s.db.reader(ctx).query(`SELECT * FROM links WHERE site = $1 AND at < $2`, s.id, int64(before)))
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 var migrations embed.FS
 
 const (
-	schemaVersion = 1
+	schemaVersion = 2
 	versionTable  = "usher_migrations"
 	migrationLock = 0x7573686572 // "usher"
 )
@@ -27,10 +27,13 @@ var errForeign = site.Errorf(site.ErrInvalid, "it is not an Usher database")
 
 // migrate brings the schema up to date. It writes nothing to a database that is
 // not Usher's, or is a newer Usher's.
-func (db *database) migrate(ctx context.Context) error {
+func (db *database) migrate(ctx context.Context, mustExist bool) error {
 	version, err := db.version(ctx)
 	if err != nil {
 		return err
+	}
+	if version == 0 && mustExist {
+		return site.Errorf(site.ErrNotFound, "Usher has stored nothing there")
 	}
 	if version < schemaVersion {
 		unlock, err := db.awaitLock(ctx, migrationLock)
@@ -38,9 +41,21 @@ func (db *database) migrate(ctx context.Context) error {
 			return err
 		}
 		defer unlock()
+		// A connection would prepare statements by the schema that it has read.
+		defer db.reads.closeIdle()
+		defer db.writes.closeIdle()
+		if version, err = db.version(ctx); err != nil { // another process may have been first
+			return err
+		}
 	}
 	if err := db.dialect.setUp(conn{ctx: ctx, db: db, pool: db.writes}); err != nil || version == schemaVersion {
 		return err
+	}
+	if version == 1 {
+		// That version's files hold copies of rows, which no later erasure would reach.
+		if err := db.dialect.compact(ctx, db); err != nil {
+			return err
+		}
 	}
 	provider, err := db.migrator()
 	if err == nil {
@@ -103,8 +118,10 @@ func (db *database) migrator() (*goose.Provider, error) {
 			return nil, err
 		}
 		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-			_, err := tx.ExecContext(ctx, db.dialect.translate(string(text)))
-			return err
+			if _, err := tx.ExecContext(ctx, db.dialect.translate(string(text))); err != nil || i+1 != checksumsVersion {
+				return err
+			}
+			return addChecksums(conn{ctx: ctx, db: db, tx: tx})
 		}}, nil))
 	}
 	kind := goose.DialectSQLite3

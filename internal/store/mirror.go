@@ -132,22 +132,25 @@ func (s *Site) refresh(c conn, l layout) error {
 	return nil
 }
 
+// readHeaders verifies only journal rows. The others are verified when their data is read.
 func (s *Site) readHeaders(c conn, after int64) (headers []*header, err error) {
 	var h header
 	var data sql.RawBytes
-	err = c.query(`SELECT id, kind, shard, items, first_position, last_position, oldest, newest, bloom, CASE WHEN shard < 0 THEN data END
+	var stored int64
+	fields := h.fields(&data)
+	err = c.query(`SELECT site, id, kind, shard, items, first_position, last_position, oldest, newest, bloom,
+		CASE WHEN shard < 0 THEN data END, CASE WHEN shard < 0 THEN checksum ELSE 0 END
 		FROM blocks WHERE site = $1 AND id > $2 ORDER BY id`, s.id, after).each(func() (err error) {
 		h := h
 		headers = append(headers, &h)
-		if h.shard < journal || h.shard >= shards {
-			return errors.New("the list of blocks is damaged")
+		if h.shard >= shards || h.kind < 0 || h.kind > eventIDs || h.shard < 0 && stored != checksum(fields) {
+			return damagedRow("blocks")
 		}
 		if h.shard == journal {
-			h.events, err = s.codec.Decode(nil, data, h.first, nil)
+			h.events, err = s.decode(nil, data, h.first, nil)
 		}
 		return err
-	}, &h.id, (*int64)(&h.kind), &h.shard, &h.items, (*int64)(&h.first), (*int64)(&h.last),
-		(*int64)(&h.oldest), (*int64)(&h.newest), (*[]byte)(&h.filter), &data)
+	}, append(slices.Clip(fields), &stored)...)
 	return headers, err
 }
 

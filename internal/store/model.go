@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -12,38 +11,39 @@ import (
 // modelPartBytes keeps a model of any size within what a driver holds at once.
 const modelPartBytes = 1 << 20
 
-// ErrStale refuses a model that may have learned what is now erased.
-var ErrStale = errors.New("a person or an address was erased while the model was being trained")
+var errStale = site.Errorf(site.ErrBusy, "a model from after a later erasure was stored during the training")
 
-// PutModel replaces the site's model, and returns its version, which no other has had.
+// PutModel replaces the site's model, and returns its version, which no other has
+// had. Erasures since the training began are still to be hidden, as Erased tells.
 func (s *Site) PutModel(ctx context.Context, data []byte, trainedFrom State) (version int64, err error) {
+	reflectsErasure := false
 	err = s.update(ctx, func(c conn, row *siteRow) error {
-		if row.Erasures != trainedFrom.Erasures {
-			return ErrStale
+		if trainedFrom.Erasures < row.ErasuresInModel {
+			return errStale
+		}
+		reflectsErasure, row.ErasuresInModel = trainedFrom.Erasures > row.ErasuresInModel, trainedFrom.Erasures
+		if err := c.exec(`DELETE FROM erasures WHERE site = $1 AND revision <= $2`, s.id, row.ErasuresInModel); err != nil {
+			return err
 		}
 		if err := c.exec(`DELETE FROM models WHERE site = $1`, s.id); err != nil {
 			return err
 		}
 		for i, part := range slices.Collect(slices.Chunk(data, modelPartBytes)) {
-			if err := c.exec(`INSERT INTO models VALUES ($1, $2, $3)`, s.id, i, part); err != nil {
+			if _, err := c.put(`INSERT INTO models VALUES %s`, 3, s.id, i, part); err != nil {
 				return err
 			}
 		}
-		row.lastModel++
-		row.Model, version = row.lastModel, row.lastModel
+		row.LastModel++
+		row.Model, version = row.LastModel, row.LastModel
 		return nil
 	})
+	if err == nil && reflectsErasure {
+		err = s.db.scrub(ctx) // of the last model
+	}
 	if err != nil {
 		return 0, err
 	}
 	return version, nil
-}
-
-// dropModel deletes a model that knows what must be forgotten, and makes those being trained stale.
-func (s *Site) dropModel(c conn, row *siteRow) error {
-	row.Model = 0
-	row.Erasures++
-	return c.exec(`DELETE FROM models WHERE site = $1`, s.id)
 }
 
 // Model returns the site's model.
@@ -58,10 +58,10 @@ func (s *Site) Model(ctx context.Context) (version int64, data []byte, err error
 		}
 		data = make([]byte, 0, size)
 		var part sql.RawBytes
-		return c.query(`SELECT data FROM models WHERE site = $1 ORDER BY part`, s.id).each(func() error {
+		return c.query(`SELECT * FROM models WHERE site = $1 ORDER BY part`, s.id).eachSound("models", func() error {
 			data = append(data, part...)
 			return nil
-		}, &part)
+		}, new(int64), new(int64), &part)
 	})
 	if err != nil {
 		return 0, nil, err

@@ -17,9 +17,12 @@ func (s *Site) PutNote(ctx context.Context, name string, value []byte) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	return s.db.write(ctx, func(c conn) error {
-		return c.exec(`INSERT INTO notes VALUES ($1, $2, $3) ON CONFLICT (site, name) DO UPDATE SET value = excluded.value`, s.id, name, value)
-	})
+	return s.db.write(ctx, func(c conn) error { return s.putNote(c, name, value) })
+}
+
+func (s *Site) putNote(c conn, name string, value []byte) error {
+	_, err := c.put(`INSERT INTO notes VALUES %s ON CONFLICT (site, name) DO UPDATE SET value = excluded.value, checksum = excluded.checksum`, 3, s.id, name, value)
+	return err
 }
 
 // Note returns the record of that name.
@@ -27,7 +30,11 @@ func (s *Site) Note(ctx context.Context, name string) (value []byte, err error) 
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
-	err = s.db.reader(ctx).query(`SELECT value FROM notes WHERE site = $1 AND name = $2`, s.id, name).one(&value)
+	return s.readNote(s.db.reader(ctx), name)
+}
+
+func (s *Site) readNote(c conn, name string) (value []byte, err error) {
+	err = c.query(`SELECT * FROM notes WHERE site = $1 AND name = $2`, s.id, name).oneSound("notes", new(int64), new(string), &value)
 	return value, named(err, "note", name)
 }
 
@@ -37,7 +44,7 @@ func (s *Site) TakeNote(ctx context.Context, name string) (value []byte, err err
 		return nil, err
 	}
 	err = s.db.write(ctx, func(c conn) error {
-		return c.query(`DELETE FROM notes WHERE site = $1 AND name = $2 RETURNING value`, s.id, name).one(&value)
+		return c.query(`DELETE FROM notes WHERE site = $1 AND name = $2 RETURNING *`, s.id, name).oneSound("notes", new(int64), new(string), &value)
 	})
 	if err != nil {
 		return nil, named(err, "note", name)
@@ -53,10 +60,10 @@ func (s *Site) ClaimMail(ctx context.Context, mailing string, users ...string) (
 			if err := cmp.Or(checkName(mailing), site.Person{User: user}.Check()); err != nil {
 				return err
 			}
-			added, err := c.count(`INSERT INTO mailed SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), CAST($3 AS TEXT)
+			added, err := c.count(`INSERT INTO mailed SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), CAST($3 AS TEXT), CAST($5 AS BIGINT)
 				WHERE EXISTS (SELECT 1 FROM users WHERE site = $1 AND id = $2)
 				OR NOT EXISTS (SELECT 1 FROM tombstones WHERE site = $1 AND digest = $4)
-				ON CONFLICT DO NOTHING`, s.id, user, mailing, s.tombstone(site.Person{User: user}))
+				ON CONFLICT DO NOTHING`, s.id, user, mailing, s.tombstone(site.Person{User: user}), checksum([]any{s.id, user, mailing}))
 			if err != nil || added == 0 {
 				return cmp.Or(err, errClaimed)
 			}

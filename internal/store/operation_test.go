@@ -33,6 +33,15 @@ func nodesStartTogether(t *testing.T, dsn string) {
 	equal(t, "entries", len(valuesOf(t, openWith(t, dsn, Options{FormKey: "k"}), "u", "pay")), 4)
 }
 
+func missingDatabaseIsNotMade(t *testing.T, dsn string) {
+	for range 2 {
+		_, err := Open(t.Context(), dsn, Options{MustExist: true})
+		isError(t, "opening it", err, site.ErrNotFound)
+	}
+	_, err := os.Stat(dsn)
+	equal(t, "there is a file", err == nil, false)
+}
+
 func strangeSchemasAreRefused(t *testing.T, dsn string) {
 	s := open(t, dsn)
 	run(t, s, `UPDATE usher_migrations SET version_id = 999 WHERE version_id = 1`)

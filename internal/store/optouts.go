@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -28,11 +29,13 @@ func (s *Site) OptOut(ctx context.Context, mailbox string) error {
 // optIn exempts one user from their mailbox's opt-out, if it has one.
 func (s *Site) optIn(c conn, u *site.User) error {
 	name, mark := s.optOutName(u.Mailbox()), s.optInMark(u.ID)
-	values, err := list[[]byte](c.query(`SELECT value FROM notes WHERE site = $1 AND name = $2`, s.id, name))
-	if err != nil || len(values) == 0 || strings.Contains(string(values[0]), mark) {
+	value, err := s.readNote(c, name)
+	if errors.Is(err, site.ErrNotFound) {
+		return nil
+	} else if err != nil || strings.Contains(string(value), mark) {
 		return err
 	}
-	return c.exec(`UPDATE notes SET value = $3 WHERE site = $1 AND name = $2`, s.id, name, append(values[0], mark...))
+	return s.putNote(c, name, append(value, mark...))
 }
 
 // OptedOut returns a test of whether a user's mailbox has opted out since they
@@ -45,8 +48,8 @@ func (s *Site) OptedOut(ctx context.Context, mailbox string) (func(*site.User) b
 	optIns := map[string]string{}
 	var name string
 	var value []byte
-	err := s.db.reader(ctx).query(`SELECT name, value FROM notes WHERE site = $1 AND name >= $2 AND name < $3`, s.id, prefix, prefix+"~").
-		each(func() error { optIns[name] = string(value); return nil }, &name, &value)
+	err := s.db.reader(ctx).query(`SELECT * FROM notes WHERE site = $1 AND name >= $2 AND name < $3`, s.id, prefix, prefix+"~").
+		eachSound("notes", func() error { optIns[name] = string(value); return nil }, new(int64), &name, &value)
 	return func(u *site.User) bool {
 		since, optedOut := optIns[s.optOutName(u.Mailbox())]
 		return optedOut && !strings.Contains(since, s.optInMark(u.ID))

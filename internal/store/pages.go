@@ -43,7 +43,7 @@ func (s *Site) PutPages(ctx context.Context, pages []site.Page) (changed int, er
 func (s *Site) Pages(ctx context.Context, afterRevision int64, each func(site.Page) error) (revision int64, err error) {
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
 		revision = row.Pages
-		return eachJSON(changedAfter(c, "pages", "url", s.id, afterRevision), each)
+		return eachJSON(changedAfter(c, "pages", "url", s.id, afterRevision), "pages", each)
 	})
 	return revision, err
 }

@@ -148,5 +148,16 @@ func (postgresDialect) setUp(c conn) error {
 	return err
 }
 
-// scrub has nothing to do: dead rows and old log segments are the server's to reclaim.
-func (postgresDialect) scrub(context.Context, *database) error { return nil }
+// The server's files are its own: it reclaims dead rows and old log segments, and has its own tools to check them.
+
+func (postgresDialect) emptyLog(context.Context, *database, time.Duration) (bool, error) {
+	return true, nil
+}
+
+func (postgresDialect) compact(context.Context, *database) error { return nil }
+
+func (postgresDialect) faults(conn) ([]string, error) { return nil, nil }
+
+func (postgresDialect) rebuild(context.Context, *database) error { return nil }
+
+func (postgresDialect) isDamage(error) bool { return false }

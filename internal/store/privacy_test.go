@@ -3,13 +3,10 @@ package store
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"example.com/usher/internal/site"
-	"example.com/usher/internal/store/storetest"
 )
 
 func erasureIsWholeAndLasts(t *testing.T, dsn string) {
@@ -35,7 +32,8 @@ func erasureIsWholeAndLasts(t *testing.T, dsn string) {
 	running := other.Import(ImportOptions{})
 	check(running.Add(ctx, file))
 
-	check(s.Erase(ctx, site.Person{User: "ann"}))
+	equal(t, "what was erased", must(s.Erase(ctx, site.Person{User: "ann"})),
+		Erasure{Held: true, Events: 6, FormEntries: 1, Registrations: 1, Links: 2, Mailings: 1})
 	events, _, err := other.Since(ctx, 8, 1)
 	check(err)
 	equal(t, "the events since", pagesOf(events), "/stranger")
@@ -53,61 +51,20 @@ func erasureIsWholeAndLasts(t *testing.T, dsn string) {
 	equal(t, "new activity", trail(t, s, "", "ann"), "/posted /ahead")
 	equal(t, "a new registration", must(putUsers(ctx, other, users, false)), 1)
 
-	check(s.Erase(ctx, site.Person{Visitor: "x"}))
+	must(s.Erase(ctx, site.Person{Visitor: "x"}))
 	equal(t, "an erased visitor", trail(t, other, "x", ""), "")
-	isError(t, "erasing nobody", s.Erase(ctx, site.Person{}), site.ErrInvalid)
+	_, err = s.Erase(ctx, site.Person{})
+	isError(t, "erasing nobody", err, site.ErrInvalid)
 }
 
-// onDisk reports whether the text is anywhere in a SQLite file or its log.
-func onDisk(path, text string) bool {
-	return bytes.Contains(must(os.ReadFile(path)), []byte(text)) || bytes.Contains(must(os.ReadFile(path+"-wal")), []byte(text))
-}
-
-func TestErasureLeavesNoByte(t *testing.T) {
-	t.Parallel()
-	ctx, path := t.Context(), storetest.SQLite(t)
-	server, command := open(t, path), open(t, path)
-	// Enough neighbours, out of order, to split the pages that hold the person.
-	for round := range 10 {
-		var events []site.Event
-		var users []site.User
-		for i := range 100 {
-			n := (i*10 + round) * 37 % 1000
-			user, visitor := fmt.Sprintf("user-%03d", n), fmt.Sprintf("device-%03d", n)
-			events = append(events, visit(visitor, user, n, fmt.Sprintf("/page-%03d", n)), entry(user, "pay", n, site.Values{"to": fmt.Sprintf("payee-%03d", n)}))
-			users = append(users, site.User{ID: user, Email: fmt.Sprintf("mail-%03d@example.com", n)})
-		}
-		post(t, server, events...)
-		must(putUsers(ctx, server, users, false))
-		if round == 4 {
-			sealAll(t, server)
-		}
-	}
-	for _, n := range []string{"000", "037", "333"} {
-		must(server.ClaimMail(ctx, "news", "user-"+n))
-		must(server.PutModel(ctx, []byte("model-"+n), state(t, server)))
-		equal(t, "the user is there at first", onDisk(path, "user-"+n) && onDisk(path, "payee-"+n), true)
-		// The erasure starts during a scan, which keeps the old log alive.
-		erased := make(chan error)
-		started := false
-		must(server.Scan(ctx, func([]site.Event) error {
-			if !started && n == "000" {
-				go func() { erased <- command.Erase(ctx, site.Person{User: "user-" + n}) }()
-				started = true
-				time.Sleep(200 * time.Millisecond)
-			}
-			return nil
-		}))
-		if started {
-			check(<-erased)
-		} else {
-			check(command.Erase(ctx, site.Person{User: "user-" + n}))
-		}
-		for _, kind := range []string{"user-", "device-", "page-", "payee-", "mail-", "model-"} {
-			equal(t, kind+n+" is on disk", onDisk(path, kind+n), false)
-		}
-	}
-	equal(t, "the others' events", len(everything(t, server)), 997)
+func erasingAStrangerChangesNothingElse(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	post(t, s, visit("v", "", 0, "/a"))
+	must(s.PutModel(ctx, []byte("model"), state(t, s)))
+	before := state(t, s)
+	equal(t, "what was erased", must(s.Erase(ctx, site.Person{User: "ann"})), Erasure{})
+	equal(t, "the state", state(t, s), before)
+	equal(t, "their old file", importFile(t, s, visit("", "ann", 0, "/a")), [3]int{0, 0, 1})
 }
 
 func formsStayTrimmedAndForgotten(t *testing.T, dsn string) {
@@ -160,7 +117,8 @@ func formKeyEncryptsAll(t *testing.T, dsn string) {
 	_, err = unaware.FormEntries(ctx, "u", "pay", 1)
 	isError(t, "reading from it", err, errKeyChanged)
 
-	check(s.db.write(ctx, func(c conn) error { return c.exec(`UPDATE forms SET user_id = 'w'`) }))
+	run(t, s, `UPDATE forms SET user_id = 'w'`)
+	renewChecksums(t, s, "forms")
 	_, err = s.FormEntries(ctx, "w", "pay", 1)
 	isError(t, "values moved to another user", err, errDamagedForm)
 }

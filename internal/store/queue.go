@@ -25,6 +25,7 @@ type batch struct {
 	ctx     context.Context
 	events  []site.Event
 	receipt Receipt
+	refusal error // of this batch alone
 	done    chan error
 }
 

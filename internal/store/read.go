@@ -15,18 +15,26 @@ type Snapshot = State
 // Scan passes every event but form entries to each, in no particular order, as
 // they stood at one moment. The slice is reused; its strings may be kept.
 func (s *Site) Scan(ctx context.Context, each func([]site.Event) error) (snapshot Snapshot, err error) {
+	// The blocks are decoded after the transaction, since an erasure waits for that to end.
+	var blocks []draft
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
 		snapshot = row.State
-		var events []site.Event
-		var first int64
+		var h header
 		var data sql.RawBytes
-		return c.query(`SELECT first_position, data FROM blocks WHERE site = $1 AND kind <> $2`, s.id, int64(eventIDs)).each(func() (err error) {
-			if events, err = s.codec.Decode(events[:0], data, site.Position(first), nil); err != nil {
-				return err
+		return c.query(`SELECT * FROM blocks WHERE site = $1`, s.id).eachSound("blocks", func() error {
+			if h.kind != eventIDs {
+				blocks = append(blocks, draft{&header{first: h.first}, slices.Clone(data)})
 			}
-			return each(events)
-		}, &first, &data)
+			return nil
+		}, h.fields(&data)...)
 	})
+	var events []site.Event
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		if events, err = s.decode(events[:0], blocks[i].data, blocks[i].first, nil); err == nil {
+			err = cmp.Or(each(events), ctx.Err())
+		}
+		blocks[i] = draft{}
+	}
 	return snapshot, err
 }
 

@@ -11,30 +11,30 @@ import (
 // upsert writes rows of site, key, revision and data, less those whose data is
 // stored already. If any is left, it advances the revision.
 func upsert(c conn, table, key string, args []any, revision *int64) (changed int64, err error) {
-	changed, err = c.insert(`INSERT INTO `+table+` VALUES %s ON CONFLICT (site, `+key+`)
-		DO UPDATE SET revision = excluded.revision, data = excluded.data WHERE `+table+`.data <> excluded.data`, 4, args)
+	changed, err = c.put(`INSERT INTO `+table+` VALUES %s ON CONFLICT (site, `+key+`)
+		DO UPDATE SET revision = excluded.revision, data = excluded.data, checksum = excluded.checksum WHERE `+table+`.data <> excluded.data`, 4, args...)
 	*revision += min(changed, 1)
 	return changed, err
 }
 
-// changedAfter selects the data of a table's changed rows, in order of their key.
+// changedAfter selects a table's changed rows, in order of their key.
 func changedAfter(c conn, table, key string, siteID, revision int64) query {
 	if revision == 0 {
-		return c.query(`SELECT data FROM `+table+` WHERE site = $1 ORDER BY `+key, siteID)
+		return c.query(`SELECT * FROM `+table+` WHERE site = $1 ORDER BY `+key, siteID)
 	}
 	// Sorting by an expression keeps the planner on the revisions' index.
-	return c.query(`SELECT data FROM `+table+` WHERE site = $1 AND revision > $2 ORDER BY `+key+` || ''`, siteID, revision)
+	return c.query(`SELECT * FROM `+table+` WHERE site = $1 AND revision > $2 ORDER BY `+key+` || ''`, siteID, revision)
 }
 
-func eachJSON[T any](q query, each func(T) error) error {
+func eachJSON[T any](q query, table string, each func(T) error) error {
 	var data sql.RawBytes
-	return q.each(func() error {
+	return q.eachSound(table, func() error {
 		var value T
-		if err := json.Unmarshal(data, &value); err != nil {
-			return err
+		if json.Unmarshal(data, &value) != nil {
+			return damagedRow(table)
 		}
 		return each(value)
-	}, &data)
+	}, new(int64), new(string), new(int64), &data)
 }
 
 // lastOfEach copies the values, less those that a later one with the same key replaces.

@@ -28,14 +28,14 @@ func sitesAreApart(t *testing.T, dsn string) {
 	equal(t, "the other site's links", must(b.Links(ctx)), site.Links{})
 	equal(t, "the other site's forms", valuesOf(t, b, "u", "pay"), nil)
 	equal(t, "the same id on the other site", post(t, b, withID("1", visit("v", "u", 0, "/b"))).Duplicates, 0)
-	check(b.Erase(ctx, site.Person{User: "u"}))
+	must(b.Erase(ctx, site.Person{User: "u"}))
 	equal(t, "the trail after the other site's erasure", trail(t, a, "", "u"), "/a")
 
 	again := open(t, dsn)
 	equal(t, "the secret", again.Secret(), a.Secret())
 	equal(t, "the sites share a secret", bytes.Equal(a.Secret(), b.Secret()), false)
 	equal(t, "states", must(again.store.States(ctx)), []State{
-		{Site: "Zürich's shop", Position: 1, Users: 1, Forms: 1, Erasures: 1},
+		{Site: "Zürich's shop", Position: 1, Erasures: 1},
 		{Site: "default", Position: 2, Forms: 1},
 	})
 	_, err := a.store.Site(ctx, "")
@@ -141,12 +141,20 @@ func modelVersionsAreNeverReused(t *testing.T, dsn string) {
 	equal(t, "the version", version, 2)
 	equal(t, "the model is the latest", bytes.Equal(data, want), true)
 
-	check(s.Erase(ctx, site.Person{User: "u"}))
-	_, _, err = s.Model(ctx)
-	isError(t, "the model after an erasure", err, site.ErrNotFound)
+	post(t, s, visit("", "ann", 0, "/ann"), visit("", "bob", 0, "/bob"))
+	must(s.Erase(ctx, site.Person{User: "ann"}))
+	equal(t, "the version after an erasure", state(t, s).Model, 2)
+	withoutAnn := state(t, s)
+	must(s.Erase(ctx, site.Person{User: "bob"}))
+	hidden := func() [2]bool {
+		erased := must(s.Erased(ctx, 0, state(t, s).Erasures))
+		return [2]bool{erased("/ann"), erased("/bob")}
+	}
+	equal(t, "addresses to hide", hidden(), [2]bool{true, true})
+	equal(t, "a model whose training an erasure overtook", must(s.PutModel(ctx, []byte("m"), withoutAnn)), 3)
+	equal(t, "addresses to hide from it", hidden(), [2]bool{false, true})
 	_, err = s.PutModel(ctx, want, before)
-	isError(t, "a model from before it", err, ErrStale)
-	equal(t, "the next version", must(s.PutModel(ctx, []byte("m"), state(t, s))), 3)
+	isError(t, "a model that would bring ann back", err, errStale)
 }
 
 func notesAndMailAreTakenOnce(t *testing.T, dsn string) {
@@ -173,7 +181,7 @@ func notesAndMailAreTakenOnce(t *testing.T, dsn string) {
 	isError(t, "a taken note", err, site.ErrNotFound)
 	check(a.ReleaseMail(ctx, "news 1", "u"))
 	equal(t, "a claim after release", must(b.ClaimMail(ctx, "news 1", "u")), true)
-	check(a.Erase(ctx, site.Person{User: "u"}))
+	must(a.Erase(ctx, site.Person{User: "u"}))
 	equal(t, "a claim after erasure", must(b.ClaimMail(ctx, "news 2", "u")), false)
 }
 

@@ -34,20 +34,26 @@ func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) e
 			return err
 		}
 		row.Settings++
-		return c.exec(`INSERT INTO settings VALUES ($1, $2) ON CONFLICT (site) DO UPDATE SET toml = excluded.toml`, s.id, text)
+		_, err = c.put(`INSERT INTO settings VALUES %s ON CONFLICT (site) DO UPDATE SET toml = excluded.toml, checksum = excluded.checksum`, 2, s.id, text)
+		return err
 	})
 }
 
 func (s *Site) readSettings(c conn) (settings site.Settings, text string, err error) {
-	err = c.query(`SELECT toml FROM settings WHERE site = $1`, s.id).one(&text)
+	err = c.query(`SELECT * FROM settings WHERE site = $1`, s.id).oneSound("settings", new(int64), &text)
 	if err != nil && !errors.Is(err, site.ErrNotFound) {
 		return site.Settings{}, "", err
 	}
-	settings = site.DefaultSettings()
+	settings, err = parseSettings(text)
+	return settings, text, err
+}
+
+func parseSettings(text string) (site.Settings, error) {
+	settings := site.DefaultSettings()
 	if err := toml.Unmarshal([]byte(text), &settings); err != nil {
-		return site.Settings{}, "", fmt.Errorf("the stored settings: %w", err)
+		return site.Settings{}, fmt.Errorf("%w: %v", damagedRow("settings"), err)
 	}
-	return settings, text, nil
+	return settings, nil
 }
 
 // departures writes as TOML only what differs from the defaults, so that a

@@ -41,22 +41,50 @@ type State struct {
 
 	Settings, Keys, Pages, Users int64
 	Imports                      int64 // imports that are not Live, Rewrite and Expire
-	Forms, Erasures              int64
-	Model                        int64 // the model's version, or 0 for none
+	Forms                        int64
+	Erasures                     int64 // of people who had any data, and of addresses by Rewrite
+
+	ErasuresInModel int64 // what Erasures was when the stored model's training began
+	Model           int64 // the model's version, or 0 for none
+	LastModel       int64 // outlives the model, so that no version is used twice
 }
 
 // A siteRow is the part of a row of sites that changes.
 type siteRow struct {
 	State
-	lastModel int64 // outlives the model, so that no version is used twice
+	tombstones int64 // their revision
 	layout
 }
 
-const siteColumns = `name, position, settings, keys, pages, users, imports, forms, erasures, model, last_model, last_block, removals`
+// firstCounter is the column of sites after the id, the name and the secret.
+const firstCounter = 3
 
-func (r *siteRow) fields() []any {
-	return []any{&r.Site, (*int64)(&r.Position), &r.Settings, &r.Keys, &r.Pages, &r.Users, &r.Imports, &r.Forms,
-		&r.Erasures, &r.Model, &r.lastModel, &r.lastBlock, &r.removals}
+func (r *siteRow) counters() []*int64 {
+	return []*int64{(*int64)(&r.Position), &r.Settings, &r.Keys, &r.Pages, &r.Users, &r.Imports, &r.Forms,
+		&r.tombstones, &r.Model, &r.LastModel, &r.lastBlock, &r.removals, &r.Erasures, &r.ErasuresInModel}
+}
+
+func (r *siteRow) fields(id *int64, secret *[]byte) []any {
+	fields := append(make([]any, 0, 20), id, &r.Site, secret)
+	for _, counter := range r.counters() {
+		fields = append(fields, counter)
+	}
+	return fields
+}
+
+func (r *siteRow) values(id int64, secret []byte) []any {
+	values := append(make([]any, 0, 20), id, r.Site, secret)
+	for _, counter := range r.counters() {
+		values = append(values, *counter)
+	}
+	return values
+}
+
+func (r *siteRow) write(c conn, id int64, secret []byte) error {
+	values := r.values(id, secret)
+	return c.exec(`UPDATE sites SET name = $2, secret = $3, position = $4, settings = $5, keys = $6, pages = $7, users = $8,
+		imports = $9, forms = $10, tombstones = $11, model = $12, last_model = $13, last_block = $14, removals = $15,
+		erased = $16, erased_in_model = $17, checksum = $18 WHERE id = $1`, append(values, checksum(values))...)
 }
 
 // Name is the site's name.
@@ -76,7 +104,7 @@ func (s *Site) row(c conn) (siteRow, error) { return s.readRow(c, "") }
 // readRow must be its transaction's first query, or an older snapshot would pass for a rollback.
 func (s *Site) readRow(c conn, locking string) (row siteRow, err error) {
 	known := s.seen.Load()
-	err = c.query(`SELECT `+siteColumns+` FROM sites WHERE id = $1`+locking, s.id).one(row.fields()...)
+	err = c.query(`SELECT * FROM sites WHERE id = $1`+locking, s.id).oneSound("sites", row.fields(new(int64), new([]byte))...)
 	if errors.Is(err, site.ErrNotFound) || err == nil && row.age() < known {
 		s.seen.raise(math.MaxInt64) // for good, since other nodes may take the row past its old age
 		return siteRow{}, &busyError{"the database has gone back in time", ErrRolledBack}
@@ -110,10 +138,7 @@ func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) er
 		if err := change(c, &r); err != nil || r == before {
 			return err
 		}
-		return c.exec(`UPDATE sites SET position = $2, settings = $3, keys = $4, pages = $5, users = $6, imports = $7,
-			forms = $8, erasures = $9, model = $10, last_model = $11, last_block = $12, removals = $13 WHERE id = $1`,
-			s.id, int64(r.Position), r.Settings, r.Keys, r.Pages, r.Users, r.Imports,
-			r.Forms, r.Erasures, r.Model, r.lastModel, r.lastBlock, r.removals)
+		return r.write(c, s.id, s.secret)
 	})
 	if err == nil {
 		s.seen.raise(r.age())
@@ -133,19 +158,6 @@ func (s *Site) step(ctx context.Context, change func(conn, *siteRow) error) erro
 		time.Sleep(min(took/4, 5*time.Millisecond))
 	}
 	return err
-}
-
-// Lock tries once to become the only one, among all processes, to run a job of
-// this site. The lock is freed by release, or when its holder dies. The context
-// held ends with ctx, on release, and if the lock is lost.
-func (s *Site) Lock(ctx context.Context, job string) (held context.Context, release func(), ok bool, err error) {
-	held, end := context.WithCancel(ctx)
-	unlock, err := s.db.dialect.tryLock(ctx, digest(s.secret, "lock", job), end)
-	if unlock == nil {
-		end()
-		return held, func() {}, false, s.db.explain(ctx, err)
-	}
-	return held, sync.OnceFunc(func() { end(); unlock() }), true, nil
 }
 
 // digest is a keyed hash of a list of texts. It is never 0.

@@ -24,14 +24,17 @@ import (
 type sqliteDialect struct {
 	path string
 
-	scrubbing    sync.Mutex
-	scrubsWanted atomic.Int64
-	scrubsDone   int64
+	emptying sync.Mutex
+	asked    atomic.Int64 // calls of emptyLog
+	served   int64        // those of them that came before the log was last emptied
 }
 
-func openSQLite(name string) (*database, error) {
+func openSQLite(name string, mustExist bool) (*database, error) {
 	if name == "" || strings.Contains(name, "://") {
 		return nil, site.Errorf(site.ErrInvalid, "a database is a file's path, or an address that starts with postgres://")
+	}
+	if _, err := os.Stat(name); mustExist && errors.Is(err, fs.ErrNotExist) {
+		return nil, site.Errorf(site.ErrNotFound, "there is no database %s", name)
 	}
 	path, err := privateFile(name)
 	if err != nil {
@@ -40,13 +43,13 @@ func openSQLite(name string) (*database, error) {
 	// modeof gives the log the permissions of the file.
 	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	open := func(pragmas string) (*sql.DB, error) {
-		return driver.Open("file:"+escaped+"?mode=rw&modeof="+escaped, func(c *sqlite3.Conn) error {
+		return driver.Open("file:"+escaped+"?mode=rw&vfs="+wipingVFS()+"&modeof="+escaped, func(c *sqlite3.Conn) error {
 			return errors.Join(c.BusyTimeout(patience), c.Exec(pragmas))
 		})
 	}
 	reads, err1 := open(`PRAGMA query_only = on`)
 	probes, err2 := open(`PRAGMA query_only = on`)
-	writes, err3 := open(`PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA secure_delete = fast;
+	writes, err3 := open(`PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA secure_delete = on;
 		PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864`)
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return nil, err // nothing is connected yet
@@ -131,59 +134,4 @@ func (*sqliteDialect) tables(c conn) ([]string, error) {
 
 func (*sqliteDialect) setUp(c conn) error {
 	return c.query(`PRAGMA journal_mode = wal`).one(new(string))
-}
-
-// scrub writes the file anew and empties its log. Less would not do: even with
-// secure_delete, a page that was split keeps copies of the rows that left it.
-// Callers who wait together share one scrub.
-func (d *sqliteDialect) scrub(ctx context.Context, db *database) error {
-	ticket := d.scrubsWanted.Add(1)
-	d.scrubbing.Lock()
-	defer d.scrubbing.Unlock()
-	if d.scrubsDone >= ticket {
-		return nil
-	}
-	ticket = d.scrubsWanted.Load()
-	err := withRawWriter(ctx, db, func(c *sqlite3.Conn) error { return c.Exec(`VACUUM`) })
-	if err != nil {
-		return err
-	}
-	// A long reader, such as a training, holds on to the log. Waiting for it
-	// blocks writers, so the waits are short and have gaps between them.
-	const wait, gap = 50 * time.Millisecond, 200 * time.Millisecond
-	for range 4 * patience / (wait + gap) {
-		err = withRawWriter(ctx, db, func(c *sqlite3.Conn) error {
-			defer c.BusyTimeout(patience)
-			c.BusyTimeout(wait)
-			_, _, err := c.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE)
-			return err
-		})
-		if !errors.Is(err, sqlite3.BUSY) {
-			break
-		}
-		if err := pause(ctx, gap); err != nil {
-			return err
-		}
-	}
-	if err == nil {
-		d.scrubsDone = ticket
-	}
-	return err
-}
-
-func withRawWriter(ctx context.Context, db *database, use func(*sqlite3.Conn) error) error {
-	if err := db.enter(ctx, db.writes); err != nil {
-		return err
-	}
-	defer db.writes.leave()
-	c, err := db.writes.Conn(ctx)
-	if err != nil {
-		return db.explain(ctx, err)
-	}
-	defer c.Close()
-	return db.explain(ctx, c.Raw(func(inner any) error {
-		raw := inner.(driver.Conn).Raw()
-		defer raw.SetInterrupt(raw.SetInterrupt(ctx))
-		return use(raw)
-	}))
 }

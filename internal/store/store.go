@@ -22,6 +22,10 @@ type Options struct {
 	// FormKey encrypts form values, those already stored too. From then on the
 	// database opens only with this key. Empty leaves them unencrypted.
 	FormKey string
+	// MustExist refuses a database that Usher has not made yet, and leaves it so.
+	MustExist bool
+	// ToCheck opens a database even if what it keeps of the form key is damaged.
+	ToCheck bool
 }
 
 // A Store is an open database. It is safe for concurrent use, as are its sites.
@@ -42,23 +46,28 @@ func Open(ctx context.Context, dsn string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	open := openSQLite
-	if strings.HasPrefix(dsn, "postgres://") || strings.HasPrefix(dsn, "postgresql://") {
-		open = openPostgres
-	}
-	db, err := open(dsn)
+	db, err := openDatabase(dsn, o.MustExist)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{db: db, codec: codec, formKey: o.FormKey, sites: map[string]*Site{}}
-	if err = db.migrate(ctx); err == nil {
-		err = s.unlockForms(ctx)
+	if err = db.migrate(ctx, o.MustExist); err == nil {
+		if err = s.unlockForms(ctx); o.ToCheck && errors.Is(err, ErrDamaged) {
+			err = nil
+		}
 	}
 	if err != nil {
 		db.close()
 		return nil, db.cannotOpen(err)
 	}
 	return s, nil
+}
+
+func openDatabase(dsn string, mustExist bool) (*database, error) {
+	if strings.HasPrefix(dsn, "postgres://") || strings.HasPrefix(dsn, "postgresql://") {
+		return openPostgres(dsn)
+	}
+	return openSQLite(dsn, mustExist)
 }
 
 // Close commits the events that are queued, and closes the database.
@@ -69,6 +78,13 @@ func (s *Store) Close() error {
 		st.queue.close()
 	}
 	return s.db.close()
+}
+
+// EmptyLog overwrites what deleted rows have left in SQLite's log, unless a reader
+// still needs it. The last process to close the database does so too.
+func (s *Store) EmptyLog(ctx context.Context) error {
+	_, err := s.db.dialect.emptyLog(ctx, s.db, 0)
+	return err
 }
 
 // Site returns the site of that name, which is made on first use.
@@ -100,13 +116,19 @@ func (s *Store) Site(ctx context.Context, name string) (*Site, error) {
 func (s *Site) findOrMake(ctx context.Context) error {
 	// The insert does nothing when another node takes the name, or the id, first.
 	for range maxAttempts {
-		err := s.db.reader(ctx).query(`SELECT id, secret FROM sites WHERE name = $1`, s.name).one(&s.id, &s.secret)
+		var row siteRow
+		err := s.db.reader(ctx).query(`SELECT * FROM sites WHERE name = $1`, s.name).oneSound("sites", row.fields(&s.id, &s.secret)...)
 		if !errors.Is(err, site.ErrNotFound) {
 			return err
 		}
 		err = s.db.write(ctx, func(c conn) error {
-			return c.exec(`INSERT INTO sites (id, name, secret) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM sites), $1, $2)
-				ON CONFLICT DO NOTHING`, s.name, randomBytes(32))
+			if err := c.query(`SELECT coalesce(max(id), 0) + 1 FROM sites`).one(&s.id); err != nil {
+				return err
+			}
+			row.Site = s.name
+			values := row.values(s.id, randomBytes(32))
+			_, err := c.put(`INSERT INTO sites VALUES %s ON CONFLICT DO NOTHING`, len(values), values...)
+			return err
 		})
 		if err != nil {
 			return err
@@ -115,14 +137,15 @@ func (s *Site) findOrMake(ctx context.Context) error {
 	return errOvertaken
 }
 
-// States returns the state of every site, by name, in one cheap query.
+// States returns the state of every site, by name, in one cheap query. It
+// verifies none, so that one site's damage does not hide the others.
 func (s *Store) States(ctx context.Context) ([]State, error) {
 	var states []State
 	var row siteRow
-	err := s.db.reader(ctx).query(`SELECT `+siteColumns+` FROM sites ORDER BY name`).each(func() error {
+	err := s.db.reader(ctx).query(`SELECT * FROM sites ORDER BY name`).each(func() error {
 		states = append(states, row.State)
 		return nil
-	}, row.fields()...)
+	}, append(row.fields(new(int64), new([]byte)), new(int64))...)
 	return states, err
 }
 

@@ -34,7 +34,9 @@ func contract() []func(t *testing.T, dsn string) {
 		idsCountOnce, badBatchStoresNothing, readersMissNothing, sinceStepsOverImports, linksCreditEarlierViews,
 		scanSeesOneMoment, rewriteAndExpireReachOtherNodes, queueIsBoundedAndForgiving, locksHaveOneHolder,
 		importsCountOnce, importsRaceSafely, failedImportGoesOn,
-		erasureIsWholeAndLasts, formsStayTrimmedAndForgotten, formKeyEncryptsAll,
+		erasureIsWholeAndLasts, erasingAStrangerChangesNothingElse, formsStayTrimmedAndForgotten, formKeyEncryptsAll,
+		postedFormsAreBounded, formReadsAreBounded, replacementTakesOnlyItsOwnPlace, interruptedRemovalsAreFinished,
+		everyColumnIsVerified, damageCanBeSetAside, damageFromBeforeChecksumsIsFound, firstSchemaIsMigrated, missingDatabaseIsNotMade,
 		nodesStartTogether, strangeSchemasAreRefused, lockDiesWithItsProcess, backupsMoveBetweenKinds,
 	}
 }

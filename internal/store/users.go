@@ -56,8 +56,8 @@ func (s *Site) UpdateUsers(ctx context.Context, changes []UserChange, imported b
 // mergeUsers returns what is to be stored after the changes.
 func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported bool) (merged []registration, err error) {
 	var graves graves
-	if imported && row.Erasures > 0 {
-		if graves, err = s.readGraves(c, row.Erasures); err != nil {
+	if imported && row.tombstones > 0 {
+		if graves, err = s.readGraves(c, row.tombstones); err != nil {
 			return nil, err
 		}
 	}
@@ -110,8 +110,8 @@ func (s *Site) writeUsers(c conn, row *siteRow, users []registration) (changed i
 
 func (s *Site) registrations(c conn, ids []string) (map[string]registration, error) {
 	found := map[string]registration{}
-	for q := range among(c, `SELECT data FROM users WHERE site + 0 = $1 AND id IN %s`, s.id, ids) {
-		if err := eachJSON(q, func(r registration) error { found[r.ID] = r; return nil }); err != nil {
+	for q := range among(c, `SELECT * FROM users WHERE site + 0 = $1 AND id IN %s`, s.id, ids) {
+		if err := eachJSON(q, "users", func(r registration) error { found[r.ID] = r; return nil }); err != nil {
 			return nil, err
 		}
 	}
@@ -140,7 +140,7 @@ func (s *Site) User(ctx context.Context, id string) (site.User, error) {
 func (s *Site) Users(ctx context.Context, afterRevision int64, each func(site.User) error) (revision int64, err error) {
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
 		revision = row.Users
-		return eachJSON(changedAfter(c, "users", "id", s.id, afterRevision), each)
+		return eachJSON(changedAfter(c, "users", "id", s.id, afterRevision), "users", each)
 	})
 	return revision, err
 }

@@ -73,7 +73,8 @@ func putLists(c *call, in *Subscriptions) (*service.Member, error) {
 }
 
 func eraseUser(c *call, _ *nothing) (*nothing, error) {
-	return nil, c.Site.Erase(c.ctx, site.Person{User: c.r.PathValue("id")})
+	_, err := c.Site.Erase(c.ctx, site.Person{User: c.r.PathValue("id")})
+	return nil, err
 }
 
 func dossier(c *call, _ *nothing) (*service.Dossier, error) {

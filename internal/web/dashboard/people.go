@@ -61,4 +61,7 @@ func exportPerson(c *call) error {
 	})
 }
 
-func erase(c *call) (string, error) { return "people?done=erased", c.Site.Erase(c.ctx, c.person()) }
+func erase(c *call) (string, error) {
+	_, err := c.Site.Erase(c.ctx, c.person())
+	return "people?done=erased", err
+}

@@ -12,7 +12,6 @@ import (
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/service/outbox"
 	"example.com/usher/internal/service/outbox/relaytest"
-	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/storetest"
 	"example.com/usher/internal/web/webtest"
 )
@@ -94,7 +93,7 @@ func TestOneClick(t *testing.T) {
 	if again := mailTokens(t, s, "second"); len(again) != 1 {
 		t.Errorf("after an import and a PUT, %d get mail", len(again))
 	}
-	webtest.Must(t, s.Erase(t.Context(), site.Person{User: "cordelia"}))
+	s.OK(s.Secret, "DELETE /v1/users/cordelia", "")
 	call("POST", tokens[2], urlEncoded, oneClick, 200, 0)
 	s.OK(s.Secret, "PUT /v1/users/annabel/lists", `{"lists": ["all"]}`)
 	call("GET", tokens[0], "", "", 200, 1)

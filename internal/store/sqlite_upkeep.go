@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+)
+
+// emptyLog copies the log's pages into the file, and cuts the log to nothing.
+// That costs what was lately written, whatever the file's size. Callers who wait
+// together share the work.
+func (d *sqliteDialect) emptyLog(ctx context.Context, db *database, wait time.Duration) (done bool, err error) {
+	ticket, deadline := d.asked.Add(1), time.Now().Add(wait)
+	d.emptying.Lock()
+	defer d.emptying.Unlock()
+	// Waiting for a reader blocks writers, so the waits are short and have gaps between them.
+	const turn, gap = 50 * time.Millisecond, 200 * time.Millisecond
+	for d.served < ticket {
+		asked := d.asked.Load()
+		err = withRawWriter(ctx, db, func(c *sqlite3.Conn) error {
+			defer c.BusyTimeout(patience)
+			c.BusyTimeout(turn)
+			if _, _, err := c.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE); err != nil {
+				return err
+			}
+			// Cached pages have not been wiped, and would bring old rows back into the log.
+			return c.ReleaseMemory()
+		})
+		switch {
+		case err == nil:
+			d.served = asked
+		case !errors.Is(err, sqlite3.BUSY):
+			return false, err
+		case time.Now().After(deadline):
+			return false, nil
+		default:
+			if err := pause(ctx, gap); err != nil {
+				return false, err
+			}
+		}
+	}
+	return true, nil
+}
+
+func (*sqliteDialect) compact(ctx context.Context, db *database) error {
+	return withRawWriter(ctx, db, func(c *sqlite3.Conn) error { return c.Exec(`VACUUM`) })
+}
+
+func (*sqliteDialect) isDamage(err error) bool { return errors.Is(err, sqlite3.CORRUPT) }
+
+func (*sqliteDialect) faults(c conn) ([]string, error) {
+	faults, err := list[string](c.query(`PRAGMA integrity_check(20)`))
+	if errors.Is(err, ErrDamaged) {
+		return append(faults, "SQLite's own check could not finish"), nil
+	}
+	return slices.DeleteFunc(faults, func(fault string) bool { return fault == "ok" }), err
+}
+
+// rebuild fills each table anew from its own rows, which makes its indexes anew
+// and puts rows with damaged keys in their order.
+func (d *sqliteDialect) rebuild(ctx context.Context, db *database) error {
+	err := withRawWriter(ctx, db, func(c *sqlite3.Conn) (err error) {
+		tx, err := c.BeginImmediate()
+		if err != nil {
+			return err
+		}
+		defer tx.End(&err)
+		for _, t := range tables() {
+			err := c.Exec(fmt.Sprintf(`CREATE TEMP TABLE saved AS SELECT * FROM %[1]s NOT INDEXED; DELETE FROM %[1]s;
+				INSERT OR IGNORE INTO %[1]s SELECT * FROM saved; DROP TABLE saved`, t.name))
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return d.compact(ctx, db)
+}
+
+func withRawWriter(ctx context.Context, db *database, use func(*sqlite3.Conn) error) error {
+	if err := db.enter(ctx, db.writes); err != nil {
+		return err
+	}
+	defer db.writes.leave()
+	c, err := db.writes.Conn(ctx)
+	if err != nil {
+		return db.explain(ctx, err)
+	}
+	defer c.Close()
+	return db.explain(ctx, c.Raw(func(inner any) error {
+		raw := inner.(driver.Conn).Raw()
+		defer raw.SetInterrupt(raw.SetInterrupt(ctx))
+		return use(raw)
+	}))
+}
