@@ -43,6 +43,7 @@ type visitor struct {
 	id             string
 	address, agent uint64 // hashes, to count them by
 	listedProxy    bool
+	private        bool // its address is
 }
 
 type referrer struct{ host, page string }
@@ -126,6 +127,12 @@ func (c *converter) convertLine(line []byte, b *batch) reason {
 	case len(line) > site.MaxLineBytes:
 		return tooLong
 	case !c.parser.Parse(line, r):
+		switch format.Classify(line) {
+		case format.Connection:
+			return notHTTP
+		case format.Message:
+			return serverMessage
+		}
 		return b.reject(line, "it is in no log format that Usher knows")
 	case r.Time < site.Dawn:
 		return b.reject(line, "its time is before 1990")
@@ -259,6 +266,6 @@ func (c *converter) visitor(r *format.Request) *visitor {
 		c.mac.Write(c.key)
 		digest := c.mac.Sum(c.key[:0])
 		id := hex.AppendEncode(append(digest[len(digest):], site.LogVisitorPrefix...), digest[:10])
-		return &visitor{string(id), xxhash.Sum64String(client.address), xxhash.Sum64(r.Agent), client.listed}
+		return &visitor{string(id), xxhash.Sum64String(client.address), xxhash.Sum64(r.Agent), client.listed, client.trusted}
 	})
 }

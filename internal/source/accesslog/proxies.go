@@ -55,7 +55,8 @@ func (p Proxies) Client(peer, forwardedFor string) string {
 func (p Proxies) judge(text string) hop {
 	ip, err := netip.ParseAddr(strings.Trim(text, "[]"))
 	if err != nil {
-		return hop{address: strings.ToLower(text), trusted: text == "unix" || text == "localhost"}
+		// What is neither an address nor a full host name is this machine, a socket or a tunnel.
+		return hop{address: strings.ToLower(text), trusted: !strings.Contains(text, ".") || strings.ContainsAny(text, " /")}
 	}
 	ip = ip.WithZone("").Unmap()
 	listed := slices.ContainsFunc(p, func(r netip.Prefix) bool { return r.Contains(ip) })

@@ -119,6 +119,10 @@ func (r *Reader) ReadAll(ctx context.Context, in io.Reader, emit Emit) (source.R
 	if err == nil {
 		err = r.Check()
 	}
+	// A log that is followed may well start with such lines, so Check lets them pass.
+	if err == nil && len(r.formats) == 0 && report.Skipped[serverMessage.String()]+report.Skipped[notHTTP.String()] > 0 {
+		err = site.Errorf(site.ErrInvalid, "%s has no HTTP request, only a server's own messages or TCP connections. Is it an error log?", r.name)
+	}
 	return report, err
 }
 

@@ -321,6 +321,39 @@ func TestLogOfProxies(t *testing.T) {
 	}
 }
 
+func TestClientsThatChangeTheirAgentAreNoProxies(t *testing.T) {
+	var spam, people []line
+	for i := range 6000 {
+		spam = append(spam, line{peer: fmt.Sprint("198.51.100.", i%3), agent: fmt.Sprint(browser, i)})
+	}
+	for i := range 200 {
+		people = append(people, line{peer: fmt.Sprint("192.0.2.", i)})
+	}
+	if got := read(t, options(), text(spam...)+text(people...)); got.err != nil {
+		t.Error(got.err)
+	}
+	// So many browsers at a private address are a load balancer's, whoever else gets through.
+	read(t, options(), strings.ReplaceAll(text(spam...), "198.51.100.", "10.0.0.")+text(people...)).wantRefusal(t, "--insist")
+}
+
+func TestAPeerWithoutAnAddressIsAProxy(t *testing.T) {
+	for peer, want := range map[string]int{"tunnel id=4": 2, "@": 2, "/run/web.sock": 2, "pc7.campus.test": 1} {
+		var log string
+		for i := range 2 {
+			log += fmt.Sprintf(`{"ts":1730570645,"request":{"remote_ip":%q,"uri":"/a","headers":{"X-Forwarded-For":["192.0.2.%d"]}},"status":200}`+"\n", peer, i)
+		}
+		if got := read(t, options(), log); len(got.events) != 2 || (got.events[0].Visitor != got.events[1].Visitor) != (want == 2) {
+			t.Errorf("%s: got %+v, want %d visitors", peer, got.events, want)
+		}
+	}
+}
+
+func TestLinesThatAreNoRequests(t *testing.T) {
+	const others = "2024/06/01 08:00:00 [notice] 1#1: start worker processes\n192.0.2.1 [01/Jun/2024:08:00:00 +0000] TCP 200 90 30 0.1\n"
+	read(t, options(), others+text(line{target: "/a"})).want(t, "/a, not HTTP, server message")
+	read(t, options(), others).wantRefusal(t, "no HTTP request")
+}
+
 func TestBadLines(t *testing.T) {
 	good := text(line{target: "/a"})
 	got := read(t, options(), strings.Repeat(good, 4000)+"\n"+strings.Repeat("nonsense\n", 7)+good)

@@ -10,6 +10,8 @@ const (
 	unreadable
 	tooLong
 	blank
+	serverMessage
+	notHTTP
 	notGet
 	notPage
 	redirect
@@ -28,7 +30,7 @@ const (
 func (r reason) String() string {
 	return [reasonCount]string{
 		unreadable: source.Unreadable, tooLong: "too long", blank: "blank or comment", notGet: "not a GET", notPage: "not a page",
-		redirect: "redirect", failed: "failed", asset: "asset", download: "download", feed: "feed", background: "background or API",
+		serverMessage: "server message", notHTTP: "not HTTP", redirect: "redirect", failed: "failed", asset: "asset", download: "download", feed: "feed", background: "background or API",
 		admin: "admin or sign-in", prefetch: "prefetch", robot: "robot", otherHost: "other host",
 	}[r]
 }

@@ -96,8 +96,8 @@ func apacheSteps(format string) (_ []step, timeLayout string, _ error) {
 				return nil, "", err
 			}
 			timeLayouts = append(timeLayouts, layout)
-			shortest := time.Date(2001, time.May, 4, 1, 1, 1, 0, time.UTC).Format(layout) // a Friday
-			steps.field(step{meaning: meaning{field: clock}, least: len(shortest)})
+			shortest := time.Date(2001, time.May, 4, 1, 1, 1, 0, time.UTC).Format(layout) // a Friday, whose hour may lack its zero
+			steps.field(step{meaning: meaning{field: clock}, least: len(shortest) - 1})
 		}
 	}
 	steps.text(format[from:])
@@ -107,9 +107,10 @@ func apacheSteps(format string) (_ []step, timeLayout string, _ error) {
 // goLayout translates a format of strftime.
 func goLayout(strftime string) (string, error) {
 	layout := strings.NewReplacer(
-		"%Y", "2006", "%y", "06", "%m", "01", "%b", "Jan", "%h", "Jan", "%B", "January", "%d", "02", "%e", "_2", "%j", "002",
+		"_%d", "_02", // or Go would take the underscore for padding
+		"%Y", "2006", "%y", "06", "%m", "1", "%b", "Jan", "%h", "Jan", "%B", "January", "%d", "2", "%e", "_2", "%j", "002",
 		"%a", "Mon", "%A", "Monday", "%H", "15", "%I", "03", "%p", "PM", "%M", "04", "%S", "05", "%z", "-0700", "%Z", "MST",
-		"%F", "2006-01-02", "%D", "01/02/06", "%T", "15:04:05", "%X", "15:04:05", "%R", "15:04", "%c", time.ANSIC, "%t", "\t",
+		"%F", "2006-01-02", "%D", "1/2/06", "%T", "15:04:05", "%X", "15:04:05", "%R", "15:04", "%c", time.ANSIC, "%t", "\t",
 	).Replace(strftime)
 	if at := strings.IndexByte(layout, '%'); at >= 0 {
 		return "", site.Errorf(site.ErrInvalid, "--log-format has %.2s in its time, which Usher cannot read", layout[at:])

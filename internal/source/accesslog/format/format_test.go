@@ -86,6 +86,12 @@ var ncsaSamples = []sample{
 	{"agent alone", `<ip> - - <t> <req> 200 9 "<ua>"`, "ua"},
 	{"escaped quote", `<ip> - - <t> <req> 200 9 "-" "a \" b\\"`, `ua=a \" b\\`},
 	{"bare quote", `<ip> - - <t> <req> 200 9 "-" "a"b"`, `ua=a"b`},
+	{"forwarded first, in quotes", `"<ip>,10.0.0.7" - - <t> <req> 200 9`, "address=<ip>,10.0.0.7"},
+	{"one forwarded address in quotes", `"<ip>" - - <t> <req> 200 9`, ""},
+	{"time without brackets", `<ip> - ann 02/Nov/2024:19:04:05 +0100 <req> 200 9 "<ref>" "<ua>"`, "ref ua"},
+	{"ISO time without brackets", `shop.test <ip> - - <iso>+00:00 <req> 200 9`, "host"},
+	{"time in quotes", `<ip> "2024-11-02 18:04:05" <req> 200 9`, ""},
+	{"Traefik, redacted", `<ip> - - <t> <req> 200 9 "REDACTED" "REDACTED" 7 "web@file" "http://10.1.0.4:80" 2ms`, ""},
 	{"Traefik", `<combined> 7 "web@file" "http://10.1.0.4:80" 2ms`, "ref ua"},
 }
 
@@ -96,6 +102,9 @@ var layoutSamples = []sample{
 	{"classic load balancer", `<iso>.5Z lb <ip>:5000 10.0.0.2:80 0.0 0.1 0.0 200 200 0 9 "GET http://shop.test:80/p HTTP/1.1" "<ua>" - -`, "address=<ip>:5000 target=http://shop.test:80/p ua"},
 	{"S3", `0a1b shop.test <t> <ip> - 7F WEBSITE.GET.OBJECT p <req> 200 - 9 9 4 3 "<ref>" "<ua>" - aGk= - - - shop.test.s3.test - - -`, "host ref ua"},
 	{"Envoy", `[<iso>.310Z] <req> 200 - 0 9 3 2 "<ip>" "<ua>" "1f-2e" "shop.test" "10.0.0.2:80"`, "host ua xff"},
+	{"Envoy, a small page", `[<iso>.310Z] <req> 200 - 0 512 3 2 "<ip>" "<ua>" "1f-2e" "shop.test" "10.0.0.2:80"`, "host ua xff"},
+	{"Istio", `[<iso>.310Z] <req> 200 - via_upstream - "-" 0 512 3 2 "<ip>" "<ua>" "1f" "shop.test" "10.0.0.2:80" outbound|80||web 10.0.0.3:41 10.0.0.4:80 10.0.0.5:42 - default`, "address=10.0.0.5:42 host ua xff"},
+	{"Istio before 1.8, unforwarded", `[<iso>.310Z] <req> 200 - "-" "-" 0 512 3 2 "-" "<ua>" "1f" "shop.test" "10.0.0.2:80" outbound|80||web - 10.0.0.4:80 <ip>:42 -`, "address=<ip>:42 host ua"},
 	{"Nginx Proxy Manager", `<t> - 200 200 - GET https shop.test "/p?id=1" [Client <ip>] [Length 9] [Gzip -] [Sent-to app] "<ua>" "<ref>"`, "host ref ua"},
 	{"Caddy console", "2024/11/02 18:04:05.120\tINFO\thttp.log.access\thandled request\t" + `{"request": {"remote_ip": "<ip>", "method": "GET", "uri": "/p?id=1"}, "status": 200}`, ""},
 }
@@ -111,6 +120,8 @@ var jsonSamples = []sample{
 	{"Apache", `{"time":"<t>","remoteIP":"<ip>","host":"shop.test","request":"/p","query":"?id=1","method":"GET","status":"200","userAgent":"<ua>"}`, "host ua"},
 	{"escapes", `{"@timestamp":"<iso>Z","ip":"<ip>","url":"\/p?a\u0026b=\ud83d\ude00","status":200}`, "target=/p?a&b=😀"},
 	{"CloudFront", `{"date":"2024-11-02","time":"18:04:05","c-ip":"<ip>","cs-method":"GET","cs(Host)":"d1.cdn.test","cs-uri-stem":"/p","cs-uri-query":"id=1","sc-status":"200","x-host-header":"shop.test"}`, "host"},
+	{"CloudFront's encoding", `{"date":"2024-11-02","time":"18:04:05","c-ip":"<ip>","cs-method":"GET","cs-uri-stem":"/caf%25C3%25A9+x","sc-status":"200","cs(User-Agent)":"Mozilla/5.0%20(X11;%20Linux)%20Firefox/133.0","x-forwarded-for":"10.0.0.1,%2010.0.0.2"}`, "target=/caf%C3%A9+x ua xff=10.0.0.1, 10.0.0.2"},
+	{"Traefik, redacted", `{"ClientHost":"<ip>","DownstreamStatus":200,"RequestMethod":"GET","RequestPath":"/p?id=1","StartUTC":"<iso>Z","downstream_Content-Type":"REDACTED","request_User-Agent":"REDACTED"}`, ""},
 	{"Google Cloud", `{"httpRequest":{"requestMethod":"GET","requestUrl":"/p?id=1","status":200,"userAgent":"<ua>","remoteIp":"<ip>"},"timestamp":"<iso>Z"}`, "ua"},
 }
 
@@ -144,10 +155,12 @@ var w3cSamples = []struct {
 	{"#Fields: date time c-ip cs-method cs(Host) cs-uri-stem sc-status cs(User-Agent) cs-uri-query x-host-header sc-content-type",
 		sample{"CloudFront", "2024-11-02\t18:04:05\t<ip>\tGET\td1.cdn.test\t/caf%25C3%25A9\t200\tMozilla/5.0%2520(X11;%20Linux)%20Firefox/133.0\t-\tshop.test\ttext/html", "target=/caf%C3%A9 host ua type"}},
 	{"#Fields: timestamp(ms) date time c-ip cs-method cs-uri sc-status", sample{"with an epoch too", "1730570645120\t2024-11-02\t18:04:05\t<ip>\tGET\t/p?id=1\t200", ""}},
+	{"#Fields: date-local time-local c-ip cs-method cs-uri-stem sc-status", sample{"only a local time", `2024-11-02 19:04:05.250 "<ip>" GET /our+team 200`, "target=/our%20team"}},
+	{"#Fields: date time date-local time-local c-ip cs-method cs-uri sc-status", sample{"both times", `2024-11-02 18:04:05 2024-11-03 03:04:05 <ip> GET /p?id=1 200`, ""}},
 	{"#Fields: c-ip date time cs-method cs-uri sc-status cs(User-Agent)", sample{"quoted", `<ip> 2024-11-02 18:04:05 GET /p?id=1 200 "<ua>"`, "ua"}},
 }
 
-func TestW3CIsInUTCWhateverTheZone(t *testing.T) {
+func TestTimeZones(t *testing.T) {
 	p := NewParser(nil, time.FixedZone("", 3600))
 	for _, s := range w3cSamples {
 		p.Columns = ParseColumns([]byte(s.header))
@@ -155,6 +168,17 @@ func TestW3CIsInUTCWhateverTheZone(t *testing.T) {
 	}
 	p.Columns = nil
 	check(t, p, sample{"HAProxy is in local time", strings.Replace(layoutSamples[0].line, "18:04", "19:04", 1), layoutSamples[0].has})
+}
+
+func TestFormatsThatAreNeverWrapped(t *testing.T) {
+	p := NewParser(nil, nil)
+	for _, s := range []sample{
+		{"IIS 6", `<ip>, -, 11/2/2024, 18:04:05, W3SVC1, WEB, 10.0.0.2, 15, 300, 900, 200, 0, GET, /p, id=1,`, ""},
+		{"IIS 5", `<ip>, SHOP\ann, 11/02/24, 18:04:05, W3SVC1, WEB, 10.0.0.2, 15, 300, 900, 200, 0, GET, /our+team, -,`, "target=/our%20team"},
+		{"time first", `<iso>Z <ip> <req> 200 9 "<ref>" "<ua>"`, "ref ua"},
+	} {
+		check(t, p, s)
+	}
 }
 
 var customSamples = []struct {
@@ -166,6 +190,7 @@ var customSamples = []struct {
 	{`"%h\t%{%Y-%m-%d %H:%M:%S}t\t%r\t%s"`, sample{"quoted, with strftime", "<ip>\t2024-11-02 18:04:05\tGET /p?id=1 HTTP/1.1\t200", ""}},
 	{`[%{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t] %h "%r" %>s`, sample{"time in pieces", `[02/Nov/2024 20:04:05.120 +0200] <ip> <req> 200`, ""}},
 	{`%{%a %b %e %T %Y}t %h %>s %r`, sample{"time with spaces", `Sat Nov  2 18:04:05 2024 <ip> 200 GET /p?id=1 HTTP/1.1`, ""}},
+	{`%a, %{%d/%m/%Y, %H:%M:%S}t, %>s, %U,`, sample{"day first, without zeros", `<ip>, 2/11/2024, 18:04:05, 200, /p?id=1,`, ""}},
 	{`%{end:msec}t %{X-Forwarded-For}i %h %>s "%r" %{Content-Type}o`, sample{"epoch", `1730570645120 <ip>, 10.0.0.7 10.0.0.1 200 <req> text/html`, "address=10.0.0.1 xff=<ip>, 10.0.0.7 type"}},
 	{"log_format main '$time_local $status '\n    '${remote_addr} \"$request\" '\n    \"'$http_user_agent'\";", sample{"nginx directive", `02/Nov/2024:18:04:05 +0000 200 <ip> <req> '<ua>'`, "ua"}},
 	{`$time_iso8601 $remote_addr $request_method $scheme://$host$uri$is_args$args $status $http_sec_purpose`, sample{"fields that touch", `<iso>+00:00 <ip> GET https://shop.test/p?id=1 200 prefetch`, "host purpose"}},
@@ -211,12 +236,44 @@ func TestOtherLinesAreNotRead(t *testing.T) {
 		`<ip> - - <t> <req> 20`,
 		`<ip> - - <t> <req> 200 9 "-" "Mozilla/5.0 (X1`,
 		`- - - <t> <req> 200 9`,
+		`[<iso>.310Z] <req> 200 - 0 512 3 2 "-" "<ua>" "1f-2e" "shop.test" "10.0.0.2:80"`,
 		`{"time":"<iso>Z","visitor":"a","page":"/p"}`,
 		`{"time":"<iso>Z","ip":"<ip>","url":"/p","status":200`,
 		`{"logger":"http.handlers.reverse_proxy","ts":1730570645,"request":{"remote_ip":"<ip>","uri":"/p"},"status":200}`,
 	} {
 		if r := new(Request); p.Parse([]byte(fill(line)), r) {
 			t.Errorf("%s was read as %s", line, r.Format)
+		}
+	}
+}
+
+func TestClassify(t *testing.T) {
+	for want, lines := range map[Other][]string{
+		Connection: {
+			`<iso>.5Z lb <ip>:5000 10.0.0.2:80 0.001 0.001 0.001 - - 80 300 "- - - " "-" - -`,
+			`tls 2.0 <iso> net/lb/1 a1 <ip>:5000 10.0.0.2:443 5 2 98 246 - arn:x - AES tlsv12 - shop.test - - - <iso>`,
+			`<ip>:5000 [02/Nov/2024:18:04:05.120] db db/a1 0/0/5007 212 -- 0/0/0/0/3 0/0`,
+			`<ip>:5000 [02/Nov/2024:18:04:05.120] web/1: SSL handshake failure`,
+			`<ip> <t> TCP 200 90 30 0.1`,
+		},
+		Message: {
+			`2024/11/02 18:04:05 [error] 7#7: *1 open() "/x" failed, client: <ip>, request: <req>`,
+			`[Sat Nov 02 18:04:05.1 2024] [core:notice] [pid 1] AH00094: Command line: 'httpd'`,
+			`/docker-entrypoint.sh: Configuration complete; ready for start up`,
+			`Server app/a1 is DOWN, reason: Layer4 timeout`, `Proxy web started.`, `[WARNING]  (1) : Exiting Master process...`,
+			`{"level":"info","ts":1730570645,"logger":"tls","msg":"finished cleaning storage units"}`,
+			`{"level":"debug","logger":"http.handlers.reverse_proxy","ts":1730570645,"request":{"remote_ip":"<ip>","uri":"/p"},"status":200}`,
+			`time="<iso>Z" level=info msg="Configuration loaded"`, `<iso>Z INF Starting provider`, "<iso>.1Z\tinfo\txdsproxy\tconnected",
+			`[2024-11-02 18:04:05.120][1][warning][main] caught SIGTERM`, `I1102 18:04:05.120000       7 controller.go:190] "Backend reloaded"`,
+		},
+		Unknown: {`nonsense`, `{"level":"info","who":"<ip>","what":"/p","status":200}`, `<iso>Z INFO <ip>|GET /p HTTP/1.1 200`, `<ip> - - <t> "GET /info`},
+	} {
+		for _, line := range lines {
+			for _, line := range []string{fill(line), fill(wrappers[1] + line)} {
+				if got := Classify([]byte(line)); got != want || NewParser(nil, nil).Parse([]byte(line), new(Request)) {
+					t.Errorf("%s is of kind %d, or was read", line, got)
+				}
+			}
 		}
 	}
 }

@@ -76,6 +76,11 @@ func hasPort(address []byte) bool {
 	return bytes.Count(address, []byte(":")) == 1 || bytes.Contains(address, []byte("]:"))
 }
 
+func endsInPort(address []byte) bool {
+	colon := bytes.LastIndexByte(address, ':')
+	return colon > 0 && address[0] != '/' && isDigits(address[colon+1:])
+}
+
 // isHostName wants a dotted name that ends in letters, with a web server's port if any.
 func isHostName(text []byte) bool {
 	name, port, hasPort := bytes.Cut(text, []byte(":"))

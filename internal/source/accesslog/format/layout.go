@@ -96,7 +96,7 @@ func (p *Parser) parseLayout(l *Layout, line []byte, r *Request) bool {
 	if !ok {
 		return false
 	}
-	p.values = values{}
+	p.values = values{timeLayout: l.timeLayout}
 	for i := 1; i < len(l.steps); i++ {
 		s := &l.steps[i]
 		end := s.end(line)
@@ -117,11 +117,16 @@ func (p *Parser) parseLayout(l *Layout, line []byte, r *Request) bool {
 			p.values.text[clock] = p.join(p.values.text[clock], ' ', value)
 		case s.field == address && bytes.IndexByte(value, ' ') >= 0 && bytes.IndexByte(value, ',') < 0:
 			return false
+		case s.field == address && l.hasPort && !endsInPort(value): // or another format's fields would pass for this one's
+			return false
 		case l.json:
 			p.values.set(s.meaning, p.unescape(value))
 		default:
 			p.values.set(s.meaning, value)
 		}
+	}
+	if l.name == iis {
+		p.values.text[target] = p.replace(p.values.text[target], "+", "%20")
 	}
 	ok = p.assembleJSON(r, l.name)
 	r.HasPort = l.hasPort

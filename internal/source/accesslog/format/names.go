@@ -9,6 +9,7 @@ import (
 type meaning struct {
 	field field
 	rank  uint8
+	w3c   bool // the name is one of W3C's, whose values are encoded
 }
 
 // meanings knows nginx's variables, HTTP's headers, W3C's columns and the keys of JSON logs,
@@ -23,7 +24,8 @@ var meanings = sync.OnceValue(func() map[string]meaning {
 		host: `xhostheader clientrequesthost requesthost httphost cshost authority vhost virtualhost host servername domain`,
 		moment: `edgestarttimestamp startutc startlocal timeiso8601 timelocal starttime msec timestampms ts timestamp
 			time datetime eventtime`,
-		date:        `date`,
+		date:        `date datelocal`,
+		clock:       `clock`,
 		requestLine: `requestline request`,
 		method:      `clientrequestmethod requestmethod csmethod httpmethod method verb`,
 		target: `clientrequesturi requesturi requesturl csuri requestpath clientrequestpath csuristem urloriginal
@@ -44,7 +46,7 @@ var meanings = sync.OnceValue(func() map[string]meaning {
 	all := map[string]meaning{}
 	for f, list := range names {
 		for i, name := range strings.Fields(list) {
-			all[name] = meaning{field(f), uint8(255 - i)}
+			all[name] = meaning{field(f), uint8(255 - i), strings.HasPrefix(name, "cs")}
 		}
 	}
 	return all

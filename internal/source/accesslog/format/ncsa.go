@@ -9,9 +9,32 @@ import "bytes"
 // Owners add fields before and after the standard ones. These have no names, so they are told by their look.
 func (p *Parser) parseNCSA(line []byte, r *Request) bool {
 	who, when, rest := cutAtTime(line)
-	if len(who) == 0 {
-		return false
+	return len(who) > 0 && p.parseAround(who, when, rest, r)
+}
+
+// parseBareTime reads the same family where the time has no brackets. It may then come first.
+func (p *Parser) parseBareTime(line []byte, r *Request) bool {
+	const mostBefore, longest = 6, 3 // words
+	rest := line
+	for range mostBefore {
+		for words := longest; words > 0; words-- {
+			after := skipWords(rest, words)
+			when := bytes.Trim(rest[:len(rest)-len(after)], `" `)
+			if _, ok := p.clock.parse(when); !ok {
+				continue
+			}
+			who := line[:len(line)-len(rest)]
+			if quote := bytes.IndexByte(after, '"'); len(who) == 0 && quote > 0 {
+				who, after = after[:quote], after[quote:]
+			}
+			return p.parseAround(who, when, after, r) && (isAddressList(r.Address) || isHostName(r.Address))
+		}
+		rest = skipWords(rest, 1)
 	}
+	return false
+}
+
+func (p *Parser) parseAround(who, when, rest []byte, r *Request) bool {
 	*r = Request{Format: "common"}
 	var ok bool
 	if r.Time, ok = p.clock.parse(when); !ok {
@@ -57,7 +80,7 @@ func cutAtTime(line []byte) (before, when, after []byte) {
 // setWho reads what comes before the time.
 func (r *Request) setWho(who []byte) bool {
 	if only, ok := bytes.CutSuffix(who, []byte(" - - ")); ok && bytes.IndexByte(only, ' ') < 0 {
-		r.Address = present(only)
+		r.Address = present(bytes.Trim(only, `"`))
 		return r.Address != nil
 	}
 	const most = 8

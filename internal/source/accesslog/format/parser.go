@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 	"sync"
@@ -8,23 +9,34 @@ import (
 )
 
 // builtIn describes the formats with fixed fields, in nginx's notation.
-// $_ is a field of no interest, and $client_addr an address with its port.
+// $_ is a field of no interest, $client_addr an address with its port, and $clock a part of the time.
 var builtIn = sync.OnceValue(func() (layouts []*Layout) {
 	for _, format := range []struct {
-		name, layout string
+		name, layout, time string
 	}{
-		{"HAProxy", `$client_addr [$time] $_ $_ $_/$_ $status $_ $_ $_ $_ $_/$_ $haproxy_captures"$request"`},
-		{"AWS load balancer", `$_ $time $_ $client_addr $_ $_ $_ $_ $status $_ $_ $_ "$request" "$http_user_agent"`},
-		{"AWS classic load balancer", `$time $_ $client_addr $_ $_ $_ $_ $status $_ $_ $_ "$request" "$http_user_agent"`},
-		{"Amazon S3", `$_ $host [$time] $remote_addr $_ $_ $_ $_ "$request" $status $_ $_ $_ $_ $_ "$http_referer" "$http_user_agent"`},
-		{"Caddy console", "$time\t$_\t$_\t$_\t$json_object"},
-		{"Envoy", `[$time] "$request" $status $_ "$http_x_forwarded_for" "$http_user_agent" "$_" "$host"`},
-		{"Nginx Proxy Manager", `[$time] $_ $_ $status - $method $_ $host "$request_uri" [Client $remote_addr] $_ "$http_user_agent" "$http_referer"`},
+		{"HAProxy", `$client_addr [$time] $_ $_ $_/$_ $status $_ $_ $_ $_ $_/$_ $haproxy_captures"$request"`, ""},
+		{"AWS load balancer", `$_ $time $_ $client_addr $_ $_ $_ $_ $status $_ $_ $_ "$request" "$http_user_agent"`, ""},
+		{"AWS classic load balancer", `$time $_ $client_addr $_ $_ $_ $_ $status $_ $_ $_ "$request" "$http_user_agent"`, ""},
+		{"Amazon S3", `$_ $host [$time] $remote_addr $_ $_ $_ $_ "$request" $status $_ $_ $_ $_ $_ "$http_referer" "$http_user_agent"`, ""},
+		{"Caddy console", "$time\t$_\t$_\t$_\t$json_object", ""},
+		{"Istio", `[$time] "$request" $status $_" $_ "$http_x_forwarded_for" "$http_user_agent" "$_" "$host" "$_" $_ $_ $_ $client_addr $_`, ""},
+		{"Envoy", `[$time] "$request" $status $_ "$http_x_forwarded_for" "$http_user_agent" "$_" "$host" "$_"`, ""},
+		{"Nginx Proxy Manager", `[$time] $_ $_ $status - $method $_ $host "$request_uri" [Client $remote_addr] $_ "$http_user_agent" "$http_referer"`, ""},
+		{iis, iisLayout, "1/2/2006 15:04:05"},
+		{iis, iisLayout, "1/2/06 15:04:05"},
+		{iis, iisLayout, "2.1.2006 15:04:05"},
 	} {
-		layouts = append(layouts, &Layout{name: format.name, steps: nginxSteps(format.layout), hasPort: strings.Contains(format.layout, "$client_addr")})
+		layouts = append(layouts, &Layout{
+			name: format.name, steps: nginxSteps(format.layout), timeLayout: format.time, hasPort: strings.Contains(format.layout, "$client_addr"),
+		})
 	}
 	return layouts
 })
+
+const (
+	iis       = "IIS"
+	iisLayout = `$remote_addr, $_, $clock, $clock, $_, $_, $_, $_, $_, $_, $status, $_, $method, $uri, $args,`
+)
 
 // A Parser reads lines one at a time. What it makes of a line depends on no
 // earlier one but for Columns, so a file can be split among parsers at will.
@@ -66,6 +78,9 @@ func (p *Parser) parse(line []byte, r *Request, wrappers int) bool {
 		if !p.collectJSON(line) {
 			return false
 		}
+		if p.values.w3c {
+			p.decodeW3C(true)
+		}
 		return p.assembleJSON(r, "JSON") || wrappers > 0 && p.parse(trimEnding(p.values.text[message]), r, wrappers-1)
 	}
 	if p.Columns != nil && p.parseColumns(line, r) || p.parseNCSA(line, r) {
@@ -76,7 +91,7 @@ func (p *Parser) parse(line []byte, r *Request, wrappers int) bool {
 			return true
 		}
 	}
-	return false
+	return p.parseBareTime(line, r)
 }
 
 // spare is empty room for a value that the line does not hold as it stands.
@@ -90,6 +105,19 @@ func (p *Parser) keep(value []byte) []byte {
 
 func (p *Parser) join(first []byte, separator byte, second []byte) []byte {
 	return p.keep(append(append(append(p.spare(), first...), separator), second...))
+}
+
+// replace returns text itself if it lacks old.
+func (p *Parser) replace(text []byte, old, with string) []byte {
+	before, rest, found := bytes.Cut(text, []byte(old))
+	if !found {
+		return text
+	}
+	out := p.spare()
+	for ; found; before, rest, found = bytes.Cut(rest, []byte(old)) {
+		out = append(append(out, before...), with...)
+	}
+	return p.keep(append(out, before...))
 }
 
 func trimEnding(line []byte) []byte {

@@ -62,13 +62,21 @@ const (
 
 // values collects a line's fields. Where several names give one field, the best ranked stays.
 type values struct {
-	text      [fieldCount][]byte
-	rank      [fieldCount]uint8
-	logsAgent bool
+	text       [fieldCount][]byte
+	rank       [fieldCount]uint8
+	logsAgent  bool
+	hidesAgent bool
+	w3c        bool
+	localTime  bool   // W3C's date and time are not in UTC
+	timeLayout string // of the clock field
 }
 
+// redacted is what Traefik writes for a header whose value it was told not to keep.
+const redacted = "REDACTED"
+
 func (v *values) set(m meaning, text []byte) {
-	v.logsAgent = v.logsAgent || m.field == agent
+	v.logsAgent, v.w3c = v.logsAgent || m.field == agent, v.w3c || m.w3c
+	v.hidesAgent = v.hidesAgent || m.field == agent && string(text) == redacted
 	if text = present(text); text != nil && m.rank >= v.rank[m.field] {
 		v.text[m.field], v.rank[m.field] = text, m.rank
 	}
@@ -76,7 +84,7 @@ func (v *values) set(m meaning, text []byte) {
 
 // present is nil for the ways in which logs write "nothing".
 func present(text []byte) []byte {
-	if len(text) == 0 || len(text) == 1 && text[0] == '-' {
+	if len(text) == 0 || len(text) == 1 && text[0] == '-' || string(text) == redacted {
 		return nil
 	}
 	return text
@@ -87,7 +95,7 @@ func (p *Parser) assemble(r *Request, format string) bool {
 	text := &p.values.text
 	*r = Request{
 		Format: format, Address: text[address], Forwarded: text[forwarded], Host: text[host],
-		Referrer: text[referrer], Agent: text[agent], LogsAgent: p.values.logsAgent,
+		Referrer: text[referrer], Agent: text[agent], LogsAgent: p.values.logsAgent && !p.values.hidesAgent,
 		Purpose: text[purpose], Destination: text[destination], ContentType: text[contentType],
 	}
 	if r.Address == nil {
@@ -98,10 +106,14 @@ func (p *Parser) assemble(r *Request, format string) bool {
 		return false
 	}
 	switch {
-	case text[clock] != nil:
-		r.Time, ok = p.clock.parseLayout(p.layout.timeLayout, text[clock])
-	case len(text[moment]) > 2 && text[moment][2] == ':': // W3C's date and time, which are in UTC
-		r.Time, ok = p.clock.parse(p.join(p.join(text[date], ' ', text[moment]), 'Z', nil))
+	case text[clock] != nil && p.values.timeLayout != "":
+		r.Time, ok = p.clock.parseLayout(p.values.timeLayout, text[clock])
+	case len(text[moment]) > 2 && text[moment][2] == ':': // W3C's date and time
+		when := p.join(text[date], ' ', text[moment])
+		if !p.values.localTime {
+			when = p.join(when, 'Z', nil)
+		}
+		r.Time, ok = p.clock.parse(when)
 	case text[moment] != nil:
 		r.Time, ok = p.clock.parse(text[moment])
 	default:

@@ -3,10 +3,16 @@ package format
 import (
 	"bytes"
 	"encoding/hex"
+	"slices"
+	"strings"
 )
 
 // Columns are the fields that a W3C log's header names. They are immutable.
-type Columns struct{ meanings []meaning }
+type Columns struct {
+	meanings  []meaning
+	localTime bool // there is only IIS's time-local
+	hasStem   bool
+}
 
 const fieldsDirective = "#Fields:"
 
@@ -16,9 +22,13 @@ func ParseColumns(line []byte) *Columns {
 	if !ok {
 		return nil
 	}
-	c := new(Columns)
-	for name := range bytes.FieldsSeq(names) {
-		c.meanings = append(c.meanings, meaningOf(string(name)))
+	columns := strings.Fields(strings.ToLower(string(names)))
+	c := &Columns{localTime: !slices.Contains(columns, "time"), hasStem: slices.Contains(columns, "cs-uri-stem")}
+	for _, name := range columns {
+		if strings.HasSuffix(name, "-local") && !c.localTime {
+			name = ""
+		}
+		c.meanings = append(c.meanings, meaningOf(name))
 	}
 	return c
 }
@@ -42,7 +52,7 @@ func ColumnsAfter(lines []byte, c *Columns) *Columns {
 // parseColumns reads fields separated by tabs (CloudFront) or spaces (IIS).
 func (p *Parser) parseColumns(line []byte, r *Request) bool {
 	tabs := bytes.IndexByte(line, '\t') >= 0
-	p.values = values{}
+	p.values = values{localTime: p.Columns.localTime}
 	for _, m := range p.Columns.meanings {
 		if len(line) == 0 {
 			return false
@@ -56,17 +66,27 @@ func (p *Parser) parseColumns(line []byte, r *Request) bool {
 		default:
 			value, line, _ = bytes.Cut(line, []byte(" "))
 		}
-		switch m.field {
-		case agent, forwarded:
-			value = p.decodeSpaces(value, !tabs)
-		case target, query, referrer:
-			if tabs && bytes.Contains(value, []byte("%25")) { // CloudFront encodes what was encoded already
-				value = bytes.ReplaceAll(value, []byte("%25"), []byte("%"))
-			}
-		}
 		p.values.set(m, value)
 	}
+	if p.decodeW3C(tabs); !tabs && p.Columns.hasStem { // IIS writes a space as a plus sign
+		p.values.text[target] = p.replace(p.values.text[target], "+", "%20")
+	}
 	return p.assemble(r, "W3C")
+}
+
+// decodeW3C undoes what keeps spaces out of the values. CloudFront also encodes what was encoded already.
+func (p *Parser) decodeW3C(cloudFront bool) {
+	text := &p.values.text
+	for _, f := range [...]field{agent, forwarded} {
+		if text[f] != nil {
+			text[f] = p.decodeSpaces(text[f], !cloudFront)
+		}
+	}
+	if cloudFront {
+		for _, f := range [...]field{target, query, referrer} {
+			text[f] = p.replace(text[f], "%25", "%")
+		}
+	}
 }
 
 // decodeSpaces undoes percent-encoding, also where it was applied twice, and IIS's plus signs.
