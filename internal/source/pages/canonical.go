@@ -24,11 +24,13 @@ var laterPart = regexp.MustCompile(`^/?([?&]?page[/=-])?\d+/?$`)
 // admit returns the pages that turn out to be no copies, now that d has named another as canonical.
 func (c *claims) admit(d *draft) []*draft {
 	named := d.version.Canonical
+	if below, isBelow := strings.CutPrefix(d.URL, named); !isBelow || laterPart.MatchString(below) {
+		return nil
+	}
 	if c.mistaken[named] {
 		return []*draft{d}
 	}
-	below, isBelow := strings.CutPrefix(d.URL, named)
-	if !isBelow || laterPart.MatchString(below) || d.Kind != site.Article || slices.ContainsFunc(c.held[named], d.resembles) {
+	if d.Kind != site.Article || slices.ContainsFunc(c.held[named], d.resembles) {
 		return nil
 	}
 	enough := 3
