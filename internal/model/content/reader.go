@@ -54,9 +54,6 @@ func (r *reader) read(source *site.Page, language terms.Language, index *site.Pa
 		Language: strings.Clone(cmp.Or(source.Language, string(language))),
 		Kind:     source.Kind, Published: source.Published, Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
 	}
-	if p.Card.Kind == "" && site.IsListing(source.URL) {
-		p.Card.Kind = site.Directory
-	}
 	p.Links = r.links(source, index)
 
 	r.characters = r.characters[:0]
