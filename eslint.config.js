@@ -8,5 +8,4 @@ export default [
     languageOptions: { ecmaVersion: 2022, globals: globals.browser },
     rules: { eqeqeq: "error", "no-eval": "error", "no-implied-eval": "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["internal/web/tag/usher.js"], languageOptions: { sourceType: "script", globals: { STYLE: "readonly" } } },
 ];

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,15 +85,24 @@ func TestDemoInABrowser(t *testing.T) {
 	tab.Expect(field("biller"), "Clearway Waste")
 	tab.Go(bank + "/transfer")
 	tab.Expect(field("payee"), "Stonebridge Flour Mill")
-	tab.Eval(`document.querySelector("[name=payee]").select()`)
-	tab.Type("[name=payee]", "Market Square Estates")
+	tab.Retype("[name=payee]", "Market Square Estates")
 	tab.Expect(field("reference"), "Unit 4")
 	tab.Click(".usher-note span button")
 	tab.Expect(field("payee")+" + "+field("account"), "Market Square Estates")
 	become("Student")
 	tab.Expect(field("payee")+" + "+field("amount"), "Mill Road House Kitty35.00")
-	tab.Click(".send button")
+	// The first reply to Enter never arrives, so the customer presses it again.
+	tab.Eval(`{ const form = document.querySelector("main form"); fetch(form.action, {method: "POST", body: new URLSearchParams(new FormData(form))}).then(() => true) }`)
+	tab.Type("[name=amount]", "\r")
 	tab.Expect(`document.querySelector(".account .figure")?.textContent`, "£807.16")
+
+	tab.Go(bank + "/transfer")
+	tab.Click(".usher-note > button:last-child")
+	tab.Expect(field("payee"), "Fenwick Lettings")
+	tab.Retype("[name=amount]", "9999\r")
+	tab.Wait(`!!document.querySelector(".complaint") && !!document.querySelector(".usher-note")`)
+	tab.Retype("[name=payee]", "Bob")
+	tab.Expect(field("sort_code")+" + "+field("account")+" + "+field("amount"), "9999.00")
 
 	tab.Go(bank + "/interests")
 	tab.Click(".choices li:first-child input")
@@ -108,7 +118,8 @@ func TestDemoInABrowser(t *testing.T) {
 	}
 	tab.Click(".masthead button")
 	tab.Wait(`!!document.querySelector(".hero")`)
-	if errors := tab.Errors(); len(errors) > 0 { // a request to any other host would break the security policy
+	// A request to any other host would break the security policy.
+	if errors := slices.DeleteFunc(tab.Errors(), func(e string) bool { return strings.Contains(e, "status of 422") }); len(errors) > 0 {
 		t.Errorf("the console has: %q", errors)
 	}
 

@@ -66,7 +66,7 @@ func (v *visit) safeToPrefetch(written string, page site.PageID) bool {
 	host, address := site.SplitHost(written)
 	sameOrigin := host == "" || site.OriginOf(written) == site.OriginOf(v.request.Page)
 	card := v.card(page)
-	return sameOrigin && card.Listed && !card.NoPrefetch && address == site.PathOf(v.Model.Live.Pages.Address(page)) && !site.IsAction(address)
+	return sameOrigin && card.Listed && !card.NoPrefetch && site.Respell(address) == site.PathOf(v.Model.Live.Pages.Address(page)) && !site.IsAction(address)
 }
 
 // shortcuts lists pages that people reach from here in a few clicks.

@@ -78,6 +78,12 @@ func (r *AddressRules) Local(raw, current string) string {
 
 var indexFiles = []string{"index.html", "index.htm", "index.php", "index.shtml", "default.htm", "default.asp", "default.aspx"}
 
+// Respell writes a path with its query as Canonical would, but drops no parameter.
+func Respell(address string) string {
+	end := strings.IndexAny(address+"?", "?;")
+	return cleanPath(address[:end]) + address[end:]
+}
+
 func cleanPath(p string) string {
 	if !strings.HasPrefix(p, "/") {
 		p = "/" + p

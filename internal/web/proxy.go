@@ -43,7 +43,7 @@ func newProxy(s *service.Service, o Options) http.Handler {
 		},
 		TagLine: func() string {
 			if key := o.Site.TagKey(); key != "" {
-				return setup.TagLine(ProxyPrefix, key)
+				return setup.PlainTagLine(ProxyPrefix, key)
 			}
 			return ""
 		},

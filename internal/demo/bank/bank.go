@@ -52,7 +52,7 @@ func New(usher Usher, library *content.Library, customers []simulation.Customer)
 	if b.views, err = parseViews(); err != nil {
 		return nil, err
 	}
-	return b.guard(b.routes()), nil
+	return guard(b.routes()), nil
 }
 
 func (b *bank) routes() http.Handler {
@@ -84,13 +84,11 @@ func (b *bank) routes() http.Handler {
 	return mux
 }
 
-// guard refuses posts from other sites, and lets pages load nothing but the bank's own files and the tag.
-func (b *bank) guard(next http.Handler) http.Handler {
-	policy := "default-src 'self'; script-src 'self' 'inline-speculation-rules' " + b.usher.URL + "; connect-src 'self' " + b.usher.URL +
-		"; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+// guard refuses posts from other sites.
+func guard(next http.Handler) http.Handler {
 	next = http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(next, maxFormBytes))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("Content-Security-Policy", "default-src 'none'") // a page sets its own
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		next.ServeHTTP(w, r)
 	})

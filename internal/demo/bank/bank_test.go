@@ -1,6 +1,7 @@
 package bank_test
 
 import (
+	"crypto/rand"
 	"encoding/xml"
 	"errors"
 	"html"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -74,7 +76,7 @@ func (c *caller) call(path string, form url.Values, headers ...string) *httptest
 }
 
 func transfer(changes ...string) url.Values {
-	form := url.Values{"from": {"Current"}, "payee": {awkwardPayee}, "sort_code": {"20-45-77"}, "account": {"12345678"}, "amount": {"12.5"}}
+	form := url.Values{"payer": {"u1"}, "payment": {rand.Text()}, "from": {"Current"}, "payee": {awkwardPayee}, "sort_code": {"20-45-77"}, "account": {"12345678"}, "amount": {"12.5"}}
 	for i := 0; i < len(changes); i += 2 {
 		form.Set(changes[i], changes[i+1])
 	}
@@ -135,13 +137,33 @@ func TestOnlySoundPaymentsAreMadeAndRemembered(t *testing.T) {
 	}
 	c.expect(100_00, 0)
 	c.call("/transfer", transfer())
-	c.call("/bills", url.Values{"from": {"Current"}, "biller": {"Tern Energy"}, "customer_number": {"11223344"}, "amount": {"£7"}})
+	c.call("/bills", transfer("biller", "Tern Energy", "customer_number", "11223344", "amount", "£7"))
 	c.expect(80_50, 2)
 	if page := c.call("/accounts", nil).Body.String(); !strings.Contains(page, "&lt;b&gt;&#34;Sons") {
 		t.Errorf("the payee is missing, or not text: %s", page)
 	}
 	c.call("/transfer", transfer(), "Sec-GPC", "1")
 	c.expect(68_00, 2)
+}
+
+func TestAFormPaysOnceAndOnlyForItsCustomer(t *testing.T) {
+	c := start(t, "text/html", "yes")
+	var presses sync.WaitGroup
+	for range 3 {
+		presses.Go(func() {
+			if reply := c.call("/transfer", transfer("payment", "p1")); reply.Code != http.StatusSeeOther {
+				t.Errorf("a repeat gave %d", reply.Code)
+			}
+		})
+	}
+	presses.Wait()
+	for _, bad := range [][]string{{"payment", "p1", "amount", "1"}, {"payment", ""}, {"payer", "u2"}, {"payer", ""}} {
+		reply := c.call("/transfer", transfer(bad...))
+		if page := reply.Body.String(); !strings.Contains(page, `role="alert"`) || bad[0] == "payer" && strings.Contains(page, "12345678") {
+			t.Errorf("%q gave %d: %s", bad, reply.Code, page)
+		}
+	}
+	c.expect(87_50, 1)
 }
 
 func TestWithoutConsentUsherIsToldNothing(t *testing.T) {

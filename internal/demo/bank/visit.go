@@ -3,6 +3,7 @@ package bank
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"html/template"
 	"io"
 	"io/fs"
@@ -68,11 +69,12 @@ type visit struct {
 	Customer *customer // nil for a guest
 	Consent  string    // yes, no, or empty if not asked yet
 	Title    string
-	Data     any // the page's own
+	Nonce    string // lets the tag run
+	Data     any    // the page's own
 }
 
 func (b *bank) newVisit(w http.ResponseWriter, r *http.Request) *visit {
-	v := &visit{bank: b, w: w, r: r, channel: client.HTML, status: http.StatusOK, Customer: b.customerOf(r), Consent: cookie(r, consentCookie)}
+	v := &visit{bank: b, w: w, r: r, channel: client.HTML, status: http.StatusOK, Customer: b.customerOf(r), Consent: cookie(r, consentCookie), Nonce: rand.Text()}
 	if v.OptedOut() {
 		v.Consent = "no"
 	}
@@ -124,6 +126,9 @@ func (v *visit) show(name, title string, data any) {
 func (v *visit) write(page []byte) {
 	v.w.Header().Set("Content-Type", mediaTypes()[v.channel]+"; charset=utf-8")
 	v.w.Header().Set("Cache-Control", "no-store")
+	// A page loads nothing but the bank's own files and the tag.
+	v.w.Header().Set("Content-Security-Policy", "default-src 'self'; script-src 'self' 'nonce-"+v.Nonce+"'; connect-src 'self' "+v.usher.URL+
+		"; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
 	if v.channel != client.HTML {
 		v.status = http.StatusOK // on any other, a telephone drops the document and the call
 	}

@@ -83,10 +83,11 @@ func (a Account) Latest(n int) []Entry {
 type Book struct {
 	mu       sync.Mutex
 	accounts []Account
+	paid     map[string]Payment // by id
 }
 
 // NewBook takes the everyday account first.
-func NewBook(accounts ...Account) *Book { return &Book{accounts: accounts} }
+func NewBook(accounts ...Account) *Book { return &Book{accounts: accounts, paid: map[string]Payment{}} }
 
 // Accounts returns the accounts as they are now.
 func (b *Book) Accounts() []Account {
@@ -95,17 +96,31 @@ func (b *Book) Accounts() []Account {
 	return slices.Clone(b.accounts)
 }
 
-// Pay takes money out of the named account, if it holds enough.
-func (b *Book) Pay(account, party, note string, amount Pence) error {
+// A Payment is money to be sent from one of the book's accounts.
+type Payment struct {
+	ID                        string // of the form that asked for it
+	From, Party, Number, Note string
+	Amount                    Pence
+}
+
+// Pay takes money out of an account, if it holds enough. The same payment is
+// made only once, however often it is asked for.
+func (b *Book) Pay(p Payment) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	i := slices.IndexFunc(b.accounts, func(a Account) bool { return a.Name == account })
+	if earlier, ok := b.paid[p.ID]; ok && earlier == p {
+		return nil
+	} else if ok {
+		return site.Errorf(site.ErrInvalid, "This form has already paid %v to %s. To make this payment too, send it again.", earlier.Amount, earlier.Party)
+	}
+	i := slices.IndexFunc(b.accounts, func(a Account) bool { return a.Name == p.From })
 	if i < 0 {
 		return site.Errorf(site.ErrInvalid, "Choose the account to pay from.")
 	}
-	if balance := b.accounts[i].Balance; amount > balance {
-		return site.Errorf(site.ErrInvalid, "Your %s holds only %v.", account, balance)
+	if balance := b.accounts[i].Balance; p.Amount > balance {
+		return site.Errorf(site.ErrInvalid, "Your %s holds only %v.", p.From, balance)
 	}
-	b.accounts[i].Post(Entry{Time: time.Now(), Party: party, Note: note, Amount: -amount})
+	b.accounts[i].Post(Entry{Time: time.Now(), Party: p.Party, Note: p.Note, Amount: -p.Amount})
+	b.paid[p.ID] = p
 	return nil
 }

@@ -15,8 +15,13 @@ const (
 // describe adds to an answer what it takes to edit the draft.
 func (s *situation) describe(d Draft, p *Prefill) {
 	p.Depends, p.Suggestions, p.Recognized = map[string][]string{}, map[string][]string{}, s.recognized(d.Defaults)
+	// The form may yet get the fields that its earlier entries had.
+	fields := blank(d.Fields)
+	for i := range s.columns {
+		fields[s.columns[i].field] = ""
+	}
 	var columns []*column
-	for _, field := range d.Fields {
+	for _, field := range fieldsOf(fields, nil) {
 		columns = append(columns, s.column(field, d.Values[field]))
 	}
 	offers := []site.Values{p.Values, d.Defaults}

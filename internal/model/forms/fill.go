@@ -78,7 +78,8 @@ func (m *Model) Fill(entries []site.Event, d Draft, now site.Time, s site.FormSe
 	}
 	p.Alternatives = at.alternatives(s)
 	if len(d.Fields) > 0 {
-		d.Fields = slices.DeleteFunc(fieldsOf(blank(d.Fields), nil), func(field string) bool { return !listed(s.Rules[form], field) })
+		secret := SecretFields(d.Fields)
+		d.Fields = slices.DeleteFunc(slices.Clone(d.Fields), func(field string) bool { return !listed(s.Rules[form], field) || slices.Contains(secret, field) })
 		at.describe(d, &p)
 	}
 	return p

@@ -149,9 +149,9 @@ func TestOnlyPlainCatalogueLinksArePrefetched(t *testing.T) {
 	s.OK(s.Secret, putPages, library)
 	s.Set("navigation.prefetch = 0.1")
 	s.Learn(walks(map[string]int{"/ /tea/green": 20, "/ /logout": 20, "/ /unlisted": 20, "/tea/black": 95, "/tea/black /tea/green": 5}))
-	links := `["/tea/green","/tea/green#top","https://site.test/tea/green","/tea/green?buy=1","https://www.site.test/tea/green","/logout","/unlisted"]`
+	links := `["/tea/green","/tea/green#top","https://site.test/tea/green","/tea/gr%65en","/tea/green;jsessionid=1","/tea/green?buy=1","https://www.site.test/tea/green","/logout","/unlisted"]`
 	for i, link := range ask(t, s.Site, s.Public, `{"page":"https://site.test/","links":`+links+`}`).Links {
-		if link.Prefetch != (i < 3) || link.Level != engine.High {
+		if link.Prefetch != (i < 4) || link.Level != engine.High {
 			t.Errorf("%+v", link)
 		}
 	}

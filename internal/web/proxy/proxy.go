@@ -11,6 +11,8 @@ import (
 	"net/http/httputil"
 	"net/netip"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -110,12 +112,22 @@ func (p *proxy) direct(r *httputil.ProxyRequest) {
 	}
 
 	// A page has to come in an encoding that can be rewritten.
-	if strings.Contains(r.In.Header.Get("Accept"), "text/html") && r.In.Header.Get("Range") == "" {
+	if mayBePage(r.In) {
 		r.Out.Header.Del("Accept-Encoding")
 		if tag.AcceptsGzip(r.In) {
 			r.Out.Header.Set("Accept-Encoding", "gzip")
 		}
 	}
+}
+
+// assetEndings are those of files that are no pages, and that gain from a better encoding than gzip.
+var assetEndings = strings.Fields(".js .mjs .css .json .map .svg .wasm .xml .txt .csv .ttf .otf .ico")
+
+// mayBePage goes by the address, which a cache keys on too. If it went by Accept,
+// a page that a script or a crawler asked for first would be cached without the tag.
+func mayBePage(r *http.Request) bool {
+	return r.Header.Get("Range") == "" &&
+		(!slices.Contains(assetEndings, strings.ToLower(path.Ext(r.URL.Path))) || strings.Contains(r.Header.Get("Accept"), "text/html"))
 }
 
 func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {

@@ -106,6 +106,23 @@ func TestAPageKeepsItsCaching(t *testing.T) {
 	}
 }
 
+func TestAPageIsTaggedWhateverIsAccepted(t *testing.T) {
+	front, _ := start(t, options(), func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.Header.Get("Accept-Encoding"), "br") {
+			w.Header().Set("Content-Encoding", "br")
+		}
+		servePage(w, r)
+	})
+	for _, accept := range []string{"*/*", "", "application/xhtml+xml"} {
+		if _, body := fetch(t, "GET", front+"/docs/", "Accept", accept, "Accept-Encoding", "br"); body != adorned {
+			t.Errorf("with Accept %q: %s", accept, body)
+		}
+	}
+	if response, _ := fetch(t, "GET", front+"/app.js", "Accept", "*/*", "Accept-Encoding", "br"); response.Header.Get("Content-Encoding") != "br" {
+		t.Errorf("a script lost its encoding: %v", response.Header)
+	}
+}
+
 func TestAllElsePassesUntouched(t *testing.T) {
 	with := func(status int, name, value string) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {

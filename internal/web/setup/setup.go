@@ -7,10 +7,22 @@ import (
 	"strings"
 )
 
+// loader runs the tag only once it has arrived, because a page's load event waits for
+// any script that it has asked for, however long the server hangs, and not for a fetch.
+const loader = `(u=>fetch(u).then(r=>r.blob()).then(()=>import(u)).catch(()=>{}))(document.currentScript.dataset.src)`
+
 // TagLine is the script element that puts Usher, reached at base, on a page.
 func TagLine(base, publicKey string) string {
-	src := strings.TrimSuffix(base, "/") + "/usher.js"
-	return `<script src="` + html.EscapeString(src) + `" data-key="` + html.EscapeString(publicKey) + `" async></script>`
+	return `<script data-` + tagAttributes(base, publicKey) + `>` + loader + `</script>`
+}
+
+// PlainTagLine does so with no inline script, for pages whose security policy is not known.
+func PlainTagLine(base, publicKey string) string {
+	return `<script ` + tagAttributes(base, publicKey) + ` async></script>`
+}
+
+func tagAttributes(base, publicKey string) string {
+	return `src="` + html.EscapeString(strings.TrimSuffix(base, "/")+"/usher.js") + `" data-key="` + html.EscapeString(publicKey) + `"`
 }
 
 // NginxLines put a server that listens on address under /usher/ of a site.

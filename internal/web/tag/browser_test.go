@@ -4,36 +4,68 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"example.com/usher/client"
+	"example.com/usher/internal/testenv/browser"
 )
 
+type browserTest struct {
+	name string
+	run  func(*testing.T, *world)
+}
+
+// coreTests run in both browsers.
+var coreTests = []browserTest{
+	{"highlighting", highlighting},
+	{"slots", slots},
+	{"consent", noStorageBeforeConsent},
+	{"Usher hangs", usherHangs},
+	{"prefill and undo", prefillAndUndo},
+	{"prefill follows typing", prefillFollowsTyping},
+	{"another payee over a chosen one", anotherPayee},
+	{"the usual payment with other details", otherDetails},
+	{"form entries", formEntries},
+	{"only what was sent is learned", onlySentEntries},
+	{"a switch of user in another window", switchElsewhere},
+	{"consent withdrawn in another window", consentElsewhere},
+	{"going back after sign-out", backAfterSignOut},
+}
+
+var chromiumTests = []browserTest{
+	{"a prefetch is not a view", prefetchIsNotAView},
+	{"an index file is prefetched", indexFileIsPrefetched},
+	{"downloads are not prefetched", downloadsAreNotPrefetched},
+	{"an unknown slot", unknownSlot},
+	{"a title with markup", titleWithMarkup},
+	{"a page with many links", manyLinks},
+	{"home page and questionnaire", homeAndQuestionnaire},
+	{"interests in two tabs", interestsInTwoTabs},
+	{"Global Privacy Control", globalPrivacyControl},
+	{"a second person", secondPerson},
+	{"a page that names its user", namedUser},
+	{"a new user in a single-page application", singlePageUsers},
+	{"calls", calls},
+	{"single-page navigation", singlePage},
+	{"strict security policies", strictPolicies},
+	{"Usher stopped", usherStopped},
+	{"a refused payment", refusedPayment},
+	{"the page's defaults", pageDefaults},
+	{"a form that changes", changingForm},
+	{"a list of payees", listOfPayees},
+	{"secrets", secrets},
+	{"random steps in two windows", randomSteps},
+}
+
 func TestInChromium(t *testing.T) {
-	w := newWorld(t)
-	for _, test := range []struct {
-		name string
-		run  func(*testing.T, *world)
-	}{
-		{"highlighting", highlighting},
-		{"a prefetch is not a view", prefetchIsNotAView},
-		{"downloads are not prefetched", downloadsAreNotPrefetched},
-		{"slots", slots},
-		{"a title with markup", titleWithMarkup},
-		{"a page with many links", manyLinks},
-		{"home page and questionnaire", homeAndQuestionnaire},
-		{"consent", noStorageBeforeConsent},
-		{"Global Privacy Control", globalPrivacyControl},
-		{"a second person", secondPerson},
-		{"going back after sign-out", backAfterSignOut},
-		{"calls", calls},
-		{"single-page navigation", singlePage},
-		{"strict security policies", strictPolicies},
-		{"Usher stopped", usherStopped},
-		{"prefill and undo", prefillAndUndo},
-		{"prefill follows typing", prefillFollowsTyping},
-		{"form entries", formEntries},
-	} {
+	runAll(t, browser.StartOnScreen(t), slices.Concat(coreTests, chromiumTests))
+}
+func TestInFirefox(t *testing.T) { runAll(t, browser.StartFirefox(t), coreTests) }
+
+func runAll(t *testing.T, b *browser.Browser, tests []browserTest) {
+	w := newWorld(t, b)
+	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) { test.run(t, w) })
 	}
 }
@@ -72,6 +104,19 @@ func prefetchIsNotAView(t *testing.T, w *world) {
 	if view := v.recorded(client.View, 2)[1]; view.Page != v.site.URL+"/news" || view.Referrer != v.site.URL+"/" {
 		t.Errorf("the second view is %+v", view)
 	}
+}
+
+func indexFileIsPrefetched(t *testing.T, w *world) {
+	v := w.open(t, `<a href="tutorial/index.html">Tutorial</a>`)
+	v.load("/manual")
+	v.fetched("/tutorial/index.html prefetch")
+}
+
+func unknownSlot(t *testing.T, w *world) {
+	v := w.open(t, `<div id=slot data-usher=recomendations>Ours</div>`)
+	v.load("/")
+	v.until("message", func() bool { return strings.Contains(fmt.Sprint(v.Errors()), "recomendations") })
+	v.Wait("!slot.hidden")
 }
 
 func downloadsAreNotPrefetched(t *testing.T, w *world) {
@@ -135,106 +180,6 @@ func homeAndQuestionnaire(t *testing.T, w *world) {
 	v.Wait(`home.hidden && ask.hidden && !document.querySelector(".usher-list")`)
 }
 
-// anonymous checks that the tag has kept nothing, and told Usher of nobody.
-func (v *visit) anonymous() {
-	v.t.Helper()
-	v.Expect(levels, rated)
-	v.Expect(storage, "0")
-	v.change(func() {
-		if sent := fmt.Sprint(v.posts); strings.Contains(sent, `"visitor"`) || strings.Contains(sent, `"token"`) || slices.Contains(v.requests, "/token") {
-			v.t.Errorf("without consent the tag asked for %q and sent %s", v.requests, sent)
-		}
-	})
-}
-
-func noStorageBeforeConsent(t *testing.T, w *world) {
-	v := w.open(t, menu)
-	v.signIn("private")
-	v.load("/")
-	v.recorded(client.View, 1)
-	v.anonymous()
-
-	v.call(`"consent", true`)
-	v.load("/about")
-	v.recorded(client.View, 2)
-	v.load("/markets")
-	if views := v.recorded(client.View, 3); views[1].Visitor == "" || views[1].Visitor != views[2].Visitor {
-		t.Errorf("with consent, the views are %+v", views)
-	}
-	v.Wait(`!JSON.stringify(localStorage).includes("private")`)
-
-	v.call(`"consent", false`)
-	v.Expect(storage, "0")
-	v.load("/news")
-	if view := v.recorded(client.View, 4)[3]; view.Visitor != "" {
-		t.Errorf("after withdrawal, the view is %+v", view)
-	}
-}
-
-func globalPrivacyControl(t *testing.T, w *world) {
-	v := w.open(t, `<script>navigator.globalPrivacyControl = true</script>`+consent+menu)
-	v.signIn("private")
-	v.load("/")
-	v.recorded(client.View, 1)
-	v.anonymous()
-}
-
-func secondPerson(t *testing.T, w *world) {
-	w.paysRent(t, "first")
-	v := w.open(t, consent+transferForm)
-	var ids []string
-	view := func(user string) {
-		v.signIn(user)
-		v.load("/about")
-		ids = append(ids, v.recorded(client.View, len(ids)+1)[len(ids)].Visitor)
-	}
-	view("")
-	view("first")
-	v.Expect(fields, rent)
-
-	v.change(func() { v.noTokens = true })
-	view("first")
-	v.change(func() { v.noTokens = false })
-
-	view("second") // the first never signed out
-	v.Wait(`performance.getEntriesByType("resource").some(r => r.name.endsWith("/prefill"))`)
-	v.Expect(fields, blank)
-	view("") // the second's session ran out
-	view("first")
-	v.Expect(fields, rent)
-	v.signIn("")
-	v.call(`"signout"`)
-	v.Expect(fields, blank)
-	view("")
-
-	var pattern []int // each id by its first use
-	for _, id := range ids {
-		pattern = append(pattern, slices.Index(ids, id))
-	}
-	if !slices.Equal(pattern, []int{0, 0, 2, 3, 4, 4, 6}) || ids[2] != "" {
-		t.Errorf("the visitor ids were %q", ids)
-	}
-}
-
-func backAfterSignOut(t *testing.T, w *world) {
-	w.paysRent(t, "leaver")
-	// An unload handler keeps a page out of the back-forward cache.
-	for _, script := range []string{"", "<script>onunload = () => {}</script>"} {
-		v := w.open(t, consent+transferForm+script+menu)
-		v.signIn("leaver")
-		v.load("/")
-		v.Expect(fields, rent)
-		v.signIn("")
-		v.Click("#about")
-		v.recorded(client.View, 2)
-		v.Eval("history.back()")
-		if views := v.recorded(client.View, 3); views[2].Visitor == views[0].Visitor {
-			t.Errorf("the views are %+v", views)
-		}
-		v.Expect("location.pathname + form.payee.value + form.account.value", "/")
-	}
-}
-
 func calls(t *testing.T, w *world) {
 	v := w.open(t, `<script>window.usherCalls = [["goal", "early"], ["unknown"], ["consent", true]]</script><button data-usher-goal=clicked><b>Go</b></button>`)
 	v.load("/")
@@ -275,6 +220,7 @@ func strictPolicies(t *testing.T, w *world) {
 	} {
 		v := w.open(t, menu+`<div data-usher=next data-limit=1></div>`)
 		v.change(func() {
+			v.plain = !strings.Contains(test.policy, "nonce")
 			v.policy = strings.ReplaceAll("default-src 'none'; connect-src 'self' USHER; "+test.policy, "USHER", v.usher.URL)
 		})
 		v.Go(v.site.URL)
@@ -287,6 +233,18 @@ func strictPolicies(t *testing.T, w *world) {
 			v.noErrors()
 		}
 	}
+}
+
+func usherHangs(t *testing.T, w *world) {
+	v := w.open(t, menu)
+	hang := make(chan struct{})
+	release := sync.OnceFunc(func() { close(hang) })
+	defer release()
+	v.change(func() { v.hang = hang })
+	v.Go(v.site.URL) // which waits for the load event
+	v.Expect("document.readyState + typeof usherCalls", "completeundefined")
+	release()
+	v.Expect(levels, rated)
 }
 
 func usherStopped(t *testing.T, w *world) {

@@ -2,9 +2,7 @@ package tag_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
-	"time"
 
 	"example.com/usher/client"
 )
@@ -25,7 +23,7 @@ const transferForm = `<form data-usher-form=transfer>
 	let noted = "";
 	Object.defineProperty(form.payee, "value", {get: native.get, set(value) { native.set.call(this, noted = value) }});
 	document.addEventListener("input", () => { if (form.payee.value !== noted) state.payee = noted = form.payee.value });
-	form.onsubmit = event => { event.preventDefault(); window.submitted = (window.submitted || 0) + 1 };
+	form.onsubmit = event => { event.preventDefault(); window.submitted = (window.submitted || 0) + 1; fetch("/pay") };
 </script>`
 
 const (
@@ -34,19 +32,19 @@ const (
 	rent   = "Landlord,DE01,savings,,3"
 )
 
+// pays gives a user n more entries of the transfer form.
+func (w *world) pays(t *testing.T, user string, n int, values map[string]string) {
+	for range n {
+		if _, err := w.client.Record(t.Context(), client.Event{Type: client.Form, User: user, Form: "transfer", Values: values}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 // paysRent gives a user a habit, and a rarer one.
 func (w *world) paysRent(t *testing.T, user string) {
-	var events []client.Event
-	for i := range 24 {
-		values := map[string]string{"payee": "Landlord", "account": "DE01", "from": "savings", "speed": "fast"}
-		if i < 8 {
-			values = map[string]string{"payee": "Power", "account": "DE02"}
-		}
-		events = append(events, client.Event{Type: client.Form, User: user, Form: "transfer", Values: values, Time: time.Now().Add(time.Duration(i-24) * time.Hour)})
-	}
-	if _, err := w.client.Record(t.Context(), events...); err != nil {
-		t.Fatal(err)
-	}
+	w.pays(t, user, 4, map[string]string{"payee": "Power", "account": "DE02"})
+	w.pays(t, user, 12, map[string]string{"payee": "Landlord", "account": "DE01", "from": "savings", "speed": "fast"})
 }
 
 func prefillAndUndo(t *testing.T, w *world) {
@@ -56,9 +54,16 @@ func prefillAndUndo(t *testing.T, w *world) {
 	v.load("/")
 	v.Expect(fields, rent)
 	v.Expect("getComputedStyle(form.payee).borderStyle", "dashed")
-	v.Click(".usher-note span button")
+	v.Expect(`[...form.payee.list.options].map(o => o.value).join()`, "Landlord,Power")
+	v.Type(".usher-note span button", "\r")
 	v.Expect(fields, blank)
-	v.Wait(`!window.submitted && !document.querySelector(".usher-note")`)
+	v.Wait(`!window.submitted && !document.querySelector(".usher-note") && document.activeElement === form.payee`)
+
+	v.Retype("[name=note]", "March")
+	v.asked("March")
+	v.Expect(fields, blank)
+	v.Retype("[name=payee]", "power")
+	v.Expect(fields, "power,DE02,current,,1")
 	v.noErrors()
 }
 
@@ -68,10 +73,7 @@ func prefillFollowsTyping(t *testing.T, w *world) {
 	v.signIn("typist")
 	v.load("/")
 	v.Expect(fields, rent)
-	retype := func(name, keys string) {
-		v.Eval("form." + name + ".select()")
-		v.Type("[name="+name+"]", keys)
-	}
+	retype := func(name, keys string) { v.Retype("[name="+name+"]", keys) }
 	retype("payee", "P")
 	if got := v.Eval("form.account.value"); got == "DE01" {
 		t.Error("the old account stayed beside a new payee")
@@ -82,7 +84,7 @@ func prefillFollowsTyping(t *testing.T, w *world) {
 	v.Expect(fields, "Stranger,,current,,0")
 	retype("account", "X")
 	retype("payee", "Landlord")
-	v.until("prefill", func() bool { return strings.Contains(v.posts["/v1/prefill"], `"Landlord"`) })
+	v.asked(`"Landlord"`)
 	v.Expect("form.account.value", "X")
 
 	v.load("/")
@@ -91,17 +93,128 @@ func prefillFollowsTyping(t *testing.T, w *world) {
 	v.Expect(fields, "Power,DE02,current,,2")
 }
 
-func formEntries(t *testing.T, w *world) {
-	v := w.open(t, consent+transferForm+`<form onsubmit="return false"><input name=payee value=Unmarked><button id=other>Send</button></form>`)
-	v.signIn("newcomer")
+// paymentForm is a plain form, whose fields may come with values.
+func paymentForm(payee, account, reference, amount string) string {
+	return fmt.Sprintf(`<form data-usher-form=transfer action=/paid method=post>
+		<select name=from><option>current<option>savings</select>
+		<input name=payee value=%q> <input name=account value=%q> <input name=reference value=%q> <input name=amount value=%q> <input name=date>
+		<button id=send>Send</button></form><script>var form = document.forms[0]</script>`, payee, account, reference, amount)
+}
+
+const (
+	payment = `["payee", "account", "reference", "amount"].map(name => form[name].value).join()`
+	buttons = `[...document.querySelectorAll(".usher-note > button")].map(b => b.textContent).join("|")`
+	kitty   = "Kitty,11110000,Food,35.00"
+	fenwick = "Fenwick,22220000,Room 3,420.00"
+)
+
+// student opens a page for a user who has paid the rent once, and the kitty four times since.
+func (w *world) student(t *testing.T, body string) *visit {
+	w.pays(t, t.Name(), 1, map[string]string{"from": "current", "payee": "Fenwick", "account": "22220000", "reference": "Room 3", "amount": "420.00"})
+	w.pays(t, t.Name(), 4, map[string]string{"from": "current", "payee": "Kitty", "account": "11110000", "reference": "Food", "amount": "35.00"})
+	v := w.open(t, consent+body)
+	v.signIn(t.Name())
 	v.load("/")
-	for _, name := range []string{"payee", "a", "c", "d"} {
-		v.Type("[name="+name+"]", "x")
+	return v
+}
+
+func anotherPayee(t *testing.T, w *world) {
+	v := w.student(t, paymentForm("", "", "", ""))
+	v.Expect(buttons, "Kitty · Food|Fenwick")
+	v.Click(".usher-note > button:last-child")
+	v.Expect(payment, fenwick)
+	v.Retype("[name=payee]", "B")
+	if got := v.Eval(payment); got != "B,,," {
+		t.Errorf("after one key, the form holds %s", got)
 	}
-	v.Click("[value=slow]")
-	v.Click("#other")
+	v.Retype("[name=payee]", "kitty")
+	v.Expect(payment, "kitty,11110000,Food,35.00")
+
+	v.Retype("[name=payee]", "\b")
+	v.Expect(buttons, "Kitty · Food|Fenwick")
+	v.Expect(payment, ",,,")
+	v.Click(".usher-note > button:last-child")
+	v.Expect(payment, fenwick)
+	v.Retype("[name=account]", "3")
+	v.Expect(payment, ",3,,")
+}
+
+func refusedPayment(t *testing.T, w *world) {
+	v := w.student(t, paymentForm("Fenwick", "22220000", "Room 3", "9999"))
+	v.Expect(buttons, "Kitty · Food|Fenwick")
+	v.Expect(payment, "Fenwick,22220000,Room 3,9999")
+	v.Retype("[name=payee]", "Bob")
+	if got := v.Eval(payment); got != "Bob,,,9999" {
+		t.Errorf("the form holds %s", got)
+	}
+
+	// The user is quicker than Usher.
+	hang := make(chan struct{})
+	v.change(func() { v.hang = hang })
+	v.Go(v.site.URL + "/again")
+	v.Retype("[name=payee]", "Kitty")
+	close(hang)
+	v.Expect(payment, "Kitty,11110000,Food,9999")
+}
+
+func otherDetails(t *testing.T, w *world) {
+	v := w.student(t, paymentForm("", "", "", ""))
+	v.Expect(payment, kitty)
+	v.Click(".usher-note > button:last-child")
+	v.Expect(payment, fenwick)
+	v.Retype("[name=amount]", "35.00")
+	v.Retype("[name=reference]", "April")
+	v.Retype("[name=date]", "2031-04-01")
+	v.Type("[name=from]", "s")
+	v.asked(`"from":"savings"`)
+	v.Expect(payment+" + form.from.value + "+buttons, "Fenwick,22220000,April,35.00savingsKitty · Food|Fenwick")
 	v.Click("#send")
-	if entry := v.recorded(client.Form, 1)[0]; entry.Form != "transfer" || fmt.Sprint(entry.Values) != "map[from:current payee:x speed:slow]" {
+	if entry := v.recorded(client.Form, 1)[0]; entry.Values["account"] != "22220000" || entry.Values["reference"] != "April" {
 		t.Errorf("the entry is %+v", entry)
 	}
+}
+
+func pageDefaults(t *testing.T, w *world) {
+	const defaults = `<script>
+		form.insertAdjacentHTML("afterbegin", "<input name=quantity value=1><input type=radio name=speed value=slow checked><select name=wrap><option>paper<option>foil</select>");
+		form.date.value = "2031-04-01"</script>`
+	v := w.student(t, paymentForm("", "", "", "")+defaults)
+	v.Expect(payment, kitty)
+	v.Retype("[name=payee]", "Fenwick")
+	v.Expect(payment+" + form.quantity.value + form.date.value", fenwick+"12031-04-01")
+
+	v = w.student(t, paymentForm("Bob", "", "", "")+defaults)
+	v.asked("Bob")
+	v.Retype("[name=amount]", "5")
+	v.asked(`"5"`)
+	v.Expect(payment+" + "+buttons, "Bob,,,5")
+}
+
+func changingForm(t *testing.T, w *world) {
+	v := w.student(t, `<form data-usher-form=transfer></form><script>var form = document.forms[0]</script>`)
+	add := func(html string) { v.Eval(fmt.Sprintf(`form.insertAdjacentHTML("afterbegin", %q)`, html)) }
+	add(`<select name=payee><option value="">Choose</select><input name=reference><input name=amount>`)
+	v.asked("reference")
+	v.Eval(`form.payee.append(new Option("Fenwick"), new Option("Kitty"))`)
+	v.Expect("form.payee.value", "Kitty")
+	v.Click(".usher-note > button:last-child")
+	v.Expect("form.payee.value", "Fenwick")
+	add(`<input name=account>`)
+	v.Expect(payment, fenwick)
+
+	for _, clear := range []string{`form.reset()`, `for (const field of form.querySelectorAll("[name]")) field.value = ""`, `form.innerHTML = form.innerHTML`} {
+		v.Eval(clear)
+		v.Expect(payment, kitty)
+	}
+	v.Eval(`form.payee.value = "Fenwick"`) // as the page's own address book would, with no event
+	v.Expect(payment, fenwick)
+}
+
+// A list with no empty first option always shows somebody.
+func listOfPayees(t *testing.T, w *world) {
+	v := w.student(t, `<form data-usher-form=transfer><select name=payee><option>Fenwick<option>Bob</select><input name=account><input name=reference><input name=amount></form>
+		<script>var form = document.forms[0]</script>`)
+	v.Expect(payment, fenwick)
+	v.Type("[name=payee]", "B")
+	v.Expect(payment, "Bob,,,")
 }

@@ -13,8 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
+
 	"example.com/usher/client"
 	"example.com/usher/internal/testenv/browser"
+	"example.com/usher/internal/web/setup"
 )
 
 // A visit is a browser tab on a small site, whose tag talks across origins to
@@ -29,6 +32,9 @@ type visit struct {
 	user     string            // who is signed in
 	policy   string            // the pages' Content Security Policy
 	noTokens bool              // the token address fails
+	plain    bool              // the pages have the line with no inline script
+	hang     chan struct{}     // until it is closed, Usher answers nothing
+	stale    []string          // the requests to Usher that had the token of a user who was not signed in
 	requests []string          // to the site: the path, and the purpose if any
 	posts    map[string]string // the latest body that Usher accepted, by path
 	events   []client.Event    // that Usher accepted
@@ -66,19 +72,31 @@ func (v *visit) serveSite(w http.ResponseWriter, r *http.Request, body string) {
 			v.t.Error(err)
 		}
 		io.WriteString(w, token)
+	case r.URL.Path == "/refuse":
+		w.WriteHeader(http.StatusUnprocessableEntity)
+	case r.URL.Path == "/untagged":
+		io.WriteString(w, "<!doctype html><title>No tag</title>")
 	case r.URL.Path == "/token" || r.URL.Path == "/favicon.ico":
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Content-Security-Policy", v.policy)
+		line := setup.TagLine
+		if v.plain {
+			line = setup.PlainTagLine
+		}
+		tag := strings.Replace(line(v.usher.URL+"/under/a/path", v.world.publicKey), "<script", `<script nonce=n0nce data-token-url="/token"`, 1)
 		fmt.Fprintf(w, `<!doctype html><meta charset=utf-8><title>Site</title>
-			<script nonce=n0nce>addEventListener("usher:answer", () => window.answers = (window.answers || 0) + 1)</script>
-			%s<script nonce=n0nce src="%s/under/a/path/usher.js" data-key="%s" data-token-url="/token" async></script>`, body, v.usher.URL, v.world.publicKey)
+			<script nonce=n0nce>addEventListener("usher:answer", () => window.answers = (window.answers || 0) + 1)</script>%s%s`, body, tag)
 	}
 }
 
 func (v *visit) serveUsher(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Access-Control-Request-Method") == http.MethodPost {
 		v.t.Errorf("a POST to %s needed a preflight", r.URL.Path)
+	}
+	var hang chan struct{}
+	if v.change(func() { hang = v.hang }); hang != nil {
+		<-hang
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
@@ -90,9 +108,22 @@ func (v *visit) serveUsher(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost && answer.Code >= 400 && r.Context().Err() == nil {
 		v.t.Errorf("%s %s\nwas refused: %s", r.URL.Path, body, answer.Body)
 	}
-	var batch struct{ Events []client.Event }
-	if json.Unmarshal(body, &batch) == nil && answer.Code < 300 {
-		v.change(func() { v.events, v.posts[r.URL.Path] = append(v.events, batch.Events...), string(body) })
+	var sent struct {
+		Token  string
+		Events []client.Event
+	}
+	if json.Unmarshal(body, &sent) == nil && answer.Code < 300 {
+		var claims jwt.RegisteredClaims
+		jwt.NewParser().ParseUnverified(sent.Token, &claims) // without a token, there is no subject
+		for i := range sent.Events {
+			sent.Events[i].User = claims.Subject
+		}
+		v.change(func() {
+			v.events, v.posts[r.URL.Path] = append(v.events, sent.Events...), string(body)
+			if claims.Subject != "" && claims.Subject != v.user {
+				v.stale = append(v.stale, r.URL.Path)
+			}
+		})
 	}
 	for name, values := range answer.Header() {
 		w.Header()[name] = values
@@ -112,8 +143,20 @@ func (v *visit) signIn(user string) { v.change(func() { v.user = user }) }
 // load goes to a page, and waits for Usher's answer to be applied.
 func (v *visit) load(path string) {
 	v.t.Helper()
-	v.Go(v.site.URL + path)
-	v.Wait("window.answers > 0")
+	v.loadIn(v.Tab, path)
+}
+
+func (v *visit) loadIn(tab *browser.Tab, path string) {
+	v.t.Helper()
+	tab.Go(v.site.URL + path)
+	tab.Activate()
+	tab.Wait("window.answers > 0")
+}
+
+// asked waits until Usher has answered a request for a prefill that holds a text.
+func (v *visit) asked(text string) {
+	v.t.Helper()
+	v.until("prefill with "+text, func() bool { return strings.Contains(v.posts["/v1/prefill"], text) })
 }
 
 func (v *visit) call(arguments string) { v.t.Helper(); v.Eval("usherCalls.push([" + arguments + "])") }

@@ -4,47 +4,20 @@ package tag
 import (
 	"bytes"
 	"crypto/sha256"
-	_ "embed"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/tdewolff/minify/v2"
-	"github.com/tdewolff/minify/v2/css"
-	"github.com/tdewolff/minify/v2/js"
 )
 
-//go:embed usher.js
-var script string
-
-//go:embed usher.css
-var style string
-
-// Handler serves the tag, minified, at whatever address it is mounted.
-func Handler() http.Handler {
-	return serve("text/javascript; charset=utf-8", func() (string, error) {
-		sheet, err := shrink(css.Minify, style)
-		if err != nil {
-			return "", err
-		}
-		return shrink(js.Minify, "{const STYLE = "+strconv.Quote(sheet)+";\n"+script+"}")
-	})
-}
+// Handler serves the tag, joined and minified, at whatever address it is mounted.
+func Handler() http.Handler { return serve("text/javascript; charset=utf-8", script) }
 
 // StyleHandler serves the tag's style alone, for pages that are read without JavaScript.
-func StyleHandler() http.Handler {
-	return serve("text/css; charset=utf-8", func() (string, error) { return shrink(css.Minify, style) })
-}
-
-func shrink(minifier minify.MinifierFunc, source string) (string, error) {
-	var out strings.Builder
-	err := minifier(minify.New(), &out, strings.NewReader(source), nil)
-	return out.String(), err
-}
+func StyleHandler() http.Handler { return serve("text/css; charset=utf-8", style) }
 
 // An asset is a file ready to be sent either way.
 type asset struct {

@@ -17,7 +17,7 @@ import (
 
 const markup = `<img src=x onerror="document.title='run'"> & <b>co</b>`
 
-// A world is Chromium and a real server, trained on simulated visitors: from
+// A world is a browser and a real server, trained on simulated visitors: from
 // the front page most go to the news, one in ten to the markets, and none to /about.
 type world struct {
 	browser                *browser.Browser
@@ -27,14 +27,14 @@ type world struct {
 	publicKey, identityKey string
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t *testing.T, b *browser.Browser) *world {
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	w, ctx := &world{browser: browser.Start(t)}, t.Context()
+	w, ctx := &world{browser: b}, t.Context()
 	s, err := service.Open(ctx, filepath.Join(t.TempDir(), "usher.db"), service.Options{})
 	check(err)
 	t.Cleanup(func() { s.Close() })
@@ -64,6 +64,7 @@ func newWorld(t *testing.T) *world {
 		client.Page{URL: "/news", Title: "News", Text: "Rates rose again today.", Categories: []string{"Economy"}},
 		client.Page{URL: "/markets", Title: "Markets", Text: "Shares fell as rates rose.", Categories: []string{"Economy"}},
 		client.Page{URL: "/savings", Title: "Savings", Text: "A deposit earns interest.", Categories: []string{"Saving"}},
+		client.Page{URL: "/tutorial/", Title: "Tutorial", Text: "How to begin."},
 		client.Page{URL: "/odd", Title: markup, Text: "An oddly named page."},
 	))
 	var events []client.Event
@@ -73,6 +74,10 @@ func newWorld(t *testing.T) *world {
 		events = append(events,
 			client.Event{Visitor: visitor, Page: "/", Time: at},
 			client.Event{Visitor: visitor, Page: second, Referrer: "/", Time: at.Add(20 * time.Second)})
+	}
+	for i := range 40 {
+		at, visitor := time.Now().Add(time.Duration(i-90)*time.Minute), fmt.Sprint("learner", i)
+		events = append(events, client.Event{Visitor: visitor, Page: "/manual", Time: at}, client.Event{Visitor: visitor, Page: "/tutorial/", Referrer: "/manual", Time: at.Add(time.Second)})
 	}
 	_, err = w.client.Record(ctx, events...)
 	check(err)

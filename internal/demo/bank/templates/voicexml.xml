@@ -76,6 +76,8 @@
 {{end}}
 
 {{define "transfer"}}{{template "begin"}}
+<var name="payer" expr="'{{js .Customer.ID | text}}'"/>
+<var name="payment" expr="'{{.Data.ID}}'"/>
 {{- $v := .Data.Values}}
 {{- if .Data.Complaint}}
 <form><block>{{text .Data.Complaint}} Nothing was sent.<goto next="#other"/></block></form>
@@ -87,7 +89,7 @@
   <field name="agreed" type="boolean">
     <prompt>Send £{{text $v.amount}} of simulated money to {{text $v.payee}}, as usual?</prompt>
     <filled>
-      <if cond="agreed"><submit next="/transfer" method="post" namelist="{{range $name, $_ := $v}}{{text $name}} {{end}}"/></if>
+      <if cond="agreed"><submit next="/transfer" method="post" namelist="payer payment {{range $name, $_ := $v}}{{text $name}} {{end}}"/></if>
       <goto next="#other"/>
     </filled>
   </field>
@@ -102,7 +104,7 @@
     <prompt>Send <value expr="amount"/> pounds to account <value expr="account.split('').join(' ')"/>?</prompt>
     <filled>
       <var name="payee" expr="'Account ' + account"/>
-      <if cond="agreed"><submit next="/transfer" method="post" namelist="from payee sort_code account amount"/></if>
+      <if cond="agreed"><submit next="/transfer" method="post" namelist="payer payment from payee sort_code account amount"/></if>
       <goto next="/"/>
     </filled>
   </field>

@@ -61,6 +61,8 @@ Account: <input name="account" value="{{text $v.account}}" format="8N"/>
 Amount in £: <input name="amount" value="{{text $v.amount}}"/>
 Reference: <input name="reference" value="{{text $v.reference}}" maxlength="30" emptyok="true"/>
 <anchor>Send<go href="/transfer" method="post" accept-charset="UTF-8">
+  <postfield name="payer" value="{{text .Customer.ID}}"/>
+  <postfield name="payment" value="{{.Data.ID}}"/>
   <postfield name="from" value="{{text (index .Accounts 0).Name}}"/>
   <postfield name="payee" value="$(payee)"/>
   <postfield name="sort_code" value="$(sort_code)"/>

@@ -1,0 +1,78 @@
+// The list in a slot, and what the visitor makes of it.
+import { record } from "./api.js";
+import { all, make } from "./dom.js";
+import { view } from "./view.js";
+
+/**
+ * Replaces Usher's list in a slot, and hides a slot that has nothing to show.
+ * @param {HTMLElement} slot
+ * @param {HTMLElement[]} items
+ */
+export function show(slot, items) {
+  for (const old of all(".usher-list", slot)) old.remove();
+  if (items.length) slot.append(make("ul", { className: "usher-list" }, ...items));
+  slot.hidden = !items.length;
+}
+
+/**
+ * Shows pages in a slot, once a view.
+ * @param {HTMLElement} slot
+ * @param {Usher.Suggestion[]} pages
+ */
+export function showPages(slot, pages) {
+  if (view.done.has(slot)) return;
+  view.done.add(slot);
+  const distinct = new Map(pages.map((page) => [page.page, page]));
+  show(slot, [...distinct.values()].filter(({ page }) => isWebAddress(page)).map((page) => suggestion(slot, page)));
+  for (const link of all(".usher-list a", slot)) visibility.observe(link);
+}
+
+/** @param {string} address */
+const isWebAddress = (address) => /^(https?:\/\/|\/(?!\/))[^\\{\s]*$/.test(address);
+
+/**
+ * One entry of a list, in the slot's own template if it has one.
+ * @param {HTMLElement} slot
+ * @param {Usher.Suggestion} page
+ */
+function suggestion(slot, { page: href, title = href, summary = "", reason = "", image = "" }) {
+  const template = slot.querySelector("template");
+  if (!template) return make("li", {}, make("a", { href }, title), reason && make("small", { className: "usher-reason" }, reason));
+  const item = make("li", {}, template.content.cloneNode(true));
+  /** @type {Record<string, string>} */
+  const texts = { title, summary, reason };
+  for (const field of all("[data-field]", item)) field.textContent = texts[field.dataset.field || ""];
+  for (const link of item.querySelectorAll("a")) link.href = href;
+  for (const img of item.querySelectorAll("img")) {
+    if (isWebAddress(image)) img.src = image;
+    else img.remove();
+  }
+  return item;
+}
+
+/**
+ * @param {string} type
+ * @param {Element} link
+ */
+function aboutSuggestion(type, link) {
+  const names = /** @type {HTMLElement | null} */ (link.closest("[data-usher]"))?.dataset;
+  return { type, page: /** @type {HTMLAnchorElement} */ (link).href, slot: names?.name || names?.usher };
+}
+
+const visibility = new IntersectionObserver((entries) => {
+  const events = [];
+  for (const { target, isIntersecting } of entries) {
+    if (!isIntersecting) continue;
+    visibility.unobserve(target);
+    const event = aboutSuggestion("impression", target);
+    if (!view.seen.has(event.slot + event.page)) events.push(event);
+    view.seen.add(event.slot + event.page);
+  }
+  record(...events);
+});
+
+/** @param {HTMLElement} target of a click */
+export function recordClick(target) {
+  const link = target.closest("[data-usher] .usher-list a");
+  if (link) record(aboutSuggestion("click", link));
+}
