@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 	"time"
 
@@ -47,29 +48,29 @@ func applyMapping(f *file[site.Event], o EventOptions) (*mapping.Mapping, error)
 		f.notice("%s", m.Notice)
 	}
 	f.KeepNested()
-	f.next = (&mappedRows{rows: f.Reader, mapper: m.NewMapper(), layout: f.schema.OwnLayout()}).next
+	f.rows = mappedRows(f.rows, m.NewMapper(), f.schema.OwnLayout())
 	return m, nil
 }
 
-// mappedRows gives a row for each event of an export's rows.
-type mappedRows struct {
-	rows    *table.Reader
-	mapper  *mapping.Mapper
-	layout  *table.Layout
-	row     *table.Row
-	pending []mapping.Event
-	mapped  table.Row
-}
-
-func (m *mappedRows) next() (_ *table.Row, err error) {
-	if len(m.pending) == 0 {
-		if m.row, err = m.rows.Next(); m.row == nil || m.row.Problem != "" {
-			return m.row, err
+// mappedRows yields a row for each event of an export's rows.
+func mappedRows(rows iter.Seq2[*table.Row, error], mapper *mapping.Mapper, layout *table.Layout) iter.Seq2[*table.Row, error] {
+	return func(yield func(*table.Row, error) bool) {
+		var mapped table.Row
+		for row, err := range rows {
+			if err != nil || row.Problem != "" {
+				if !yield(row, err) {
+					return
+				}
+				continue
+			}
+			events := mapper.Map(row)
+			for i := range events {
+				if mapped = row.With(layout, events[i][:]); !yield(&mapped, nil) {
+					return
+				}
+			}
 		}
-		m.pending = m.mapper.Map(m.row)
 	}
-	m.mapped, m.pending = m.row.With(m.layout, m.pending[0][:]), m.pending[1:]
-	return &m.mapped, nil
 }
 
 // searchPairs finds the searches that an export has twice: as a view of their results, and as an event.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -26,7 +27,7 @@ type file[T any] struct {
 	report source.Report
 	batch  []T
 	emit   func([]T) error
-	next   func() (*table.Row, error)
+	rows   iter.Seq2[*table.Row, error]
 }
 
 func open[T any](name string, r io.Reader, s *table.Schema, o table.Options, emit func([]T) error) (*file[T], error) {
@@ -35,18 +36,15 @@ func open[T any](name string, r io.Reader, s *table.Schema, o table.Options, emi
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	report := source.Report{Format: rows.Format, Skipped: map[string]int{}, Notices: rows.Notices}
-	return &file[T]{Reader: rows, name: name, schema: s, report: report, emit: emit, next: rows.Next}, nil
+	return &file[T]{Reader: rows, name: name, schema: s, report: report, emit: emit, rows: rows.Rows()}, nil
 }
 
 // each visits the rows that could be split into cells.
 func (f *file[T]) each(visit func(*table.Row) error) error {
-	for {
-		row, err := f.next()
+	for row, err := range f.rows {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", f.name, err)
-		case row == nil:
-			return nil
 		case row.Problem != "":
 			f.refuse(row, row.Problem)
 		default:
@@ -55,6 +53,7 @@ func (f *file[T]) each(visit func(*table.Row) error) error {
 			}
 		}
 	}
+	return nil
 }
 
 func (f *file[T]) keep(record *T) error {
