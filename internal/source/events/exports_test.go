@@ -122,6 +122,16 @@ func TestTablesOfItemsAndOrders(t *testing.T) {
 	}
 }
 
+func TestABrokenRowOfAnExportCostsOnlyItself(t *testing.T) {
+	row := ga4(0, "page_view", "/tents", "]")
+	c := exportCase{format: "json lines, ga4", text: row + strings.TrimSpace(row) + row, want: "0 17.1/ view /tents\n0 17.1/ view /tents"}
+	for cut := 1; cut < len(row)-1; cut++ {
+		c.text += row[:cut] + "\n"
+	}
+	c.text, c.skipped = c.text+row, fmt.Sprint("unreadable:", len(row)-1)
+	c.check(t)
+}
+
 func TestOwnMappings(t *testing.T) {
 	for _, c := range []exportCase{{
 		name: "other names", format: "csv", skipped: `event "gemerkt":1`,

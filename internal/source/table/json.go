@@ -127,7 +127,7 @@ func (j *jsonRows) read(row *Row) (more bool, err error) {
 		return more, err
 	}
 	j.names = j.names[:0]
-	if row.text[0] != '{' || !gjson.Valid(row.text) || !j.readObject(row, row.text, "", 1) {
+	if row.text[0] != '{' || !j.nested && !gjson.Valid(row.text) || !j.readObject(row, row.text, "", 1) {
 		row.Problem = notOneObject
 		return true, nil
 	}
@@ -183,12 +183,13 @@ func (j *jsonRows) nextValue(row *Row) (bool, error) {
 	return true, nil
 }
 
-// readObject adds the members of a valid object to a row, and reports whether their keys can be names.
-func (j *jsonRows) readObject(row *Row, object, prefix string, depth int) (ok bool) {
-	ok = true
+// readObject adds an object's members to a row. It reports whether their keys can be names and
+// the object ends with the text, which is all the checking that the nested rows of an export get.
+func (j *jsonRows) readObject(row *Row, object, prefix string, depth int) bool {
+	ok, end := true, 1
 	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
 		name := strings.TrimSpace(key.Str)
-		switch {
+		switch end = value.Index + len(value.Raw); {
 		case strings.IndexByte(name, 0) >= 0:
 			ok = false
 		case !j.nested && value.IsObject() && depth < maxNesting && len(prefix)+len(name) < site.MaxIDBytes && !slices.Contains(j.schema.Objects, Key(name)):
@@ -199,7 +200,7 @@ func (j *jsonRows) readObject(row *Row, object, prefix string, depth int) (ok bo
 		}
 		return ok
 	})
-	return ok
+	return ok && end < len(object) && strings.TrimSpace(object[end:]) == "}"
 }
 
 // JSONText is a value as a cell has it: a string without its quotes, nothing for null, and anything else as written.
