@@ -69,6 +69,11 @@ func TestAgainstTheServer(t *testing.T) {
 	if got := must(c.Record(ctx, events[0]))(t); got != (client.Receipt{Duplicates: 1}) {
 		t.Errorf("recording again: %+v", got)
 	}
+	must(c.Record(ctx, client.Event{Type: client.Purchase, Visitor: "buyer", Item: "peg", Value: new(0.0), Quantity: -2, Order: "o1"}))(t)
+	var exported strings.Builder
+	if succeed(t, bank.ExportEvents(ctx, &exported)); !strings.Contains(exported.String(), "buyer,,purchase,/item/peg,,,,,0,-2,o1") {
+		t.Errorf("a return was stored as\n%s", &exported)
+	}
 	succeed(t, bank.Train(ctx, service.TrainOptions{}))
 
 	t.Run("answers", func(t *testing.T) {

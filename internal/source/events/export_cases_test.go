@@ -61,6 +61,12 @@ var exportCases = []exportCase{{
 20240601,1717228802000000,purchase,17.1,u,https://shop.test/thanks,T1,t1,20,2`,
 	want: "0 17.1/ view /\n2 17.1/u purchase /item/t1 =40 x2 #T1",
 }, {
+	name: "GA4 with a row for each parameter", format: "csv, ga4", skipped: "another parameter:1",
+	text: `event_timestamp,event_name,user_pseudo_id,key,string_value
+1717228800000000,page_view,17.1,page_title,Tents
+1717228800000000,page_view,17.1,page_location,https://shop.test/tents`,
+	want: "0 17.1/ view /tents",
+}, {
 	name: "Matomo", format: "json, matomo", zone: twoHoursEast, skipped: `event "outlink":1 no events:1`,
 	text: `[{"idVisit":1,"visitIp":"192.0.2.0","visitorId":"f1","userId":null,"actionDetails":[
 		{"type":"action","url":"https:\/\/shop.test\/tents","timestamp":1717236000},

@@ -132,6 +132,13 @@ func TestABrokenRowOfAnExportCostsOnlyItself(t *testing.T) {
 	c.check(t)
 }
 
+func TestARowWithAHugeListIsSkippedByItsLimit(t *testing.T) {
+	exportCase{
+		format: "json lines, ga4", skipped: "a list or an object past the limit of 2,000 items:1", want: "1 17.1/ view /",
+		text: ga4(0, "purchase", "/", `],"items":[`+strings.Repeat(`{"item_id":"a"},`, 2000)+`{}]`) + ga4(1, "page_view", "/", "]"),
+	}.check(t)
+}
+
 func TestOwnMappings(t *testing.T) {
 	for _, c := range []exportCase{{
 		name: "other names", format: "csv", skipped: `event "gemerkt":1`,

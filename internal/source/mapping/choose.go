@@ -52,7 +52,7 @@ func (c Chooser) export(header []string) *Mapping {
 	for _, m := range exports() {
 		switch {
 		case m.Name == Plain:
-		case named == m.Name && columns.haveAny(m.Fields[fieldNames[Time]]):
+		case named == m.Name && columns.haveAny(m.Fields[Time.String()]):
 			return BuiltIn(m.Name)
 		case named == "" && slices.ContainsFunc(m.Recognize, columns.haveAll):
 			return BuiltIn(m.Name)
@@ -79,12 +79,12 @@ func (c Chooser) Choose(header []string, plain map[string]string, sparse bool) (
 		for field, column := range plain {
 			base.Fields[field] = Names{column}
 		}
-		if c.Own.Fields[fieldNames[Page]] != nil { // which may well be made of the item's id
-			delete(base.Fields, fieldNames[Item])
+		if c.Own.Fields[Page.String()] != nil { // which may well be made of the item's id
+			delete(base.Fields, Item.String())
 		}
 	}
 	m := c.Own.over(base)
-	if !columns.haveAny(m.Fields[fieldNames[Time]]) {
+	if !columns.haveAny(m.Fields[Time.String()]) {
 		return nil, site.Errorf(site.ErrInvalid, "the table has no column for time; name it in the mapping's [fields]")
 	}
 	return m, nil

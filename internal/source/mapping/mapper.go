@@ -43,6 +43,7 @@ const (
 	revenue
 	conversion
 	cancelled
+	key
 	fieldCount
 )
 
@@ -50,7 +51,7 @@ var fieldNames = [fieldCount]string{
 	Time: "time", Visitor: "visitor", User: "user", Email: "email", Type: "event", Page: "page", Referrer: "referrer", Query: "query",
 	Goal: "goal", Slot: "slot", Agent: "user_agent", Item: "item", Value: "value", Price: "price", Rating: "rating", Quantity: "quantity", Order: "order",
 	rows: "rows", lines: "lines", id: "id", person: "person", signedIn: "signed_in", itemPage: "item_page", revenue: "revenue",
-	conversion: "conversion", cancelled: "cancelled",
+	conversion: "conversion", cancelled: "cancelled", key: "key",
 }
 
 func (f Field) String() string { return fieldNames[f] }
@@ -95,12 +96,14 @@ func (m *Mapper) Map(row *table.Row) []Event {
 	}
 	m.reset(b, row.Cells())
 	m.events = m.events[:0]
-	m.each(rows, func(listed bool) {
-		if m.Fields[fieldNames[rows]] == nil || m.get(Time) != "" || m.get(Type) != "" { // numbered columns are mostly empty
+	m.each(rows, func(bool) {
+		if m.Fields[rows.String()] == nil || m.get(Time) != "" || m.get(Type) != "" { // numbered columns are mostly empty
 			m.mapOne()
 		}
 	})
-	if len(m.events) == 0 {
+	if m.tooLarge {
+		m.events = append(m.events[:0], Event{Skipped: "a list or an object past the limit of 2,000 items"})
+	} else if len(m.events) == 0 {
 		m.events = append(m.events, Event{Skipped: "no events"})
 	}
 	return m.events
@@ -127,6 +130,9 @@ func (m *Mapper) mapOne() {
 		return
 	case types == nil || types[0] == skip:
 		m.events = append(m.events, Event{Other: cmp.Or(name, "without a name")})
+		return
+	case cmp.Or(m.get(key), m.OnlyKey) != m.OnlyKey:
+		m.events = append(m.events, Event{Skipped: "another parameter"})
 		return
 	}
 	m.fill(&e, Time, Visitor, User, Email, Page, Referrer, Agent)
@@ -243,7 +249,7 @@ func (m *Mapper) addEvents(e Event, name string) {
 	m.events = append(m.events, e)
 }
 
-// addFeedback adds an event for each line. A purchase of no known item is a goal.
+// addFeedback adds an event for each line. A purchase of no known item is a goal, where the mapping knows its revenue.
 func (m *Mapper) addFeedback(e Event, name string) {
 	m.fill(&e, Order)
 	before := len(m.events)
@@ -264,7 +270,7 @@ func (m *Mapper) addFeedback(e Event, name string) {
 	})
 	switch {
 	case len(m.events) > before:
-	case e[Type] == site.Purchase.String():
+	case e[Type] == site.Purchase.String() && m.Fields[revenue.String()] != nil:
 		e[Type] = site.Goal.String()
 		m.addEvents(e, cmp.Or(name, site.Purchase.String()))
 	default:

@@ -30,6 +30,8 @@ type Mapping struct {
 	Continued bool   `toml:"continued"` // an order's later rows leave out what its first has
 	// DevicePrefix marks the ids in the field "person" that are a visitor's.
 	DevicePrefix string `toml:"device_prefix"`
+	// OnlyKey picks an event's one row by the field "key", where it has a row for each parameter.
+	OnlyKey string `toml:"only_key"`
 
 	Fields map[string]Names `toml:"fields"` // the paths to try, by field
 	Types  map[string]Names `toml:"types"`  // the names of events, by type
@@ -139,6 +141,7 @@ func (m *Mapping) over(base *Mapping) *Mapping {
 	merged := *m
 	merged.Name, merged.Notice = cmp.Or(m.Name, base.Name), cmp.Or(m.Notice, base.Notice)
 	merged.Zone, merged.DevicePrefix, merged.Continued = cmp.Or(m.Zone, base.Zone), cmp.Or(m.DevicePrefix, base.DevicePrefix), m.Continued || base.Continued
+	merged.OnlyKey = cmp.Or(m.OnlyKey, base.OnlyKey)
 	merged.Fields, merged.Types = map[string]Names{}, map[string]Names{}
 	maps.Copy(merged.Fields, base.Fields)
 	maps.Copy(merged.Fields, m.Fields)

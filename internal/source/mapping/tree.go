@@ -12,11 +12,16 @@ import (
 // A tree is one row, whose cells are parsed only as far as paths lead into them.
 type tree struct {
 	*binding
-	cells []string
-	nodes []node // the binding's roots come first
+	cells    []string
+	nodes    []node // the binding's roots come first
+	tooLarge bool   // some node has more than maxChildren
 }
 
-const none = -1
+const (
+	none = -1
+	// maxChildren bounds the work of looking up each item's fields. Anyone can send an analytics tool an event.
+	maxChildren = 2000
+)
 
 type node struct {
 	name, text string
@@ -27,7 +32,7 @@ type node struct {
 }
 
 func (t *tree) reset(b *binding, cells []string) {
-	t.binding, t.cells, t.nodes = b, cells, t.nodes[:0]
+	t.binding, t.cells, t.nodes, t.tooLarge = b, cells, t.nodes[:0], false
 	for _, root := range b.roots {
 		t.addShape(root)
 	}
@@ -135,6 +140,9 @@ func (t *tree) opened(n int) *node {
 		t.addNamedValue(first)
 	default:
 		list = t.addPairs(text)
+	}
+	if len(t.nodes)-first > maxChildren {
+		t.nodes, t.tooLarge = t.nodes[:first], true
 	}
 	p := &t.nodes[n]
 	p.first, p.end, p.list, p.open = first, len(t.nodes), list, true

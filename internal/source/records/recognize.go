@@ -67,18 +67,18 @@ func headRows(head []byte, s *table.Schema) iter.Seq[*table.Row] {
 // Misplaced says what the start of a file holds and which flag takes it, if
 // that is not events. Otherwise it returns "".
 func Misplaced(head []byte) string {
-	const timed, user, form, page, vaguePage, deed, title = 0, 1, 2, 3, 4, 5, 6
+	const timed, user, form, page, vaguePage, deed, title, item = 0, 1, 2, 3, 4, 5, 6, 7
 	verdict := ""
 	for row := range headRows(head, &table.Schema{
 		Columns: columns(timeNames, registeredNames, formNames, "page url propertiesurl propertiespath "+plainPageNames, vaguePageNames,
-			queryNames+" "+goalNames+" "+itemNames, "title text"),
+			queryNames+" "+goalNames, "title text", itemNames),
 		Needs: [][]int{{user, page}},
 	}) {
 		isPage := row.Has(page) || row.Has(deed) || strings.HasPrefix(withScheme(row.Cell(vaguePage)), "http") || strings.HasPrefix(row.Cell(vaguePage), "/")
 		switch {
 		case row.Has(page) && row.Has(title) && !row.Has(timed) && !row.Has(user):
 			verdict = "pages, give it with --pages"
-		case isPage:
+		case isPage || row.Has(item) && !row.Has(form):
 			return ""
 		case row.Has(form) && row.Has(timed):
 			verdict = "form entries, give it with --forms"
