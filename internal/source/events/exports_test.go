@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/xuri/excelize/v2"
+
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/mapping"
@@ -137,6 +139,17 @@ func TestARowWithAHugeListIsSkippedByItsLimit(t *testing.T) {
 		format: "json lines, ga4", skipped: "a list or an object past the limit of 2,000 items:1", want: "1 17.1/ view /",
 		text: ga4(0, "purchase", "/", `],"items":[`+strings.Repeat(`{"item_id":"a"},`, 2000)+`{}]`) + ga4(1, "page_view", "/", "]"),
 	}.check(t)
+}
+
+func TestAnExportSavedAsAWorkbook(t *testing.T) {
+	book := excelize.NewFile()
+	book.SetSheetRow("Sheet1", "A2", &[]string{"Name", "Email", "Created at", "Lineitem quantity", "Lineitem price", "Lineitem sku"})
+	book.SetSheetRow("Sheet1", "A3", &[]any{"#1", "ann@mail.test", "2024-06-01 10:00:00 +0200", 2, 1.125, "'007"})
+	saved, err := book.WriteToBuffer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	exportCase{format: "xlsx, shopify", text: saved.String(), want: "0 /41 purchase /item/007 =2.25 x2 ##1"}.check(t)
 }
 
 func TestOwnMappings(t *testing.T) {

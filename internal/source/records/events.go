@@ -98,6 +98,12 @@ func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) er
 		o.Table.LocalEpoch = true
 	}
 	err = f.readDated(eventTime, o.Table, o.Now, c.convert)
+	c.addNotices(f)
+	f.report.Parameters = c.parameters.Dropped()
+	return f.finish(err)
+}
+
+func (c *eventConverter) addNotices(f *file[site.Event]) {
 	if len(c.hosts) > 1 {
 		f.notice("the pages are on several hosts, which were taken as one site: %q", c.hosts)
 	}
@@ -115,8 +121,6 @@ func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) er
 		f.notice("%s", notice)
 	}
 	f.report.Notices = append(f.report.Notices, c.placeholders.notices()...)
-	f.report.Parameters = c.parameters.Dropped()
-	return f.finish(err)
 }
 
 const (
