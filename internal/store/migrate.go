@@ -52,7 +52,7 @@ func (db *database) migrate(ctx context.Context, mustExist bool) error {
 		return err
 	}
 	if version == 1 {
-		// That version's files hold copies of rows, which no later erasure would reach.
+		// That version did not overwrite the pages that it freed, which no later erasure would reach.
 		if err := db.dialect.compact(ctx, db); err != nil {
 			return err
 		}

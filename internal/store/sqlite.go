@@ -43,7 +43,7 @@ func openSQLite(name string, mustExist bool) (*database, error) {
 	// modeof gives the log the permissions of the file.
 	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	open := func(pragmas string) (*sql.DB, error) {
-		return driver.Open("file:"+escaped+"?mode=rw&vfs="+wipingVFS()+"&modeof="+escaped, func(c *sqlite3.Conn) error {
+		return driver.Open("file:"+escaped+"?mode=rw&modeof="+escaped, func(c *sqlite3.Conn) error {
 			return errors.Join(c.BusyTimeout(patience), c.Exec(pragmas))
 		})
 	}

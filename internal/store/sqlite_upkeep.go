@@ -12,8 +12,8 @@ import (
 )
 
 // emptyLog copies the log's pages into the file, and cuts the log to nothing.
-// That costs what was lately written, whatever the file's size. Callers who wait
-// together share the work.
+// With secure_delete, no deleted byte is then left in either. That costs what was
+// lately written, whatever the file's size. Callers who wait together share the work.
 func (d *sqliteDialect) emptyLog(ctx context.Context, db *database, wait time.Duration) (done bool, err error) {
 	ticket, deadline := d.asked.Add(1), time.Now().Add(wait)
 	d.emptying.Lock()
@@ -25,11 +25,8 @@ func (d *sqliteDialect) emptyLog(ctx context.Context, db *database, wait time.Du
 		err = withRawWriter(ctx, db, func(c *sqlite3.Conn) error {
 			defer c.BusyTimeout(patience)
 			c.BusyTimeout(turn)
-			if _, _, err := c.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE); err != nil {
-				return err
-			}
-			// Cached pages have not been wiped, and would bring old rows back into the log.
-			return c.ReleaseMemory()
+			_, _, err := c.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE)
+			return err
 		})
 		switch {
 		case err == nil:

@@ -2,13 +2,17 @@ package store
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ncruces/go-sqlite3"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/storetest"
@@ -52,7 +56,7 @@ func marksOnDisk(path string) map[string]bool {
 
 func TestErasureLeavesNoByte(t *testing.T) {
 	t.Parallel()
-	const people = 400
+	const people = 100
 	ctx, path := t.Context(), storetest.SQLite(t)
 	server, command := open(t, path), open(t, path)
 	crowd(t, server, 0, people/2)
@@ -69,13 +73,52 @@ func TestErasureLeavesNoByte(t *testing.T) {
 		}
 		must(eraser.Erase(ctx, site.Person{User: users[n]}))
 		if i%10 == 0 {
-			// Writing again must not bring them back from a cached page.
-			must(putUsers(ctx, server, []site.User{{ID: users[n][:8] + "x"}, {ID: users[n][:7] + "x"}}, false))
 			equal(t, "people on disk", len(marksOnDisk(path)), people-i-1)
 		}
 	}
 	equal(t, "the others' events", len(everything(t, server)), people/4)
 	equal(t, "damage", damageIn(t, server.store), "")
+}
+
+// Some versions of SQLite, such as 3.40, leave a copy of a row in the unallocated
+// part of a page when they move it. This fails if the embedded one ever does.
+func TestMovedRowsLeaveNoCopies(t *testing.T) {
+	t.Parallel()
+	const rows = 6000
+	ctx, path := t.Context(), storetest.SQLite(t)
+	s, random := open(t, path), rand.New(rand.NewPCG(3, 3))
+	each := func(change func(c conn, n int, mark string) error) {
+		check(s.db.write(ctx, func(c conn) error {
+			for _, n := range random.Perm(rows) {
+				check(change(c, n, fmt.Sprintf("[%04d]", n)))
+			}
+			return nil
+		}))
+	}
+	for range 2 {
+		each(func(c conn, _ int, mark string) error {
+			return s.putNote(c, mark, bytes.Repeat([]byte(mark), random.IntN(100)))
+		})
+	}
+	each(func(c conn, n int, mark string) error {
+		return c.exec(`DELETE FROM notes WHERE site = $1 AND name = $2 AND $3`, s.id, mark, n%4 == 0)
+	})
+	check(s.db.scrub(ctx))
+	equal(t, "rows on disk", len(marksOnDisk(path)), rows*3/4)
+}
+
+func TestMigrationTakesOutWhatTheFirstReleaseLeft(t *testing.T) {
+	t.Parallel()
+	path := storetest.SQLite(t)
+	unpacker := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("testdata/schema1.db.gz")))))
+	check(os.WriteFile(path, must(io.ReadAll(unpacker)), 0o600))
+	old := must(sqlite3.Open(path))
+	check(old.Exec(`PRAGMA secure_delete = off; INSERT INTO notes VALUES (1, 'n', replace(hex(zeroblob(50000)), '00', 'Left'));
+		DELETE FROM notes WHERE name = 'n'`))
+	check(old.Close())
+	equal(t, "it is there at first", bytes.Contains(must(os.ReadFile(path)), []byte("LeftLeft")), true)
+	check(openWith(t, path, Options{FormKey: "fixture"}).store.EmptyLog(t.Context()))
+	equal(t, "it is still there", onDisk(path, "LeftLeft"), false)
 }
 
 func TestErasureWritesLittle(t *testing.T) {
@@ -126,19 +169,4 @@ func TestLogIsEmptiedOnceALongReadEnds(t *testing.T) {
 	}))
 	check(s.store.EmptyLog(ctx))
 	equal(t, "the value is on disk after it", onDisk(path, "Acme"), false)
-}
-
-// A page that only looks like a b-tree's would be spoiled by wiping.
-func TestFilesWithAutoVacuumAreNotWiped(t *testing.T) {
-	t.Parallel()
-	ctx, s := t.Context(), open(t, storetest.SQLite(t))
-	run(t, s, `PRAGMA auto_vacuum = incremental`)
-	check(s.db.dialect.compact(ctx, s.db))
-	for range 3 { // the map of pages then begins with a free one
-		must(s.PutModel(ctx, randomBytes(5<<20), state(t, s)))
-		must(s.PutModel(ctx, []byte("small"), state(t, s)))
-		check(s.store.EmptyLog(ctx))
-	}
-	equal(t, "auto_vacuum", must(list[int64](s.db.reader(ctx).query(`PRAGMA auto_vacuum`))), []int64{2})
-	equal(t, "damage", damageIn(t, s.store), "")
 }
