@@ -80,5 +80,7 @@ func showFindings(p printer, f service.Findings) {
 		for _, fault := range f.Faults {
 			p.line("  %s", fault)
 		}
+		p.paragraph("After --set-aside: Rows that could not be read are gone. Import your files again; what is still stored counts once. " +
+			"If the table tombstones is named, repeat the earlier erasures first.")
 	}
 }

@@ -22,7 +22,7 @@ const (
 	restFactor   = 10               // so that those take a tenth of the time at most
 	settleTime   = 2 * time.Second  // without imports, before an import counts as finished
 	failureDelay = time.Minute
-	erasureRest  = site.Minute // the longest between trainings while an erasure waits for one
+	erasureRest  = 30 * site.Second // the longest between trainings while an erasure waits for one
 )
 
 // leastThreads run Go code while a server trains.

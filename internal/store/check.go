@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +71,10 @@ func (s *Store) Check(ctx context.Context) (f Findings, err error) {
 		}
 		return nil
 	})
-	return f, err
+	if errors.Is(err, ErrDamaged) && len(f.Faults) > 0 {
+		err = nil // SQLite repeats it when the transaction ends
+	}
+	return f, pastMending(err)
 }
 
 func (f *Findings) add(t *table, siteID int64, siteName string, r rawRow) {
@@ -118,11 +122,11 @@ func (f *Findings) WriteRows(w io.Writer) error {
 // SetAside takes the damaged rows out of the database, and has every process read its sites anew.
 func (s *Store) SetAside(ctx context.Context, f *Findings) error {
 	if len(f.Faults) > 0 {
-		if err := s.db.dialect.rebuild(ctx, s.db); errors.Is(err, ErrDamaged) {
-			return site.Errorf(ErrDamaged, "the file's structure is past mending. Restore a backup, or save what is left with "+
-				"`sqlite3 %s .recover | sqlite3 new.db`, and check new.db", s.db.name)
-		} else if err != nil {
-			return err
+		if err := s.db.dialect.rebuild(ctx, s.db); err != nil {
+			return pastMending(err)
+		}
+		if left, err := s.db.dialect.faults(s.db.reader(ctx)); err != nil || len(left) > 0 {
+			return pastMending(cmp.Or(err, ErrDamaged))
 		}
 	}
 	return s.db.write(ctx, func(c conn) error {
@@ -157,6 +161,14 @@ func (s *Store) SetAside(ctx context.Context, f *Findings) error {
 		}
 		return nil
 	})
+}
+
+// pastMending words an error for one who has already run the check that ErrDamaged sends them to.
+func pastMending(err error) error {
+	if !errors.Is(err, ErrDamaged) {
+		return err
+	}
+	return site.Errorf(ErrDamaged, "the file is damaged in a part that the rest depends on; restore a backup, or import into a new database")
 }
 
 // renewSite raises a site's revisions, and makes its counters cover what is stored, in case they were damaged.

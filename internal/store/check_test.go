@@ -151,6 +151,32 @@ func damageFromBeforeChecksumsIsFound(t *testing.T, dsn string) {
 	equal(t, "the file, imported again by a process that was running", importFile(t, s, file...), [3]int{lost, 300 - lost, 0})
 }
 
+func TestBrokenPageCostsOnlyItsOwnRows(t *testing.T) {
+	t.Parallel()
+	const pageBytes = 4096
+	path := storetest.SQLite(t)
+	s := open(t, path)
+	var users []site.User
+	for n := range 500 {
+		users = append(users, site.User{ID: fmt.Sprint(n), Email: fmt.Sprintf("u%d@example.com", n)})
+	}
+	must(putUsers(t.Context(), s, users, false))
+	check(s.store.Close())
+	file := must(os.ReadFile(path))
+	page := file[bytes.Index(file, []byte("u250@"))/pageBytes*pageBytes:][:pageBytes]
+	lost := bytes.Count(page, []byte("@example"))
+	page[0] ^= 0x40 // its type
+	check(os.WriteFile(path, file, 0o600))
+
+	s, running := open(t, path), open(t, path)
+	must(running.User(t.Context(), "0"))
+	equal(t, "the table is named", slices.Contains(must(s.store.Check(t.Context())).Faults, `the table "users" cannot be read to its end`), true)
+	isError(t, "a backup", s.store.Backup(t.Context(), io.Discard), ErrDamaged)
+	setAside(t, s.store)
+	equal(t, "users that a running process stores again", must(putUsers(t.Context(), running, users, false)), lost)
+	equal(t, "damage after that", damageIn(t, s.store), "")
+}
+
 // On disk, a bit that flips in a key leaves a table and its index at odds.
 func TestFlippedKeyInTheFileIsMended(t *testing.T) {
 	t.Parallel()

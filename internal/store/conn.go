@@ -16,7 +16,7 @@ import (
 type conn struct {
 	ctx  context.Context
 	db   *database
-	pool *pool   // nil in a migration, whose tables no other connection can see
+	pool *pool   // nil in a transaction that makes tables, which no other connection can see yet
 	tx   *sql.Tx // nil outside a transaction
 }
 

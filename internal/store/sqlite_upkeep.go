@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -46,40 +44,6 @@ func (d *sqliteDialect) emptyLog(ctx context.Context, db *database, wait time.Du
 
 func (*sqliteDialect) compact(ctx context.Context, db *database) error {
 	return withRawWriter(ctx, db, func(c *sqlite3.Conn) error { return c.Exec(`VACUUM`) })
-}
-
-func (*sqliteDialect) isDamage(err error) bool { return errors.Is(err, sqlite3.CORRUPT) }
-
-func (*sqliteDialect) faults(c conn) ([]string, error) {
-	faults, err := list[string](c.query(`PRAGMA integrity_check(20)`))
-	if errors.Is(err, ErrDamaged) {
-		return append(faults, "SQLite's own check could not finish"), nil
-	}
-	return slices.DeleteFunc(faults, func(fault string) bool { return fault == "ok" }), err
-}
-
-// rebuild fills each table anew from its own rows, which makes its indexes anew
-// and puts rows with damaged keys in their order.
-func (d *sqliteDialect) rebuild(ctx context.Context, db *database) error {
-	err := withRawWriter(ctx, db, func(c *sqlite3.Conn) (err error) {
-		tx, err := c.BeginImmediate()
-		if err != nil {
-			return err
-		}
-		defer tx.End(&err)
-		for _, t := range tables() {
-			err := c.Exec(fmt.Sprintf(`CREATE TEMP TABLE saved AS SELECT * FROM %[1]s NOT INDEXED; DELETE FROM %[1]s;
-				INSERT OR IGNORE INTO %[1]s SELECT * FROM saved; DROP TABLE saved`, t.name))
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return d.compact(ctx, db)
 }
 
 func withRawWriter(ctx context.Context, db *database, use func(*sqlite3.Conn) error) error {

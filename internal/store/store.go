@@ -58,6 +58,9 @@ func Open(ctx context.Context, dsn string, o Options) (*Store, error) {
 	}
 	if err != nil {
 		db.close()
+		if o.ToCheck {
+			err = pastMending(err)
+		}
 		return nil, db.cannotOpen(err)
 	}
 	return s, nil
