@@ -80,10 +80,6 @@ func (s *Site) DropPageSource(ctx context.Context, name string) (retired int, er
 	if _, ok := sources[name]; !ok {
 		return 0, site.Errorf(site.ErrNotFound, "%s is not among the site's page sources", name)
 	}
-	delete(sources, name)
-	if err := putNote(ctx, s, pageSourcesNote, sources); err != nil {
-		return 0, err
-	}
 	var gone []site.Page
 	if _, err := s.store.Pages(ctx, 0, func(p site.Page) error {
 		if p.Source == name && !p.Gone {
@@ -93,7 +89,12 @@ func (s *Site) DropPageSource(ctx context.Context, name string) (retired int, er
 	}); err != nil {
 		return 0, err
 	}
-	return s.store.PutPages(ctx, gone)
+	if retired, err = s.store.PutPages(ctx, gone); err != nil {
+		return 0, err
+	}
+	// Last, so that after an interruption the source can be dropped again.
+	delete(sources, name)
+	return retired, putNote(ctx, s, pageSourcesNote, sources)
 }
 
 func (s *Site) readPages(ctx context.Context, name string, progress func(done int)) (pages.Report, error) {
