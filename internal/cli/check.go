@@ -22,7 +22,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			switch err := report(a, found, showFindings); {
+			switch err := output(a, found, showFindings); {
 			case err != nil || found.Sound():
 				return err
 			case setAside:

@@ -22,7 +22,7 @@ func (a *app) eraseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := report(a, removed, func(p printer, removed service.Erasure) { showErasure(p, s.Name(), removed) }); err != nil {
+			if err := output(a, removed, func(p printer, removed service.Erasure) { showErasure(p, s.Name(), removed) }); err != nil {
 				return err
 			}
 			predates, _, err := s.ModelPredatesErasure(ctx)

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/eval"
 	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/service"
 )
 
 type evalResult struct {
-	navigation.Evaluation `json:",inline"`
-	Holdout               traffic.Effect `json:"holdout"`
+	eval.Evaluation `json:",inline"`
+	Holdout         traffic.Effect `json:"holdout"`
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func (a *app) evalCommand() *cobra.Command {
 			if bar.Close(); err != nil {
 				return err
 			}
-			return report(a, evalResult{evaluation, effect}, showEvaluation)
+			return output(a, evalResult{evaluation, effect}, showEvaluation)
 		}),
 	})
 }

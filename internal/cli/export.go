@@ -22,7 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
 				return err
 			}
 			a.json = true
-			return report(a, held, nil)
+			return output(a, held, nil)
 		}),
 	}
 	addPersonFlags(dossier, &person)

@@ -33,7 +33,7 @@ func (a *app) greet(ctx context.Context, s *service.Service, own *service.Site, 
 		[]string{"", "with a key from `" + a.command("key create secret") + "`"},
 	)
 	if o.Origin != nil {
-		if own.Engine().Model.Content.CatalogueSize() == 0 {
+		if own.Engine().Model.Live.CatalogueSize() == 0 {
 			p.heading("Without JavaScript, only pages of the catalogue are marked or listed, and it is empty. To fill it:")
 			p.line("  %s", a.command("import --pages "+o.Origin.String()))
 			p.line("")

@@ -88,7 +88,7 @@ What is stored already counts once, so files may overlap.`,
 			if len(result.Files) == 0 {
 				return err
 			}
-			return errors.Join(err, report(a, result, a.showImport))
+			return errors.Join(err, output(a, result, a.showImport))
 		}),
 	}
 	in.addFlags(c)

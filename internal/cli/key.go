@@ -47,7 +47,7 @@ func (a *app) listKeys(ctx context.Context, s *service.Site, _ []string) error {
 	for _, k := range keys {
 		list = append(list, listedKey{k.ID, k.Kind, k.Created.UTC(), k.Text})
 	}
-	return report(a, list, func(p printer, list []listedKey) {
+	return output(a, list, func(p printer, list []listedKey) {
 		rows := [][]string{{"id", "kind", "created", "key"}}
 		for _, k := range list {
 			rows = append(rows, []string{k.ID, string(k.Kind), k.Created.Format(time.DateOnly), k.Key})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/engine"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/service"
 )
 
@@ -30,9 +30,9 @@ func (a *app) learnCommand() *cobra.Command {
 			}
 			type result struct {
 				importResult `json:",inline"`
-				Summary      engine.Summary `json:"summary"`
+				Summary      report.Summary `json:"summary"`
 			}
-			return errors.Join(importErr, report(a, result{imported, summary}, func(p printer, r result) { a.showSummary(p, r.Summary) }))
+			return errors.Join(importErr, output(a, result{imported, summary}, func(p printer, r result) { a.showSummary(p, r.Summary) }))
 		}),
 	}
 	in.addFlags(c)
@@ -50,19 +50,19 @@ func (a *app) trainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(a, summary, a.showSummary)
+			return output(a, summary, a.showSummary)
 		}),
 	}
 	c.Flags().BoolVar(&options.RoundNow, "round", false, "re-classify users now, without waiting for the period's end")
 	return a.reports(c)
 }
 
-func (a *app) train(ctx context.Context, s *service.Site, o service.TrainOptions) (engine.Summary, error) {
+func (a *app) train(ctx context.Context, s *service.Site, o service.TrainOptions) (report.Summary, error) {
 	began, bar := time.Now(), a.spinner("Training")
 	err := s.Train(ctx, o)
 	if bar.Close(); err != nil {
-		return engine.Summary{}, err
+		return report.Summary{}, err
 	}
 	a.messages.heading("Trained model %d in %.1f s", s.Engine().Model.Version, time.Since(began).Seconds())
-	return s.Engine().Summary(), nil
+	return report.Of(s.Engine()).Summary(), nil
 }

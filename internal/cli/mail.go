@@ -61,7 +61,7 @@ func (a *app) mail(ctx context.Context, s *service.Site, f *mailFlags) error {
 	if err = errors.Join(err, out.Close()); result.Mailing == "" {
 		return err
 	}
-	shown := report(a, result, f.show)
+	shown := output(a, result, f.show)
 	switch {
 	case err != nil:
 	case result.Deferred > 0:

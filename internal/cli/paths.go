@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/engine"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/service"
 )
 
@@ -15,13 +15,13 @@ func (a *app) pathsCommand() *cobra.Command {
 		Short: "Show the most frequent paths and groups of pages, and propose index pages",
 		Args:  cobra.NoArgs,
 		RunE: a.withModel(func(_ context.Context, s *service.Site, _ []string) error {
-			return report(a, s.Engine().Paths(), showPaths)
+			return output(a, report.Of(s.Engine()).Paths(), showPaths)
 		}),
 	})
 }
 
-func showPaths(p printer, paths engine.Paths) {
-	patterns := func(title, between string, list []engine.PagePattern) {
+func showPaths(p printer, paths report.Paths) {
+	patterns := func(title, between string, list []report.PagePattern) {
 		p.heading("%s", title)
 		rows := [][]string{{"sessions", "share", "pages"}}
 		for _, pattern := range list {

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
-	"example.com/usher/internal/engine"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 )
 
@@ -90,8 +90,8 @@ func (p printer) data() io.Writer {
 	}))
 }
 
-// report writes a result as JSON where that was asked for, and otherwise for people.
-func report[T any](a *app, result T, show func(printer, T)) error {
+// output writes a result as JSON where that was asked for, and otherwise for people.
+func output[T any](a *app, result T, show func(printer, T)) error {
 	if !a.json {
 		show(a.out, result)
 		return nil
@@ -120,7 +120,7 @@ func day(t site.Time) string { return t.UTC().Format("2 Jan 2006") }
 func short(words string) string { return text.Snip(words, 70, "…") }
 
 // addresses joins the first few pages' addresses.
-func addresses(pages []engine.PageName, most int, between string) string {
+func addresses(pages []report.PageName, most int, between string) string {
 	var list []string
 	for _, page := range pages[:min(len(pages), most)] {
 		list = append(list, short(page.Page))

@@ -10,15 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/segments/attribute"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
 
 type segmentsResult struct {
-	Segments []engine.SegmentCard `json:"segments"`
+	Segments []report.SegmentCard `json:"segments"`
 	Report   segments.Report      `json:"report"`
 }
 
@@ -33,7 +33,7 @@ func (a *app) segmentsCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: a.withModel(func(_ context.Context, s *service.Site, _ []string) error {
 			e := s.Engine()
-			return report(a, segmentsResult{e.SegmentCards(), e.Model.Segments.Report}, func(p printer, r segmentsResult) {
+			return output(a, segmentsResult{report.Of(e).SegmentCards(), e.Model.Segments.Report}, func(p printer, r segmentsResult) {
 				showSegments(p, r.Segments)
 				showColumns(p, r.Report.Attributes)
 				showClustering(p, r.Report)
@@ -49,7 +49,7 @@ func (a *app) segmentsCommand() *cobra.Command {
 	return a.reports(c)
 }
 
-func showSegments(p printer, cards []engine.SegmentCard) {
+func showSegments(p printer, cards []report.SegmentCard) {
 	for _, card := range cards {
 		p.heading("%s  %s: %s, %s", card.ID, card.Name, count(card.Size, "person", "people"), percent(card.Share))
 		var rows [][]string

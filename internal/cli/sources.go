@@ -20,7 +20,7 @@ func (a *app) sourcesCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return report(a, sources, func(p printer, sources service.PageSources) {
+				return output(a, sources, func(p printer, sources service.PageSources) {
 					for _, name := range slices.Sorted(maps.Keys(sources)) {
 						p.line("%s  %s", sources[name].Format(time.RFC3339), name)
 					}

@@ -35,7 +35,7 @@ func (a *app) suggestCommand() *cobra.Command {
 				return s.Renderer().Answer(a.out.data(), answer, rendered, true)
 			}
 			a.json = a.json || channel != ""
-			return report(a, answer, showAnswer)
+			return output(a, answer, showAnswer)
 		}),
 	}
 	flags := c.Flags()

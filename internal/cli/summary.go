@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/web/setup"
 )
 
-func (a *app) showSummary(p printer, s engine.Summary) {
+func (a *app) showSummary(p printer, s report.Summary) {
 	if t := s.Totals; t.Views > 0 {
 		p.heading("Visitors, %s", strings.Join(slices.Compact([]string{day(t.Start), day(t.End)}), " to "))
 		p.line("  %s, %s, %s; %s of sessions end at their first page", count(t.People, "person", "people"),
@@ -65,7 +65,7 @@ func (a *app) showSummary(p printer, s engine.Summary) {
 	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the tag"})...)
 }
 
-func showKinds(p printer, kinds []engine.Kind) {
+func showKinds(p printer, kinds []report.Kind) {
 	if len(kinds) == 1 {
 		p.heading("Kinds of visitor: one, since dividing them predicts no better")
 	} else {
@@ -82,7 +82,7 @@ func showKinds(p printer, kinds []engine.Kind) {
 	}
 }
 
-func showAccuracy(p printer, accuracy navigation.Accuracy) {
+func showAccuracy(p printer, accuracy model.Accuracy) {
 	if accuracy.Clicks == 0 {
 		return
 	}
@@ -95,5 +95,6 @@ func showAccuracy(p printer, accuracy navigation.Accuracy) {
 		})
 	}
 	p.table("l", rows...)
-	p.paragraph("Method: " + accuracy.Method + "; " + accuracy.Why + ".")
+	p.paragraph("Method for next pages: " + accuracy.Method + "; " + accuracy.Why + ".")
+	p.paragraph("Method for recommendations: " + accuracy.RecommendationsMethod + "; " + accuracy.RecommendationsWhy + ".")
 }

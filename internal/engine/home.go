@@ -9,41 +9,39 @@ import (
 )
 
 const (
-	homeCategories = 5
-	homeSearches   = 4
-	searchResults  = 3
+	homeCategories   = 5
+	homeSearches     = 4
+	resultsPerSearch = 3
 )
 
 // Home makes a user's personal home page (Albanese et al., 3.3): fresh articles
 // and directories from their categories, and what recent searches on those found.
 func (e *Engine) Home(p *Profile, access Access, limit int) (Home, error) {
-	limit, err := listLength(limit)
-	if err != nil {
+	r := &Request{Access: access, Limit: limit}
+	if err := r.Check(); err != nil {
 		return Home{}, err
 	}
 	if e.HeldOut(site.Person{User: p.User.ID}) {
 		return Home{HeldOut: true}, nil
 	}
-	home := Home{Segment: e.SegmentOf(p)}
-	categories := e.categoriesFor(&p.User, home.Segment, access)
-	home.Categories = e.categoryNames(categories)
+	q := e.begin(r, p)
+	defer q.end()
+	home := Home{Segment: q.segment(&p.User)}
+	q.topics = e.categoriesFor(&p.User, home.Segment, access)
+	for _, category := range q.topics {
+		home.Categories = append(home.Categories, e.categories.List()[category].Name)
+	}
+	home.Articles, home.Directories = q.show(&articles), q.show(&directories)
 
-	e.Model.Live.RLock()
-	defer e.Model.Live.RUnlock()
-	seen := e.seenBy(p)
-	home.Articles = e.newest(categories, site.Article, access, seen, limit)
-	// A directory is worth a second look, since what it lists changes.
-	home.Directories = e.newest(categories, site.Directory, access, map[site.PageID]bool{}, limit)
+	q.limit = resultsPerSearch
 	for _, recent := range e.Model.Traffic.Recent {
-		onTopic := slices.ContainsFunc(e.Content.CategoriesOfQuery(recent.Name), func(c int) bool { return slices.Contains(categories, c) })
-		if !onTopic || len(home.Searches) == homeSearches {
-			continue
+		if len(home.Searches) == homeSearches {
+			break
 		}
-		if search := e.search(recent.Name, searchResults); len(search.Results) > 0 {
-			for i := range search.Results {
-				search.Results[i].Reason = "Others searched for “" + search.Query + "”"
+		if q.words = recent.Name; slices.ContainsFunc(e.categories.OfQuery(q.words), func(c int) bool { return slices.Contains(q.topics, c) }) {
+			if results := q.show(&othersResults); len(results) > 0 {
+				home.Searches = append(home.Searches, Search{q.words, results})
 			}
-			home.Searches = append(home.Searches, search)
 		}
 	}
 	return home, nil
@@ -51,23 +49,14 @@ func (e *Engine) Home(p *Profile, access Access, limit int) (Home, error) {
 
 // NewestIn lists the catalogue's latest articles of the named categories that a person has not seen.
 func (e *Engine) NewestIn(names []string, p *Profile, limit int) []Recommendation {
-	var categories []int
+	q := e.begin(&Request{Limit: limit}, p)
+	defer q.end()
 	for _, name := range names {
-		if category := e.category(name); category >= 0 {
-			categories = append(categories, category)
+		if category, ok := e.categories.Named(name); ok {
+			q.topics = append(q.topics, category)
 		}
 	}
-	e.Model.Live.RLock()
-	defer e.Model.Live.RUnlock()
-	return e.newest(categories, site.Article, Browser, e.seenBy(p), limit)
-}
-
-func (e *Engine) seenBy(p *Profile) map[site.PageID]bool {
-	seen := make(map[site.PageID]bool, len(p.Views))
-	for _, view := range p.Views {
-		seen[e.Model.Live.Pages.ID(view.Page)] = true
-	}
-	return seen
+	return q.show(&articles)
 }
 
 // categoriesFor takes a user's stated interests, then their segment's
@@ -75,15 +64,15 @@ func (e *Engine) seenBy(p *Profile) map[site.PageID]bool {
 func (e *Engine) categoriesFor(user *site.User, segment *Segment, access Access) []int {
 	var categories []int
 	add := func(category int) {
-		if category >= 0 && len(categories) < homeCategories && e.canNameCategory(category, access) && !slices.Contains(categories, category) {
+		if len(categories) < homeCategories && e.mayNameCategory(category, access) && !slices.Contains(categories, category) {
 			categories = append(categories, category)
 		}
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(user.Interests), func(a, b string) int {
 		return cmp.Or(cmp.Compare(user.Interests[b], user.Interests[a]), cmp.Compare(a, b))
 	}) {
-		if user.Interests[name] > 0 {
-			add(e.category(name))
+		if category, ok := e.categories.Named(name); ok && user.Interests[name] > 0 {
+			add(category)
 		}
 	}
 	if segment != nil {
@@ -92,34 +81,9 @@ func (e *Engine) categoriesFor(user *site.User, segment *Segment, access Access)
 		}
 	}
 	if len(categories) == 0 {
-		for category := range e.Content.Categories() {
+		for category := range e.categories.List() {
 			add(category)
 		}
 	}
 	return categories
-}
-
-// newest takes pages from each category in turn, and adds them to taken.
-func (e *Engine) newest(categories []int, kind site.PageKind, access Access, taken map[site.PageID]bool, limit int) []Recommendation {
-	var list []Recommendation
-	queues := make([][]site.PageID, len(categories))
-	for i, category := range categories {
-		queues[i] = e.Content.Newest(category)
-	}
-	for before := -1; len(list) > before; {
-		before = len(list)
-		for i, category := range categories {
-			at := slices.IndexFunc(queues[i], func(page site.PageID) bool {
-				return !taken[page] && e.Content.KindOf(page) == kind && e.canRecommend(page, access) && e.Content.Fits(site.NoPage, page)
-			})
-			if at < 0 || len(list) == limit {
-				queues[i] = nil
-				continue
-			}
-			page := queues[i][at]
-			taken[page], queues[i] = true, queues[i][at+1:]
-			list = append(list, e.recommendation(page, 1/float32(len(list)+1), "From "+e.Content.Categories()[category].Name))
-		}
-	}
-	return list
 }

@@ -1,29 +1,30 @@
 package engine
 
-import "example.com/usher/internal/site"
+import (
+	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/site"
+)
 
-// pageNumbers are the model's numbers as one access may know them. A page that
-// is kept from the access is then exactly like one that does not exist.
+// pageNumbers are the model's numbers as one caller may know them. A page that
+// is kept from the caller is then exactly like one that does not exist.
 //
 // That holds for the person's own pages too, since anyone can report a view of
 // any address. Each gets a number that lasts for one request, and has no counts.
 type pageNumbers struct {
-	engine *Engine
-	access Access
-	own    []string
-	ownIDs map[string]site.PageID
+	catalogue *catalogue.Catalogue
+	access    Access
+	own       []string
+	ownIDs    map[string]site.PageID
 }
 
-func (n *pageNumbers) reset(e *Engine, access Access) {
-	n.engine, n.access, n.own = e, access, n.own[:0]
+func (n *pageNumbers) reset(c *catalogue.Catalogue, access Access) {
+	n.catalogue, n.access, n.own = c, access, n.own[:0]
 	clear(n.ownIDs)
 }
 
 // id returns an address's number, or NoPage. The caller holds the read lock.
 func (n *pageNumbers) id(address string) site.PageID {
-	live := n.engine.Model.Live
-	page := live.Pages.ID(address)
-	if page != site.NoPage && (n.access == Owner || n.engine.Content.Listed(page) || live.Shared(page)) {
+	if page := n.catalogue.ID(address); n.catalogue.MayUse(page, n.access) {
 		return page
 	}
 	if page, ok := n.ownIDs[address]; ok {
@@ -33,7 +34,7 @@ func (n *pageNumbers) id(address string) site.PageID {
 }
 
 func (n *pageNumbers) address(page site.PageID) string {
-	pages := n.engine.Model.Live.Pages
+	pages := n.catalogue
 	if own := int(page) - pages.Len(); own >= 0 {
 		return n.own[own]
 	}
@@ -59,7 +60,7 @@ func (n *pageNumbers) addOwn(address string) site.PageID {
 	if n.ownIDs == nil {
 		n.ownIDs = map[string]site.PageID{}
 	}
-	page := site.PageID(n.engine.Model.Live.Pages.Len() + len(n.own))
+	page := site.PageID(n.catalogue.Len() + len(n.own))
 	n.own, n.ownIDs[address] = append(n.own, address), page
 	return page
 }

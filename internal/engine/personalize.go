@@ -1,38 +1,23 @@
 package engine
 
 import (
-	"slices"
-	"sync"
+	"cmp"
 
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/navigation"
-	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 )
-
-// A visit is one request while it is being answered. Its slices are reused.
-type visit struct {
-	*Engine
-	request *Request
-	profile *Profile
-	limit   int
-	pages   pageNumbers
-	page    site.PageID
-	trail   site.Trail
-	links   []site.PageID // of the request, in order; NoPage where unknown
-	also    []site.PageID
-	ranking navigation.Ranking
-	picks   []pick
-}
-
-var visits = sync.Pool{New: func() any { return new(visit) }}
 
 // Personalize answers a request: the dispatcher of the second paper.
 func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	address, _, err := e.Rules.Canonical(r.Page)
-	if err != nil {
+	if err = cmp.Or(err, r.Check()); err != nil {
 		return Answer{}, err
 	}
-	answer := Answer{Page: address, Model: e.Model.Version, Notice: e.notice()}
+	answer := Answer{Page: address, Model: e.Model.Version}
+	if e.Model.Version == 0 {
+		answer.Notice = "This site has no model yet, so the answer rests on live counts alone. Run `usher learn` on an access log, or send events."
+	}
 	if e.HeldOut(r.Person) {
 		answer.HeldOut = true
 		for _, link := range r.Links {
@@ -41,89 +26,74 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 		return answer, nil
 	}
 
-	v := visits.Get().(*visit)
-	defer func() {
-		v.Engine, v.request, v.profile, v.pages.engine = nil, nil, nil, nil
-		visits.Put(v)
-	}()
-	v.Engine, v.request, v.profile = e, r, p
-	if v.limit, err = listLength(r.Limit); err != nil {
+	q := e.begin(r, p)
+	defer q.end()
+	if q.cluster, err = e.clusterOf(r.Segment); err != nil {
 		return Answer{}, err
 	}
-	cluster, err := e.clusterOf(r.Segment)
-	if err != nil {
+	if q.category, err = e.categoryNamed(r.Category); err != nil {
 		return Answer{}, err
 	}
-	live := e.Model.Live
-	live.RLock()
-	defer live.RUnlock()
-
-	v.locate(address)
-	wanted, err := v.filter()
-	if err != nil {
-		return Answer{}, err
-	}
-	matches := v.contentMatches(wanted)
-	v.gather(wanted, matches)
-	e.Model.Navigation.Rank(live.Counts, e.Content, navigation.Request{
-		Trail: v.trail, Also: v.also, Depth: v.limit, Cluster: cluster,
-	}, &v.ranking)
-
-	if v.page == site.NoPage && answer.Notice == "" {
+	if q.locate(address); q.page == site.NoPage && answer.Notice == "" {
 		answer.Notice = "Usher knows nothing of this page, so the answer goes by the rest of the site."
 	}
-	answer.Continues = rounded(v.ranking.Continues)
-	answer.Next = v.next()
-	answer.Links = v.rateLinks()
-	answer.Recommendations = v.recommend(wanted, matches)
+
+	q.method = e.Model.Methods.Next
+	answer.Next = q.predictions()
+	answer.Continues, answer.Links = rounded(q.ranking.Continues), q.rateLinks()
 	if r.Shortcuts {
-		answer.Shortcuts = v.shortcuts()
+		answer.Shortcuts = q.show(&shortcuts)
 	}
-	answer.Segment = v.segment()
+	if q.method = e.Model.Methods.Recommendations; e.Settings.Content.Method == site.Formula {
+		q.method = navigation.Formula
+	}
+	answer.Recommendations = q.show(&recommendations)
+	answer.Segment = q.segment(&p.User)
 	return answer, nil
 }
 
-// HeldOut reports whether a person gets the plain site. Nobody in particular never does.
-func (e *Engine) HeldOut(p site.Person) bool {
-	return !p.Nobody() && traffic.HeldOut(p.Key(), e.Settings.Holdout)
-}
-
-func (e *Engine) notice() string {
-	if e.Model.Version == 0 {
-		return "This site has no model yet, so the answer rests on live counts alone. Run `usher learn` on an access log, or send events."
-	}
-	return ""
-}
-
-// locate finds the numbers of the page, its links and the way here.
-func (v *visit) locate(address string) {
-	r := v.request
-	v.pages.reset(v.Engine, r.Access)
-	v.trail = v.pages.appendTrail(v.trail[:0], v.profile.Views)
-	for _, earlier := range r.History {
-		if page := v.pages.id(v.Rules.Local(earlier, r.Page)); page != site.NoPage {
-			v.trail = arrive(v.trail, r.Time, page)
+func (q *query) predictions() []Prediction {
+	items := q.run(&next)
+	predictions := make([]Prediction, len(items))
+	for i, it := range items {
+		predictions[i] = Prediction{Page: q.pages.address(it.page), Probability: rounded(it.score)}
+		if page := q.engine.pages.Page(it.page); page.Listed {
+			predictions[i].Title = page.Title
+		}
+		if q.request.Explain {
+			predictions[i].Why = q.ranking.Explain(q.ranking.Index(it.page), navigation.Next)
 		}
 	}
-	v.page = v.pages.id(address)
-	v.trail = arrive(v.trail, r.Time, v.page)
-	v.links = v.links[:0]
-	for _, link := range r.Links {
-		v.links = append(v.links, v.pages.id(v.Rules.Local(link, r.Page)))
-	}
+	return predictions
 }
 
-func (v *visit) seen(page site.PageID) bool {
-	return slices.ContainsFunc(v.trail, func(s site.Step) bool { return s.Page == page })
+// Lists are an answer's two lists, by page number.
+type Lists struct {
+	Next, Recommendations []site.ScoredPage
+	Continues             float32
 }
 
-func (v *visit) why(candidate int, list navigation.List) []string {
-	if !v.request.Explain || candidate < 0 {
-		return nil
+// Replay returns the lists that the owner would be served for a query of the past, with each of several methods.
+func (e *Engine) Replay(past features.Query, methods []navigation.Method) []Lists {
+	q := e.begin(&Request{Access: Owner}, &Profile{User: site.User{Interests: past.Interests}})
+	defer q.end()
+	q.setTrail(append(q.trail, past.Trail[max(0, len(past.Trail)-site.MaxTrailSteps):]...))
+	q.page = q.trail[len(q.trail)-1].Page
+	pagesOf := func(l *list) []site.ScoredPage {
+		items := q.run(l)
+		pages := make([]site.ScoredPage, len(items))
+		for i, it := range items {
+			pages[i] = site.ScoredPage{Page: it.page, Score: it.score}
+		}
+		return pages
 	}
-	var why []string
-	for _, evidence := range v.Model.Navigation.Explain(&v.ranking, candidate, list) {
-		why = append(why, evidence.Text)
+	lists := make([]Lists, len(methods))
+	for i, method := range methods {
+		if q.method = method; method != navigation.Formula {
+			lists[i].Next = pagesOf(&next)
+		}
+		lists[i].Recommendations = pagesOf(&recommendations)
+		lists[i].Continues = q.ranking.Continues
 	}
-	return why
+	return lists
 }

@@ -3,45 +3,56 @@ package engine
 import (
 	"fmt"
 
-	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/navigation"
 )
 
-// reason says why a page is recommended, in words for the visitor.
-func (v *visit) reason(p pick, matches []content.Match) string {
-	if p.candidate < 0 {
-		match := matches[p.match]
-		switch {
-		case match.ByPage >= match.ByInterest:
-			return "Similar to this page"
-		case match.Borrowed:
-			return "Liked by people with your interests"
-		case match.Category >= 0:
-			return "For your interest in " + v.Content.Categories()[match.Category].Name
-		}
-		return "Similar to what you have read"
-	}
-	switch v.ranking.Candidates[p.candidate].Cause {
-	case navigation.Follows:
-		return "Often read after this page"
-	case navigation.ReadTogether:
-		return "Read by people who read what you did"
-	case navigation.Linked:
-		return "Mentioned on this page"
-	case navigation.SimilarText:
-		return "Similar to this page"
-	}
-	return "Popular now"
+// A reason says why a page is on a list: to the visitor, and with all the evidence to the owner.
+type reason struct {
+	forVisitor func(*query, item) string
+	forOwner   func(*query, item) []string // may be nil
 }
 
-// explain gives the evidence for a recommendation, in words for the owner.
-func (v *visit) explain(p pick, matches []content.Match) []string {
-	if !v.request.Explain {
-		return nil
+var (
+	featured        = saying("Featured", "the owner pinned it")
+	newAndSimilar   = saying("New, and similar to this page", "it is new, and its text is like this page's")
+	reachedFromHere = saying("Often reached from here", "")
+
+	fromCategory     = reason{forVisitor: func(q *query, it item) string { return "From " + q.engine.categories.List()[it.detail].Name }}
+	searchedByOthers = reason{forVisitor: func(q *query, _ item) string { return "Others searched for “" + q.words + "”" }}
+
+	ranked = reason{
+		func(q *query, it item) string { return q.ranking.ForVisitor(q.ranking.Index(it.page)) },
+		func(q *query, it item) []string {
+			return append(q.ranking.Explain(q.ranking.Index(it.page), navigation.Interest), explainScore(q, it)...)
+		},
 	}
-	why := v.why(int(p.candidate), navigation.Recommended)
-	if p.match >= 0 {
-		match := matches[p.match]
+	byFormula = reason{describeMatch, explainScore}
+)
+
+// saying is a reason that is always the same.
+func saying(visitor, owner string) *reason {
+	r := &reason{forVisitor: func(*query, item) string { return visitor }}
+	if owner != "" {
+		r.forOwner = func(*query, item) []string { return []string{owner} }
+	}
+	return r
+}
+
+func describeMatch(q *query, it item) string {
+	switch match := q.match(it.page); {
+	case match.ByPage >= match.ByInterest:
+		return "Similar to this page"
+	case match.Borrowed:
+		return "Liked by people with your interests"
+	case match.Category >= 0:
+		return "For your interest in " + q.engine.categories.List()[match.Category].Name
+	}
+	return "Similar to what you have read"
+}
+
+// explainScore gives what the formula and the owner added to a score.
+func explainScore(q *query, it item) (why []string) {
+	if match := q.match(it.page); match != nil {
 		if match.ByPage > 0 {
 			why = append(why, fmt.Sprintf("its text scores %.2f against this page's", match.ByPage))
 		}
@@ -49,16 +60,8 @@ func (v *visit) explain(p pick, matches []content.Match) []string {
 			why = append(why, fmt.Sprintf("its text scores %.2f against their interests", match.ByInterest))
 		}
 	}
-	if factor := v.choices.factor(v.Model.Live.Pages.Address(p.page)); factor != 1 {
+	if factor := q.engine.overrides.factor(q.pages.address(it.page)); factor != 1 {
 		why = append(why, fmt.Sprintf("the owner multiplied its score by %g", factor))
 	}
 	return why
-}
-
-// because is the explanation that has only one line.
-func (v *visit) because(line string) []string {
-	if !v.request.Explain {
-		return nil
-	}
-	return []string{line}
 }

@@ -36,13 +36,7 @@ type View struct {
 	Page, Referrer string
 }
 
-// listLength checks a caller's limit.
-func listLength(limit int) (int, error) {
-	if limit < 0 || limit > site.MaxListLength {
-		return 0, site.Errorf(site.ErrInvalid, "limit is %d; it must be from 1 to %d", limit, site.MaxListLength)
-	}
-	return cmp.Or(limit, 10), nil
-}
+func (r *Request) length() int { return cmp.Or(r.Limit, 10) }
 
 // Check refuses a request that is past a limit.
 func (r *Request) Check() error {
@@ -52,17 +46,8 @@ func (r *Request) Check() error {
 	if len(r.History) > site.MaxTrailSteps {
 		return site.Errorf(site.ErrInvalid, "the history has %d pages; the limit is %d", len(r.History), site.MaxTrailSteps)
 	}
-	_, err := listLength(r.Limit)
-	return cmp.Or(err, r.Person.Check())
-}
-
-// arrive ends the trail at a page, whether or not its view has been recorded yet.
-func arrive(trail site.Trail, at site.Time, page site.PageID) site.Trail {
-	if len(trail) > 0 {
-		last := trail[len(trail)-1]
-		if at = max(at, last.End()); last.Page == page && at-last.End() <= site.SessionGap {
-			return trail
-		}
+	if r.Limit < 0 || r.Limit > site.MaxListLength {
+		return site.Errorf(site.ErrInvalid, "limit is %d; it must be from 1 to %d", r.Limit, site.MaxListLength)
 	}
-	return trail.Extend(at, page, site.NoPage)
+	return cmp.Or(site.CheckText("the prefix", r.Prefix, site.MaxAddressBytes), r.Person.Check())
 }

@@ -1,31 +1,22 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/usher/internal/site"
 )
 
 // Search finds catalogue pages by their text.
-func (e *Engine) Search(query string, limit int) (Search, error) {
-	limit, err := listLength(limit)
-	if err != nil {
+func (e *Engine) Search(words string, limit int) (Search, error) {
+	r := &Request{Limit: limit}
+	if err := cmp.Or(r.Check(), site.CheckText("the query", words, site.MaxAddressBytes)); err != nil {
 		return Search{}, err
 	}
-	if err := site.CheckText("the query", query, site.MaxAddressBytes); err != nil {
-		return Search{}, err
-	}
-	e.Model.Live.RLock()
-	defer e.Model.Live.RUnlock()
-	return e.search(query, limit), nil
-}
-
-func (e *Engine) search(query string, limit int) Search {
-	found := Search{Query: query}
-	for _, hit := range e.Content.Search(query, limit, e.Content.Listed) {
-		found.Results = append(found.Results, e.recommendation(hit.Page, hit.Score, "Matches the search"))
-	}
-	return found
+	q := e.begin(r, &Profile{})
+	defer q.end()
+	q.words = words
+	return Search{words, q.show(&searchResults)}, nil
 }
 
 // A Category is a content category, as a questionnaire offers it.
@@ -36,17 +27,29 @@ type Category struct {
 
 // Categories lists the content categories that the access may know of.
 func (e *Engine) Categories(access Access) []Category {
+	e.Model.Live.RLock()
+	defer e.Model.Live.RUnlock()
 	var categories []Category
-	for i, c := range e.Content.Categories() {
-		if e.canNameCategory(i, access) {
+	for i, c := range e.categories.List() {
+		if e.mayNameCategory(i, access) {
 			categories = append(categories, Category{c.Name, c.Pages})
 		}
 	}
 	return categories
 }
 
-// canNameCategory keeps from browsers the categories that only a log's addresses gave.
-func (e *Engine) canNameCategory(category int, access Access) bool {
-	return e.Content.Categories()[category].Pages > 0 &&
-		(access == Owner || slices.ContainsFunc(e.Content.Newest(category), e.Content.Listed))
+// mayNameCategory keeps from browsers the categories that only a log's addresses gave.
+func (e *Engine) mayNameCategory(category int, access Access) bool {
+	return slices.ContainsFunc(e.categories.Newest(category), func(page site.PageID) bool { return e.pages.MayName(page, access) })
+}
+
+// categoryNamed finds a category's number, which is -1 for no name.
+func (e *Engine) categoryNamed(name string) (int, error) {
+	if name == "" {
+		return -1, nil
+	}
+	if category, ok := e.categories.Named(name); ok {
+		return category, nil
+	}
+	return 0, site.Errorf(site.ErrInvalid, "the site has no category %q; GET /v1/categories lists them", name)
 }

@@ -18,26 +18,27 @@ func (e *Engine) segmentIndex(id string) int {
 	return slices.IndexFunc(e.Model.Segments.Segments, func(s segments.Segment) bool { return s.ID == id })
 }
 
-// segmentOf goes by a user's registration and requests, then by what the trail
+// segment goes by a user's registration and requests, then by what the trail
 // is about, and failing that by how it moves.
-func (e *Engine) segmentOf(user *site.User, trail site.Trail, cluster func() int) (index int, ok bool) {
+func (q *query) segment(user *site.User) *Segment {
+	e, segments := q.engine, q.engine.Model.Segments
+	if id := q.request.Segment; id != "" {
+		return e.Segment(e.segmentIndex(id))
+	}
 	if user.ID != "" {
-		if _, current, ok := e.Model.Segments.OfUser(*user); ok {
-			return current, true
+		if _, current, ok := segments.OfUser(*user); ok {
+			return e.Segment(current)
 		}
 	}
-	if index, ok := e.Model.Segments.OfCategories(trail, e.topics); ok {
-		return index, true
+	if index, ok := segments.OfCategories(q.trail, e.topics); ok {
+		return e.Segment(index)
 	}
-	return e.Model.Segments.OfCluster(cluster())
-}
-
-func (v *visit) segment() *Segment {
-	if id := v.request.Segment; id != "" {
-		return v.Segment(v.segmentIndex(id))
+	cluster := q.ranking.Cluster
+	if !q.started {
+		cluster = e.Model.Navigation.ClusterOf(q.trail)
 	}
-	if index, ok := v.segmentOf(&v.profile.User, v.trail, func() int { return v.ranking.Cluster }); ok {
-		return v.Segment(index)
+	if index, ok := segments.OfCluster(cluster); ok {
+		return e.Segment(index)
 	}
 	return nil
 }
@@ -62,39 +63,7 @@ func (e *Engine) clusterOf(segmentID string) (int, error) {
 
 // SegmentOf is the segment of the person whose profile this is, or nil.
 func (e *Engine) SegmentOf(p *Profile) *Segment {
-	e.Model.Live.RLock()
-	defer e.Model.Live.RUnlock()
-	pages := pageNumbers{engine: e, access: Browser}
-	trail := pages.appendTrail(nil, p.Views)
-	if index, ok := e.segmentOf(&p.User, trail, func() int { return e.Model.Navigation.ClusterOf(trail) }); ok {
-		return e.Segment(index)
-	}
-	return nil
-}
-
-// A SegmentCard describes a segment to the owner.
-type SegmentCard struct {
-	Segment
-	Size       int        `json:"size"`
-	Share      float64    `json:"share"`
-	Traits     []string   `json:"traits"`
-	Categories []string   `json:"categories"`
-	Pages      []PageName `json:"pages"`
-}
-
-// SegmentCards describes every segment.
-func (e *Engine) SegmentCards() []SegmentCard {
-	var cards []SegmentCard
-	for i, s := range e.Model.Segments.Segments {
-		cards = append(cards, SegmentCard{*e.Segment(i), s.Size, s.Share, s.Traits, e.categoryNames(s.Categories), e.Names(s.Pages)})
-	}
-	return cards
-}
-
-func (e *Engine) categoryNames(categories []int) []string {
-	names := make([]string, len(categories))
-	for i, category := range categories {
-		names[i] = e.Content.Categories()[category].Name
-	}
-	return names
+	q := e.begin(&Request{}, p)
+	defer q.end()
+	return q.segment(&p.User)
 }

@@ -19,12 +19,12 @@ type View struct {
 // Counts are what a site's views have shown so far. The zero value is ready for
 // use. Observing needs exclusive access; all else only reads.
 type Counts struct {
-	state
+	State
 	index recentIndex
 }
 
-// state is the part of Counts that is stored.
-type state struct {
+// State is the part of Counts that is stored.
+type State struct {
 	Pages    []pageCounts
 	Sections []row // where people go from any page of a section
 	Recent   recentSteps
@@ -50,7 +50,7 @@ type pageCounts struct {
 	Backs   uint32 // views that a return followed
 
 	Decayed         decayed
-	First, Last     int64  // serial numbers in the recentSteps
+	First, Last     int64  // serial numbers in the recent steps
 	FirstAt, LastAt uint32 // seconds on the counts' clock
 	Location        location
 	Row             row
@@ -160,23 +160,13 @@ func (c *Counts) countMove(before site.Trail, step site.Step) {
 	}
 
 	if section := int(from.Location.Section); section > 0 {
-		c.Sections = extend(c.Sections, section+1)
+		c.Sections = site.Pad(c.Sections, section+1)
 		c.Sections[section].add(cell{Page: step.Page, Next: 1})
 	}
 	c.Offsets.add(from.Location, to.Location)
 }
 
-func (c *Counts) grow(page site.PageID) { c.Pages = extend(c.Pages, int(page)+1) }
-
-// extend pads s with zeros to a length of at least n.
-func extend[T any](s []T, n int) []T {
-	if n <= len(s) {
-		return s
-	}
-	longer := slices.Grow(s, n-len(s))[:n]
-	clear(longer[len(s):])
-	return longer
-}
+func (c *Counts) grow(page site.PageID) { c.Pages = site.Pad(c.Pages, int(page)+1) }
 
 func (c *Counts) advance(to site.Time) {
 	if to > c.Latest {

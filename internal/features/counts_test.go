@@ -144,7 +144,7 @@ func drawViews(t *rapid.T, label string) []View {
 
 func encode(t rapid.TB, c *Counts) []byte {
 	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(c); err != nil {
+	if err := gob.NewEncoder(&data).Encode(&c.State); err != nil {
 		t.Fatal(err)
 	}
 	return data.Bytes()
@@ -152,20 +152,21 @@ func encode(t rapid.TB, c *Counts) []byte {
 
 func TestCopiesGoOnLikeTheOriginal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var original, decoded Counts
+		var original Counts
+		var stored State
 		for _, v := range drawViews(t, "before") {
 			original.Observe(v)
 		}
-		if err := gob.NewDecoder(bytes.NewReader(encode(t, &original))).Decode(&decoded); err != nil {
+		if err := gob.NewDecoder(bytes.NewReader(encode(t, &original))).Decode(&stored); err != nil {
 			t.Fatal(err)
 		}
-		clone := original.Clone()
+		decoded, clone := Restore(stored), original.Clone()
 		for _, v := range drawViews(t, "after") {
 			original.Observe(v)
 			decoded.Observe(v)
 			clone.Observe(v)
 		}
-		for _, c := range []*Counts{&decoded, clone} {
+		for _, c := range []*Counts{decoded, clone} {
 			if !bytes.Equal(encode(t, c), encode(t, &original)) || !reflect.DeepEqual(c.index.people, original.index.people) {
 				t.Fatal("the counts differ")
 			}

@@ -6,11 +6,11 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// decayed is a page's views, forgotten at four rates. The rates go by the site's
+// decayed holds a page's views, forgotten at four rates. The rates go by the site's
 // views rather than by time, so they suit a quiet site as they do a busy one.
 type decayed [4]float32
 
-// The half-lives of decayed, in views of the whole site.
+// The half-lives, in views of the whole site.
 const (
 	momentLife = 25
 	shortLife  = 200
@@ -36,7 +36,7 @@ func halve(times float32) float32 {
 	return math.Float32frombits(uint32(127-whole)<<23) * (1 + part*(-0.69315+part*(0.23985+part*(-0.05325+part*0.00655))))
 }
 
-// decayedTotal is the sum of all pages' decayed for a half-life.
+// decayedTotal is the sum of all pages' decayed views for a half-life.
 func (c *Counts) decayedTotal(life float32) float32 {
 	return 1 + life/math.Ln2*(1-halve(float32(c.Recent.Total)/life))
 }

@@ -1,124 +1,103 @@
 package features
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 )
 
-// The inputs of a row begin with the logarithms of its columns, up to colCluster.
-// These follow. All lie between 0 and 19, or not far beyond.
-const (
-	iClusterFall = colCluster + 1 + iota
-	iElsewhere   // marks row 0
-	iNextEstimate
-	iSoonEstimate
-	iNextCount
-
-	iSeen
-	iInSession
-	iPrevious
-	iParent
-	iTimeAgo
-	iDwell
-
-	iViews
-	iHeat // one for each half-life
-	_
-	_
-	_
-	iIdle
-	iAge
-	iAgeInViews
-	iPublished
-	iStartRate
-	iReturnRate
-	iOnwardRate
-
-	iLinked
-	iInLinks
-	iOutLinks
-	iLikeCurrent
-	iLikeTrail
-	iSameSection
-	iFoldersUp
-	iFoldersDown
-	iOrderNear
-	iOrderAhead
-
-	// InputWidth is the number of inputs of a row.
-	InputWidth
+// The table's rows, by what they describe.
+var (
+	ofCandidate = slices.DeleteFunc(slices.Clone(table), func(f feature) bool { return f.query != nil })
+	ofQuery     = slices.DeleteFunc(slices.Clone(table), func(f feature) bool { return f.query == nil })
 )
 
-// lg is close to the base 2 logarithm of 1+x: a float's bits rise with its logarithm.
-func lg(x float32) float32 {
-	return float32(int32(math.Float32bits(1+x))-127<<23) / (1 << 23)
-}
+// InputWidth is the number of a candidate's inputs: its features, and a last one that marks the first candidate.
+var InputWidth = len(ofCandidate) + 1
 
-// lgShare spreads out the shares above a thousandth.
-func lgShare(share float32) float32 { return lg(1000 * share) }
-
-// lgTime takes a span, of which more than a year is like a year.
-func lgTime(span site.Time) float32 { return lg(float32(min(max(span, 0), 365*site.Day))/5000) * 0.75 }
-
-func flag(is bool) float32 {
-	if is {
-		return 1
+// Layout names the features in their order, so that a ranker is never given other ones than it learned from.
+func Layout() (names []string) {
+	for _, f := range table {
+		names = append(names, fmt.Sprint(f.name, f.next, f.soon))
 	}
-	return 0
+	return names
 }
 
-// rate is a part of a whole, shrunk toward what is usual.
-func rate(part, whole uint32, usual float32) float32 {
-	return (float32(part) + 4*usual) / (float32(whole) + 4)
+// description is what several features need, worked out once.
+type description struct {
+	here       *pageCounts
+	norms      norms
+	pageWeight float32
+
+	subjects           []subject
+	seen               []int // indexes of subjects
+	compared           []site.PageID
+	byPage, byInterest []float32
 }
 
-// Describe writes Inputs and Context for the rows.
-func (s *Set) Describe() {
-	s.describeContext()
-	s.compareTexts()
-	s.Inputs = extend(s.Inputs[:0], len(s.Rows)*InputWidth)
-	s.Inputs[iElsewhere], s.Inputs[iNextEstimate] = 4, lgShare(s.Rows[0].Next)
-	norms, here := s.counts.norms(), &s.counts.page(s.current).Location
-	for i, row := range s.Rows[1:] {
-		in, page := s.inputs(i+1), s.counts.page(row.Page)
-		s.describeTallies(row, in)
-		if row.Seen {
-			s.describeSeen(row, in)
+// A subject is a candidate while it is being described.
+type subject struct {
+	Candidate
+	counts             *pageCounts
+	page               *catalogue.Page
+	decayed            decayed
+	relation           relation // to the current page
+	byPage, byInterest float32
+	ago                int // steps since the person's last view of it
+}
+
+// Describe extends Inputs to the candidates that it lacks, and returns the new part. The first call writes Context.
+func (s *Set) Describe() []float32 {
+	first := len(s.Inputs) / InputWidth
+	s.Inputs = site.Pad(s.Inputs, len(s.Candidates)*InputWidth)
+	if first == 0 {
+		s.here, s.norms, s.Context = s.Counts.page(s.current), s.Counts.norms(), s.Context[:0]
+		for i := range ofQuery {
+			s.Context = append(s.Context, ofQuery[i].query(s))
 		}
-		s.counts.describePage(page, &norms, in)
-		describePlace(&page.Location, here, in)
-
-		if published := s.content.Published(row.Page); published != 0 {
-			in[iPublished] = 18 - lgTime(s.counts.Latest-published)
+		s.Inputs[InputWidth-1] = 4
+	}
+	s.prepare(s.Candidates[max(first, 1):])
+	inputs, width := s.Inputs[max(first, 1)*InputWidth:], InputWidth
+	for j := range ofCandidate {
+		switch f := &ofCandidate[j]; {
+		case f.candidate != nil:
+			for i := range s.subjects {
+				inputs[i*width+j] = f.candidate(s, &s.subjects[i])
+			}
+		case f.seen != nil:
+			for _, i := range s.seen {
+				inputs[i*width+j] = f.seen(s, &s.subjects[i])
+			}
+		default:
+			shares := &s.columns[f.share]
+			for i := range s.subjects {
+				inputs[i*width+j] = lgShare(shares[s.subjects[i].slot])
+			}
 		}
-		in[iOutLinks] = lg(float32(len(s.content.Links(row.Page))))
-		in[iLikeCurrent], in[iLikeTrail] = lg(50*max(s.likeness[0][i], 0)), lg(50*max(s.likeness[1][i], 0))
 	}
+	return s.Inputs[first*InputWidth:]
 }
 
-type inputs = [InputWidth]float32
-
-func (s *Set) inputs(row int) *inputs { return (*inputs)(s.Inputs[row*InputWidth:]) }
-
-func (s *Set) describeTallies(row Row, in *inputs) {
-	for t := range shareCount {
-		in[t] = lgShare(s.columns[t][row.slot])
+func (s *Set) prepare(candidates []Candidate) {
+	s.compared, s.seen = s.compared[:0], s.seen[:0]
+	for _, c := range candidates {
+		s.compared = append(s.compared, c.Page)
 	}
-	lift := s.columns[colCluster][row.slot]
-	in[colCluster], in[iClusterFall] = lg(4*max(lift, 0)), lg(4*max(1/(1.01+lift)-1, 0))
-	in[iNextEstimate], in[iSoonEstimate] = lgShare(row.Next), lgShare(row.Soon)
-	in[iNextCount], in[iLinked] = lg(s.moves(row.slot)), flag(in[colLink] > 0)
-}
-
-func (s *Set) describeSeen(row Row, in *inputs) {
-	for t := colOwnViews; t <= colStepsAgo; t++ {
-		in[t] = lg(s.columns[t][row.slot])
+	n := len(candidates)
+	s.byPage, s.byInterest, s.subjects = site.Pad(s.byPage[:0], n), site.Pad(s.byInterest[:0], n), slices.Grow(s.subjects[:0], n)[:n]
+	s.pageWeight = s.Texts.Compare(s.Trail, s.Interests, s.compared, s.byPage, s.byInterest)
+	for i, c := range candidates {
+		counts, to := s.Counts.page(c.Page), &s.subjects[i]
+		to.Candidate, to.counts, to.page, to.byPage, to.byInterest = c, counts, s.Catalogue.Page(c.Page), s.byPage[i], s.byInterest[i]
+		to.decayed, to.relation = counts.Decayed.after(s.Counts.Recent.Total-counts.Last), counts.Location.from(&s.here.Location)
+		if c.Seen {
+			to.ago, s.seen = int(s.columns[colStepsAgo][c.slot])-1, append(s.seen, i)
+		}
 	}
-	ago, last := int(s.columns[colStepsAgo][row.slot])-1, len(s.trail)-1
-	in[iSeen], in[iInSession], in[iPrevious], in[iParent] = 2, 2*flag(ago < s.session), 2*flag(ago == 1), 2*flag(row.Page == s.parent)
-	in[iTimeAgo] = lgTime(s.trail[last].Time - s.trail[last-ago].Time)
-	in[iDwell] = lgTime(min(s.trail[last-ago+1].Time-s.trail[last-ago].Time, site.SessionGap))
 }
 
 // norms are what a page's counts are measured against.
@@ -134,18 +113,39 @@ func (c *Counts) norms() norms {
 	}
 }
 
-func (c *Counts) describePage(page *pageCounts, n *norms, in *inputs) {
-	if page.Views > 0 {
-		in[iViews] = lg(float32(page.Votes))
-		for j, h := range page.Decayed.after(c.Recent.Total - page.Last) {
-			in[iHeat+j] = lg(h * n.decayed[j])
+// step counts back from the trail's end.
+func (s *Set) step(ago int) *site.Step { return &s.Trail[len(s.Trail)-1-ago] }
+
+func (s *Set) lastMove() relation {
+	return s.here.Location.from(&s.Counts.page(s.step(1).Page).Location)
+}
+
+func ifMoved(value func(*Set) float32) func(*Set) float32 {
+	return func(s *Set) float32 {
+		if len(s.Trail) < 2 {
+			return 0
 		}
-		in[iIdle] = lgTime(site.Time(c.seconds()-page.LastAt) * site.Second)
-		in[iAge], in[iAgeInViews] = lgTime(site.Time(c.seconds()-page.FirstAt)*site.Second), c.lgAge(page)
+		return value(s)
 	}
-	in[iStartRate] = lg(30 * rate(page.Starts, page.Views, 1-n.continues))
-	in[iReturnRate] = lg(30 * rate(page.Returns, page.Views, n.backs*n.continues))
-	in[iOnwardRate] = 4 * min(rate(page.Onward, page.Views, n.continues), 1)
+}
+
+// overRecent averages a value over the person's latest pages.
+func overRecent(value func(*Set, site.PageID) float32) func(*Set) float32 {
+	return func(s *Set) (sum float32) {
+		for _, recent := range s.recent {
+			sum += value(s, recent.Page)
+		}
+		return sum / float32(max(len(s.recent), 1))
+	}
+}
+
+func (c *subject) ifViewed(value float32) float32 { return flag(c.counts.Views > 0) * value }
+
+func (c *subject) rate(part uint32, usual float32) float32 { return rate(part, c.counts.Views, usual) }
+
+// rate is a part of a whole, shrunk toward what is usual.
+func rate(part, whole uint32, usual float32) float32 {
+	return (float32(part) + 4*usual) / (float32(whole) + 4)
 }
 
 // lgAge goes by the views that the site has had since a page's first, up to where a page is no longer new.
@@ -153,27 +153,26 @@ func (c *Counts) lgAge(page *pageCounts) float32 {
 	return lg(float32(min(c.Recent.Total-page.First, 4*mediumLife)) / 8)
 }
 
-func describePlace(there, here *location, in *inputs) {
-	in[iInLinks] = lg(float32(there.InLinks))
-	if there.Section == 0 || here.Section == 0 {
-		return
-	}
-	shared := there.shared(here)
-	in[iSameSection], in[iFoldersUp], in[iFoldersDown] = flag(there.Section == here.Section), float32(here.Depth-shared), float32(there.Depth-shared)
-	in[iOrderNear], in[iOrderAhead] = there.near(here), flag(here.Order > 0 && there.Order > here.Order)
+func (c *Counts) lgSince(second uint32) float32 {
+	return lgTime(site.Time(c.seconds()-second) * site.Second)
 }
 
-func (s *Set) compareTexts() {
-	const earlierPages = 3
-	s.compared = s.compared[:0]
-	for _, row := range s.Rows[1:] {
-		s.compared = append(s.compared, row.Page)
+// lg is close to the base 2 logarithm of 1+x: a float's bits rise with its logarithm.
+func lg(x float32) float32 {
+	return float32(int32(math.Float32bits(1+x))-127<<23) / (1 << 23)
+}
+
+// lgShare spreads out the shares above a thousandth.
+func lgShare(share float32) float32 { return lg(1000 * share) }
+
+// lgTime takes a span, of which more than a year is like a year.
+func lgTime(span site.Time) float32 {
+	return lg(float32(min(max(span, 0), 365*site.Day))*(1.0/5000)) * 0.75
+}
+
+func flag(is bool) float32 {
+	if is {
+		return 1
 	}
-	current := min(1, len(s.recent))
-	for i, from := range [][]site.ScoredPage{s.recent[:current], s.recent[current:min(len(s.recent), 1+earlierPages)]} {
-		s.likeness[i] = extend(s.likeness[i][:0], len(s.compared))
-		if len(from) > 0 && len(s.compared) > 0 {
-			s.content.Similarities(from, s.compared, s.likeness[i])
-		}
-	}
+	return 0
 }

@@ -23,28 +23,15 @@ const (
 type estimates struct {
 	method     Method
 	next, soon []float32 // by slot
-	chosen     []bool
 	// What the ratings were divided by to make them chances.
 	nextSum, soonSum float32
-	blanks           []site.PageID // the chosen pages that are not pooled
+	indexes          []int32 // by page, its place among the candidates
+	// Core is how many candidates Choose kept.
+	Core int
 }
 
-// blends returns the parts that the shares have in Blend's two estimates. They
-// need only be roughly right: they pick the rows, and a learned ranker corrects them.
-func blends() (next, soon [shareCount]float32) {
-	next = [shareCount]float32{
-		colNext: 1, colAfter: 0.3, colBefore: 0.1, colPrevNext: 0.1, colTrailAfter: 0.2, colTrailBefore: 0.05, colSection: 0.16, colOffset: 0.2,
-		colRecentNext: 0.3, colPathNext: 0.6, colKNNNext: 0.4, colKNNAfter: 0.2, colKNNBefore: 0.05, colTrending: 0.1, colPopular: 0.05,
-		colLink: 0.4, colPrevLink: 0.03, colText: 0.05,
-		colOwnRecent: 0.3, colOwnNext: 0.3, colOwnLately: 0.2, colOwnDepth: 0.5,
-	}
-	soon = [shareCount]float32{
-		colNext: 0.2, colAfter: 0.8, colBefore: 0.15, colTrailAfter: 0.5, colTrailBefore: 0.1, colTwoSteps: 0.4, colSection: 0.16, colOffset: 0.1,
-		colRecentAfter: 0.2, colPathAfter: 0.3, colKNNAfter: 0.6, colKNNBefore: 0.15, colTrending: 0.2, colPopular: 0.25, colNew: 0.2,
-		colLink: 0.15, colPrevLink: 0.03, colText: 0.1,
-	}
-	return next, soon
-}
+// blended are the features that have a part in Blend.
+var blended = slices.DeleteFunc(slices.Clone(table), func(f feature) bool { return f.next+f.soon == 0 })
 
 const (
 	// outside is the weight that Blend keeps back for the pages outside the pool.
@@ -53,10 +40,10 @@ const (
 	leastChance = 1e-7
 )
 
-// Estimate rates every pooled page.
-func (s *Set) Estimate(method Method) {
+// estimate rates every pooled page.
+func (s *Set) estimate(method Method) {
 	n := len(s.pages)
-	s.method, s.next, s.soon = method, extend(s.next[:0], n), extend(s.soon[:0], n)
+	s.method, s.next, s.soon = method, site.Pad(s.next[:0], n), site.Pad(s.soon[:0], n)
 	if method == Blend {
 		s.estimateBlend()
 	} else {
@@ -67,10 +54,15 @@ func (s *Set) Estimate(method Method) {
 }
 
 func (s *Set) estimateBlend() {
-	next, soon := blends()
-	for t := range shareCount {
-		vec.AddScaled(s.next, next[t], s.columns[t][:len(s.next)])
-		vec.AddScaled(s.soon, soon[t], s.columns[t][:len(s.soon)])
+	for i := range blended {
+		f := &blended[i]
+		shares := s.columns[f.share][:len(s.next)]
+		if f.next > 0 {
+			vec.AddScaled(s.next, f.next, shares)
+		}
+		if f.soon > 0 {
+			vec.AddScaled(s.soon, f.soon, shares)
+		}
 	}
 	s.ruleOut()
 	s.nextSum, s.soonSum = vec.Sum(s.next)+outside, vec.Sum(s.soon)+outside
@@ -93,13 +85,13 @@ func (s *Set) estimatePlain() {
 // ruleOut clears the estimates of the current page as the next, and of seen pages as new ones.
 func (s *Set) ruleOut() {
 	s.next[dump], s.soon[dump], s.next[s.find(s.current)] = 0, 0, 0
-	for _, step := range s.trail {
+	for _, step := range s.Trail {
 		s.soon[s.find(step.Page)] = 0
 	}
 }
 
 func (s *Set) plainChance(page site.PageID, at slot) float32 {
-	popularity := s.counts.popularity(page)
+	popularity := s.Counts.popularity(page)
 	if s.method == Popularity {
 		return popularity
 	}
@@ -113,104 +105,101 @@ func (s *Set) moves(at slot) float32 {
 	return s.columns[colNext][at] * (s.support.departures + rowPrior)
 }
 
-// coreRows is how many pages are always chosen for each of the two lists.
-const coreRows = 36
+// coreCandidates is how many pages are always kept for each of the two estimates.
+const coreCandidates = 36
 
-// Choose fills Rows with the pages that have the best estimates, enough for
-// lists of the given depth to be filtered, and with those in also.
-func (s *Set) Choose(depth int, also []site.PageID) {
-	s.dropBlanks()
-	s.Rows, s.chosen = append(s.Rows[:0], Row{Page: site.NoPage}), extend(s.chosen[:0], len(s.pages))
-	s.chosen[dump], s.chosen[s.find(s.current)] = true, true
-	s.chooseBest(s.next, coreRows)
-	s.chooseBest(s.soon, coreRows)
-	s.Core = len(s.Rows)
+// Choose starts the candidates anew, with the pages that a method rates highest.
+func (s *Set) Choose(method Method) {
+	s.estimate(method)
+	s.Keep(func(*Candidate) bool { return false })
+	s.Candidates = append(s.Candidates[:0], Candidate{Page: site.NoPage})
+	s.addBest(s.next, coreCandidates)
+	s.addBest(s.soon, coreCandidates)
+	s.Core = len(s.Candidates)
 	others := float32(1)
-	for _, row := range s.Rows {
-		others -= row.Next
+	for _, c := range s.Candidates {
+		others -= c.Next
 	}
-	s.Rows[0].Next = max(others, leastChance)
+	s.Candidates[0].Next = max(others, leastChance)
+}
 
-	if 2*depth > coreRows {
-		s.chooseBest(s.next, 2*depth)
-		s.chooseBest(s.soon, 2*depth)
+// Deepen keeps enough pages for lists of a given length to be filtered.
+func (s *Set) Deepen(length int) {
+	wanted := 2 * length
+	if wanted > coreCandidates {
+		s.addBest(s.next, wanted)
+		s.addBest(s.soon, wanted)
 	}
-	s.choosePopular(2 * depth)
-	for _, page := range also {
-		s.choosePage(page)
+	for _, c := range s.Candidates[1:] {
+		if !c.Seen {
+			wanted--
+		}
+	}
+	for _, popular := range s.Counts.Top {
+		if wanted <= 0 {
+			break
+		}
+		if !s.Seen(popular.Page) && s.Index(popular.Page) == 0 && s.Add(popular.Page) > 0 {
+			wanted--
+		}
 	}
 }
 
-func (s *Set) chooseBest(estimates []float32, n int) {
+func (s *Set) addBest(estimates []float32, n int) {
 	var best topk.Histogram
 	for _, estimate := range estimates {
 		best.Add(estimate)
 	}
 	best.Keep(n)
 	for at, estimate := range estimates {
-		if best.Passes(estimate) && estimate > 0 && !s.chosen[at] {
-			s.choosePage(s.pages[at])
+		if best.Passes(estimate) && estimate > 0 {
+			s.Add(s.pages[at])
 		}
 	}
 }
 
-// choosePopular adds popular pages until so many rows are unseen.
-func (s *Set) choosePopular(wanted int) {
-	for _, row := range s.Rows[1:] {
-		if !row.Seen {
-			wanted--
-		}
+// Index is a page's place among the candidates, or 0.
+func (s *Set) Index(page site.PageID) int {
+	if uint(page) < uint(len(s.indexes)) {
+		return int(s.indexes[page])
 	}
-	for _, leader := range s.counts.Top {
-		if wanted <= 0 {
-			break
-		}
-		if !s.Seen(leader.Page) && s.choosePage(leader.Page) {
-			wanted--
-		}
-	}
+	return 0
 }
 
-// choosePage gives a page a row, pooled or not, and reports whether it had none.
-func (s *Set) choosePage(page site.PageID) bool {
-	row := Row{Page: page, slot: s.find(page)}
-	switch {
-	case page < 0 || row.slot == blank:
-		return false
-	case row.slot == dump:
-		row.slot, s.blanks = blank, append(s.blanks, page)
-		s.place(page, blank)
-		if s.method != Blend {
-			row.Next = s.plainChance(page, blank) / s.nextSum
-			row.Soon = row.Next
+// Add keeps a page, pooled or not, and returns its Index. The current page is never a candidate.
+func (s *Set) Add(page site.PageID) int {
+	if i := s.Index(page); i > 0 || page < 0 || page == s.current {
+		return i
+	}
+	c := Candidate{Page: page, slot: s.find(page)}
+	if c.slot != dump {
+		c.Next, c.Soon, c.Seen = s.next[c.slot], s.soon[c.slot], s.Seen(page)
+		if share := s.columns[colRecentNext][c.slot]; !c.Seen {
+			c.Surge = share * share
 		}
-	case s.chosen[row.slot]:
-		return false
-	default:
-		s.chosen[row.slot] = true
-		row.Next, row.Soon, row.Seen = s.next[row.slot], s.soon[row.slot], s.Seen(page)
-		if share := s.columns[colRecentNext][row.slot]; !row.Seen {
-			row.Rush = share * share
-		}
+	} else if c.slot = blank; s.method != Blend {
+		c.Next = s.plainChance(page, blank) / s.nextSum
+		c.Soon = c.Next
 	}
 	floor := float32(leastChance)
 	if s.method == Blend {
-		floor += outside / 4 / s.nextSum * s.counts.popularity(page)
+		floor += outside / 4 / s.nextSum * s.Counts.popularity(page)
 	}
-	row.Next, row.Soon = row.Next+floor, row.Soon+floor
-	s.Rows = append(s.Rows, row)
-	return true
+	c.Next, c.Soon = c.Next+floor, c.Soon+floor
+	s.indexes = site.Pad(s.indexes, int(page)+1)
+	s.indexes[page], s.Candidates = int32(len(s.Candidates)), append(s.Candidates, c)
+	return len(s.Candidates) - 1
 }
 
-func (s *Set) dropBlanks() {
-	for _, page := range s.blanks {
-		s.slots[page] = dump
+// Keep drops the candidates, other than the first, that keep refuses. All must then be described anew.
+func (s *Set) Keep(keep func(*Candidate) bool) {
+	kept := min(1, len(s.Candidates))
+	for i := kept; i < len(s.Candidates); i++ {
+		c := &s.Candidates[i]
+		if s.indexes[c.Page] = 0; keep(c) {
+			s.indexes[c.Page], s.Candidates[kept] = int32(kept), *c
+			kept++
+		}
 	}
-	s.blanks = s.blanks[:0]
-}
-
-// Keep drops the rows, other than row 0, that keep refuses.
-func (s *Set) Keep(keep func(Row) bool) {
-	s.Rows = slices.DeleteFunc(s.Rows, func(r Row) bool { return r.slot != dump && !keep(r) })
-	s.Core = len(s.Rows)
+	s.Candidates, s.Core, s.Inputs = s.Candidates[:kept], kept, s.Inputs[:0]
 }

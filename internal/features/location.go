@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 )
 
@@ -23,20 +24,19 @@ type location struct {
 const maxSections = 4096
 
 // NewCounts returns empty counts that know how the site's pages are laid out.
-func NewCounts(pages *site.PageIndex, content Content) *Counts {
+func NewCounts(pages *catalogue.Catalogue) *Counts {
 	c := &Counts{}
 	c.Pages = make([]pageCounts, pages.Len())
 	keys, order := make([]string, pages.Len()), make([]site.PageID, pages.Len())
 	digits := regexp.MustCompile(`[0-9]+`)
-	for i, address := range pages.Addresses() {
+	for i := range pages.Len() {
+		address := pages.Address(site.PageID(i))
 		// A number's length goes before it, so that page 9 comes just before page 10.
 		keys[i] = digits.ReplaceAllStringFunc(address, func(n string) string { return string(rune('0'+len(n))) + n })
 		order[i] = site.PageID(i)
 		c.Pages[i].Location.locate(address)
-		for _, link := range content.Links(site.PageID(i)) {
-			if link >= 0 && int(link) < len(c.Pages) {
-				c.Pages[link].Location.InLinks++
-			}
+		for _, link := range pages.Page(site.PageID(i)).Links {
+			c.Pages[link].Location.InLinks++
 		}
 	}
 	slices.SortStableFunc(order, func(a, b site.PageID) int { return strings.Compare(keys[a], keys[b]) })
@@ -59,20 +59,26 @@ func (p *location) locate(address string) {
 	}
 }
 
-// shared counts the parts that two addresses begin with.
-func (p *location) shared(q *location) (n uint8) {
-	for n < min(p.Depth, q.Depth) && p.Parts[n] == q.Parts[n] {
-		n++
-	}
-	return n
+// A relation is how one page stands to another. It is zero where either's location is not known.
+type relation struct {
+	near               float32 // grows as the two are closer in the order of addresses
+	up, down           uint8   // the folders between them
+	sameSection, ahead bool
 }
 
-// near grows as two pages are closer in the order of addresses.
-func (p *location) near(q *location) float32 {
-	if p.Order == 0 || q.Order == 0 {
-		return 0
+func (p *location) from(here *location) (r relation) {
+	if p.Section == 0 || here.Section == 0 {
+		return r
 	}
-	return lg(128 / float32(max(p.Order-q.Order, q.Order-p.Order, 1)))
+	var shared uint8
+	for shared < min(p.Depth, here.Depth) && p.Parts[shared] == here.Parts[shared] {
+		shared++
+	}
+	r = relation{up: here.Depth - shared, down: p.Depth - shared, sameSection: p.Section == here.Section}
+	if p.Order > 0 && here.Order > 0 {
+		r.near, r.ahead = lg(128/float32(max(p.Order-here.Order, here.Order-p.Order, 1))), p.Order > here.Order
+	}
+	return r
 }
 
 // maxOffset is how far apart in the order of addresses two pages still count as adjacent.

@@ -2,14 +2,16 @@ package features
 
 import "example.com/usher/internal/site"
 
-// The columns are the evidence that is gathered for each page. Most are shares:
-// a source spreads about 1 over the pages, and less where it has seen little.
+// A column holds one kind of evidence for each pooled page. Most are shares: a
+// source spreads about 1 over the pages, and less where it has seen little.
+type column int
+
 const (
 	// From the rows.
-	colNext     = iota // moves from the current page
-	colAfter           // first views soon after it
-	colBefore          // views shortly before it
-	colPrevNext        // as colNext and colAfter, for the page before
+	colNext     column = iota // moves from the current page
+	colAfter                  // first views soon after it
+	colBefore                 // views shortly before it
+	colPrevNext               // as colNext and colAfter, for the page before
 	colPrevAfter
 	colTrailAfter // as colAfter and colBefore, for all the recent pages but the current one
 	colTrailBefore
@@ -18,7 +20,7 @@ const (
 	colSection   // moves from the current page's section
 	colOffset    // moves of this length in the order of addresses
 
-	// From the recentSteps.
+	// From the latest sessions.
 	colRecentNext // the current page's latest viewers
 	colRecentAfter
 	colPathNext // those who came the same way
@@ -54,7 +56,6 @@ const (
 	colRarity   // what it says of someone else that they viewed it too
 
 	columnCount
-	shareCount = colOwnViews
 )
 
 // A slot is a page's place in a pool.
@@ -87,7 +88,7 @@ func (p *pool) reset(pages int) {
 	for t := range p.columns {
 		clear(p.columns[t][:len(p.pages)])
 	}
-	p.pages, p.slots = p.pages[:1], extend(p.slots, pages)
+	p.pages, p.slots = p.pages[:1], site.Pad(p.slots, pages)
 }
 
 func (p *pool) find(page site.PageID) slot {
@@ -108,8 +109,8 @@ func (p *pool) of(page site.PageID) slot {
 // slight is a share too small to admit a page for.
 const slight = 0.005
 
-// add adds a share to a tally of a page that the counts know.
-func (p *pool) add(t int, page site.PageID, share float32) {
+// add adds a share to a column of a page that the counts know.
+func (p *pool) add(t column, page site.PageID, share float32) {
 	at := p.slots[page]
 	if share > slight && at == dump {
 		at = p.admit(page)
@@ -122,20 +123,13 @@ func (p *pool) admit(page site.PageID) slot {
 	if page < 0 || at == blank {
 		return dump
 	}
-	p.place(page, at)
-	p.pages = append(p.pages, page)
+	p.slots = site.Pad(p.slots, int(page)+1)
+	p.slots[page], p.pages = at, append(p.pages, page)
 	return at
 }
 
-func (p *pool) place(page site.PageID, at slot) {
-	if int(page) >= len(p.slots) {
-		p.slots = extend(p.slots, int(page)+1)
-	}
-	p.slots[page] = at
-}
-
-// tally returns one of a page's columns.
-func (p *pool) value(t int, page site.PageID) float32 {
+// value returns one of a page's columns.
+func (p *pool) value(t column, page site.PageID) float32 {
 	if at := p.find(page); at != dump {
 		return p.columns[t][at]
 	}

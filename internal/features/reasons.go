@@ -1,90 +1,120 @@
 package features
 
-import "math"
+import (
+	"fmt"
+	"math"
 
-// A Signal is one kind of evidence for a page.
-type Signal int
-
-const (
-	Follows      Signal = iota // people go there from the current page
-	SamePath                   // people who came the same way go there
-	ViewedWith                 // it is viewed in the same sessions as the current page
-	FitsTrail                  // it is viewed with the person's earlier pages
-	SimilarTrail               // people with similar trails went there
-	SameCluster                // the person's kind of visitor goes there
-	OwnHabit                   // the person has been there
-	Linked                     // the current page links to it
-	SimilarText                // its text is like what the person is reading
-	Nearby                     // its address is near the current page's
-	Trending                   // it has many of the latest views
-	Popular                    // it has many views
-
-	// SignalCount is the number of signals.
-	SignalCount
+	"example.com/usher/internal/site"
 )
 
-// inputs lists the inputs that carry the signal. The first is 0 where it is absent.
-func (g Signal) inputs() []int {
-	return [SignalCount][]int{
-		Follows:      {colNext, iNextCount, colRecentNext},
-		SamePath:     {colPathAfter, colPathNext},
-		ViewedWith:   {colAfter, colBefore, colRecentAfter, colTwoSteps},
-		FitsTrail:    {colAgreement, colTrailAfter, colTrailBefore, colPrevNext, colPrevAfter},
-		SimilarTrail: {colKNNAfter, colKNNNext, colKNNBefore},
-		SameCluster:  {colCluster},
-		OwnHabit:     {iSeen, colOwnNext, colOwnRecent, colOwnLately, colOwnPath, colOwnNear, colOwnDepth, colOwnViews, colOwnRepeats, colStepsAgo, colOwnStarts, iInSession, iPrevious, iParent, iTimeAgo, iDwell},
-		Linked:       {iLinked, colLink, colLinkRank},
-		SimilarText:  {iLikeCurrent, iLikeTrail, colText},
-		Nearby:       {iSameSection, colSection, colOffset, iOrderNear},
-		Trending:     {colTrending, colNew, iHeat, iHeat + 1},
-		Popular:      {iViews, colPopular, iHeat + 2, iHeat + 3},
-	}[g]
+// A Reason is a kind of evidence for a page, which several features may carry.
+type Reason int
+
+const (
+	NoReason Reason = iota
+	Follows
+	SamePath
+	ViewedWith
+	FitsTrail
+	SimilarTrail
+	SameCluster
+	OwnHabit
+	Linked
+	SimilarText
+	Nearby
+	Trending
+	Popular
+
+	// ReasonCount is one more than the last reason.
+	ReasonCount
+)
+
+// reasons puts each reason into words, which name no other page and no person.
+var reasons = [ReasonCount]struct {
+	owner, visitor string
+	holds          func(s *Set, c *Candidate) bool // the words are true of this person and page
+}{
+	Follows:      {"people have gone there from this page", "Often read after this page", positive(colNext)},
+	SamePath:     {"people who reached this page the same way went there", "Often read after this page", positive(colPathAfter)},
+	ViewedWith:   {"it is viewed in the same visits as this page", "Often read with this page", positive(colAfter, colBefore)},
+	FitsTrail:    {"it is viewed together with this visitor's earlier pages", "Read by people who read what you did", positive(colAgreement)},
+	SimilarTrail: {"people with a similar history went there", "Read by people who read what you did", func(s *Set, c *Candidate) bool { return len(s.recent) > 1 && positive(colKNNAfter)(s, c) }},
+	SameCluster:  {"this kind of visitor goes there more than others do", "Popular with visitors like you", positive(colCluster)},
+	OwnHabit:     {"this visitor has been there and may go back", "You have been here before", positive(colStepsAgo)},
+	Linked:       {"this page links to it", "Mentioned on this page", positive(colLink)},
+	SimilarText:  {"its text is like what this visitor is reading", "Similar to what you are reading", positive(colText)},
+	Nearby: {"it is in the same part of the site", "From the same part of the site", func(s *Set, c *Candidate) bool {
+		return s.Counts.page(c.Page).Location.from(&s.Counts.page(s.current).Location).sameSection
+	}},
+	Trending: {"it has had many of the site's latest views", "Popular now", func(s *Set, c *Candidate) bool {
+		counts := s.Counts.page(c.Page)
+		return counts.Decayed.after(s.Counts.Recent.Total - counts.Last)[1] > 2 && site.Time(s.Counts.seconds()-counts.LastAt)*site.Second < site.Hour
+	}},
+	Popular: {"it is one of the site's most viewed pages", "Popular on this site", positive(colPopular)},
 }
 
-// Without writes a described row's inputs as they would be if the signal spoke no
-// more for it than for the average row. It returns by how much the logarithms
-// of the row's two estimates would fall, and false if the signal does not speak for it.
-func (s *Set) Without(row int, g Signal, out *[InputWidth]float32) (next, soon float32, ok bool) {
-	*out = *s.inputs(row)
-	r, inputs := s.Rows[row], g.inputs()
-	if out[inputs[0]] <= 0 {
+func positive(columns ...column) func(*Set, *Candidate) bool {
+	return func(s *Set, c *Candidate) bool {
+		for _, column := range columns {
+			if s.columns[column][c.slot] > 0 {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// ForVisitor says why a candidate is suggested, by the reason that does most for
+// its estimate of being viewed soon. It is coarser than ranking by Without, and costs little.
+func (s *Set) ForVisitor(candidate int) string {
+	c := &s.Candidates[candidate]
+	var parts [ReasonCount]float32
+	for _, f := range blended {
+		parts[f.reason] += f.soon * s.columns[f.share][c.slot]
+	}
+	// Moves are a part of what is viewed with a page, and say it more exactly.
+	if s.columns[colNext][c.slot] > s.columns[colAfter][c.slot]/2 {
+		parts[Follows] += parts[ViewedWith]
+	}
+	best, most := "More from this site", float32(0)
+	for reason := NoReason + 1; reason < ReasonCount; reason++ {
+		if parts[reason] > most && reasons[reason].holds(s, c) {
+			best, most = reasons[reason].visitor, parts[reason]
+		}
+	}
+	return best
+}
+
+// ForOwner puts one reason for a candidate into words.
+func (s *Set) ForOwner(candidate int, reason Reason) string {
+	// A share of a handful of moves would claim too much.
+	if there, anywhere := s.moves(s.Candidates[candidate].slot), s.support.departures; reason == Follows && anywhere >= 20 && there >= anywhere/100 {
+		return fmt.Sprintf("%.0f%% of the clicks from this page go there", 100*there/anywhere)
+	}
+	return reasons[reason].owner
+}
+
+// Without writes a described candidate's inputs as they would be if a reason spoke no
+// more for it than for the average one. It returns by how much the logarithms of
+// its two estimates would fall, and false if the reason does not hold.
+func (s *Set) Without(candidate int, reason Reason, out []float32) (next, soon float32, ok bool) {
+	c := &s.Candidates[candidate]
+	if !reasons[reason].holds(s, c) {
 		return 0, 0, false
 	}
-	nextParts, soonParts := blends()
-	for _, j := range inputs {
+	copy(out, s.Inputs[candidate*InputWidth:])
+	for j, f := range ofCandidate {
+		if f.reason != reason {
+			continue
+		}
 		var sum float32
 		for other := 1; other < s.Core; other++ {
-			sum += s.inputs(other)[j]
+			sum += s.Inputs[other*InputWidth+j]
 		}
 		out[j] = min(out[j], sum/float32(s.Core))
-		if j < shareCount {
-			share := s.columns[j][r.slot]
-			next += share * nextParts[j] / s.nextSum
-			soon += share * soonParts[j] / s.soonSum
-		}
+		share := s.columns[f.share][c.slot]
+		next, soon = next+share*f.next/s.nextSum, soon+share*f.soon/s.soonSum
 	}
 	fall := func(whole, part float32) float32 { return -float32(math.Log(float64(max(1-part/whole, 0.05)))) }
-	return fall(r.Next, next), fall(r.Soon, soon), true
-}
-
-// Moves is how many moves led from the current page to a described row's, and how many led anywhere.
-func (s *Set) Moves(row int) (there, anywhere float32) {
-	return s.moves(s.Rows[row].slot), s.support.departures
-}
-
-// Cause names what does most for a row's estimate of being viewed soon:
-// Follows, FitsTrail, Linked, SimilarText or Popular.
-func (s *Set) Cause(row int) Signal {
-	t := func(tally int) float32 { return s.columns[tally][s.Rows[row].slot] }
-	cause, most := Popular, (t(colTrending)+t(colPopular))/4
-	weigh := func(signal Signal, evidence float32) {
-		if evidence > most {
-			cause, most = signal, evidence
-		}
-	}
-	weigh(Follows, t(colAfter))
-	weigh(FitsTrail, (t(colTrailAfter)+t(colTrailBefore)+t(colKNNAfter))/2)
-	weigh(Linked, t(colLink)/2)
-	weigh(SimilarText, t(colText)/4)
-	return cause
+	return fall(c.Next, next), fall(c.Soon, soon), true
 }

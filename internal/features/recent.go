@@ -5,7 +5,7 @@ import "example.com/usher/internal/site"
 // recentSize bounds the steps that are kept, and with them the open sessions.
 const recentSize = 1 << 18
 
-// A recentSteps is a ring of the site's latest steps, numbered from 1. Threads run
+// recentSteps is a ring of the site's latest steps, numbered from 1. Threads run
 // through it by person, by page and by move. It holds the open sessions, and
 // finds the people who were lately where a visitor is now.
 type recentSteps struct {
@@ -29,7 +29,7 @@ func (j *recentSteps) at(serial int64) *entry { return &j.Entries[(serial-1)&(re
 
 func (j *recentSteps) holds(serial int64) bool { return serial > 0 && serial > j.Total-recentSize }
 
-// back follows a thread. Where that ends, it returns a serial number that the recentSteps does not hold.
+// back follows a thread. Where that ends, it returns a serial number that the recent steps does not hold.
 func back(serial int64, distance int32) int64 {
 	if distance == 0 {
 		return 0
@@ -52,7 +52,7 @@ func (j *recentSteps) session(last int64, memory site.Trail) site.Trail {
 	return memory[first:]
 }
 
-// A recentIndex holds the latest step of each thread. It can be rebuilt from the recentSteps.
+// A recentIndex holds the latest step of each thread. It can be rebuilt from the recent steps.
 type recentIndex struct {
 	people map[site.PersonKey]int64
 	moves  []int64 // by moveHash

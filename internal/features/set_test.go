@@ -4,32 +4,66 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 )
 
-// links is the content of a site whose pages have links and no text.
+// noTexts stands for a site whose pages have no text.
+type noTexts struct{}
+
+func (noTexts) Neighbours(site.PageID) []site.ScoredPage { return nil }
+func (noTexts) Compare(site.Trail, site.Interests, []site.PageID, []float32, []float32) float32 {
+	return 0
+}
+
+// links are the links of a site whose pages' addresses are their numbers.
 type links map[site.PageID][]site.PageID
 
-func (l links) Links(page site.PageID) []site.PageID                           { return l[page] }
-func (links) Neighbours(site.PageID) []site.ScoredPage                         { return nil }
-func (links) Similarities(_ []site.ScoredPage, _ []site.PageID, out []float32) { clear(out) }
-func (links) Published(site.PageID) site.Time                                  { return 0 }
+func (l links) data(c *Counts) Data {
+	index := site.NewPageIndex()
+	for page := range 2 * poolSize * len(l) {
+		index.Add(fmt.Sprint(page))
+	}
+	var pages []site.Page
+	for from, to := range l {
+		pages = append(pages, site.Page{URL: fmt.Sprint(from), Links: strings.Fields(strings.Trim(fmt.Sprint(to), "[]"))})
+	}
+	return Data{c, catalogue.New(index, nil, pages), noTexts{}}
+}
 
-func fill(c *Counts, content Content, trail site.Trail, method Method, also ...site.PageID) *Set {
-	s := new(Set)
-	s.Gather(c, content, trail)
-	s.Estimate(method)
-	s.Choose(10, also)
+func (s *Set) fill(data Data, trail site.Trail, method Method, also ...site.PageID) *Set {
+	s.Gather(data, Query{Trail: trail})
+	s.Choose(method)
+	s.Deepen(10)
+	s.Describe()
+	for _, page := range also {
+		s.Add(page)
+	}
 	s.Describe()
 	return s
 }
 
-func (s *Set) chance(page site.PageID) float32 {
-	return s.Rows[slices.IndexFunc(s.Rows, func(r Row) bool { return r.Page == page })].Next
+func fill(c *Counts, l links, trail site.Trail, method Method, also ...site.PageID) *Set {
+	return new(Set).fill(l.data(c), trail, method, also...)
+}
+
+func (s *Set) chance(page site.PageID) float32 { return s.Candidates[s.Index(page)].Next }
+
+func TestEachFeatureIsComputedInOneWay(t *testing.T) {
+	names, columns := map[string]bool{}, map[column]bool{}
+	for _, f := range table {
+		ways := int(flag(f.candidate != nil) + flag(f.seen != nil) + flag(f.query != nil))
+		isShare := ways == 0
+		if ways > 1 || names[f.name] || isShare && columns[f.share] || !isShare && (f.share != 0 || f.next+f.soon > 0) {
+			t.Errorf("the row %q is ambiguous, or repeats another", f.name)
+		}
+		names[f.name], columns[f.share] = true, columns[f.share] || isShare
+	}
 }
 
 func TestChainIsTheShareOfMoves(t *testing.T) {
@@ -42,8 +76,7 @@ func TestChainIsTheShareOfMoves(t *testing.T) {
 		t.Errorf("the chances are %v and %v", a, b)
 	}
 	s.SetClusters([]int32{1, 2}, []float32{3, 1})
-	s.Estimate(Clusters)
-	s.Choose(10, nil)
+	s.Choose(Clusters)
 	if a, b := s.chance(1), s.chance(2); math.Abs(float64(a)-0.5) > 0.005 || math.Abs(float64(b)-0.5) > 0.005 {
 		t.Errorf("with a lift of 3 the chances are %v and %v", a, b)
 	}
@@ -68,7 +101,7 @@ func TestAddressesSuggestThePageAfter(t *testing.T) {
 	for _, chapter := range []int{1, 10, 11, 2, 3, 4, 5, 6, 7, 8, 9} {
 		index.Add(fmt.Sprintf("/book/%d", chapter))
 	}
-	c := NewCounts(index, links{})
+	c := NewCounts(catalogue.New(index, nil, nil))
 	page := func(chapter int) site.PageID { return index.ID(fmt.Sprintf("/book/%d", chapter)) }
 	for person := range site.PersonKey(20) {
 		visit(c, person+1, page(1), page(2), page(3), page(4))
@@ -86,14 +119,14 @@ func TestMorePagesThanThePoolHoldsAreRated(t *testing.T) {
 	for page := range site.PageID(2 * poolSize) {
 		also = append(also, page)
 	}
-	if s := fill(&c, links{0: also}, visit(&c, 1, also[:site.MaxTrailSteps+5]...), Blend, also...); len(s.Rows) != len(also) {
-		t.Errorf("%d rows for %d pages", len(s.Rows), len(also))
+	if s := fill(&c, links{0: also}, visit(&c, 1, also[:site.MaxTrailSteps+5]...), Blend, also...); len(s.Candidates) != len(also) {
+		t.Errorf("%d rows for %d pages", len(s.Candidates), len(also))
 	}
 }
 
-func TestAnySheetIsSound(t *testing.T) {
+func TestAnySetIsSound(t *testing.T) {
 	var reused Set
-	content := links{0: {1, 2, 40, site.NoPage}, 1: {0, 1}}
+	data := links{0: {1, 2, 40}, 1: {0, 1}}.data(nil)
 	rapid.Check(t, func(t *rapid.T) {
 		var c Counts
 		for _, v := range drawViews(t, "views") {
@@ -104,11 +137,12 @@ func TestAnySheetIsSound(t *testing.T) {
 			trail = trail.Extend(noon+site.Time(i*i)*site.Minute, v.Page, v.Referrer)
 		}
 		method, also := Method(rapid.IntRange(0, int(Clusters)).Draw(t, "method")), []site.PageID{3, 77, 77, site.NoPage}
-		s := fill(&c, content, trail, method, also...)
+		data.Counts = &c
+		s := new(Set).fill(data, trail, method, also...)
 
 		var total float32
 		rated := map[site.PageID]bool{}
-		for _, row := range s.Rows[1:] {
+		for _, row := range s.Candidates[1:] {
 			seen := slices.ContainsFunc(trail, func(step site.Step) bool { return step.Page == row.Page })
 			if rated[row.Page] || row.Page < 0 || row.Page == s.current || row.Seen != seen || !(row.Next > 0) || !(row.Soon > 0) {
 				t.Fatalf("bad row %+v", row)
@@ -118,17 +152,14 @@ func TestAnySheetIsSound(t *testing.T) {
 		if !rated[77] || total > 1.001 {
 			t.Fatalf("rated %v, with chances that sum to %v", rated, total)
 		}
-		for i, x := range slices.Concat(s.Context[:], s.Inputs) {
+		for i, x := range slices.Concat(s.Context, s.Inputs) {
 			if !(x > -0.01 && x < 19) {
 				t.Fatalf("input %d is %v", i, x)
 			}
 		}
 
-		reused.Gather(&c, content, trail)
-		reused.Estimate(method)
-		reused.Choose(10, also)
-		reused.Describe()
-		if !slices.Equal(reused.Rows, s.Rows) || !slices.Equal(reused.Inputs, s.Inputs) || reused.Context != s.Context {
+		reused.fill(data, trail, method, also...)
+		if !slices.Equal(reused.Candidates, s.Candidates) || !slices.Equal(reused.Inputs, s.Inputs) || !slices.Equal(reused.Context, s.Context) {
 			t.Fatal("a used set answers differently from a new one")
 		}
 	})

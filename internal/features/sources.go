@@ -7,7 +7,7 @@ import (
 )
 
 func (s *Set) gatherCurrent() {
-	t, r := s.columns, &s.counts.page(s.current).Row
+	t, r := s.columns, &s.Counts.page(s.current).Row
 	scale := r.scale()
 	s.support.departures = r.Sum.Next
 	for _, c := range r.Cells {
@@ -21,7 +21,7 @@ func (s *Set) gatherCurrent() {
 func (s *Set) gatherTrail() {
 	t := s.columns
 	for i := 1; i < len(s.recent); i++ {
-		r := &s.counts.page(s.recent[i].Page).Row
+		r := &s.Counts.page(s.recent[i].Page).Row
 		scale, weight := r.scale(), s.recent[i].Score/2
 		for _, c := range r.Cells {
 			after, before := c.After*scale.After, c.Before*scale.Before
@@ -41,7 +41,7 @@ func (s *Set) gatherTrail() {
 
 func (s *Set) gatherTwoSteps() {
 	const branches = 4
-	r := &s.counts.page(s.current).Row
+	r := &s.Counts.page(s.current).Row
 	scale := r.scale().Next
 	var likeliest topk.Histogram
 	for _, c := range r.Cells {
@@ -52,7 +52,7 @@ func (s *Set) gatherTwoSteps() {
 		if !likeliest.Passes(first.Next*scale) || first.Next == 0 {
 			continue
 		}
-		onward := &s.counts.page(first.Page).Row
+		onward := &s.Counts.page(first.Page).Row
 		weight := first.Next * scale * onward.scale().After
 		for _, c := range onward.Cells {
 			s.add(colTwoSteps, c.Page, weight*c.After)
@@ -64,12 +64,12 @@ func (s *Set) gatherContent() {
 	const linkingPages, likePages, maxLinks = 4, 2, 400
 	t := s.columns
 	for _, from := range s.recent[:min(len(s.recent), likePages)] {
-		for _, near := range s.content.Neighbours(from.Page) {
+		for _, near := range s.Texts.Neighbours(from.Page) {
 			t[colText][s.of(near.Page)] += from.Score * max(near.Score, 0) / 8
 		}
 	}
 	for i, from := range s.recent[:min(len(s.recent), linkingPages)] {
-		links := s.content.Links(from.Page)
+		links := s.Catalogue.Page(from.Page).Links
 		links = links[:min(len(links), maxLinks)]
 		share := 1 / float32(len(links)+1)
 		for place, link := range links {
@@ -92,7 +92,7 @@ func (s *Set) gatherContent() {
 // gatherSite adds what is the same for everyone.
 func (s *Set) gatherSite() {
 	const leaders, latest = 48, 64
-	t, c := s.columns, s.counts
+	t, c := s.columns, s.Counts
 	for _, leader := range c.Top[:min(len(c.Top), leaders)] {
 		t[colPopular][s.of(leader.Page)] = leader.Score
 	}
@@ -110,7 +110,7 @@ func (s *Set) gatherSite() {
 
 // gatherLocation adds what the current page's address suggests.
 func (s *Set) gatherLocation() {
-	c := s.counts
+	c := s.Counts
 	here := c.page(s.current).Location
 	if int(here.Section) < len(c.Sections) {
 		r := &c.Sections[here.Section]

@@ -22,14 +22,14 @@ const (
 
 // gatherNeighbours lets the people who were lately on the same pages vote for where
 // they went. It is session-based nearest neighbours (Garg and others, 2019),
-// with the recentSteps's threads as the index.
+// with the recent steps's threads as the index.
 func (s *Set) gatherNeighbours() {
 	s.neighbours = s.neighbours[:0]
-	if len(s.trail) == 0 {
+	if len(s.Trail) == 0 {
 		return
 	}
-	j := &s.counts.Recent
-	from := s.trail[len(s.trail)-1].From
+	j := &s.Counts.Recent
+	from := s.Trail[len(s.Trail)-1].From
 	oldest := j.Total + 1 // of the neighbours on the current page
 
 	for i, page := range s.recent[:min(len(s.recent), 1+neighbourPages)] {
@@ -37,7 +37,7 @@ func (s *Set) gatherNeighbours() {
 		if i == 0 {
 			limit = pageNeighbours
 		}
-		serial := s.counts.page(page.Page).Last
+		serial := s.Counts.page(page.Page).Last
 		for n := 0; n < limit && j.holds(serial); n++ {
 			e := j.at(serial)
 			if e.After > 0 && !e.Muted {
@@ -54,7 +54,7 @@ func (s *Set) gatherNeighbours() {
 		}
 	}
 
-	serial := s.counts.index.lastMove(from, s.current)
+	serial := s.Counts.index.lastMove(from, s.current)
 	for n := 0; n < pathNeighbours && j.holds(serial); n++ {
 		e := j.at(serial)
 		if serial < oldest && e.After > 0 && !e.Muted && e.Page == s.current && e.From == from {
@@ -67,7 +67,7 @@ func (s *Set) gatherNeighbours() {
 
 // resemblance rates how like this trail the steps before a neighbour's are.
 func (s *Set) resemblance(serial int64) float32 {
-	j := &s.counts.Recent
+	j := &s.Counts.Recent
 	anchor := j.at(serial).Page
 	var shared float32
 	for n := range stepsBefore {
@@ -83,7 +83,7 @@ func (s *Set) resemblance(serial int64) float32 {
 }
 
 func (s *Set) countVotes() {
-	t, j := s.columns, &s.counts.Recent
+	t, j := s.columns, &s.Counts.Recent
 	var recent, similarHere float32
 	for _, p := range s.neighbours {
 		recent += p.recent

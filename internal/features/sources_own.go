@@ -15,14 +15,13 @@ const (
 // gatherOwn reads the person's whole trail.
 func (s *Set) gatherOwn() {
 	t := s.columns
-	s.session, s.recent = len(s.trail.Session()), s.recent[:0]
-	for _, step := range s.trail {
-		if step.From == s.current {
-			s.support.ownMoves++
-		}
+	s.session, s.recent = len(s.Trail.Session()), s.recent[:0]
+	for _, step := range s.Trail {
+		s.support.ownMoves += flag(step.From == s.current)
+		s.support.sessions += flag(step.From == site.NoPage)
 	}
-	for i, step := range slices.Backward(s.trail) {
-		at, ago := s.of(step.Page), len(s.trail)-1-i
+	for i, step := range slices.Backward(s.Trail) {
+		at, ago := s.of(step.Page), len(s.Trail)-1-i
 		if t[colStepsAgo][at] == 0 {
 			s.meet(step.Page, at, ago)
 		} else if ago < returnSteps {
@@ -48,7 +47,7 @@ func (s *Set) gatherOwn() {
 // meet notes a page's latest view in the trail.
 func (s *Set) meet(page site.PageID, at slot, ago int) {
 	s.columns[colStepsAgo][at] = float32(ago + 1)
-	rarity := lg(float32(s.counts.Recent.Total)/float32(s.counts.page(page).Views+1)) / 7
+	rarity := lg(float32(s.Counts.Recent.Total)/float32(s.Counts.page(page).Views+1)) / 7
 	s.columns[colRarity][at] = rarity * (0.1 + 4/float32(ago+4))
 	if len(s.recent) < recentPages {
 		weight := 2 / float32(len(s.recent)+2)
@@ -62,20 +61,20 @@ func (s *Set) meet(page site.PageID, at slot, ago int) {
 // gatherHabits reads what the person did around their last few views of the current page.
 func (s *Set) gatherHabits() {
 	const near, fading = 4, 0.7
-	t, last := s.columns, len(s.trail)-1
+	t, last := s.columns, len(s.Trail)-1
 	weight := float32(1 - fading)
 	for i := last - 1; i >= 0 && weight > 0.01; i-- {
-		if s.trail[i].Page != s.current {
+		if s.Trail[i].Page != s.current {
 			continue
 		}
-		if next := s.trail[i+1]; next.From != site.NoPage {
+		if next := s.Trail[i+1]; next.From != site.NoPage {
 			t[colOwnLately][s.find(next.Page)] += weight
-			if s.trail[i].From == s.trail[last].From {
+			if s.Trail[i].From == s.Trail[last].From {
 				t[colOwnPath][s.find(next.Page)] += weight
 			}
 		}
 		for j := max(0, i-near); j < min(last, i+near+1); j++ {
-			t[colOwnNear][s.find(s.trail[j].Page)] += weight / float32(2+max(j-i, i-j))
+			t[colOwnNear][s.find(s.Trail[j].Page)] += weight / float32(2+max(j-i, i-j))
 		}
 		weight *= fading
 	}
@@ -87,7 +86,7 @@ func (s *Set) gatherDepths() {
 	var memory [deepest + 1]site.PageID
 	var reached [deepest + 2]float32
 	stack, total := memory[:0], float32(1)
-	latest := s.trail[max(0, len(s.trail)-steps):]
+	latest := s.Trail[max(0, len(s.Trail)-steps):]
 	for i, step := range latest {
 		depth := slices.Index(stack, step.Page)
 		if step.From != site.NoPage {

@@ -5,57 +5,80 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
+	"reflect"
+	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zstd"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/content"
-	"example.com/usher/internal/model/forms"
-	"example.com/usher/internal/model/navigation"
-	"example.com/usher/internal/model/segments"
-	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-// header starts an encoded model. Raise its number whenever a part changes its
-// layout or meaning: a model with another header is trained again, not migrated.
-const header = "usher model 6\n"
+// header starts an encoded model. It holds a fingerprint of every type in a model, and of
+// the ranker's features. A model with another header is trained again, not migrated.
+var header = sync.OnceValue(func() string {
+	hash := xxhash.New()
+	fmt.Fprintln(hash, features.Layout())
+	describe(hash, reflect.TypeFor[Model](), map[reflect.Type]bool{})
+	return fmt.Sprintf("usher model %016x\n", hash.Sum64())
+})
 
-// snapshot is the encoded form of a Model, but for its content. That follows in
-// many small messages, since gob holds several copies of each.
+// describe writes out a type, down to the fields of all our own types in it.
+func describe(w io.Writer, t reflect.Type, done map[reflect.Type]bool) {
+	fmt.Fprintln(w, t, t.Kind())
+	if done[t] {
+		return
+	}
+	switch done[t] = true; t.Kind() {
+	case reflect.Map:
+		describe(w, t.Key(), done)
+		describe(w, t.Elem(), done)
+	case reflect.Array:
+		fmt.Fprintln(w, t.Len())
+		describe(w, t.Elem(), done)
+	case reflect.Pointer, reflect.Slice:
+		describe(w, t.Elem(), done)
+	case reflect.Struct:
+		if t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" {
+			return // they hold nothing that is stored, and change with Go
+		}
+		for field := range t.Fields() {
+			fmt.Fprint(w, field.Name, " ")
+			describe(w, field.Type, done)
+		}
+	}
+}
+
+// snapshot is the encoded form of a Model, but for its catalogue and content. Those
+// follow in many small messages, since gob holds several copies of each.
 type snapshot struct {
-	Facts      Facts
-	Navigation *navigation.Model
-	Segments   *segments.Model
-	Forms      *forms.Model
-	Traffic    *traffic.Model
-	Addresses  []string
-	Counts     *features.Counts
-	Viewers    []site.Viewers
-	Clocks     session.Clocks
+	Facts  Facts
+	Parts  Parts
+	Counts features.State
+	Clocks session.Clocks
 }
 
 // Encode writes a model that has observed nothing since its training.
 func (m *Model) Encode() ([]byte, error) {
-	out := bytes.NewBufferString(header)
+	out := bytes.NewBufferString(header())
 	packer, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	if err != nil {
 		return nil, err
 	}
-	l := m.Live
-	encoder := gob.NewEncoder(packer)
-	err = encoder.Encode(snapshot{
-		m.Facts, m.Navigation, m.Segments, m.Forms, m.Traffic,
-		l.Pages.Addresses(), l.Counts, l.viewers, l.stream.Clocks,
-	})
-	err = errors.Join(err, m.Content.Encode(encoder), packer.Close())
+	l, encoder := m.Live, gob.NewEncoder(packer)
+	err = encoder.Encode(&snapshot{m.Facts, m.Parts, l.Counts.State, l.stream.Clocks})
+	err = errors.Join(err, l.Catalogue.Encode(encoder), l.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
 }
 
 // Decode reads what Encode wrote, in this version of Usher.
 func Decode(version int64, data []byte) (*Model, error) {
-	packed, ok := bytes.CutPrefix(data, []byte(header))
+	packed, ok := bytes.CutPrefix(data, []byte(header()))
 	if !ok {
 		return nil, fmt.Errorf("model %d was written by another version of Usher", version)
 	}
@@ -64,17 +87,17 @@ func Decode(version int64, data []byte) (*Model, error) {
 		return nil, err
 	}
 	defer unpacker.Close()
-	decoder, s := gob.NewDecoder(unpacker), snapshot{}
-	var pages *content.Model
+	decoder, l := gob.NewDecoder(unpacker), &Live{robots: map[site.PersonKey]bool{}}
+	var s snapshot
 	if err = decoder.Decode(&s); err == nil {
-		pages, err = content.Decode(decoder)
+		l.Catalogue, err = catalogue.Decode(decoder)
+	}
+	if err == nil {
+		l.Content, err = content.Decode(decoder, l.Catalogue)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("model %d is unreadable: %w", version, err)
 	}
-	return &Model{
-		Version: version, Facts: s.Facts,
-		Navigation: s.Navigation, Content: pages, Segments: s.Segments, Forms: s.Forms, Traffic: s.Traffic,
-		Live: newLive(site.NewPageIndex(s.Addresses...), s.Counts, s.Viewers, s.Clocks),
-	}, nil
+	l.Counts, l.stream.Clocks = features.Restore(s.Counts), s.Clocks
+	return &Model{Version: version, Facts: s.Facts, Parts: s.Parts, Live: l}, nil
 }

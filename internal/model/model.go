@@ -18,13 +18,18 @@ import (
 type Model struct {
 	Version int64 // given by the store; 0 for the model of a site that has none
 	Facts
+	Parts
+	Live *Live
+}
 
+// Parts are what never changes after training.
+type Parts struct {
 	Navigation *navigation.Model
-	Content    *content.Model
 	Segments   *segments.Model
 	Forms      *forms.Model
 	Traffic    *traffic.Model
-	Live       *Live
+	Methods    Methods
+	Accuracy   Accuracy
 }
 
 // Facts say what a model was trained from.
@@ -58,4 +63,4 @@ type Lineage struct {
 }
 
 // Lineage returns what the next training should be given.
-func (m *Model) Lineage() Lineage { return Lineage{m.Segments.Lineage(), m.Content.Categories()} }
+func (m *Model) Lineage() Lineage { return Lineage{m.Segments.Lineage(), m.Live.Categories()} }

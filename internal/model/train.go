@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
@@ -24,6 +26,10 @@ type Input struct {
 
 	Lineage  Lineage // of the last model
 	RoundNow bool    // re-classify without waiting for the period's end
+
+	// Choose is given a model that has not seen the latest clicks, and settles by those what ranks each list.
+	// Without it, nothing learned does.
+	Choose func(context.Context, *Model, *navigation.Validation) (Methods, Accuracy, error)
 }
 
 // A FormScan calls each with one user's entries of one form at a time.
@@ -38,16 +44,22 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	}}
 	m.Sessions, m.Steps = h.Size()
 
-	var err error
-	if m.Content, err = trainContent(ctx, in); err != nil {
+	content.FillLanguages(in.Pages, nil)
+	pages := catalogue.New(h.Pages, h.Viewers, in.Pages)
+	texts, err := content.Train(ctx, content.Input{
+		Catalogue: pages, Pages: in.Pages, History: h, Users: in.Users, Settings: s.Content, Former: in.Lineage.Categories,
+	})
+	if err != nil {
 		return nil, fmt.Errorf("training content: %w", err)
 	}
+	m.Live = &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
+
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	parts.Go(func() error { return m.trainBehaviour(ctx, in) })
 	parts.Go(func() (err error) {
-		visits := traffic.Input{History: h, Links: m.Content.Links, Holdout: s.Holdout}
-		if m.Content.CatalogueSize() > 0 {
-			visits.Finds = func(query string) bool { return len(m.Content.Search(query, 1, nil)) > 0 }
+		visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }, Holdout: s.Holdout}
+		if pages.Size() > 0 {
+			visits.Finds = func(query string) bool { return len(texts.Texts.Search(query, 1, nil)) > 0 }
 		}
 		m.Traffic, err = traffic.Train(ctx, visits)
 		return err
@@ -59,24 +71,30 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	return m, parts.Wait()
 }
 
-func trainContent(ctx context.Context, in Input) (*content.Model, error) {
-	return content.Train(ctx, content.Input{
-		Pages: in.Pages, History: in.History, Users: in.Users, Settings: in.Settings.Content, Former: in.Lineage.Categories,
-	})
-}
-
 // trainBehaviour fits navigation, and then the segments, which may start from its clusters.
-func (m *Model) trainBehaviour(ctx context.Context, in Input) error {
-	h := in.History
-	nav, counts, err := navigation.Train(ctx, h, m.Content, in.Settings.Navigation)
+func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
+	interests := map[site.PersonKey]site.Interests{}
+	for _, user := range in.Users {
+		if len(user.Interests) > 0 {
+			interests[site.Person{User: user.ID}.Key()] = user.Interests
+		}
+	}
+	m.Navigation, err = navigation.Train(ctx, navigation.Input{
+		History: in.History, Data: m.Live.Data(), Interests: interests, Settings: in.Settings.Navigation,
+		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {
+			if in.Choose != nil {
+				earlier := &Model{Parts: Parts{Navigation: v.Model}, Live: &Live{Catalogue: m.Live.Catalogue, Content: m.Live.Content, Counts: v.Counts()}}
+				m.Methods, m.Accuracy, err = in.Choose(ctx, earlier, v)
+			}
+			return err
+		},
+	})
 	if err != nil {
 		return fmt.Errorf("training navigation: %w", err)
 	}
-	m.Navigation, m.Live = nav, newLive(h.Pages, counts, h.Viewers, h.Clocks)
-
 	m.Segments, err = segments.Train(ctx, segments.Input{
-		Users: in.Users, History: h, Topics: Topics(m.Content),
-		Navigation: segments.Navigation{Clusters: len(nav.Clusters), ClusterOf: nav.ClusterOf},
+		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
+		Navigation: segments.Navigation{Clusters: len(m.Navigation.Clusters), ClusterOf: m.Navigation.ClusterOf},
 		Lineage:    in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow,
 	})
 	if err != nil {
@@ -97,9 +115,9 @@ func (m *Model) countingForms(scan FormScan) FormScan {
 }
 
 // Topics presents the content categories as segments read them.
-func Topics(c *content.Model) segments.Topics {
-	topics := segments.Topics{OfPage: c.CategoriesOf, Kind: c.KindOf, OfQuery: c.CategoriesOfQuery}
-	for _, category := range c.Categories() {
+func Topics(c *content.Categories) segments.Topics {
+	topics := segments.Topics{OfPage: c.Of, Kind: c.KindOf, OfQuery: c.OfQuery}
+	for _, category := range c.List() {
 		topics.Names = append(topics.Names, category.Name)
 	}
 	return topics
@@ -114,25 +132,11 @@ func Untrained(ctx context.Context) (*Model, error) {
 	})
 }
 
-// Evaluate replays the latest traffic against a model trained on what came before, and measures the hold-out.
-func Evaluate(ctx context.Context, in Input) (evaluation navigation.Evaluation, effect traffic.Effect, err error) {
-	pages, err := trainContent(ctx, in)
-	if err != nil {
-		return evaluation, effect, err
-	}
-	visits, err := traffic.Train(ctx, traffic.Input{History: in.History, Holdout: in.Settings.Holdout})
-	if err != nil {
-		return evaluation, effect, err
-	}
-	evaluation, err = navigation.Evaluate(ctx, in.History, pages, in.Settings.Navigation)
-	return evaluation, visits.Effect, err
-}
-
 // Recipe writes out the settings that training reads. While it stays the same,
 // a change of settings needs no new model.
 func Recipe(s *site.Settings) string {
 	classes := s.Segments
 	classes.Names = nil
 	// fmt sorts map keys, and prints no map like an empty one.
-	return fmt.Sprint(s.Navigation.Method, s.Navigation.Clusters, s.Content.Keywords, classes, s.Forms, s.Holdout)
+	return fmt.Sprint(s.Navigation.Method, s.Navigation.Clusters, s.Content.Method, s.Content.Keywords, classes, s.Forms, s.Holdout)
 }

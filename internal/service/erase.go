@@ -50,7 +50,7 @@ func (s *Site) hideFrom(ctx context.Context, e *engine.Engine, after, upTo int64
 	}
 	erased, err := s.store.Erased(ctx, after, upTo)
 	if err == nil {
-		e.Forget(erased)
+		e.Model.Live.Forget(erased)
 	}
 	return err
 }

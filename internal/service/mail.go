@@ -98,7 +98,7 @@ func byMailbox(users []site.User) (mailboxes []mailbox) {
 func (s *Site) newMailing(ctx context.Context, out outbox.Outbox, o MailOptions) (m *mailing, err error) {
 	v := s.view.Load()
 	m = &mailing{site: s, engine: v.engine, renderer: v.renderer, out: out, preview: o.Preview, lists: listsOf(v.engine)}
-	if v.engine.Content.CatalogueSize() == 0 {
+	if v.engine.Model.Live.CatalogueSize() == 0 {
 		return nil, site.Errorf(site.ErrInvalid, "mail names only the site's imported pages, and it has none: run `usher learn --pages URL`")
 	}
 	if m.list, err = m.lists.find(cmp.Or(o.List, AllLists)); err != nil {

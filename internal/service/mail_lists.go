@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 )
 
@@ -36,12 +37,12 @@ type mailingLists []MailingList
 
 func listsOf(e *engine.Engine) mailingLists {
 	lists := mailingLists{{ID: AllLists, Name: "All subscribers", Kind: EveryoneList}}
-	for _, c := range e.Content.Categories() {
+	for _, c := range e.Model.Live.Categories() {
 		if c.Pages > 0 {
 			lists = append(lists, MailingList{ID: c.Name, Name: c.Name, Kind: CategoryList, categories: []string{c.Name}})
 		}
 	}
-	for _, card := range e.SegmentCards() {
+	for _, card := range report.Of(e).SegmentCards() {
 		lists = append(lists, MailingList{ID: card.ID, Name: card.Name, Kind: SegmentList, categories: card.Categories})
 	}
 	return lists

@@ -144,7 +144,7 @@ func (v *view) outgrown(now site.Time) bool {
 		return added > 0 && (age > staleAfter || float64(added) >= max(leastGrowth, growth*float64(before)))
 	}
 	return enough(int64(state.Position-m.Basis.Position), int64(m.Basis.Position)) ||
-		enough(int64(v.newPages), int64(m.Content.CatalogueSize())) ||
+		enough(int64(v.newPages), int64(m.Live.CatalogueSize())) ||
 		enough(int64(v.newUsers), int64(m.Users)) ||
 		enough(state.Forms-m.Basis.Forms, int64(m.FormEntries))
 }

@@ -208,7 +208,8 @@ func (s *Site) advance(ctx context.Context, v view, state store.State) (_ *view,
 		if pages, v.state.Pages, err = s.pagesSince(ctx, v.state.Pages); err != nil {
 			return nil, err
 		}
-		v.engine, v.newPages = v.engine.WithPages(pages), v.newPages+len(pages)
+		v.engine.Model.Live.Put(pages)
+		v.newPages += len(pages)
 	}
 	if state.Users > v.state.Users {
 		v.state.Users, err = s.store.Users(ctx, v.state.Users, func(u site.User) error {

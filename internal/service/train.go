@@ -3,9 +3,9 @@ package service
 import (
 	"context"
 
+	"example.com/usher/internal/eval"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
-	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
@@ -50,7 +50,7 @@ func (s *Site) publishModel(ctx context.Context, o TrainOptions) error {
 	}
 	in.RoundNow = o.RoundNow
 	s.service.log.Info("training", "site", s.Name(), "people", len(in.History.People))
-	m, err := model.Train(ctx, in)
+	m, _, err := eval.Train(ctx, in)
 	if err != nil {
 		return err
 	}
@@ -114,10 +114,14 @@ func (s *Site) trainingInput(ctx context.Context) (in model.Input, state store.S
 
 // Evaluate replays the site's latest traffic, and scores Usher beside simpler
 // methods. It also gives the hold-out's result as of now.
-func (s *Site) Evaluate(ctx context.Context) (navigation.Evaluation, traffic.Effect, error) {
+func (s *Site) Evaluate(ctx context.Context) (eval.Evaluation, traffic.Effect, error) {
 	in, _, err := s.trainingInput(ctx)
 	if err != nil {
-		return navigation.Evaluation{}, traffic.Effect{}, err
+		return eval.Evaluation{}, traffic.Effect{}, err
 	}
-	return model.Evaluate(ctx, in)
+	m, evaluation, err := eval.Train(ctx, in)
+	if err != nil {
+		return eval.Evaluation{}, traffic.Effect{}, err
+	}
+	return evaluation, m.Traffic.Effect, nil
 }

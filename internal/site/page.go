@@ -122,3 +122,13 @@ func (x *PageIndex) Addresses() []string { return x.addresses }
 
 // Len is the number of addresses.
 func (x *PageIndex) Len() int { return len(x.addresses) }
+
+// Pad extends a list with zeros to a length of at least n, as lists by page number often need.
+func Pad[T any](list []T, n int) []T {
+	if n <= len(list) {
+		return list
+	}
+	longer := slices.Grow(list, n-len(list))[:n]
+	clear(longer[len(list):])
+	return longer
+}

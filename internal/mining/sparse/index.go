@@ -5,12 +5,11 @@ import (
 	"slices"
 )
 
-// An Index is an inverted index over unit vectors, the documents. It never
-// changes, and is safe for concurrent use with one Workspace a goroutine.
+// An Index is an inverted index over unit vectors, the documents. But for
+// Replace, it is safe for concurrent use with one Workspace a goroutine.
 type Index struct {
-	documents []Vector // by ID; nil where there is none
-	starts    []int32  // by term, into postings
-	postings  []Entry
+	documents []Vector  // by ID; nil where there is none
+	postings  [][]Entry // by term
 }
 
 // A Workspace is the reusable memory of a search.
@@ -25,20 +24,37 @@ func NewIndex(documents []Vector) *Index {
 	for _, e := range entries(documents) {
 		terms = max(terms, e.ID+1)
 	}
-	starts := make([]int32, terms+2)
+	counts, total := make([]int32, terms), 0
 	for _, e := range entries(documents) {
-		starts[e.ID+2]++
+		counts[e.ID]++
+		total++
 	}
-	for i := 2; i < len(starts); i++ {
-		starts[i] += starts[i-1]
+	x, memory := &Index{documents, make([][]Entry, terms)}, make([]Entry, total)
+	for term, n := range counts {
+		x.postings[term], memory = memory[:0:n], memory[n:]
 	}
-	// Each term's start sits one place on, until filling has moved it to the term's end.
-	postings := make([]Entry, starts[terms+1])
 	for document, e := range entries(documents) {
-		postings[starts[e.ID+1]] = Entry{document, e.Weight}
-		starts[e.ID+1]++
+		x.postings[e.ID] = append(x.postings[e.ID], Entry{document, e.Weight})
 	}
-	return &Index{documents, starts[:terms+1], postings}
+	return x
+}
+
+// Replace adds, changes or, given nil, removes one document.
+func (x *Index) Replace(id int32, document Vector) {
+	find := func(term int32) int {
+		i, _ := slices.BinarySearchFunc(x.postings[term], id, func(e Entry, id int32) int { return int(e.ID - id) })
+		return i
+	}
+	x.documents = append(x.documents, make([]Vector, max(0, int(id)+1-len(x.documents)))...)
+	for _, e := range x.documents[id] {
+		i := find(e.ID)
+		x.postings[e.ID] = slices.Delete(x.postings[e.ID], i, i+1)
+	}
+	for _, e := range document {
+		x.postings = append(x.postings, make([][]Entry, max(0, int(e.ID)+1-len(x.postings)))...)
+		x.postings[e.ID] = slices.Insert(x.postings[e.ID], find(e.ID), Entry{id, e.Weight})
+	}
+	x.documents[id] = document
 }
 
 func entries(documents []Vector) iter.Seq2[int32, Entry] {
@@ -55,10 +71,10 @@ func entries(documents []Vector) iter.Seq2[int32, Entry] {
 
 // Postings lists the documents that have a term, by ID, with its weight in each.
 func (x *Index) Postings(term int32) []Entry {
-	if int(term) >= len(x.starts)-1 {
+	if int(term) >= len(x.postings) {
 		return nil
 	}
-	return x.postings[x.starts[term]:x.starts[term+1]]
+	return x.postings[term]
 }
 
 const (
@@ -89,9 +105,9 @@ func (x *Index) Nearest(query Vector, k int, allow func(id int32) bool, w *Works
 	if complete {
 		return w.scores.Top(k, allow, make([]Entry, k))
 	}
-	w.query.Reset(len(x.starts))
+	w.query.Reset(len(x.postings))
 	for _, term := range query {
-		if int(term.ID) < len(x.starts) {
+		if int(term.ID) < len(x.postings) {
 			w.query.AddAt(term.ID, term.Weight)
 		}
 	}

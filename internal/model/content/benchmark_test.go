@@ -59,6 +59,7 @@ func BenchmarkLargeSite(b *testing.B) {
 	const count = 100_000
 	pages := largeSite(count)
 	changed, query, common := []site.Page{pages[0]}, pages[1].Title, commonestWords(pages[:100], 3)
+	texts := []string{pages[2].Text, pages[3].Text}
 	f := train(b, Input{Pages: pages})
 	runtime.GC()
 	var memory runtime.MemStats
@@ -71,16 +72,16 @@ func BenchmarkLargeSite(b *testing.B) {
 			if len(unvisited) == 0 {
 				b.Skip("every page has been visited; use a shorter -benchtime")
 			}
-			f.Recommend(Request{Page: site.PageID(unvisited[0]), Limit: 10})
+			f.Formula.Recommend(Request{Page: site.PageID(unvisited[0]), Limit: 10})
 			unvisited = unvisited[1:]
 		}
 		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "model-MB")
 	})
 	const visited = 2000
 	for id := range site.PageID(visited) {
-		f.Neighbours(id)
+		f.Texts.Neighbours(id)
 	}
-	interests := site.Interests{f.Categories()[0].Name: 1, f.Categories()[1].Name: 0.5}
+	interests := site.Interests{f.Categories.List()[0].Name: 1, f.Categories.List()[1].Name: 0.5}
 	request := func() Request {
 		trail := make(site.Trail, 20)
 		for i := range trail {
@@ -90,38 +91,39 @@ func BenchmarkLargeSite(b *testing.B) {
 	}
 	b.Run("Recommend/personal", func(b *testing.B) {
 		for b.Loop() {
-			f.Recommend(request())
+			f.Formula.Recommend(request())
 		}
 	})
 	b.Run("Recommend/filtered", func(b *testing.B) {
 		for b.Loop() {
 			r := request()
 			r.Allow = func(id site.PageID) bool { return id%100 == 0 }
-			f.Recommend(r)
+			f.Formula.Recommend(r)
 		}
 	})
-	b.Run("Similarities", func(b *testing.B) {
+	b.Run("Compare", func(b *testing.B) {
 		to, out := make([]site.PageID, 100), make([]float32, 100)
 		for b.Loop() {
 			for i := range to {
 				to[i] = site.PageID(random.IntN(count))
 			}
-			f.Similarities([]site.ScoredPage{{Page: to[0], Score: 1}}, to, out)
+			f.Formula.Compare(request().Trail, nil, to, out, out)
 		}
 	})
 	b.Run("Search", func(b *testing.B) {
 		for b.Loop() {
-			f.Search(query, 10, nil)
+			f.Texts.Search(query, 10, nil)
 		}
 	})
 	b.Run("Search/common", func(b *testing.B) {
 		for b.Loop() {
-			f.Search(common, 10, nil)
+			f.Texts.Search(common, 10, nil)
 		}
 	})
-	b.Run("With", func(b *testing.B) {
+	b.Run("Put", func(b *testing.B) {
 		for b.Loop() {
-			f.With(changed, f.index)
+			changed[0].Text, texts = texts[0], append(texts[1:], texts[0])
+			f.with(changed...)
 		}
 	})
 }

@@ -16,7 +16,7 @@ func (t *trainer) categorize() {
 	if len(t.Settings.Keywords) == 0 {
 		t.addDerivedCategories(spellings)
 	}
-	if len(t.Groups) == 0 {
+	if len(t.groups) == 0 {
 		t.addSections()
 	}
 	s := t.borrow()
@@ -24,20 +24,21 @@ func (t *trainer) categorize() {
 	for i, address := range t.History.Pages.Addresses() {
 		id := site.PageID(i)
 		if source := t.sources[id]; source != nil {
-			t.pages[id].Categories = t.classify(source, t.pages[id], s)
+			t.addresses[id].Categories = t.classify(source, t.documents[id], s)
 		} else if !t.isReadTogether(id) {
-			t.Addresses[id].Categories = t.classifyAddress(address, s)
+			t.addresses[id].Categories = t.classifyAddress(address, s)
 		}
-		for _, c := range t.CategoriesOf(id) {
-			if t.Listed(id) || t.Groups[c].isFromLog() && t.isPublic(id) {
-				t.Groups[c].Members = append(t.Groups[c].Members, id)
+		for _, c := range t.Of(id) {
+			if t.catalogue.Page(id).Listed || t.groups[c].isFromLog() && t.isPublic(id) {
+				t.groups[c].Members = append(t.groups[c].Members, id)
 			}
 		}
 	}
-	for _, c := range t.Groups {
+	for i, c := range t.groups {
 		slices.SortFunc(c.Members, t.newer)
+		t.groups[i].Listings = slices.DeleteFunc(slices.Clone(c.Members), func(id site.PageID) bool { return t.KindOf(id) != site.Directory })
 	}
-	t.indexCategories()
+	t.reindex()
 }
 
 func (t *trainer) addOwnersCategories() {
@@ -52,9 +53,9 @@ func (t *trainer) addOwnersCategories() {
 // join the vocabulary even if no page has them, since a later page may.
 func (t *trainer) keywordCategory(name, origin string, keywords []string) category {
 	words := name + "\n" + strings.Join(keywords, "\n")
-	for _, language := range t.Languages {
+	for _, language := range t.languages {
 		t.reader.appendTerms(nil, words, language, false)
 	}
-	vector := t.vocabulary.query(words, t.Languages...)
+	vector := t.vocabulary.query(words, t.languages...)
 	return category{Name: name, Origin: origin, Keywords: keywords, Terms: vector}
 }

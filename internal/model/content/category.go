@@ -4,10 +4,47 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"example.com/usher/internal/mining/sparse"
 	"example.com/usher/internal/site"
 )
+
+// Categories are the topics of a site, and say which pages are in which.
+type Categories struct {
+	texts     *Texts
+	groups    []category
+	addresses []address // by page
+
+	named     map[string]int // by nameKey
+	shown     []Category
+	exemplars []*atomic.Pointer[nearestPages] // by category, the pages nearest to its keywords
+}
+
+// An address is what training found of a page, imported or not.
+type address struct {
+	Views      int32
+	Directory  bool
+	Categories []int
+}
+
+func (m *Categories) address(id site.PageID) address {
+	if uint(id) >= uint(len(m.addresses)) {
+		return address{}
+	}
+	return m.addresses[id]
+}
+
+// KindOf is the kind that a page was imported with, or else the one that its address and its traffic suggest.
+func (m *Categories) KindOf(id site.PageID) site.PageKind {
+	if kind := m.texts.catalogue.Page(id).Kind; kind != "" {
+		return kind
+	}
+	if m.address(id).Directory {
+		return site.Directory
+	}
+	return site.Article
+}
 
 // A Category is a topic of the site.
 type Category struct {
@@ -31,6 +68,7 @@ type category struct {
 	Keywords     []string
 	Terms        sparse.Vector // its keywords, over which an interest in it is spread
 	Members      []site.PageID // those that may be named, newest first
+	Listings     []site.PageID // those of them that are directories, which would be slow to find among the rest
 }
 
 // isFromLog reports whether a category was made without reading any page.
@@ -42,56 +80,50 @@ const (
 	exemplarCount = 48
 )
 
-// Categories lists the categories. A category's number is its place here.
-func (m *Model) Categories() []Category { return m.shown }
+// List lists the categories. A category's number is its place here. The list may be kept.
+func (m *Categories) List() []Category { return m.shown }
 
-// CategoryNamed finds a category's number, without regard to case.
-func (m *Model) CategoryNamed(name string) (int, bool) {
+// Named finds a category's number, without regard to case.
+func (m *Categories) Named(name string) (int, bool) {
 	c, ok := m.named[nameKey(name)]
 	return c, ok
 }
 
 func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-// CategoriesOf lists the categories of a page, imported or not.
-func (m *Model) CategoriesOf(id site.PageID) []int {
-	if p := m.page(id); p != &absent {
-		return p.Categories
-	}
-	return m.address(id).Categories
-}
+// Of lists the categories of a page, imported or not.
+func (m *Categories) Of(id site.PageID) []int { return m.address(id).Categories }
 
 // Newest lists a category's pages, newest first, and by views where they have
 // no dates. They are listed pages, except in a category made from addresses
 // or readers, which also has those that enough people viewed.
-func (m *Model) Newest(category int) []site.PageID {
-	if category < 0 || category >= len(m.Groups) {
-		return nil
-	}
-	return m.Groups[category].Members
-}
+func (m *Categories) Newest(category int) []site.PageID { return m.groups[category].Members }
 
-func (m *Model) newer(a, b site.PageID) int {
-	return cmp.Or(cmp.Compare(m.Published(b), m.Published(a)), cmp.Compare(m.address(b).Views, m.address(a).Views), cmp.Compare(a, b))
+// Directories lists those of Newest that are directories.
+func (m *Categories) Directories(category int) []site.PageID { return m.groups[category].Listings }
+
+func (m *Categories) newer(a, b site.PageID) int {
+	pages := m.texts.catalogue
+	return cmp.Or(cmp.Compare(pages.Page(b).Published, pages.Page(a).Published), cmp.Compare(m.address(b).Views, m.address(a).Views), cmp.Compare(a, b))
 }
 
 // queryResults is how many pages speak for a query that has no category's keywords.
 const queryResults = 5
 
-// CategoriesOfQuery lists the categories that a search is about: the one that
+// OfQuery lists the categories that a search is about: the one that
 // it names, those whose keywords it has, or else those of the pages it finds.
-func (m *Model) CategoriesOfQuery(words string) []int {
-	if c, ok := m.CategoryNamed(words); ok {
+func (m *Categories) OfQuery(words string) []int {
+	if c, ok := m.Named(words); ok {
 		return []int{c}
 	}
-	s := m.borrow()
-	defer m.scratch.Put(s)
+	s := m.texts.borrow()
+	defer m.texts.scratch.Put(s)
 	if found := m.closestToWords(words, s); found != nil {
 		return found
 	}
-	votes := make([]float32, len(m.Groups))
-	for _, result := range m.Search(words, queryResults, nil) {
-		for _, c := range m.CategoriesOf(result.Page) {
+	votes := make([]float32, len(m.groups))
+	for _, result := range m.texts.Search(words, queryResults, nil) {
+		for _, c := range m.Of(result.Page) {
 			votes[c] += result.Score
 		}
 	}
@@ -105,14 +137,14 @@ const (
 )
 
 // closest lists the categories of one origin, or of any for "", whose keywords are nearest to a vector.
-func (m *Model) closest(vector sparse.Vector, origin string, s *scratch) []int {
-	if len(vector) == 0 || !slices.ContainsFunc(m.Groups, func(c category) bool { return origin == "" || c.Origin == origin }) {
+func (m *Categories) closest(vector sparse.Vector, origin string, s *scratch) []int {
+	if len(vector) == 0 || !slices.ContainsFunc(m.groups, func(c category) bool { return origin == "" || c.Origin == origin }) {
 		return nil
 	}
-	s.page.Reset(m.vocabulary.size())
+	s.page.Reset(m.texts.vocabulary.size())
 	s.page.Add(vector, 1)
-	cosines := make([]float32, len(m.Groups))
-	for i, c := range m.Groups {
+	cosines := make([]float32, len(m.groups))
+	for i, c := range m.groups {
 		if origin == "" || c.Origin == origin {
 			if cosine := s.page.Dot(c.Terms); cosine >= minAffinity {
 				cosines[i] = cosine
@@ -122,8 +154,8 @@ func (m *Model) closest(vector sparse.Vector, origin string, s *scratch) []int {
 	return leaders(cosines)
 }
 
-func (m *Model) closestToWords(words string, s *scratch) []int {
-	return m.closest(m.vocabulary.query(words, m.Languages...), "", s)
+func (m *Categories) closestToWords(words string, s *scratch) []int {
+	return m.closest(m.texts.vocabulary.query(words, m.texts.languages...), "", s)
 }
 
 // leaders lists the places of the best score and of those close to it, best first.
@@ -142,7 +174,7 @@ func leaders(scores []float32) (places []int) {
 }
 
 // classify finds an imported page's categories.
-func (m *Model) classify(source *site.Page, p *page, s *scratch) []int {
+func (m *Categories) classify(source *site.Page, p *document, s *scratch) []int {
 	found := m.declaredCategories(source)
 	if found == nil && slices.ContainsFunc(source.Categories, isDeclaredName) {
 		found = m.closest(p.Terms, FromPages, s) // its own were too small to keep
@@ -166,50 +198,55 @@ func (m *Model) classify(source *site.Page, p *page, s *scratch) []int {
 	return m.sectionsOf(source.URL)
 }
 
-// addCategory adds a category to a model that is not yet in use, unless it has one of that name.
-func (m *Model) addCategory(c category) {
-	if _, taken := m.CategoryNamed(c.Name); !taken {
+// addCategory adds a category, unless there is one of that name.
+func (m *Categories) addCategory(c category) {
+	if _, taken := m.Named(c.Name); !taken {
 		c.Name = strings.Clone(c.Name)
-		m.Groups = append(m.Groups, c)
-		m.indexCategories()
+		m.groups = append(m.groups, c)
+		m.reindex()
 	}
 }
 
-func (m *Model) indexCategories() {
-	m.named, m.shown = make(map[string]int, len(m.Groups)), make([]Category, len(m.Groups))
-	for i, c := range m.Groups {
+func (m *Categories) reindex() {
+	m.named, m.shown = make(map[string]int, len(m.groups)), make([]Category, len(m.groups))
+	for i, c := range m.groups {
 		m.named[nameKey(c.Name)] = i
 		m.shown[i] = Category{Name: c.Name, Keywords: c.Keywords, Pages: len(c.Members), Origin: c.Origin}
 	}
+	for len(m.exemplars) < len(m.groups) {
+		m.exemplars = append(m.exemplars, new(atomic.Pointer[nearestPages]))
+	}
 }
 
-// moveMembers updates the categories that the changed pages have left or joined since the former model.
-func (m *Model) moveMembers(former *Model, changed []site.PageID) {
-	slices.Sort(changed)
-	changed = slices.Compact(changed)
-	joining := map[int][]site.PageID{} // has every category that changes
-	for _, id := range changed {
-		for _, c := range former.CategoriesOf(id) {
-			if _, ok := joining[c]; !ok {
-				joining[c] = nil
-			}
-		}
-		for _, c := range m.CategoriesOf(id) {
-			if m.Listed(id) {
-				joining[c] = append(joining[c], id)
+// exemplarsOf lists the pages nearest to a category's keywords.
+func (m *Categories) exemplarsOf(category int) []site.ScoredPage {
+	return m.texts.nearest(m.exemplars[category], m.groups[category].Terms, exemplarCount, nil)
+}
+
+// put classifies a page that is new or has changed, and moves it between its categories' members.
+func (m *Categories) put(source *site.Page, d *document) {
+	s := m.texts.borrow()
+	defer m.texts.scratch.Put(s)
+	m.adoptCategories(source, d)
+	for _, c := range m.Of(d.ID) {
+		for _, list := range []*[]site.PageID{&m.groups[c].Members, &m.groups[c].Listings} {
+			if at := slices.Index(*list, d.ID); at >= 0 {
+				*list = slices.Delete(*list, at, at+1)
 			}
 		}
 	}
-	for c, joined := range joining {
-		members := slices.DeleteFunc(slices.Clone(m.Groups[c].Members), func(id site.PageID) bool {
-			_, found := slices.BinarySearch(changed, id)
-			return found
-		})
-		for _, id := range joined {
-			at, _ := slices.BinarySearchFunc(members, id, m.newer)
-			members = slices.Insert(members, at, id)
-		}
-		m.Groups[c].Members = members
+	m.addresses = site.Pad(m.addresses, int(d.ID)+1)
+	m.addresses[d.ID].Categories = m.classify(source, d, s)
+	join := func(list []site.PageID) []site.PageID {
+		at, _ := slices.BinarySearchFunc(list, d.ID, m.newer)
+		return slices.Insert(list, at, d.ID)
 	}
-	m.indexCategories()
+	for _, c := range m.Of(d.ID) {
+		if group := &m.groups[c]; d.Listed {
+			if group.Members = join(group.Members); d.Directory {
+				group.Listings = join(group.Listings)
+			}
+		}
+	}
+	m.reindex()
 }

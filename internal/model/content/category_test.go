@@ -19,11 +19,11 @@ func TestDeclaredCategories(t *testing.T) {
 	}})
 	expect(t, "names", f.allNames(), "Sport", "Sport > Tennis", "TCP/IP", "sport > Football")
 	expect(t, "a page's", f.categoriesOf("/a"), "Sport", "Sport > Tennis")
-	sport, _ := f.CategoryNamed("SPORT")
-	expect(t, "newest", f.addresses(f.Newest(sport)), "/b", "/a")
-	network, _ := f.CategoryNamed("TCP/IP")
-	expect(t, "listed members", f.addresses(f.Newest(network)), "/c")
-	expect(t, "keywords", f.Categories()[network].Keywords, "packets", "routing")
+	sport, _ := f.Categories.Named("SPORT")
+	expect(t, "newest", f.addresses(f.Categories.Newest(sport)), "/b", "/a")
+	network, _ := f.Categories.Named("TCP/IP")
+	expect(t, "listed members", f.addresses(f.Categories.Newest(network)), "/c")
+	expect(t, "keywords", f.Categories.List()[network].Keywords, "packets", "routing")
 }
 
 func TestOfHundredsOfCategoriesTheLargestStay(t *testing.T) {
@@ -33,8 +33,8 @@ func TestOfHundredsOfCategoriesTheLargestStay(t *testing.T) {
 	}
 	pages[len(pages)-1].Categories = []string{"Tag last"}
 	f := train(t, Input{Pages: pages})
-	if len(f.Categories()) != maxCategories {
-		t.Errorf("%d categories", len(f.Categories()))
+	if len(f.Categories.List()) != maxCategories {
+		t.Errorf("%d categories", len(f.Categories.List()))
 	}
 	expect(t, "the first", f.names([]int{0, 1, 2, 3}), "Insurance", "Mortgages", "Savings", "Travel")
 	if got := f.categoriesOf(pages[len(pages)-1].URL); !slices.Contains(got, "Travel") {
@@ -46,11 +46,11 @@ func TestOwnersKeywordLists(t *testing.T) {
 	keywords := map[string][]string{"Homes": {"houses", "lenders"}, "Trips": {"airports", "currency"}, "Pets": {"hamster"}}
 	f := train(t, Input{Pages: simulatedPages(10), Settings: site.ContentSettings{Keywords: keywords}}, []string{"/offers/new-house"})
 	expect(t, "names", f.allNames(), "Homes", "Pets", "Trips")
-	expectSubjects(t, "members", f.addresses(f.Newest(0)), "mortgages")
+	expectSubjects(t, "members", f.addresses(f.Categories.Newest(0)), "mortgages")
 	expect(t, "a page that was not imported", f.categoriesOf("/offers/new-house"), "Homes")
-	expect(t, "a query with a keyword", f.names(f.CategoriesOfQuery("cheap airport parking")), "Trips")
-	expect(t, "a query that finds pages", f.names(f.CategoriesOfQuery("valuation")), "Homes")
-	expect(t, "a query about nothing", f.names(f.CategoriesOfQuery("zebra")))
+	expect(t, "a query with a keyword", f.names(f.Categories.OfQuery("cheap airport parking")), "Trips")
+	expect(t, "a query that finds pages", f.names(f.Categories.OfQuery("valuation")), "Homes")
+	expect(t, "a query about nothing", f.names(f.Categories.OfQuery("zebra")))
 	expect(t, "a later page", f.with(site.Page{URL: "/new", Text: "Cover for hamsters"}).categoriesOf("/new"), "Pets")
 }
 
@@ -61,9 +61,9 @@ func TestCategoriesAreDerivedFromListedText(t *testing.T) {
 	}
 	f := train(t, Input{Pages: pages})
 	expect(t, "names", f.allNames(), "Insurance", "Mortgages", "Savings", "Travel")
-	for c, category := range f.Categories() {
+	for c, category := range f.Categories.List() {
 		words := subjects[slices.IndexFunc(subjects, func(words []string) bool { return words[0] == nameKey(category.Name) })]
-		expectSubjects(t, category.Name, f.addresses(f.Newest(c)), words[0])
+		expectSubjects(t, category.Name, f.addresses(f.Categories.Newest(c)), words[0])
 		isWord := func(keyword string) bool { return slices.Contains(words, nameKey(keyword)) }
 		if category.Pages != 15 || category.Origin != FromText || !isWord(category.Keywords[0]) || !isWord(category.Keywords[4]) {
 			t.Errorf("got %+v", category)
@@ -107,10 +107,10 @@ func TestCategoriesFromAddresses(t *testing.T) {
 	visits = append(visits, []string{"/en-gb/takeover/plan", "/en-gb/news/draft"}, []string{"/en-gb/news/2024/flood"})
 	f := train(t, Input{Pages: []site.Page{{URL: "/en-gb/hidden/page", NoIndex: true}}}, visits...)
 	expect(t, "names", f.allNames(), "Credit cards", "News")
-	news, _ := f.CategoryNamed("news")
-	expect(t, "public members by views", f.addresses(f.Newest(news)), "/en-gb/news/2024/flood", "/en-gb/news/2024/storm")
+	news, _ := f.Categories.Named("news")
+	expect(t, "public members by views", f.addresses(f.Categories.Newest(news)), "/en-gb/news/2024/flood", "/en-gb/news/2024/storm")
 	expect(t, "a rare page", f.categoriesOf("/en-gb/news/draft"), "News")
-	expect(t, "a query", f.names(f.CategoriesOfQuery("best credit card")), "Credit cards")
+	expect(t, "a query", f.names(f.Categories.OfQuery("best credit card")), "Credit cards")
 }
 
 func TestCategoriesOfFlatSites(t *testing.T) {
@@ -130,7 +130,7 @@ func TestKindOf(t *testing.T) {
 		viewedByFive("/", "/latest", "/news/a", "/latest", "/news/b", "/news/", "/tag/go", "/2024/05/", "/?cat=3", "/?p=3", "/category/go/story")...)
 	var directories []string
 	for id, address := range f.index.Addresses() {
-		if f.KindOf(site.PageID(id)) == site.Directory {
+		if f.Categories.KindOf(site.PageID(id)) == site.Directory {
 			directories = append(directories, address)
 		}
 	}

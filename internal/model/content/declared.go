@@ -42,7 +42,7 @@ func isDeclaredName(name string) bool {
 // A declaration is a category's name as listed pages use it.
 type declaration struct {
 	name   string
-	pages  []*page
+	pages  []*document
 	leaves map[string]bool // the declared names at or below it
 }
 
@@ -77,7 +77,7 @@ func (t *trainer) addDeclaredCategories(spellings spellings) {
 	}
 }
 
-func vectorsOf(pages []*page) []sparse.Vector {
+func vectorsOf(pages []*document) []sparse.Vector {
 	vectors := make([]sparse.Vector, len(pages))
 	for i, p := range pages {
 		vectors[i] = p.Terms
@@ -85,13 +85,13 @@ func vectorsOf(pages []*page) []sparse.Vector {
 	return vectors
 }
 
-func (t *trainer) listedPages() []*page {
-	return slices.DeleteFunc(slices.Clone(t.pages), func(p *page) bool { return p == nil || !p.Card.Listed })
+func (t *trainer) listedPages() []*document {
+	return slices.DeleteFunc(slices.Clone(t.documents), func(p *document) bool { return p == nil || !p.Listed })
 }
 
-func (m *Model) declaredCategories(source *site.Page) (found []int) {
+func (m *Categories) declaredCategories(source *site.Page) (found []int) {
 	for _, name := range withAncestors(source.Categories) {
-		if c, ok := m.CategoryNamed(name); ok && !slices.Contains(found, c) {
+		if c, ok := m.Named(name); ok && !slices.Contains(found, c) {
 			found = append(found, c)
 		}
 	}
@@ -99,9 +99,9 @@ func (m *Model) declaredCategories(source *site.Page) (found []int) {
 }
 
 // adoptCategories adds the categories that a new page is the first to declare, while there is room.
-func (m *Model) adoptCategories(source *site.Page, p *page) {
+func (m *Categories) adoptCategories(source *site.Page, p *document) {
 	for _, name := range source.Categories {
-		if name = strings.Trim(name, "/ \t"); p.Card.Listed && isDeclaredName(name) && len(m.Groups) < maxCategories {
+		if name = strings.Trim(name, "/ \t"); p.Listed && isDeclaredName(name) && len(m.groups) < maxCategories {
 			m.addCategory(category{Name: name, Origin: FromPages, Terms: sparse.Unit(slices.Clone(p.Terms), categoryTerms)})
 		}
 	}

@@ -20,11 +20,11 @@ const (
 
 // addDerivedCategories derives categories from the text of the listed articles that declare none.
 func (t *trainer) addDerivedCategories(spellings spellings) {
-	pages := slices.DeleteFunc(t.listedPages(), func(p *page) bool { return t.declaredCategories(t.sources[p.ID]) != nil })
-	if float64(t.listed-len(pages)) >= declaredShare*float64(t.listed) {
+	pages := slices.DeleteFunc(t.listedPages(), func(p *document) bool { return t.declaredCategories(t.sources[p.ID]) != nil })
+	if float64(t.catalogue.Size()-len(pages)) >= declaredShare*float64(t.catalogue.Size()) {
 		return
 	}
-	pages = t.sample(slices.DeleteFunc(pages, func(p *page) bool { return p.Card.Kind == site.Directory }))
+	pages = t.sample(slices.DeleteFunc(pages, func(p *document) bool { return t.catalogue.Page(p.ID).Kind == site.Directory }))
 	labels := t.labelsOf(pages, spellings)
 	candidates := make([]topics.Candidate, len(labels))
 	for i, l := range labels {
@@ -39,11 +39,11 @@ func (t *trainer) addDerivedCategories(spellings spellings) {
 }
 
 // sample picks pages by a hash of their addresses, so that it stays nearly the same as the site grows.
-func (t *trainer) sample(pages []*page) []*page {
-	hashes := make([]uint64, len(t.pages))
+func (t *trainer) sample(pages []*document) []*document {
+	hashes := make([]uint64, len(t.documents))
 	for _, p := range pages {
 		hashes[p.ID] = xxhash.Sum64String(t.sources[p.ID].URL)
 	}
-	slices.SortFunc(pages, func(a, b *page) int { return cmp.Compare(hashes[a.ID], hashes[b.ID]) })
+	slices.SortFunc(pages, func(a, b *document) int { return cmp.Compare(hashes[a.ID], hashes[b.ID]) })
 	return pages[:min(len(pages), topicSample)]
 }

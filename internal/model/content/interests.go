@@ -24,7 +24,7 @@ const (
 func (t *trainer) clusterTastes() {
 	var points []kprototypes.Point
 	for _, user := range t.Users {
-		if answers, _ := t.answersOf(user.Interests); answers != nil {
+		if answers, _ := t.formula.answersOf(user.Interests); answers != nil {
 			points = append(points, tasteOf(answers))
 		}
 	}
@@ -32,25 +32,25 @@ func (t *trainer) clusterTastes() {
 	random.Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
 	points = points[:min(len(points), maxTasteSample)]
 	// With as many clusters as there are ways to answer, nobody would have anything to borrow.
-	k := min(int(math.Sqrt(float64(len(points))/5)), (len(t.Groups)+1)/2, maxTastes)
+	k := min(int(math.Sqrt(float64(len(points))/5)), (len(t.groups)+1)/2, maxTastes)
 	found := kprototypes.Fit(points, max(k, 1), tickCost, random)
-	t.Tastes = kprototypes.Clustering{Gamma: found.Gamma}
+	t.formula.tastes = kprototypes.Clustering{Gamma: found.Gamma}
 	for i, size := range found.Sizes {
 		if size >= minTasteSize {
-			t.Tastes.Prototypes, t.Tastes.Sizes = append(t.Tastes.Prototypes, found.Prototypes[i]), append(t.Tastes.Sizes, size)
+			t.formula.tastes.Prototypes, t.formula.tastes.Sizes = append(t.formula.tastes.Prototypes, found.Prototypes[i]), append(t.formula.tastes.Sizes, size)
 		}
 	}
 }
 
 // answersOf orders a questionnaire by category, with nil for one that shows no
 // interest in any. given tells an answer of 0 from none.
-func (m *Model) answersOf(interests site.Interests) (answers []float64, given []bool) {
-	if len(interests) == 0 || len(m.Groups) == 0 {
+func (m *Formula) answersOf(interests site.Interests) (answers []float64, given []bool) {
+	if len(interests) == 0 || len(m.categories.groups) == 0 {
 		return nil, nil
 	}
-	answers, given = make([]float64, len(m.Groups)), make([]bool, len(m.Groups))
+	answers, given = make([]float64, len(m.categories.groups)), make([]bool, len(m.categories.groups))
 	for name, interest := range interests {
-		if c, ok := m.CategoryNamed(name); ok && interest >= 0 {
+		if c, ok := m.categories.Named(name); ok && interest >= 0 {
 			answers[c], given[c] = max(answers[c], min(interest, 1)), true
 		}
 	}
@@ -70,15 +70,15 @@ func tasteOf(answers []float64) kprototypes.Point {
 }
 
 // refinedAnswers is answersOf with the gaps filled from the nearest preference cluster.
-func (m *Model) refinedAnswers(interests site.Interests) (refined []float64, given []bool) {
+func (m *Formula) refinedAnswers(interests site.Interests) (refined []float64, given []bool) {
 	answers, given := m.answersOf(interests)
-	if answers == nil || len(m.Tastes.Prototypes) == 0 {
+	if answers == nil || len(m.tastes.Prototypes) == 0 {
 		return answers, given
 	}
 	refined = slices.Clone(answers)
-	trained := len(m.Tastes.Prototypes[0].Numbers) // With may have added categories since
-	cluster, _ := m.Tastes.Nearest(tasteOf(answers[:trained]))
-	refine.Refine(refined[:trained], m.Tastes.Prototypes[cluster].Numbers)
+	trained := len(m.tastes.Prototypes[0].Numbers) // Put may have added categories since
+	cluster, _ := m.tastes.Nearest(tasteOf(answers[:trained]))
+	refine.Refine(refined[:trained], m.tastes.Prototypes[cluster].Numbers)
 	for c := range refined {
 		if given[c] {
 			refined[c] = answers[c] // someone who said "not interested" meant it
@@ -92,14 +92,13 @@ const (
 	readingDecay = 0.8 // the weight of each, against the one after it
 )
 
-// reading lists the latest pages of a trail that have text, but for the current
+// reading appends the latest pages of a trail that have text, but for the current
 // one, with their weights.
-func (m *Model) reading(trail site.Trail, current site.PageID) []site.ScoredPage {
-	pages := make([]site.ScoredPage, 0, readingPages)
+func (m *Formula) reading(trail site.Trail, current site.PageID, pages []site.ScoredPage) []site.ScoredPage {
 	weight := float32(1)
 	for _, step := range slices.Backward(trail) {
 		again := slices.ContainsFunc(pages, func(p site.ScoredPage) bool { return p.Page == step.Page })
-		if again || step.Page == current || len(m.page(step.Page).Terms) == 0 {
+		if again || step.Page == current || len(m.texts.document(step.Page).Terms) == 0 {
 			continue
 		}
 		if pages = append(pages, site.ScoredPage{Page: step.Page, Score: weight}); len(pages) == readingPages {

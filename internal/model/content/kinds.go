@@ -19,9 +19,9 @@ const (
 // readAddresses counts each page's views, and guesses which pages are directories.
 func (t *trainer) readAddresses() {
 	h := t.History
-	t.Addresses = make([]address, h.Pages.Len())
+	t.addresses = make([]address, h.Pages.Len())
 	type departures struct{ session, inSession, sessions, returns int }
-	left := make([]departures, len(t.Addresses))
+	left := make([]departures, len(t.addresses))
 	session := 0
 	for _, person := range h.People {
 		for _, step := range person.Trail {
@@ -51,12 +51,15 @@ func (t *trainer) readAddresses() {
 	for id, address := range h.Pages.Addresses() {
 		isHub := t.sources[site.PageID(id)] == nil && left[id].returns >= minHubReturns && float64(left[id].returns) >= hubShare*float64(left[id].sessions)
 		isParent := !strings.Contains(address, "?") && children[site.FolderOf(address)] >= minChildren
-		t.Addresses[id].Directory = isHub || isParent || site.IsListing(address)
+		t.addresses[id].Directory = isHub || isParent || site.IsListing(address)
+		if t.sources[site.PageID(id)] != nil {
+			t.documents[id].Directory = t.KindOf(site.PageID(id)) == site.Directory
+		}
 	}
 }
 
 func (t *trainer) countView(id site.PageID) {
 	if id != site.NoPage {
-		t.Addresses[id].Views++
+		t.addresses[id].Views++
 	}
 }

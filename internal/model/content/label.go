@@ -38,7 +38,7 @@ type label struct {
 }
 
 // labelsOf lists the labels that are borne by the most pages, but not by too many.
-func (t *trainer) labelsOf(pages []*page, spellings spellings) []*label {
+func (t *trainer) labelsOf(pages []*document, spellings spellings) []*label {
 	byKey := map[string]*label{}
 	for i, p := range pages {
 		bear := func(phrase string, words int, inTitle bool) {
@@ -52,7 +52,7 @@ func (t *trainer) labelsOf(pages []*page, spellings spellings) []*label {
 			}
 			byKey[key].add(int32(i), phrase, inTitle)
 		}
-		for phrase, words := range phrasesOf(p.Card.Title, p.Language) {
+		for phrase, words := range phrasesOf(t.catalogue.Page(p.ID).Title, p.Language) {
 			bear(phrase, words, true)
 		}
 		for _, e := range p.Terms.Head(leadingTerms) {
@@ -104,7 +104,7 @@ func (t *trainer) markFamiliar(byKey map[string]*label) {
 		}
 	}
 	for _, former := range t.Former {
-		for _, language := range t.Languages {
+		for _, language := range t.languages {
 			l := byKey[fmt.Sprint(t.reader.appendTerms(nil, former.Name, language, false))]
 			if l != nil && former.Origin == FromText {
 				l.familiar, l.spellings = true, map[string]int{former.Name: 1}

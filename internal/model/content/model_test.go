@@ -8,15 +8,17 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"sync"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-var _ features.Content = (*Model)(nil)
+var _ features.Texts = (*Formula)(nil)
 
 func TestSearch(t *testing.T) {
 	f := train(t, Input{Pages: []site.Page{
@@ -35,12 +37,12 @@ func TestSearch(t *testing.T) {
 	expect(t, "Japanese", f.found("ファイル"), "/ja")
 	expect(t, "unknown words", f.found("zebra"))
 	expect(t, "no words", f.found(" ?! "))
-	got := f.Search("rates", 1, func(id site.PageID) bool { return id == f.index.ID("/text") })
+	got := f.Texts.Search("rates", 1, func(id site.PageID) bool { return id == f.index.ID("/text") })
 	if len(got) != 1 || got[0].Page != f.index.ID("/text") {
 		t.Errorf("with a filter: %v", got)
 	}
 	for address, want := range map[string]string{"/title": "en-GB", "/one-word": "en", "/it": "it", "/ja": "ja"} {
-		if card, _ := f.Card(f.index.ID(address)); card.Language != want {
+		if card := f.pages.Page(f.index.ID(address)); card.Language != want {
 			t.Errorf("%s is in %q, want %q", address, card.Language, want)
 		}
 	}
@@ -53,33 +55,32 @@ func TestSignals(t *testing.T) {
 		{URL: "/c", Text: "cherry apple"},
 	}})
 	a, b, c := f.index.ID("/a"), f.index.ID("/b"), f.index.ID("/c")
-	expect(t, "links", f.addresses(f.Links(a)), "/c", "/b", "/menu")
-	if got := f.Neighbours(a); len(got) != 2 || !near(got[0].Score, 0.5) || f.Published(a) != 7 {
-		t.Errorf("neighbours %v, published %v", got, f.Published(a))
+	expect(t, "links", f.addresses(f.pages.Page(a).Links), "/c", "/b", "/menu")
+	if got := f.Texts.Neighbours(a); len(got) != 2 || !near(got[0].Score, 0.5) || f.pages.Page(a).Published != 7 {
+		t.Errorf("neighbours %v, published %v", got, f.pages.Page(a).Published)
 	}
-	// 2a + b has the squared length 4 + 1 + 2×2×0.5 = 7.
-	const rootOfSeven = 2.6457513
-	got := []float32{9, 9, 9}
-	f.Similarities([]site.ScoredPage{{Page: a, Score: 2}, {Page: b, Score: 1}, {Page: site.NoPage, Score: 1}}, []site.PageID{a, c, 99}, got)
-	if !near(got[0], 2.5/rootOfSeven) || !near(got[1], 1.5/rootOfSeven) || got[2] != 0 {
-		t.Errorf("similarities %v", got)
+	// Each page shares one of its two words with each other.
+	byPage, byInterest := make([]float32, 3), make([]float32, 3)
+	weight := f.Formula.Compare(site.Trail{{Page: b}, {Page: site.NoPage}, {Page: a}}, nil, []site.PageID{b, c, 99}, byPage, byInterest)
+	if !near(byPage[0], 0.5) || !near(byPage[1], 0.5) || !near(byInterest[0], 1) || !near(byInterest[1], 0.5) || byPage[2]+byInterest[2] != 0 || weight != 0.5 {
+		t.Errorf("the cosines are %v and %v, with a1 = %v", byPage, byInterest, weight)
 	}
 }
 
 func TestAnyPageMayBeAskedAbout(t *testing.T) {
 	for _, f := range []fixture{train(t, Input{}), train(t, Input{Pages: simulatedPages(3)})} {
 		for _, id := range []site.PageID{site.NoPage, 1 << 20} {
-			_, imported := f.Card(id)
-			matches := f.Recommend(Request{Page: id, Trail: site.Trail{{Page: id}}, Limit: 4})
-			if imported || f.Listed(id) || f.Duplicates(id, id) || !f.Fits(id, 0) || f.KindOf(id) != site.Article ||
-				len(matches)+len(f.Links(id))+len(f.Neighbours(id))+len(f.CategoriesOf(id))+len(f.Newest(int(id))) > 0 {
+			imported := f.pages.Imported(id)
+			matches := f.Formula.Recommend(Request{Page: id, Trail: site.Trail{{Page: id}}, Limit: 4})
+			if imported || f.pages.Page(id).Listed || f.Texts.Duplicates(id, id) || !f.Texts.Fits(id, 0) || f.Categories.KindOf(id) != site.Article ||
+				len(matches)+len(f.pages.Page(id).Links)+len(f.Texts.Neighbours(id))+len(f.Categories.Of(id)) > 0 {
 				t.Errorf("something is known of page %d", id)
 			}
 		}
 	}
 }
 
-func TestWithAddsChangesAndRetiresPages(t *testing.T) {
+func TestPutAddsChangesAndRetiresPages(t *testing.T) {
 	before := train(t, Input{Pages: declaring(simulatedPages(4))})
 	before.recommended("/travel/0", Request{}) // fills the cache, which must not hide the changes
 	f := before.
@@ -95,17 +96,44 @@ func TestWithAddsChangesAndRetiresPages(t *testing.T) {
 	got = f.found("travel")
 	slices.Sort(got)
 	expect(t, "an old word", got, "/travel/0", "/travel/3", "/travel/new")
-	travel, _ := f.CategoryNamed("Travel")
-	expect(t, "newest", f.addresses(f.Newest(travel)), "/travel/new", "/travel/0", "/travel/3")
-	if f.CatalogueSize() != 16 || f.Listed(f.index.ID("/travel/1")) || f.Categories()[travel].Pages != 3 {
-		t.Errorf("%d pages in %+v", f.CatalogueSize(), f.Categories())
+	travel, _ := f.Categories.Named("Travel")
+	expect(t, "newest", f.addresses(f.Categories.Newest(travel)), "/travel/new", "/travel/0", "/travel/3")
+	if f.pages.Size() != 16 || f.pages.Page(f.index.ID("/travel/1")).Listed || f.Categories.List()[travel].Pages != 3 {
+		t.Errorf("%d pages in %+v", f.pages.Size(), f.Categories.List())
 	}
 
-	expect(t, "the former model's search", before.found("zeppelin"))
-	expect(t, "the former model's category", before.addresses(before.Newest(travel)), "/travel/0", "/travel/1", "/travel/2", "/travel/3")
 }
 
-func TestWithTakesNoCategoryFromAnUnlistedPage(t *testing.T) {
+func TestCachedNeighboursFollowEveryChange(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pages := simulatedPages(12)
+		f := train(t, Input{Pages: pages})
+		for range rapid.IntRange(1, 10).Draw(t, "changes") {
+			id := site.PageID(rapid.IntRange(0, 3).Draw(t, "page"))
+			f.Texts.Neighbours(id)
+			changed := rapid.SampledFrom(pages).Draw(t, "like")
+			changed.URL, changed.Gone = fmt.Sprint("/travel/", rapid.IntRange(0, 20).Draw(t, "number")), rapid.Bool().Draw(t, "gone")
+			cached := f.with(changed).Texts.Neighbours(id)
+			f.Texts.neighbours[id].Store(nil)
+			fresh := f.Texts.Neighbours(id)
+			if !slices.EqualFunc(cached, fresh, func(a, b site.ScoredPage) bool { return near(a.Score, float64(b.Score)) }) {
+				t.Fatalf("the cache has %v, and a search finds %v", cached, fresh)
+			}
+		}
+	})
+}
+
+func TestAPageWhoseTextIsUnchangedResetsNoCache(t *testing.T) {
+	pages := simulatedPages(5)
+	f := train(t, Input{Pages: pages})
+	before := f.Texts.Neighbours(0)
+	pages[0].Image = "/new.png"
+	if after := f.with(pages[0]).Texts.Neighbours(0); &after[0] != &before[0] || f.pages.Page(0).Image == "" {
+		t.Error("the neighbours were searched for again, or the change is lost")
+	}
+}
+
+func TestPutTakesNoCategoryFromAnUnlistedPage(t *testing.T) {
 	f := train(t, Input{}).with(
 		site.Page{URL: "/plan", Title: "Plan", Categories: []string{"Layoffs"}, NoIndex: true},
 		site.Page{URL: "/old", Categories: []string{"Mergers"}, Gone: true},
@@ -114,7 +142,7 @@ func TestWithTakesNoCategoryFromAnUnlistedPage(t *testing.T) {
 	expect(t, "names", f.allNames(), "News")
 }
 
-func TestWithOnAModelWithoutPages(t *testing.T) {
+func TestPutOnAModelWithoutPages(t *testing.T) {
 	f := train(t, Input{})
 	for _, p := range declaring(simulatedPages(5)) {
 		f = f.with(p)
@@ -142,43 +170,30 @@ func TestAStoredModelAnswersAlike(t *testing.T) {
 		t.Error("the model differs from run to run, or names a user")
 	}
 	for _, f := range []fixture{train(t, Input{}), train(t, in), train(t, in).with(site.Page{URL: "/new", Text: "travel by zeppelin"})} {
-		f.Neighbours(f.index.ID("/travel/0")) // so that some are stored
-		read, err := Decode(gob.NewDecoder(bytes.NewReader(encoded(t, f.Model))))
+		f.Texts.Neighbours(f.index.ID("/travel/0")) // so that some are stored
+		read, err := Decode(gob.NewDecoder(bytes.NewReader(encoded(t, f.Model))), f.pages)
 		if err != nil {
 			t.Fatal(err)
 		}
-		stored := fixture{read, f.index}
+		stored := fixture{read, f.index, f.pages}
 		r := Request{Interests: site.Interests{"Savings": 1}, Limit: 20}
 		expect(t, "recommended", stored.recommended("/travel/0", r), f.recommended("/travel/0", r)...)
 		expect(t, "found", stored.found("zeppelin visa"), f.found("zeppelin visa")...)
-		if !reflect.DeepEqual(stored.Categories(), f.Categories()) || stored.CatalogueSize() != f.CatalogueSize() {
-			t.Errorf("got %+v, want %+v", stored.Categories(), f.Categories())
+		if !reflect.DeepEqual(stored.Categories.List(), f.Categories.List()) {
+			t.Errorf("got %+v, want %+v", stored.Categories.List(), f.Categories.List())
 		}
 	}
-}
-
-func TestModelsAreUsedWhileOthersAreMade(t *testing.T) {
-	pages := declaring(simulatedPages(10))
-	f := train(t, Input{Pages: pages})
-	var group sync.WaitGroup
-	for _, p := range pages {
-		group.Go(func() {
-			p.Text += " zeppelin"
-			changed := fixture{f.With([]site.Page{p}, f.index), f.index}
-			expect(t, "found", changed.found("zeppelin"), p.URL)
-			expectSubjects(t, "recommended", f.recommended(p.URL, Request{}), subjectOf(p.URL))
-		})
-	}
-	group.Wait()
 }
 
 func TestTrainLetsGoOfTheText(t *testing.T) {
 	pages := []site.Page{{URL: "/a", Summary: "On zeppelins", Text: "Airships", Links: []string{"/b"}}}
-	m, err := Train(t.Context(), Input{Pages: pages, History: &session.History{Pages: site.NewPageIndex("/a", "/b")}})
+	h := &session.History{Pages: site.NewPageIndex("/a", "/b")}
+	imported := catalogue.New(h.Pages, nil, pages)
+	m, err := Train(t.Context(), Input{Catalogue: imported, Pages: pages, History: h})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if card, _ := m.Card(0); card.Summary != "On zeppelins" || len(m.Links(0)) != 1 || len(m.Search("airship", 1, nil)) != 1 {
+	if card := imported.Page(0); card.Summary != "On zeppelins" || len(card.Links) != 1 || len(m.Texts.Search("airship", 1, nil)) != 1 {
 		t.Errorf("the model lacks something of %+v", card)
 	}
 	if !reflect.DeepEqual(pages[0], site.Page{URL: "/a"}) {
@@ -189,7 +204,7 @@ func TestTrainLetsGoOfTheText(t *testing.T) {
 func TestTrainStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Train(ctx, Input{}); !errors.Is(err, context.Canceled) {
+	if _, err := Train(ctx, Input{Catalogue: catalogue.New(site.NewPageIndex(), nil, nil)}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -26,7 +26,6 @@ type reader struct {
 	sequence   []int32
 	characters []int32 // of the page at hand, apart from the sequence since they add nothing to its wording
 	counts     sparse.Sum
-	linked     sparse.Sum
 }
 
 // A word is one spelling in one language.
@@ -41,24 +40,16 @@ func newReader(v *vocabulary) *reader {
 	return &reader{vocabulary: v, words: map[terms.Language]map[string]*word{}}
 }
 
-// read leaves the page's Terms as frequencies, for the vocabulary to weigh.
-func (r *reader) read(source *site.Page, language terms.Language, index *site.PageIndex) *page {
-	p := &page{ID: index.ID(source.URL)}
+// read leaves the document's Terms as frequencies, for the vocabulary to weigh.
+func (r *reader) read(source *site.Page, usual terms.Language) *document {
 	if source.Gone {
-		return p
+		return new(document)
 	}
-	p.Language = language
-	// Copies, since these may be slices of a buffer that holds the whole text.
-	p.Card = Card{
-		Title: strings.Clone(source.Title), Summary: strings.Clone(source.Summary), Image: strings.Clone(source.Image),
-		Language: strings.Clone(cmp.Or(source.Language, string(language))),
-		Kind:     source.Kind, Published: source.Published, Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
-	}
-	p.Links = r.links(source, index)
-
+	language := cmp.Or(languageOf(source), usual)
+	p := &document{Language: language, Listed: source.InCatalogue()}
 	r.characters = r.characters[:0]
-	title := r.appendTerms(r.sequence[:0], source.Title, language, p.Card.Listed)
-	r.sequence = r.appendTerms(title, cmp.Or(source.Text, source.Summary), language, p.Card.Listed)
+	title := r.appendTerms(r.sequence[:0], source.Title, language, p.Listed)
+	r.sequence = r.appendTerms(title, cmp.Or(source.Text, source.Summary), language, p.Listed)
 	p.Length, p.TitleKeys = int32(len(r.sequence)), r.vocabulary.keys(source.Title, language)
 	p.Wording = minhash.Of(r.sequence)
 
@@ -119,40 +110,32 @@ func (r *reader) appendTerms(sequence []int32, text string, language terms.Langu
 	return sequence
 }
 
-func (r *reader) links(source *site.Page, index *site.PageIndex) []site.PageID {
-	links := make([]site.PageID, 0, len(source.Links)+len(source.MenuLinks))
-	r.linked.Reset(index.Len())
-	for _, link := range slices.Concat(source.Links, source.MenuLinks) {
-		if id := index.ID(link); id != site.NoPage && link != source.URL && r.linked.At(int32(id)) == 0 {
-			r.linked.AddAt(int32(id), 1)
-			links = append(links, id)
-		}
+// languageOf is the language that a page declares, or else the one that its words show, if any.
+func languageOf(p *site.Page) terms.Language {
+	if declared := terms.LanguageOf(p.Language); declared != "" {
+		return declared
 	}
-	return links
+	return cmp.Or(terms.Guess(cmp.Or(p.Text, p.Summary)), terms.Guess(p.Title))
 }
 
-// languagesOf gives each page the language that it declares, or else the one
-// that its words show, or else the site's usual one. It also returns the site's
-// languages: the known ones, then any new ones by falling use.
-func languagesOf(pages []site.Page, known []terms.Language) (ofPage, ofSite []terms.Language) {
-	ofPage = make([]terms.Language, len(pages))
+// FillLanguages gives each page that declares no language the one that its words show, or else
+// the site's usual one. It returns the site's languages: the known ones, then any new ones by falling use.
+func FillLanguages(pages []site.Page, known []terms.Language) []terms.Language {
 	uses := map[terms.Language]int{}
-	for i, p := range pages {
-		if ofPage[i] = terms.LanguageOf(p.Language); ofPage[i] == "" {
-			ofPage[i] = cmp.Or(terms.Guess(cmp.Or(p.Text, p.Summary)), terms.Guess(p.Title))
-		}
-		if ofPage[i] != "" && !slices.Contains(known, ofPage[i]) {
-			uses[ofPage[i]]++
+	for i := range pages {
+		language := languageOf(&pages[i])
+		if pages[i].Language = cmp.Or(pages[i].Language, string(language)); language != "" && !slices.Contains(known, language) {
+			uses[language]++
 		}
 	}
-	ofSite = slices.Concat(known, slices.SortedFunc(maps.Keys(uses), func(a, b terms.Language) int {
+	languages := slices.Concat(known, slices.SortedFunc(maps.Keys(uses), func(a, b terms.Language) int {
 		return cmp.Or(cmp.Compare(uses[b], uses[a]), cmp.Compare(a, b))
 	}))
-	if len(ofSite) == 0 {
-		ofSite = []terms.Language{""}
+	if len(languages) == 0 {
+		languages = []terms.Language{""}
 	}
-	for i := range ofPage {
-		ofPage[i] = cmp.Or(ofPage[i], ofSite[0])
+	for i := range pages {
+		pages[i].Language = cmp.Or(pages[i].Language, string(languages[0]))
 	}
-	return ofPage, ofSite
+	return languages
 }

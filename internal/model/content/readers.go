@@ -26,7 +26,7 @@ const (
 // addReadTogether groups pages by who reads them, where addresses tell most of
 // them apart by nothing but an id. It reports whether it found any groups.
 func (t *trainer) addReadTogether() bool {
-	unsorted := make([]bool, len(t.Addresses))
+	unsorted := make([]bool, len(t.addresses))
 	var public, publicUnsorted int
 	for id, address := range t.History.Pages.Addresses() {
 		unsorted[id] = t.sectionsOf(address) == nil && !site.IsListing(address) && !site.IsPrivate(address)
@@ -40,22 +40,22 @@ func (t *trainer) addReadTogether() bool {
 		return false
 	}
 	groups := t.readingGroups(unsorted)
-	if groups = groups[:min(len(groups), maxSections-len(t.Groups))]; len(groups) < 2 {
+	if groups = groups[:min(len(groups), maxSections-len(t.groups))]; len(groups) < 2 {
 		return false
 	}
 	for i, name := range t.groupNames(groups) {
 		t.addCategory(category{Name: name, Origin: FromReaders})
-		c, _ := t.CategoryNamed(name)
+		c, _ := t.Named(name)
 		for _, id := range groups[i].pages {
-			t.Addresses[id].Categories = []int{c}
+			t.addresses[id].Categories = []int{c}
 		}
 	}
 	return true
 }
 
-func (m *Model) isReadTogether(id site.PageID) bool {
+func (m *Categories) isReadTogether(id site.PageID) bool {
 	categories := m.address(id).Categories
-	return len(categories) > 0 && m.Groups[categories[0]].Origin == FromReaders
+	return len(categories) > 0 && m.groups[categories[0]].Origin == FromReaders
 }
 
 // A readingGroup is pages that the same people read.
@@ -76,11 +76,11 @@ func (t *trainer) readingGroups(include []bool) []readingGroup {
 	for id := range graph {
 		graph[id], pages[id] = append(graph[id], heldOut[id]...), site.PageID(id)
 	}
-	slices.SortStableFunc(pages, func(a, b site.PageID) int { return cmp.Compare(t.Addresses[b].Views, t.Addresses[a].Views) })
+	slices.SortStableFunc(pages, func(a, b site.PageID) int { return cmp.Compare(t.addresses[b].Views, t.addresses[a].Views) })
 	groups, groupOf := make([]readingGroup, len(graph)), graph.Communities(random)
 	for _, id := range pages {
 		g := &groups[groupOf[id]]
-		g.pages, g.views = append(g.pages, id), g.views+int(t.Addresses[id].Views)
+		g.pages, g.views = append(g.pages, id), g.views+int(t.addresses[id].Views)
 		if t.isPublic(id) {
 			g.public = append(g.public, t.History.Pages.Address(id))
 		}

@@ -38,9 +38,9 @@ func TestPagesReadTogetherAreNamedByWhatTheyShare(t *testing.T) {
 	expect(t, "a rare page", f.categoriesOf("/product/9999"), "Product B")
 	expect(t, "a private page", f.categoriesOf("/admin/users"))
 	expect(t, "a page imported later", f.with(site.Page{URL: "/product/C1", Title: "Hat"}).categoriesOf("/product/C1"), "Product C")
-	b, _ := f.CategoryNamed("Product B")
-	if members := f.addresses(f.Newest(b)); f.Categories()[b].Origin != FromReaders || members[0] != "/product/B0" || slices.Contains(members, "/product/9999") {
-		t.Errorf("%+v has %q", f.Categories()[b], members)
+	b, _ := f.Categories.Named("Product B")
+	if members := f.addresses(f.Categories.Newest(b)); f.Categories.List()[b].Origin != FromReaders || members[0] != "/product/B0" || slices.Contains(members, "/product/9999") {
+		t.Errorf("%+v has %q", f.Categories.List()[b], members)
 	}
 
 	withHelp := train(t, Input{}, append(visits, viewedByFive("/help/returns", "/help/sizes")...)...)

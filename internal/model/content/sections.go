@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 )
 
@@ -19,13 +20,7 @@ const (
 )
 
 // isPublic reports whether a page's address may lend its words to a category.
-func (t *trainer) isPublic(id site.PageID) bool {
-	if card, imported := t.Card(id); imported {
-		return card.Listed
-	}
-	viewers := t.History.Viewers
-	return int(id) < len(viewers) && viewers[id].Wide && !site.IsPrivate(t.History.Pages.Address(id))
-}
+func (t *trainer) isPublic(id site.PageID) bool { return t.catalogue.MayName(id, catalogue.Owner) }
 
 // addSections makes categories from public addresses: from their folders, or on
 // a flat site from the words that they share. Where they say too little, readers decide.
@@ -34,7 +29,7 @@ func (t *trainer) addSections() {
 	for id, address := range t.History.Pages.Addresses() {
 		if t.isPublic(site.PageID(id)) {
 			if r := routeOf(address); len(r.names)+len(r.words) > 0 {
-				r.views = 1 + int(t.Addresses[id].Views)
+				r.views = 1 + int(t.addresses[id].Views)
 				routes = append(routes, r)
 			}
 		}
@@ -68,7 +63,7 @@ func (t *trainer) addSections() {
 
 func (t *trainer) addTallies(sections []tally) {
 	for _, section := range sections {
-		if len(t.Groups) < maxSections {
+		if len(t.groups) < maxSections {
 			t.addCategory(t.keywordCategory(capitalized(section.name), FromAddress, strings.Fields(section.name)))
 		}
 	}
@@ -125,8 +120,8 @@ func pagesOf(tallies []tally) (pages int) {
 
 // sectionsOf finds the categories made from addresses that an address is in:
 // its outermost folder that is one, or else its words that are.
-func (m *Model) sectionsOf(address string) (found []int) {
-	if !slices.ContainsFunc(m.Groups, func(c category) bool { return c.Origin == FromAddress }) {
+func (m *Categories) sectionsOf(address string) (found []int) {
+	if !slices.ContainsFunc(m.groups, func(c category) bool { return c.Origin == FromAddress }) {
 		return nil
 	}
 	r := routeOf(address)
@@ -144,8 +139,8 @@ func (m *Model) sectionsOf(address string) (found []int) {
 }
 
 // classifyAddress finds the categories of a page that was not imported.
-func (m *Model) classifyAddress(address string, s *scratch) []int {
-	if len(m.Groups) == 0 || m.Groups[0].isFromLog() {
+func (m *Categories) classifyAddress(address string, s *scratch) []int {
+	if len(m.groups) == 0 || m.groups[0].isFromLog() {
 		return m.sectionsOf(address)
 	}
 	r := routeOf(address)

@@ -2,12 +2,16 @@ package content
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -55,10 +59,11 @@ func subjectOf(address string) string { return strings.Split(address, "/")[1] }
 type fixture struct {
 	*Model
 	index *site.PageIndex
+	pages *catalogue.Catalogue
 }
 
 // train builds a model from the input and from visits, each by a person of its own.
-func train(t testing.TB, in Input, visits ...[]string) fixture {
+func train(t rapid.TB, in Input, visits ...[]string) fixture {
 	t.Helper()
 	h := &session.History{Pages: site.NewPageIndex()}
 	addAddresses(h.Pages, in.Pages)
@@ -71,11 +76,13 @@ func train(t testing.TB, in Input, visits ...[]string) fixture {
 		h.People = append(h.People, person)
 	}
 	in.History, in.Pages = h, slices.Clone(in.Pages)
-	m, err := Train(t.Context(), in)
+	FillLanguages(in.Pages, nil)
+	in.Catalogue = catalogue.New(h.Pages, h.Viewers, in.Pages)
+	m, err := Train(context.Background(), in)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fixture{m, h.Pages}
+	return fixture{m, h.Pages, in.Catalogue}
 }
 
 func addAddresses(index *site.PageIndex, pages []site.Page) {
@@ -94,21 +101,25 @@ func trailOf(index *site.PageIndex, addresses ...string) (trail site.Trail) {
 }
 
 func (f fixture) with(pages ...site.Page) fixture {
-	addAddresses(f.index, pages)
-	return fixture{f.With(pages, f.index), f.index}
+	pages = slices.Clone(pages)
+	change := f.Read(pages)
+	for i := range pages {
+		f.Put(change, i, &pages[i], f.pages.Put(&pages[i]))
+	}
+	return f
 }
 
 // recommended lists what is recommended on a page. The limit is 4 unless the request has one.
 func (f fixture) recommended(page string, r Request) (addresses []string) {
 	r.Page, r.Limit = f.index.ID(page), cmp.Or(r.Limit, 4)
-	for _, match := range f.Recommend(r) {
+	for _, match := range f.Formula.Recommend(r) {
 		addresses = append(addresses, f.index.Address(match.Page))
 	}
 	return addresses
 }
 
 func (f fixture) found(words string) (addresses []string) {
-	for _, result := range f.Search(words, 100, nil) {
+	for _, result := range f.Texts.Search(words, 100, nil) {
 		addresses = append(addresses, f.index.Address(result.Page))
 	}
 	return addresses
@@ -123,16 +134,18 @@ func (f fixture) addresses(ids []site.PageID) (addresses []string) {
 
 func (f fixture) names(categories []int) (names []string) {
 	for _, c := range categories {
-		names = append(names, f.Categories()[c].Name)
+		names = append(names, f.Categories.List()[c].Name)
 	}
 	return names
 }
 
-func (f fixture) categoriesOf(page string) []string { return f.names(f.CategoriesOf(f.index.ID(page))) }
+func (f fixture) categoriesOf(page string) []string {
+	return f.names(f.Categories.Of(f.index.ID(page)))
+}
 
 // allNames lists the categories' names in alphabetical order.
 func (f fixture) allNames() (names []string) {
-	for _, c := range f.Categories() {
+	for _, c := range f.Categories.List() {
 		names = append(names, c.Name)
 	}
 	slices.Sort(names)

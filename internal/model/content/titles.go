@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"example.com/usher/internal/mining/terms"
+	"example.com/usher/internal/site"
 )
 
 // A key stands for a word of a title or a query. It is a term's number, or a
@@ -34,28 +35,21 @@ func (v *vocabulary) keys(words string, language terms.Language) (keys []key) {
 	return keys
 }
 
-// A titleIndex holds, in order, each pair of a key and a page whose title has
-// it. The page is the lower half.
-type titleIndex []uint64
+// A titleIndex lists, by key, the listed pages whose title has it.
+type titleIndex map[key][]site.PageID
 
-func (m *Model) titlesOf(recent bool) (index titleIndex) {
-	for id, shelf := range m.search.shelves {
-		if p := m.pages[id]; shelf.recent == recent && p != nil && p.Card.Listed {
-			for _, k := range p.TitleKeys {
-				index = append(index, firstPair(k)|uint64(id))
-			}
+func (x titleIndex) replace(old, d *document) {
+	if old.Listed == d.Listed && slices.Equal(old.TitleKeys, d.TitleKeys) {
+		return
+	}
+	for _, k := range old.TitleKeys {
+		x[k] = slices.DeleteFunc(x[k], func(id site.PageID) bool { return id == d.ID })
+	}
+	for i, k := range d.TitleKeys {
+		if d.Listed && !slices.Contains(d.TitleKeys[:i], k) {
+			x[k] = append(x[k], d.ID)
 		}
 	}
-	slices.Sort(index)
-	return slices.Compact(index)
-}
-
-func firstPair(k key) uint64 { return uint64(uint32(k)) << 32 }
-
-func (x titleIndex) with(k key) titleIndex {
-	from, _ := slices.BinarySearch(x, firstPair(k))
-	to, _ := slices.BinarySearch(x, firstPair(k)|math.MaxUint32)
-	return x[from:to]
 }
 
 func hasPhrase(title, phrase []key) bool {

@@ -15,9 +15,6 @@ type Tuning struct {
 	Clicks     int // the held-out clicks that chose them; 0 where they are the defaults
 }
 
-// Tuning returns the formula's parameters.
-func (m *Model) Tuning() Tuning { return m.Parameters }
-
 const (
 	defaultPageWeight = 0.5
 	defaultThreshold  = 0.05
@@ -42,7 +39,7 @@ type trial struct {
 // nothing else in the model has learned from. It takes the a1 whose slot has the
 // best discounted gain, and the highest threshold that costs almost no hits.
 func (t *trainer) tune() {
-	t.Parameters = Tuning{PageWeight: defaultPageWeight, Threshold: defaultThreshold}
+	t.formula.Tuning = Tuning{PageWeight: defaultPageWeight, Threshold: defaultThreshold}
 	trials := t.trials()
 	if len(trials) < minTrials {
 		return
@@ -50,7 +47,7 @@ func (t *trainer) tune() {
 	s := t.borrow()
 	defer t.scratch.Put(s)
 	for i := range trials {
-		q := t.newQuery(trials[i].request, s)
+		q := t.formula.newQuery(trials[i].request, s)
 		for _, candidate := range q.fromLists(trialCandidates) {
 			trials[i].candidates = append(trials[i].candidates, q.score(site.PageID(candidate.ID)))
 		}
@@ -63,7 +60,7 @@ func (t *trainer) tune() {
 			slices.Sort(hits)
 			lowest := float64(hits[int((1-hitsKept)*float64(len(hits)))])
 			threshold := min(max(math.Floor(lowest*100-0.5)/100, 0.01), 2*defaultThreshold)
-			t.Parameters = Tuning{PageWeight: weight, Threshold: float32(threshold), Clicks: len(trials)}
+			t.formula.Tuning = Tuning{PageWeight: weight, Threshold: float32(threshold), Clicks: len(trials)}
 		}
 	}
 }
@@ -88,12 +85,12 @@ func replay(trials []trial, pageWeight float32) (gain float64, hits []float32) {
 // trials picks the latest moments at which both halves of the formula had
 // something to say, and the session went on to listed pages not seen before.
 func (t *trainer) trials() []trial {
-	if t.listed == 0 {
+	if t.catalogue.Size() == 0 {
 		return nil
 	}
 	interests := map[site.PersonKey]site.Interests{}
 	for _, user := range t.Users {
-		if answers, _ := t.answersOf(user.Interests); answers != nil {
+		if answers, _ := t.formula.answersOf(user.Interests); answers != nil {
 			interests[site.Person{User: user.ID}.Key()] = user.Interests
 		}
 	}
@@ -107,10 +104,10 @@ func (t *trainer) trials() []trial {
 		trail := person.Trail[max(0, len(person.Trail)-site.MaxTrailSteps):]
 		for i, taken := len(trail)-2, 0; i >= 0 && taken < trialsPerPerson && trail[i].Time > tooOld; i-- {
 			r := Request{Page: trail[i].Page, Trail: trail[:i+1], Interests: interests[person.Key]}
-			if len(t.page(r.Page).Terms) == 0 || r.Interests == nil && len(t.reading(r.Trail, r.Page)) == 0 {
+			if len(t.document(r.Page).Terms) == 0 || r.Interests == nil && len(t.formula.reading(r.Trail, r.Page, nil)) == 0 {
 				continue
 			}
-			if next := t.nextPages(trail, i); next != nil {
+			if next := t.formula.nextPages(trail, i); next != nil {
 				trials = append(trials, trial{request: r, time: trail[i].Time, next: next})
 				taken++
 			}
@@ -125,10 +122,10 @@ func (t *trainer) trials() []trial {
 }
 
 // nextPages lists the listed pages that a session first reaches after step i.
-func (m *Model) nextPages(trail site.Trail, i int) (next []site.PageID) {
+func (m *Formula) nextPages(trail site.Trail, i int) (next []site.PageID) {
 	for j := i + 1; j < min(len(trail), i+4*lookAhead) && trail[j].From != site.NoPage && len(next) < lookAhead; j++ {
 		page := trail[j].Page
-		if m.Listed(page) && !slices.ContainsFunc(trail[:j], func(s site.Step) bool { return s.Page == page }) {
+		if m.texts.document(page).Listed && !slices.ContainsFunc(trail[:j], func(s site.Step) bool { return s.Page == page }) {
 			next = append(next, page)
 		}
 	}

@@ -20,17 +20,17 @@ type edition struct {
 	Newer   site.PageID // the same page in the next better version that has it, or NoPage
 }
 
-func (m *Model) edition(id site.PageID) edition {
-	if id < 0 || int(id) >= len(m.Editions) {
+func (t *Texts) edition(id site.PageID) edition {
+	if id < 0 || int(id) >= len(t.editions) {
 		return edition{}
 	}
-	return m.Editions[id]
+	return t.editions[id]
 }
 
 // sameVersion keeps a reader in the version of a manual that they are reading,
 // and leads everyone else to its current one.
-func (m *Model) sameVersion(current, candidate site.PageID) bool {
-	from, to := m.edition(current), m.edition(candidate)
+func (t *Texts) sameVersion(current, candidate site.PageID) bool {
+	from, to := t.edition(current), t.edition(candidate)
 	if from.Manual == to.Manual {
 		return from.Version == to.Version
 	}
@@ -38,8 +38,8 @@ func (m *Model) sameVersion(current, candidate site.PageID) bool {
 }
 
 // superseded reports whether a better version of a page is among those found.
-func (m *Model) superseded(id site.PageID, found func(site.PageID) bool) bool {
-	for e := m.edition(id); e.Manual != 0 && e.Newer != site.NoPage; e = m.edition(e.Newer) {
+func (t *Texts) superseded(id site.PageID, found func(site.PageID) bool) bool {
+	for e := t.edition(id); e.Manual != 0 && e.Newer != site.NoPage; e = t.edition(e.Newer) {
 		if found(e.Newer) {
 			return true
 		}
@@ -104,11 +104,11 @@ func (t *trainer) findVersions() {
 	}
 	for i, root := range slices.Sorted(maps.Keys(manuals)) {
 		editions := t.editionsOf(manuals[root], int32(i+1))
-		if editions != nil && t.Editions == nil {
-			t.Editions = make([]edition, len(t.pages))
+		if editions != nil && t.editions == nil {
+			t.editions = make([]edition, len(t.documents))
 		}
 		for id, e := range editions {
-			t.Editions[id] = e
+			t.editions[id] = e
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (t *trainer) editionsOf(m manual, number int32) map[site.PageID]edition {
 			newer, ok := newest[rest]
 			if !ok {
 				newer = site.NoPage
-			} else if t.pages[id].Wording.Resemblance(&t.pages[newer].Wording) >= sameUnderTitle {
+			} else if t.documents[id].Wording.Resemblance(&t.documents[newer].Wording) >= sameUnderTitle {
 				copies, repeated[rest] = copies+1, true
 			}
 			editions[id], newest[rest], older = edition{number, int32(i), newer}, id, older+min(i, 1)

@@ -12,8 +12,8 @@ import (
 
 // A vocabulary numbers terms and weighs them: the paper's site dictionary.
 type vocabulary struct {
-	trained map[string]int32 // shared by all the models that With makes
-	added   map[string]int32
+	known map[string]int32
+	added map[string]int32 // by a reader, and not yet in use
 	weighting
 }
 
@@ -51,7 +51,7 @@ func (w *weighting) rarity(term int32) float32 {
 }
 
 // weigh turns a page's Terms from frequencies into a unit TF-IDF vector.
-func (w *weighting) weigh(p *page) {
+func (w *weighting) weigh(p *document) {
 	var heaviest float32
 	for i, e := range p.Terms {
 		p.Terms[i].Weight *= w.rarity(e.ID)
@@ -62,19 +62,19 @@ func (w *weighting) weigh(p *page) {
 	}
 }
 
-func vocabularyOf(list []string, w weighting) vocabulary {
-	v := vocabulary{trained: make(map[string]int32, len(list)), weighting: w}
+func newVocabulary(list []string, w weighting) vocabulary {
+	v := vocabulary{known: make(map[string]int32, len(list)), added: map[string]int32{}, weighting: w}
 	for id, term := range list {
-		v.trained[term] = int32(id)
+		v.known[term] = int32(id)
 	}
 	return v
 }
 
-func (v *vocabulary) size() int { return len(v.trained) + len(v.added) }
+func (v *vocabulary) size() int { return len(v.known) + len(v.added) }
 
 func (v *vocabulary) list() []string {
 	list := make([]string, v.size())
-	for _, ids := range []map[string]int32{v.trained, v.added} {
+	for _, ids := range []map[string]int32{v.known, v.added} {
 		for term, id := range ids {
 			list[id] = term
 		}
@@ -83,7 +83,7 @@ func (v *vocabulary) list() []string {
 }
 
 func (v *vocabulary) find(term string) (int32, bool) {
-	id, ok := v.trained[term]
+	id, ok := v.known[term]
 	if !ok {
 		id, ok = v.added[term]
 	}
@@ -101,10 +101,14 @@ func (v *vocabulary) add(term string) int32 {
 
 // fork returns a vocabulary that can grow while v is in use.
 func (v vocabulary) fork() vocabulary {
-	added := make(map[string]int32, len(v.added))
-	maps.Copy(added, v.added)
-	v.added = added
+	v.added = map[string]int32{}
 	return v
+}
+
+// absorb takes over what was added to a fork.
+func (v *vocabulary) absorb(fork *vocabulary) {
+	maps.Copy(v.known, fork.added)
+	clear(fork.added)
 }
 
 // query is the vector of a few words, read in each of the given languages.

@@ -3,29 +3,26 @@ package navigation
 import (
 	"slices"
 
-	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/site"
 )
 
 // Ahead lists the pages that the person is likely to reach in two to four clicks
-// from page, rather than in one, best first. Those of their present session are
+// rather than in one, best first. Those of their present session are
 // left out. A score is about the chance of getting there, given that they go on.
 // It walks on from the ranking's next pages, and follows the likeliest few at each click.
-func (m *Model) Ahead(counts *features.Counts, r *Ranking, page site.PageID) []site.ScoredPage {
+func (r *Ranking) Ahead() []site.ScoredPage {
 	const clicks, beam, limit = 4, 16, 20
-	direct := map[site.PageID]float32{}
 	var front []site.ScoredPage
-	for _, c := range r.Candidates {
-		direct[c.Page] = c.Next
-		front = append(front, site.ScoredPage{Page: c.Page, Score: c.Next})
+	for i := 1; i < len(r.Ratings); i++ {
+		front = append(front, site.ScoredPage{Page: r.Candidates[i].Page, Score: r.Ratings[i].Next})
 	}
 	reached := map[site.PageID]float32{}
 	for range clicks - 1 {
 		arrivals := map[site.PageID]float32{}
 		for _, at := range topk.First(front, beam, site.ByScore) {
-			for _, to := range m.onward(counts, r, at.Page) {
-				arrivals[to.Page] += at.Score * counts.Continues(at.Page) * to.Score
+			for _, to := range r.onward(at.Page) {
+				arrivals[to.Page] += at.Score * r.Counts.Continues(at.Page) * to.Score
 			}
 		}
 		front = front[:0]
@@ -35,13 +32,12 @@ func (m *Model) Ahead(counts *features.Counts, r *Ranking, page site.PageID) []s
 		}
 	}
 
-	delete(reached, page)
-	for _, step := range r.trail.Session() {
+	for _, step := range r.Trail.Session() {
 		delete(reached, step.Page)
 	}
 	var ahead []site.ScoredPage
 	for to, chance := range reached {
-		if chance > 2*direct[to] {
+		if i := r.Index(to); i == 0 || i >= len(r.Ratings) || chance > 2*r.Ratings[i].Next {
 			ahead = append(ahead, site.ScoredPage{Page: to, Score: min(chance, 1)})
 		}
 	}
@@ -50,12 +46,12 @@ func (m *Model) Ahead(counts *features.Counts, r *Ranking, page site.PageID) []s
 
 // onward lists where the ranking's person would go from a page: by their own
 // moves, shrunk toward their clusters' chains. A page may be listed more than once.
-func (m *Model) onward(counts *features.Counts, r *Ranking, from site.PageID) (pages []site.ScoredPage) {
+func (r *Ranking) onward(from site.PageID) (pages []site.ScoredPage) {
 	const prior = 3   // moves' worth of the chains
 	const rare = 0.02 // a move with a smaller share is most of the work, and leads to no shortcut
-	known, lifts := m.Mixture.Predict(int32(from), r.posterior, nil)
+	known, lifts := r.model.Mixture.Predict(int32(from), r.posterior, nil)
 	var sum float32
-	counts.Successors(from, func(to site.PageID, share float32) {
+	r.Counts.Successors(from, func(to site.PageID, share float32) {
 		if i, ok := slices.BinarySearch(known, int32(to)); ok {
 			share *= lifts[i]
 		}
@@ -67,7 +63,7 @@ func (m *Model) onward(counts *features.Counts, r *Ranking, from site.PageID) (p
 		pages[i].Score *= prior / sum
 	}
 	total := float32(prior)
-	for _, step := range r.trail {
+	for _, step := range r.Trail {
 		if step.From == from && step.Page != site.NoPage {
 			pages, total = append(pages, site.ScoredPage{Page: step.Page, Score: 1}), total+1
 		}

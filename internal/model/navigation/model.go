@@ -1,6 +1,6 @@
 // Package navigation predicts where a person goes next, and which pages they
 // will come to want. It clusters people by a mixture of Markov chains, and
-// learns a ranker over that and the other signals.
+// learns a ranker over that and the other features.
 package navigation
 
 import (
@@ -16,11 +16,8 @@ import (
 // is safe for concurrent use. The zero Model answers from the live counts alone.
 type Model struct {
 	Clusters []Cluster // largest first
-	Accuracy Accuracy
-
-	Method  Method
-	Mixture markov.Mixture
-	Net     *listnet.Net // nil unless Method is Ranker
+	Mixture  markov.Mixture
+	Net      *listnet.Net // may be nil, and then Ranker can't be used
 }
 
 // A Method is a way to rank pages.
@@ -33,20 +30,26 @@ const (
 	Likeliest
 	Mixture
 	Ranker
-	methods
+	Formula // the content score, which rates no next page
+
+	noMethod Method = -1
 )
 
-func (m Method) String() string {
-	return [methods]string{"blend of counts", "popularity", "Markov chain", "likeliest cluster", "mixture of chains", "learned ranker"}[m]
+var methods = [...]struct {
+	name     string
+	estimate features.Method   // the simple method that it is, or that it builds on
+	heeds    []features.Reason // nil for all
+}{
+	Blend:      {name: "blend of counts"},
+	Popularity: {"popularity", features.Popularity, []features.Reason{features.Popular}},
+	Chain:      {"Markov chain", features.Chain, []features.Reason{features.Popular, features.Follows}},
+	Likeliest:  {"likeliest cluster", features.Clusters, []features.Reason{features.Popular, features.Follows, features.SameCluster}},
+	Mixture:    {"mixture of chains", features.Clusters, []features.Reason{features.Popular, features.Follows, features.SameCluster}},
+	Ranker:     {name: "learned ranker"},
+	Formula:    {name: "content formula"},
 }
 
-// estimate is the simple method that m is, or that it builds on.
-func (m Method) estimate() features.Method {
-	return [methods]features.Method{Popularity: features.Popularity, Chain: features.Chain, Likeliest: features.Clusters, Mixture: features.Clusters}[m]
-}
-
-// Learned reports whether a learned ranker answers, rather than a simple method.
-func (m *Model) Learned() bool { return m.Method == Ranker }
+func (m Method) String() string { return methods[m].name }
 
 // ClusterOf returns the index of a person's likeliest cluster, or 0 if there are none.
 func (m *Model) ClusterOf(trail site.Trail) int {

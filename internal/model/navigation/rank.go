@@ -3,153 +3,140 @@ package navigation
 import (
 	"math"
 
-	"example.com/usher/internal/mining/vec"
-
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
-	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/mining/vec"
 	"example.com/usher/internal/site"
 )
 
-// A Request asks where one person goes from here. It has no time: recency goes
-// by the counts' own clock, and by the trail's times.
-type Request struct {
-	Trail   site.Trail    // ends with the current page, which may be NoPage
-	Also    []site.PageID // must be rated too; they change no other page's rating
-	Depth   int           // the longest list wanted
-	Cluster int           // counted from 1: ranks as if the person were surely of it. 0 infers it
-}
-
-// A Ranking is the answer to a Request. Reuse it, and Rank allocates nothing.
+// A Ranking rates the candidates of one query. Start it, Use a method, Add any
+// further pages, and Rate them. It only reads the data, and reuses its memory.
 type Ranking struct {
-	Candidates []Candidate // in no order. Explain takes an index, so sort a copy
-	Continues  float32     // the chance of going on from this page at all
-	Cluster    int         // the likeliest, as an index of Model.Clusters
+	features.Set
+	Ratings   []Rating // by candidate
+	Continues float32  // the chance of going on from this page at all
+	Cluster   int      // the likeliest, as an index of Model.Clusters
 
-	trail     site.Trail
-	set       features.Set
+	model     *Model
+	method    Method
 	posterior []float64
+	certain   []float64 // all on the likeliest cluster
 	lifts     []float32
-	pass      listnet.Pass
-	odds      []float32
+
+	pass        listnet.Pass
+	odds        []float32
+	total, left float32 // the odds of the core candidates, and what is left of the first one's
 }
 
-// A Candidate is a rated page. It is never the current one.
-type Candidate struct {
-	Page     site.PageID
+// A Rating is what a method makes of one candidate.
+type Rating struct {
 	Next     float32 // the chance that it comes next, given that the person goes on
-	Interest float32 // the chance that it is among their next five new pages; 0 if Seen
-	Seen     bool
-	Cause    Cause
+	Interest float32 // the chance that it is among their next five new pages; 0 if they have seen it
 
-	rush float32
+	nextScore, interestScore float32 // the network's
 }
 
-// horizon is how many of a person's coming new pages Interest is about.
-const horizon = 5
+// Horizon is how many of a person's coming new pages Interest is about.
+const Horizon = 5
 
-// Rank rates the pages that may follow. It only reads the counts.
-func (m *Model) Rank(counts *features.Counts, content features.Content, r Request, out *Ranking) {
-	out.gather(&m.Mixture, counts, content, r)
-	out.choose(&m.Mixture, m.Method, r)
-	out.set.Describe()
-	out.estimate(counts.Continues(currentPage(r.Trail)))
-	if m.Method == Ranker {
-		out.correct(m.Net, out.set.Context[:], out.set.Inputs, out.set.Rows[0].Next, out.set.Core)
+// Start gathers the evidence for a query. A cluster, counted from 1, ranks as if the person were surely of it.
+func (r *Ranking) Start(m *Model, data features.Data, q features.Query, cluster int) {
+	r.model, r.method = m, noMethod
+	r.Gather(data, q)
+	r.posterior = posteriorOf(&m.Mixture, q.Trail, r.posterior)
+	r.Cluster = likeliest(r.posterior)
+	forced := cluster > 0 && cluster <= len(r.posterior)
+	if forced {
+		r.Cluster = cluster - 1
+	}
+	if r.certain = site.Pad(r.certain[:0], len(r.posterior)); len(r.certain) > 0 {
+		r.certain[r.Cluster] = 1
+	}
+	if forced {
+		copy(r.posterior, r.certain)
 	}
 }
 
-func currentPage(trail site.Trail) site.PageID {
-	if len(trail) == 0 {
-		return site.NoPage
-	}
-	return trail[len(trail)-1].Page
-}
-
-func (out *Ranking) gather(mixture *markov.Mixture, counts *features.Counts, content features.Content, r Request) {
-	out.trail = r.Trail
-	out.set.Gather(counts, content, r.Trail)
-	out.posterior = posteriorOf(mixture, r.Trail, out.posterior)
-	out.Cluster = likeliest(out.posterior)
-	if r.Cluster > 0 && r.Cluster <= len(out.posterior) {
-		out.Cluster = r.Cluster - 1
-		out.commit()
-	}
-}
-
-// commit puts all posterior on the likeliest cluster.
-func (out *Ranking) commit() {
-	if len(out.posterior) > 0 {
-		clear(out.posterior)
-		out.posterior[out.Cluster] = 1
-	}
-}
-
-// choose picks the set's rows for a method. Likeliest leaves the posterior committed.
-func (out *Ranking) choose(mixture *markov.Mixture, method Method, r Request) {
-	if method == Likeliest {
-		out.commit()
+// Use has a method choose the candidates for lists of a given length. If it has already, nothing changes.
+func (r *Ranking) Use(method Method, length int) {
+	if method == r.method {
+		return
 	}
 	// A single cluster's chain is the site's, which the counts have fresher.
-	if page := currentPage(r.Trail); page != site.NoPage && mixture.Clusters() > 1 {
+	if mixture := &r.model.Mixture; r.Current() != site.NoPage && mixture.Clusters() > 1 {
+		weights := r.posterior
+		if method == Likeliest {
+			weights = r.certain
+		}
 		var to []int32
-		to, out.lifts = mixture.Predict(int32(page), out.posterior, out.lifts)
-		out.set.SetClusters(to, out.lifts)
+		to, r.lifts = mixture.Predict(int32(r.Current()), weights, r.lifts)
+		r.SetClusters(to, r.lifts)
 	}
-	out.set.Estimate(method.estimate())
-	out.set.Choose(r.Depth, r.Also)
+	r.Choose(methods[method].estimate)
+	r.Deepen(length)
+	r.method, r.Ratings, r.Continues = method, r.Ratings[:0], r.Counts.Continues(r.Current())
 }
 
-// estimate answers with the set's own estimates.
-func (out *Ranking) estimate(continues float32) {
-	out.Candidates, out.Continues = out.Candidates[:0], continues
-	for i, row := range out.set.Rows[1:] {
-		c := Candidate{Page: row.Page, Next: row.Next, Seen: row.Seen, rush: row.Rush}
-		if !row.Seen {
-			odds := interestOdds(row)
-			c.Interest, c.Cause = odds/(1+odds), out.set.Cause(i+1)
+// Rate extends Ratings to the candidates that it lacks. They change no earlier one's rating.
+func (r *Ranking) Rate() {
+	first := len(r.Ratings)
+	for i := range r.Candidates[first:] {
+		c := &r.Candidates[first+i]
+		rating := Rating{Next: c.Next}
+		if !c.Seen {
+			odds := interestOdds(c)
+			rating.Interest = odds / (1 + odds)
 		}
-		out.Candidates = append(out.Candidates, c)
+		r.Ratings = append(r.Ratings, rating)
+	}
+	if r.method == Ranker && first < len(r.Ratings) {
+		r.correct(first)
 	}
 }
 
 // interestOdds allows for people who stop short of the horizon.
-func interestOdds(row features.Row) float32 { return horizon * 0.6 * row.Soon }
+func interestOdds(c *features.Candidate) float32 { return Horizon * 0.6 * c.Soon }
 
-// correct has the network correct the estimates. The first core rows share the
-// whole chance of coming next, and any others are paid from the part of row 0.
-func (out *Ranking) correct(net *listnet.Net, context, inputs []float32, elsewhere float32, core int) {
+// correct has the network correct the ratings from first on. The core candidates share
+// the whole chance of coming next, and any others are paid from the part of the first one.
+func (r *Ranking) correct(first int) {
 	const limit = 30 // on log odds, which keeps every product finite
-	net.Score(context, inputs, &out.pass)
-	out.Continues = listnet.Logistic(logit(out.Continues) + out.pass.Scores[listnet.Continue][0])
+	inputs := r.Describe()
+	r.model.Net.Score(r.Context, inputs, &r.pass)
+	ratings, candidates := r.Ratings[first:], r.Candidates[first:]
 	factors := func(head int) []float32 {
-		out.odds = append(out.odds[:0], out.pass.Scores[head]...)
-		vec.Clamp(out.odds, -limit, limit)
-		vec.Exp(out.odds)
-		return out.odds
+		r.odds = append(r.odds[:0], r.pass.Scores[head]...)
+		vec.Clamp(r.odds, -limit, limit)
+		vec.Exp(r.odds)
+		return r.odds
 	}
-	for i, factor := range factors(listnet.Interest)[1:] {
-		c := &out.Candidates[i]
-		c.Interest = c.Interest * factor / (c.Interest*factor + 1 - c.Interest)
-		c.Interest = max(c.Interest, c.rush)
+	for i, factor := range factors(listnet.Interest) {
+		p := &ratings[i]
+		p.Interest = max(p.Interest*factor/(p.Interest*factor+1-p.Interest), candidates[i].Surge)
+		p.nextScore, p.interestScore = r.pass.Scores[listnet.Next][i], r.pass.Scores[listnet.Interest][i]
 	}
 
 	odds := factors(listnet.Next)
-	odds[0] *= elsewhere
-	for i, c := range out.Candidates {
-		odds[i+1] *= c.Next
+	for i := range odds {
+		odds[i] *= ratings[i].Next
 	}
-	// A network that learned on a site at rest has no reason to posteriorOf a sudden change.
-	learned := vec.Sum(odds[:core])
-	for i, c := range out.Candidates[:core-1] {
-		odds[i+1] = max(odds[i+1], learned*c.rush)
+	extra := odds
+	if first == 0 {
+		r.Continues = listnet.Logistic(logit(r.Continues) + r.pass.Scores[listnet.Continue][0])
+		// A network that learned on a site at rest has no reason to believe a sudden change.
+		learned := vec.Sum(odds[:r.Core])
+		for i := range odds[:r.Core] {
+			odds[i] = max(odds[i], learned*candidates[i].Surge)
+		}
+		r.total, r.left, extra = vec.Sum(odds[:r.Core]), odds[0], odds[r.Core:]
 	}
-	if extra := vec.Sum(odds[core:]); extra > odds[0] {
-		vec.Scale(odds[core:], odds[0]/extra)
+	sum := vec.Sum(extra)
+	if sum > r.left {
+		vec.Scale(extra, r.left/sum)
 	}
-	total := vec.Sum(odds[:core])
-	for i := range out.Candidates {
-		out.Candidates[i].Next = odds[i+1] / total
+	r.left = max(r.left-sum, 0)
+	for i := range ratings {
+		ratings[i].Next = odds[i] / r.total
 	}
 }
 

@@ -9,13 +9,17 @@ import (
 	"testing"
 
 	"example.com/usher/internal/features"
+	"example.com/usher/internal/model/navigation/navigationtest"
 	"example.com/usher/internal/site"
 )
 
-func byNext(c Candidate) float32 { return c.Next }
-
-func (r *Ranking) index(page site.PageID) int {
-	return slices.IndexFunc(r.Candidates, func(c Candidate) bool { return c.Page == page })
+func (r *Ranking) best() (best site.ScoredPage) {
+	for i, rating := range r.Ratings {
+		if i > 0 && rating.Next > best.Score {
+			best = site.ScoredPage{Page: r.Candidates[i].Page, Score: rating.Next}
+		}
+	}
+	return best
 }
 
 func trailOf(at site.Time, pages ...site.PageID) (trail site.Trail) {
@@ -44,12 +48,12 @@ func TestChancesMeanWhatTheySay(t *testing.T) {
 		}
 	}
 	w.serve(m, counts, 500, func(r *Ranking, trail site.Trail, next site.PageID) {
-		if isExit(currentPage(trail)) {
+		if navigationtest.IsExit(r.Current()) {
 			note(&exits, r.Continues, next != site.NoPage)
 		} else {
 			note(&others, r.Continues, next != site.NoPage)
 		}
-		if best := top(r.Candidates, byNext)[0]; next != site.NoPage && best.Score > 0.5 {
+		if best := r.best(); next != site.NoPage && best.Score > 0.5 {
 			note(&sure, best.Score, best.Page == next)
 		} else if next != site.NoPage {
 			note(&unsure, best.Score, best.Page == next)
@@ -71,9 +75,9 @@ func TestLearnsANewPageWithoutTraining(t *testing.T) {
 			observe(counts, 1e6+person, from, added)
 		}
 		var r Ranking
-		m.Rank(counts, w, Request{Trail: observe(counts, 2e6, from), Depth: 10}, &r)
-		if best := top(r.Candidates, byNext)[0]; best.Page != added {
-			t.Errorf("the %v puts %v first", m.Method, best)
+		w.rank(&r, m, counts, observe(counts, 2e6, from))
+		if best := r.best(); best.Page != added {
+			t.Errorf("with a network %v, %v is first", m.Net != nil, best)
 		}
 	}
 }
@@ -82,71 +86,68 @@ func TestTheZeroModelAnswersFromNothing(t *testing.T) {
 	w := newWorld(30, 5)
 	var r Ranking
 	for _, trail := range []site.Trail{nil, trailOf(site.Dawn, site.NoPage), trailOf(site.Dawn, 900)} {
-		new(Model).Rank(new(features.Counts), w, Request{Trail: trail, Depth: 10, Cluster: 3}, &r)
-		if len(r.Candidates) != 0 || !(r.Continues > 0 && r.Continues < 1) {
+		w.rankBy(&r, new(Model), Blend, new(features.Counts), trail, 3)
+		if len(r.Candidates) != 1 || !(r.Continues > 0 && r.Continues < 1) {
 			t.Errorf("got %v, going on with %v", r.Candidates, r.Continues)
 		}
 	}
-	new(Model).Rank(new(features.Counts), w, Request{Trail: trailOf(site.Dawn, 3), Depth: 10}, &r)
-	if len(r.Candidates) != 5 || r.Candidates[0].Cause != Linked {
+	w.rank(&r, new(Model), new(features.Counts), trailOf(site.Dawn, 3))
+	if len(r.Candidates) != 6 || r.ForVisitor(1) != "Mentioned on this page" {
 		t.Errorf("a page with five links has candidates %v", r.Candidates)
 	}
 }
 
 func TestExtraPagesChangeNoOtherRating(t *testing.T) {
 	w, m, counts := trained()
-	request := Request{Trail: observe(counts, 1e6, 1, 2), Depth: 10}
-	var plain, extended Ranking
-	m.Rank(counts, w, request, &plain)
+	r := w.rank(new(Ranking), m, counts, observe(counts, 1e6, 1, 2))
+	plain := slices.Clone(r.Ratings)
 	for page := range site.PageID(site.MaxRequestLinks) {
-		request.Also = append(request.Also, page)
-	}
-	m.Rank(counts, w, request, &extended)
-	var total float32
-	for i, c := range extended.Candidates {
-		total += c.Next
-		if i < len(plain.Candidates) && math.Abs(float64(c.Next-plain.Candidates[i].Next)) > 1e-5 {
-			t.Errorf("%v became %v", plain.Candidates[i], c)
+		if r.Add(page); page%500 == 499 {
+			r.Rate()
 		}
 	}
-	if len(extended.Candidates) != len(request.Also)-1 || total > 1.001 {
-		t.Errorf("%d candidates share a chance of %v", len(extended.Candidates), total)
+	var total float32
+	for _, rating := range r.Ratings[1:] {
+		total += rating.Next
+	}
+	if !slices.Equal(plain, r.Ratings[:len(plain)]) || len(r.Ratings) != site.MaxRequestLinks || total > 1.001 {
+		t.Errorf("%d candidates share a chance of %v", len(r.Ratings), total)
 	}
 }
 
 func TestAnOldLogServesToday(t *testing.T) {
 	w, m, counts := trained()
 	var then, now Ranking
-	m.Rank(counts, w, Request{Trail: trailOf(counts.Now(), 1, 2), Depth: 10}, &then)
+	w.rank(&then, m, counts, trailOf(counts.Now(), 1, 2))
 	today := counts.Now() + 9000*site.Day
 	counts.Observe(features.View{Time: today, Person: 1e6, Page: 1, Referrer: site.NoPage})
-	m.Rank(counts, w, Request{Trail: trailOf(today, 1, 2), Depth: 10}, &now)
-	for _, c := range then.Candidates {
-		if got := now.Candidates[now.index(c.Page)].Next; math.Abs(float64(got-c.Next)) > 0.1 {
-			t.Errorf("page %d went from %v to %v", c.Page, c.Next, got)
+	w.rank(&now, m, counts, trailOf(today, 1, 2))
+	for i, c := range then.Candidates {
+		if before, got := then.Ratings[i].Next, now.Ratings[now.Index(c.Page)].Next; math.Abs(float64(got-before)) > 0.1 {
+			t.Errorf("page %d went from %v to %v", c.Page, before, got)
 		}
 	}
 }
 
 func TestAForcedClusterGetsItsOwnAnswer(t *testing.T) {
 	w, learned, counts := trained()
-	m := &Model{Method: Likeliest, Mixture: learned.Mixture}
+	m := &Model{Mixture: learned.Mixture}
 	var firsts []site.PageID
 	for cluster := range 2 {
 		var r Ranking
-		m.Rank(counts, w, Request{Trail: trailOf(counts.Now(), 1), Depth: 10, Cluster: cluster + 1}, &r)
-		if firsts = append(firsts, top(r.Candidates, byNext)[0].Page); r.Cluster != cluster {
+		w.rankBy(&r, m, Likeliest, counts, trailOf(counts.Now(), 1), cluster+1)
+		if firsts = append(firsts, r.best().Page); r.Cluster != cluster {
 			t.Errorf("asked for cluster %d, got %d", cluster, r.Cluster)
 		}
 	}
-	if !slices.Contains(firsts, w.links[1][0]) || !slices.Contains(firsts, w.links[1][1]) {
-		t.Errorf("the clusters go to %v, want %v", firsts, w.links[1][:2])
+	if !slices.Contains(firsts, w.Links[1][0]) || !slices.Contains(firsts, w.Links[1][1]) {
+		t.Errorf("the clusters go to %v, want %v", firsts, w.Links[1][:2])
 	}
 }
 
 func encode(t testing.TB, m *Model, counts *features.Counts) *bytes.Buffer {
 	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(stored{m, counts}); err != nil {
+	if err := gob.NewEncoder(&data).Encode(stored{m, counts.State}); err != nil {
 		t.Fatal(err)
 	}
 	return &data
@@ -154,7 +155,7 @@ func encode(t testing.TB, m *Model, counts *features.Counts) *bytes.Buffer {
 
 type stored struct {
 	Model  *Model
-	Counts *features.Counts
+	Counts features.State
 }
 
 func TestAStoredModelGivesTheSameAnswers(t *testing.T) {
@@ -163,10 +164,10 @@ func TestAStoredModelGivesTheSameAnswers(t *testing.T) {
 	if err := gob.NewDecoder(encode(t, m, counts)).Decode(&loaded); err != nil {
 		t.Fatal(err)
 	}
-	var want, got []Candidate
-	w.serve(m, counts, 30, func(r *Ranking, _ site.Trail, _ site.PageID) { want = append(want, r.Candidates...) })
+	var want, got []Rating
+	w.serve(m, counts, 30, func(r *Ranking, _ site.Trail, _ site.PageID) { want = append(want, r.Ratings...) })
 	w, _, _ = trained()
-	w.serve(loaded.Model, loaded.Counts, 30, func(r *Ranking, _ site.Trail, _ site.PageID) { got = append(got, r.Candidates...) })
+	w.serve(loaded.Model, features.Restore(loaded.Counts), 30, func(r *Ranking, _ site.Trail, _ site.PageID) { got = append(got, r.Ratings...) })
 	if len(want) == 0 || !slices.Equal(got, want) {
 		t.Error("the answers differ")
 	}
@@ -174,9 +175,9 @@ func TestAStoredModelGivesTheSameAnswers(t *testing.T) {
 
 func TestRankDoesNotAllocate(t *testing.T) {
 	w, m, counts := trained()
-	request := Request{Trail: observe(counts, 1e6, 1, 2, 3), Also: []site.PageID{700}, Depth: 10}
+	trail := observe(counts, 1e6, 1, 2, 3)
 	var r Ranking
-	if n := testing.AllocsPerRun(20, func() { m.Rank(counts, w, request, &r) }); n > 0 {
+	if n := testing.AllocsPerRun(20, func() { w.rank(&r, m, counts, trail).Add(700); r.Rate() }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
@@ -189,19 +190,19 @@ func TestExplainNamesTheEvidence(t *testing.T) {
 	}
 	var r Ranking
 	m := new(Model)
-	m.Rank(counts, w, Request{Trail: observe(counts, 99, 200, 100), Depth: 10}, &r)
-	if got := m.Explain(&r, r.index(102), Next); !strings.HasPrefix(got[0].Text, "75% of the clicks") {
+	w.rank(&r, m, counts, observe(counts, 99, 200, 100))
+	if got := r.Explain(r.Index(102), Next); !strings.HasPrefix(got[0], "75% of the clicks") {
 		t.Errorf("the usual next page is explained by %v", got)
 	}
-	if got := m.Explain(&r, r.index(200), Next); got[0].Signal != features.OwnHabit {
+	if got := r.Explain(r.Index(200), Next); !strings.Contains(got[0], "has been there") {
 		t.Errorf("the page before is explained by %v", got)
 	}
 
 	w, m, counts = trained()
 	w.serve(m, counts, 10, func(r *Ranking, _ site.Trail, _ site.PageID) {
-		for _, list := range []List{Next, Recommended} {
-			got := m.Explain(r, r.index(top(r.Candidates, byNext)[0].Page), list)
-			if len(got) == 0 || got[0].Text == "" || got[0].effect < got[len(got)-1].effect {
+		for _, list := range []Target{Next, Interest} {
+			got := r.Explain(r.Index(r.best().Page), list)
+			if len(got) == 0 || got[0] == "" {
 				t.Fatalf("explained by %v", got)
 			}
 		}
@@ -214,10 +215,9 @@ func TestAheadSkipsTheNextPageAndThisSession(t *testing.T) {
 		observe(counts, 1+person, 100, 101, 102, 103, 104, 105)
 	}
 	var r Ranking
-	m := &Model{Method: Chain}
-	m.Rank(counts, newWorld(30, 5), Request{Trail: observe(counts, 99, 103, 100), Depth: 10}, &r)
+	newWorld(30, 5).rankBy(&r, new(Model), Chain, counts, observe(counts, 99, 103, 100), 0)
 	var got []site.PageID
-	for _, p := range m.Ahead(counts, &r, 100) {
+	for _, p := range r.Ahead() {
 		if p.Score > 0.5 {
 			got = append(got, p.Page)
 		}
@@ -237,24 +237,23 @@ func TestAheadFollowsARegularsOwnWay(t *testing.T) {
 		trail = append(trail, trailOf(site.Dawn+day*site.Day, 100, 101, 103)...)
 	}
 	var r Ranking
-	m := &Model{Method: Chain}
-	m.Rank(counts, newWorld(30, 5), Request{Trail: trail[:len(trail)-2], Depth: 10}, &r)
-	if got := m.Ahead(counts, &r, 100); got[0].Page != 103 {
+	newWorld(30, 5).rankBy(&r, new(Model), Chain, counts, trail[:len(trail)-2], 0)
+	if got := r.Ahead(); got[0].Page != 103 {
 		t.Errorf("got %v", got)
 	}
 }
 
-// BenchmarkRank times candidates, signals and both lists on a simulated encyclopedia.
+// BenchmarkRank times candidates, features and both lists on a simulated encyclopedia.
 func BenchmarkRank(b *testing.B) {
 	w := newWorld(4000, 40)
-	m, counts := mustTrain(b, w.history(25_000), w, defaults())
+	m, counts := mustTrain(b, w.History(25_000), w, defaults())
 	trails := make([]site.Trail, 4096)
 	for i := range trails {
-		trails[i] = w.person().Trail
+		trails[i] = w.Person().Trail
 	}
 	var r Ranking
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
-		m.Rank(counts, w, Request{Trail: trails[i%len(trails)], Depth: 10}, &r)
+		w.rank(&r, m, counts, trails[i%len(trails)])
 	}
 }

@@ -2,120 +2,104 @@ package navigation
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"sync"
 	"testing"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/features"
+	"example.com/usher/internal/model/navigation/navigationtest"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-// A world is a simulated site. There are two kinds of people, and each favours
-// its own link on every page. They also go back, wander, and leave: nearly always
-// from every fifth page, and seldom from the others.
 type world struct {
-	links  [][]site.PageID
-	random *rand.Rand
-	now    site.Time
-	people int
+	*navigationtest.World
+	catalogue *catalogue.Catalogue
 }
 
 func newWorld(pages, linksPerPage int) *world {
-	w := &world{links: make([][]site.PageID, pages), random: rand.New(rand.NewPCG(3, 3)), now: site.Dawn}
-	for page := range w.links {
-		for _, to := range w.random.Perm(pages - 1)[:linksPerPage] {
-			w.links[page] = append(w.links[page], site.PageID((page+1+to)%pages))
-		}
-	}
-	return w
+	w := navigationtest.NewWorld(pages, linksPerPage)
+	return &world{w, catalogue.New(w.History(0).Pages, nil, w.Pages())}
 }
 
-func (w *world) Links(page site.PageID) []site.PageID {
-	if page < 0 || int(page) >= len(w.links) {
-		return nil
-	}
-	return w.links[page]
-}
-func (*world) Neighbours(site.PageID) []site.ScoredPage                         { return nil }
-func (*world) Similarities(_ []site.ScoredPage, _ []site.PageID, out []float32) { clear(out) }
-func (*world) Published(site.PageID) site.Time                                  { return 0 }
-
-func isExit(page site.PageID) bool { return page%5 == 0 }
-
-// person simulates someone new, of the kind that their key's last bit gives.
-func (w *world) person() session.Person {
-	w.people++
-	p := session.Person{Key: site.PersonKey(w.people)}
-	page := site.PageID(w.random.IntN(len(w.links)))
-	for range 40 {
-		w.now += 20 * site.Second
-		p.Trail = p.Trail.Extend(w.now, page, site.NoPage)
-		if luck := w.random.Float64(); luck < 0.05 || isExit(page) && luck < 0.8 {
-			break
-		}
-		switch luck, links := w.random.Float64(), w.links[page]; {
-		case luck < 0.55:
-			page = links[p.Key%2]
-		case luck < 0.7 && len(p.Trail) > 1:
-			page = p.Trail[len(p.Trail)-2].Page
-		default:
-			page = links[w.random.IntN(len(links))]
-		}
-	}
-	return p
+func (*world) Neighbours(site.PageID) []site.ScoredPage { return nil }
+func (*world) Compare(site.Trail, site.Interests, []site.PageID, []float32, []float32) float32 {
+	return 0
 }
 
-func (w *world) history(people int) *session.History {
-	h := &session.History{Pages: site.NewPageIndex(), Start: w.now}
-	for page := range w.links {
-		h.Pages.Add(fmt.Sprintf("/part%d/page%d", page%7, page))
+func (w *world) data(counts *features.Counts) features.Data {
+	return features.Data{Counts: counts, Catalogue: w.catalogue, Texts: w}
+}
+
+// rank rates the candidates after a trail, with the network where the model has one.
+func (w *world) rank(r *Ranking, m *Model, counts *features.Counts, trail site.Trail) *Ranking {
+	method := Blend
+	if m.Net != nil {
+		method = Ranker
 	}
-	for range people {
-		h.People = append(h.People, w.person())
-	}
-	h.End = w.now
-	return h
+	return w.rankBy(r, m, method, counts, trail, 0)
+}
+
+func (w *world) rankBy(r *Ranking, m *Model, method Method, counts *features.Counts, trail site.Trail, cluster int) *Ranking {
+	r.Start(m, w.data(counts), features.Query{Trail: trail}, cluster)
+	r.Use(method, 10)
+	r.Rate()
+	return r
 }
 
 // serve has new people come, and calls each with the answer at every step and the page that followed.
 func (w *world) serve(m *Model, counts *features.Counts, people int, each func(r *Ranking, trail site.Trail, next site.PageID)) {
 	var r Ranking
 	for range people {
-		p := w.person()
+		p := w.Person()
 		for i, step := range p.Trail {
 			counts.Observe(features.View{Time: step.Time, Person: p.Key, Page: step.Page, Referrer: site.NoPage})
-			m.Rank(counts, w, Request{Trail: p.Trail[:i+1], Depth: 10}, &r)
-			each(&r, p.Trail[:i+1], outcomeOf(p.Trail, i, r.set.Seen).next)
+			next := site.NoPage
+			if i+1 < len(p.Trail) {
+				next = p.Trail[i+1].Page
+			}
+			each(w.rank(&r, m, counts, p.Trail[:i+1]), p.Trail[:i+1], next)
 		}
 	}
 }
 
 func defaults() site.NavigationSettings { return site.DefaultSettings().Navigation }
 
+func (w *world) train(ctx context.Context, h *session.History, s site.NavigationSettings) (*Model, *features.Counts, error) {
+	counts := features.NewCounts(w.catalogue)
+	m, err := Train(ctx, Input{History: h, Data: w.data(counts), Settings: s, Validate: func(context.Context, *Validation) error { return nil }})
+	return m, counts, err
+}
+
 func mustTrain(t testing.TB, h *session.History, w *world, s site.NavigationSettings) (*Model, *features.Counts) {
 	t.Helper()
-	m, counts, err := Train(t.Context(), h, w, s)
+	m, counts, err := w.train(t.Context(), h, s)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return m, counts
 }
 
-var shared = sync.OnceValues(func() (*world, *training) {
+type trainedWorld struct {
+	*world
+	model  *Model
+	counts *features.Counts
+}
+
+var shared = sync.OnceValue(func() trainedWorld {
 	w := newWorld(30, 5)
-	t, err := train(context.Background(), w.history(1500), w, defaults())
+	m, counts, err := w.train(context.Background(), w.History(1500), defaults())
 	if err != nil {
 		panic(err)
 	}
-	return w, t
+	return trainedWorld{w, m, counts}
 })
 
 // trained returns a model of a small world, with a world and counts of the caller's own.
 func trained() (*world, *Model, *features.Counts) {
-	w, t := shared()
-	own := *w
-	own.random = rand.New(rand.NewPCG(4, 4))
-	return &own, t.model, t.counts.Clone()
+	s := shared()
+	own := *s.World
+	own.Random = rand.New(rand.NewPCG(4, 4))
+	return &world{&own, s.catalogue}, s.model, s.counts.Clone()
 }

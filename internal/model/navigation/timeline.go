@@ -47,8 +47,9 @@ type query struct {
 
 // A plan says where in the timeline the ranker learns, and where it is then tested.
 type plan struct {
-	early, late []query // the lessons, in two parts that can be taken at once
+	early, late []query // the training examples, in two parts that can be taken at once
 	tests       []query
+	clicks      int // among the tests
 }
 
 const (
@@ -97,31 +98,12 @@ func newPlan(h *session.History, moments []moment) plan {
 	if tests := min(len(asked)/testEvery, maxTests); tests > 0 {
 		split = asked[len(asked)-tests]
 	}
-	half := min(len(queries)*3/5, split) // a test costs more than a lesson
-	return plan{queries[:half], queries[half:split], queries[split:]}
-}
-
-// An outcome is what a person did after a query.
-type outcome struct {
-	next  site.PageID   // NoPage if the session ended
-	later []site.PageID // the next pages that were new to them, up to horizon
-	named bool          // false for a step by nobody, which is seen only because they went on
-}
-
-// outcomeOf looks ahead from a trail's step.
-func outcomeOf(trail site.Trail, step int, seen func(site.PageID) bool) outcome {
-	const lookAhead = 200
-	o := outcome{next: site.NoPage, named: true}
-	coming := trail[step+1 : min(len(trail), step+1+lookAhead)]
-	if len(coming) > 0 && coming[0].From != site.NoPage {
-		o.next = coming[0].Page
-	}
-	for _, s := range coming {
-		if !seen(s.Page) && !slices.Contains(o.later, s.Page) {
-			if o.later = append(o.later, s.Page); len(o.later) == horizon {
-				break
-			}
+	half := min(len(queries)/2, split)
+	p := plan{early: queries[:half], late: queries[half:split], tests: queries[split:]}
+	for _, q := range p.tests {
+		if m := moments[q.at]; hasSequel(m) && (m.person == nobody || h.People[m.person].Trail[m.step+1].From != site.NoPage) {
+			p.clicks++
 		}
 	}
-	return o
+	return p
 }

@@ -2,7 +2,7 @@ package navigation
 
 import (
 	"context"
-	"fmt"
+	"iter"
 	"slices"
 
 	"example.com/usher/internal/features"
@@ -13,57 +13,96 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// leastClicks is the fewest held-out clicks by which methods are told apart.
-const leastClicks = 50
+const (
+	// leastClicks is the fewest held-out clicks by which methods are told apart.
+	leastClicks = 50
+	// ClicksToLearn is about how many clicks in all it takes to have those.
+	ClicksToLearn = (leastClicks + 10) * testEvery
+)
 
 // seed starts every random choice of a training.
 const seed = 1
 
-// Train learns a model, and returns it with the counts after the whole history.
-func Train(ctx context.Context, h *session.History, content features.Content, s site.NavigationSettings) (*Model, *features.Counts, error) {
-	t, err := train(ctx, h, content, s)
-	if err != nil {
-		return nil, nil, err
+// Input is what a model is trained from.
+type Input struct {
+	History   *session.History
+	Data      features.Data // with empty Counts, which training fills
+	Interests map[site.PersonKey]site.Interests
+	Settings  site.NavigationSettings
+	// Validate is called once, beside the end of the training.
+	Validate func(context.Context, *Validation) error
+}
+
+// A Validation is a model and its data as they were before the latest clicks.
+type Validation struct {
+	Model *Model // has no Net where there are too few clicks, or the settings ask for none
+	// Enough says that there are enough held-out clicks to tell methods apart.
+	Enough bool
+
+	replay  *replay
+	queries []query
+}
+
+// Counts are those that Queries keeps current.
+func (v *Validation) Counts() *features.Counts { return v.replay.Data.Counts }
+
+// Queries yields the held-out queries in the order of time, each with what the person did next. It can be used once.
+func (v *Validation) Queries(ctx context.Context) iter.Seq2[features.Query, Outcome] {
+	return func(yield func(features.Query, Outcome) bool) {
+		for _, q := range v.queries {
+			asked, err := v.replay.reach(ctx, q)
+			seen := func(page site.PageID) bool {
+				return slices.ContainsFunc(asked.Trail[max(0, len(asked.Trail)-site.MaxTrailSteps):], func(s site.Step) bool { return s.Page == page })
+			}
+			if err != nil || !yield(asked, v.replay.outcome(q, seen)) {
+				return
+			}
+		}
 	}
-	return t.model, t.counts, nil
 }
 
 type training struct {
-	model   *Model
-	counts  *features.Counts
-	lessons []listnet.Example
-	tests   []test
+	Input
+	plan
+	model      *Model
+	validation Validation
+	// The examples come from before the held-out clicks, and then from those too.
+	examples, latest []listnet.Example
 }
 
-func train(ctx context.Context, h *session.History, content features.Content, s site.NavigationSettings) (*training, error) {
-	r := &replay{history: h, content: content, moments: timeline(h), counts: features.NewCounts(h.Pages, content)}
-	p := newPlan(h, r.moments)
-	if !learns(s) {
-		p.early, p.late = nil, nil
+// Train learns a model, and leaves the counts as they are after the whole history.
+func Train(ctx context.Context, in Input) (*Model, error) {
+	t := &training{Input: in, model: &Model{}}
+	r := &replay{Input: in, moments: timeline(in.History)}
+	t.plan = newPlan(in.History, r.moments)
+	t.validation = Validation{Model: &Model{}, Enough: t.clicks >= leastClicks, queries: t.tests}
+	if !t.learns() {
+		t.early, t.late = nil, nil
 	}
-	t := &training{model: &Model{}, counts: r.counts}
 	// The mixtures are fitted beside the replay, which waits for each as it needs it.
 	mixtures := make(chan *markov.Mixture, 3)
 	group, groupCtx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() error {
 		defer close(mixtures)
-		return t.fitMixtures(groupCtx, r, p, s, mixtures)
+		return t.fitMixtures(groupCtx, r, mixtures)
 	})
-	group.Go(func() error { return t.replay(groupCtx, r, p, mixtures) })
+	group.Go(func() error { return t.replay(groupCtx, r, mixtures) })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return t, t.chooseMethod(ctx, s)
+	return t.model, t.learn(ctx)
 }
 
+func (t *training) learns() bool { return t.validation.Enough && t.Settings.Method == site.Auto }
+
 // fitMixtures sends a mixture of what came before each part of the plan. The model's own has seen everything.
-func (t *training) fitMixtures(ctx context.Context, r *replay, p plan, s site.NavigationSettings, mixtures chan<- *markov.Mixture) error {
-	h := r.history
-	shape, err := markov.Choose(ctx, movesBefore(h, r.startOf(p.tests), choiceMoves), min(s.Clusters, maxClusters), seed)
+func (t *training) fitMixtures(ctx context.Context, r *replay, mixtures chan<- *markov.Mixture) error {
+	h := t.History
+	shape, err := markov.Choose(ctx, movesBefore(h, r.startOf(t.tests), choiceMoves), min(t.Settings.Clusters, maxClusters), seed)
 	if err != nil {
 		return err
 	}
-	for _, part := range [][]query{p.early, p.late, p.tests} {
+	for _, part := range [][]query{t.early, t.late, t.tests} {
 		mixture := new(markov.Mixture)
 		if len(part) > 0 && shape.Clusters > 1 {
 			if mixture, err = markov.Fit(ctx, movesBefore(h, r.startOf(part), fitMoves), shape, seed); err != nil {
@@ -81,77 +120,50 @@ func (t *training) fitMixtures(ctx context.Context, r *replay, p plan, s site.Na
 	return nil
 }
 
-// replay takes the early and the late lessons at once, then the tests, and runs to the
+// replay takes the early and the late examples at once, then the latest, and runs to the
 // history's end. It gives up quietly if a mixture fails to come, since that error is reported.
-func (t *training) replay(ctx context.Context, r *replay, p plan, mixtures <-chan *markov.Mixture) error {
+func (t *training) replay(ctx context.Context, r *replay, mixtures <-chan *markov.Mixture) error {
 	var early, late []listnet.Example
 	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() (err error) {
-		if err := r.approach(ctx, p.early); err != nil {
+		if err := r.approach(ctx, t.early); err != nil {
 			return err
 		}
-		if mixture := <-mixtures; mixture != nil && len(p.early) > 0 {
+		if mixture := <-mixtures; mixture != nil && len(t.early) > 0 {
 			fork := r.fork()
 			group.Go(func() (err error) {
-				early, err = fork.lessons(ctx, p.early, mixture)
+				early, err = fork.examples(ctx, t.early, mixture)
 				return err
 			})
 		}
-		if err := r.approach(ctx, p.late); err != nil {
+		if err := r.approach(ctx, t.late); err != nil {
 			return err
 		}
 		if mixture := <-mixtures; mixture != nil {
-			if late, err = r.lessons(ctx, p.late, mixture); err != nil {
+			if late, err = r.examples(ctx, t.late, mixture); err != nil {
 				return err
 			}
 		}
+		if err := r.approach(ctx, t.tests); err != nil {
+			return err
+		}
 		if mixture := <-mixtures; mixture != nil {
-			if t.tests, err = r.tests(ctx, p.tests, mixture); err != nil {
-				return err
+			if t.validation.replay, t.validation.Model.Mixture = r.fork(), *mixture; t.learns() {
+				if t.latest, err = r.examples(ctx, t.tests, mixture); err != nil {
+					return err
+				}
 			}
 		}
 		return r.advance(ctx, len(r.moments))
 	})
 	err := group.Wait()
-	t.lessons = slices.Concat(early, late)
+	t.examples = slices.Concat(early, late)
 	return err
 }
 
-func learns(s site.NavigationSettings) bool {
-	return s.Method != site.Mixture && s.Method != site.Likeliest
-}
-
-// chooseMethod settles what answers, and says why.
-func (t *training) chooseMethod(ctx context.Context, s site.NavigationSettings) error {
-	m, clicks := t.model, countClicks(t.tests)
-	var why string
-	switch {
-	case s.Method == site.Mixture:
-		m.Method, why = Mixture, "the settings ask for it"
-	case s.Method == site.Likeliest:
-		m.Method, why = Likeliest, "the settings ask for it"
-	case clicks < leastClicks:
-		m.Method = Blend
-		why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", (leastClicks+10)*testEvery)
-	default:
-		var err error
-		if m.Net, err = learn(ctx, t.lessons, t.tests); err != nil {
-			return err
-		}
-		m.Method, why = Ranker, "no simple method did clearly better on the latest clicks"
-		if simple := bestSimple(t.tests); clearlyBetter(t.tests, simple, Ranker) {
-			m.Method, m.Net, why = simple, nil, "it did better than the learned ranker on the latest clicks"
-		} else if clearlyBetter(t.tests, Ranker, simple) {
-			why = "it did better than every simple method on the latest clicks"
-		}
-	}
-	m.Accuracy = newAccuracy(t.tests, m.Method, why)
-	return nil
-}
-
-// learn trains a network on the lessons and tests it. It then goes on to learn
-// from the tests too, since the latest clicks are the most like those to come.
-func learn(ctx context.Context, lessons []listnet.Example, tests []test) (*listnet.Net, error) {
+// learn trains a network on the examples, and has it validated. Meanwhile it goes on
+// to learn from the held-out clicks too, since they are the most like those to come.
+func (t *training) learn(ctx context.Context) error {
 	const (
 		firstRate = 0.006
 		lastRate  = firstRate / 10
@@ -159,18 +171,21 @@ func learn(ctx context.Context, lessons []listnet.Example, tests []test) (*listn
 		lists     = 200_000
 		maxEpochs = 5
 	)
-	epochs := min(max(lists/len(lessons), 3), maxEpochs)
-	trainer := listnet.NewTrainer(lessons, seed)
-	if err := trainer.Train(ctx, lessons, epochs, firstRate, lastRate); err != nil {
-		return nil, err
+	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
+	if t.learns() {
+		trainer := listnet.NewTrainer(t.examples, seed)
+		if err := trainer.Train(ctx, t.examples, min(max(lists/len(t.examples), 3), maxEpochs), firstRate, lastRate); err != nil {
+			return err
+		}
+		t.validation.Model.Net = trainer.Net()
+		latest := slices.Concat(t.examples[max(0, len(t.examples)-3*len(t.latest)):], t.latest)
+		t.examples = nil
+		group.Go(func() error {
+			err := trainer.Train(ctx, latest, 1, 2*lastRate, 0)
+			t.model.Net = trainer.Net()
+			return err
+		})
 	}
-	testRanker(trainer.Net(), tests)
-	latest := lessons[max(0, len(lessons)-3*len(tests)):]
-	for i := range tests {
-		latest = append(latest, tests[i].example)
-	}
-	if err := trainer.Train(ctx, latest, 1, 2*lastRate, 0); err != nil {
-		return nil, err
-	}
-	return trainer.Net(), nil
+	group.Go(func() error { return t.Validate(ctx, &t.validation) })
+	return group.Wait()
 }

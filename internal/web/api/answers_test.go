@@ -82,7 +82,7 @@ func TestAServerRetrainsWithoutDroppingARequest(t *testing.T) {
 	live := s.Engine().Model.Live
 	live.RLock()
 	defer live.RUnlock()
-	if views := live.Counts.Views(live.Pages.ID("/live")); views != float64(posted) {
+	if views := live.Counts.Views(live.Catalogue.ID("/live")); views != float64(posted) {
 		t.Errorf("%d views were posted around the swap, and %v counted", posted, views)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/web/webtest"
 )
 
@@ -50,7 +51,7 @@ func TestOneNetworkCannotPutAPageOnTop(t *testing.T) {
 		}
 		s.Learn("")
 	}
-	if totals := s.Engine().Summary().Totals; totals.People > 55 || totals.Views > 300 {
+	if totals := report.Of(s.Engine()).Summary().Totals; totals.People > 55 || totals.Views > 300 {
 		t.Errorf("50 people with 100 views became %+v", totals)
 	}
 	if own := s.OK(s.Public, postPersonalize, fmt.Sprintf(`{"page":"/tea/","visitor":"tag-%032d"}`, 299)); strings.Contains(own[strings.Index(own, "recommendations"):], "/bikes/chain") {
@@ -95,7 +96,7 @@ func TestAMissingForwardedForIsPointedOut(t *testing.T) {
 		browse(s, "", id, "/", "/news")
 	}
 	s.Learn("")
-	if missing := strings.Join(s.Engine().Summary().Missing, " "); !strings.Contains(missing, "X-Forwarded-For") {
+	if missing := strings.Join(report.Of(s.Engine()).Summary().Missing, " "); !strings.Contains(missing, "X-Forwarded-For") {
 		t.Errorf("the summary says: %s", missing)
 	}
 	if log := s.Logged(); strings.Count(log, "no X-Forwarded-For") != 1 || strings.Contains(log, "127.0.0.1") {
@@ -125,7 +126,7 @@ func TestTheTagAndTheLogCountOnce(t *testing.T) {
 			browse(s, address, id, pages...)
 		}
 		s.Learn(log.String())
-		if got := s.Engine().Summary().Totals; got.Views != 270 || got.People < 90 || got.People > 93 {
+		if got := report.Of(s.Engine()).Summary().Totals; got.Views != 270 || got.People < 90 || got.People > 93 {
 			t.Errorf("90 people made 270 views, and with %d consenting they are %+v", consenting, got)
 		}
 	}

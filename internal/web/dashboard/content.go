@@ -9,6 +9,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/content"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 )
 
@@ -25,7 +26,7 @@ type contentView struct {
 // A rule is one pin, boost or exclusion.
 type rule struct {
 	Kind string
-	engine.PageName
+	report.PageName
 	Factor string
 	Idle   bool // it favours a page that can't be recommended
 }
@@ -45,15 +46,16 @@ func rules(e *engine.Engine) (list []rule) {
 	s := &e.Settings.Content
 	add := func(kind string, addresses []string) {
 		for _, address := range addresses {
-			r := rule{Kind: kind, PageName: engine.PageName{Page: address}}
-			if page, ok := e.Find(address); ok {
-				name, _ := e.Name(page)
+			r := rule{Kind: kind, PageName: report.PageName{Page: address}}
+			page, found := report.Of(e).Find(address)
+			if found {
+				name, _ := report.Of(e).Name(page)
 				r.Title = name.Title
 			}
 			if kind == boost {
 				r.Factor = decimal(s.Boost[address])
 			}
-			r.Idle = kind != exclude && !strings.HasSuffix(address, "*") && !e.Recommends(address)
+			r.Idle = kind != exclude && !strings.HasSuffix(address, "*") && !(found && e.Recommends(page))
 			list = append(list, r)
 		}
 	}
@@ -65,10 +67,10 @@ func rules(e *engine.Engine) (list []rule) {
 
 // categories lists the owner's first, as they stand in the settings, and then the model's by size.
 func categories(e *engine.Engine) (rows []categoryRow) {
-	keywords, found := e.Settings.Content.Keywords, slices.Clone(e.Content.Categories())
+	keywords, found := e.Settings.Content.Keywords, slices.Clone(e.Model.Live.Categories())
 	for _, name := range slices.Sorted(maps.Keys(keywords)) {
 		row := categoryRow{Category: content.Category{Name: name, Keywords: keywords[name]}, Own: true, Pending: true}
-		if i, ok := e.Content.CategoryNamed(name); ok {
+		if i := slices.IndexFunc(found, func(c content.Category) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) }); i >= 0 {
 			row.Pages, row.Pending, found[i].Pages = found[i].Pages, false, 0
 		}
 		rows = append(rows, row)

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"example.com/usher/internal/engine"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 )
 
@@ -88,7 +88,7 @@ func capital(text string) string {
 func sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
 
 // label is what a page goes by: its title, or else its address.
-func label(p engine.PageName) string { return cmp.Or(p.Title, p.Page) }
+func label(p report.PageName) string { return cmp.Or(p.Title, p.Page) }
 
 // aroundLink leads to where a page's viewers come from and go.
 func aroundLink(address string) string {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/usher/internal/engine"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/web/dashboard/chart"
 )
 
@@ -19,38 +19,38 @@ type navigationView struct {
 	Flow  *chart.Flow
 
 	Page         string
-	Surroundings *engine.Surroundings // nil for a page that can't be shown
+	Surroundings *report.Surroundings // nil for a page that can't be shown
 	Around       *chart.Flow
 
-	engine.Paths
+	report.Paths
 }
 
 // A kindTab is a navigation cluster, counted from 1.
 type kindTab struct {
 	Number int
-	engine.Kind
+	report.Kind
 }
 
 func navigationPage(c *call) error {
 	e := c.Engine
-	v := navigationView{call: c, Paths: e.Paths(), Page: c.askedPage()}
-	for i, kind := range e.Summary().Kinds {
+	v := navigationView{call: c, Paths: report.Of(e).Paths(), Page: c.askedPage()}
+	for i, kind := range report.Of(e).Summary().Kinds {
 		kind.Pages = kind.Pages[:min(len(kind.Pages), 6)]
 		v.Kinds = append(v.Kinds, kindTab{i + 1, kind})
 	}
 	if len(v.Kinds) > 0 {
 		asked, _ := strconv.Atoi(c.Asked("kind"))
 		v.Kind = v.Kinds[max(1, min(asked, len(v.Kinds)))-1]
-		v.Flow = drawStages(e.Stages(v.Kind.Number-1, flowDepth, flowWidth))
+		v.Flow = drawStages(report.Of(e).Stages(v.Kind.Number-1, flowDepth, flowWidth))
 	}
-	if page, ok := e.Find(v.Page); ok && v.Page != "" {
-		s := e.Surroundings(page, flowWidth)
+	if page, ok := report.Of(e).Find(v.Page); ok && v.Page != "" {
+		s := report.Of(e).Surroundings(page, flowWidth)
 		v.Surroundings, v.Around = &s, drawSurroundings(s)
 	}
 	return c.render("navigation", v)
 }
 
-func node(s engine.Stop) chart.Node {
+func node(s report.Stop) chart.Node {
 	return chart.Node{Label: cmp.Or(s.Title, tail(s.Page)), Hint: label(s.PageName), Value: percent(s.Share), Link: aroundLink(s.Page)}
 }
 
@@ -71,7 +71,7 @@ func tail(address string) string {
 	return "…" + rest
 }
 
-func drawStages(stages []engine.Stage) *chart.Flow {
+func drawStages(stages []report.Stage) *chart.Flow {
 	if len(stages) == 0 {
 		return nil
 	}
@@ -87,7 +87,7 @@ func drawStages(stages []engine.Stage) *chart.Flow {
 	return chart.NewFlow("The first pages of a session", columns, percent)
 }
 
-func drawSurroundings(s engine.Surroundings) *chart.Flow {
+func drawSurroundings(s report.Surroundings) *chart.Flow {
 	if s.Views == 0 {
 		return nil
 	}
@@ -102,7 +102,7 @@ func drawSurroundings(s engine.Surroundings) *chart.Flow {
 }
 
 // side lists some pages, all the others as one, and the edge of the site, with their shares.
-func side(title string, stops []engine.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
+func side(title string, stops []report.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
 	stage.Title = title
 	others := 1 - edgeShare
 	for _, stop := range stops {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/traffic"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
@@ -15,7 +15,7 @@ import (
 
 type overviewView struct {
 	*call
-	engine.Summary
+	report.Summary
 	Days    int // that the chart is cut to; 0 for all
 	Spans   []int
 	Traffic *chart.Plot
@@ -29,7 +29,7 @@ type overviewView struct {
 
 func overview(c *call) (err error) {
 	a := c.Engine.Model.Traffic
-	v := overviewView{call: c, Summary: c.Engine.Summary(), Holdout: newHoldoutView(c.Engine)}
+	v := overviewView{call: c, Summary: report.Of(c.Engine).Summary(), Holdout: newHoldoutView(c.Engine)}
 	for _, days := range []int{7, 30, 90} {
 		if len(a.Days) > days+1 {
 			v.Spans = append(v.Spans, days)
@@ -93,7 +93,7 @@ func plotTraffic(a *traffic.Model, days int) *chart.Plot {
 	return l.Plot()
 }
 
-func rankMethods(scores []navigation.Score) *ranking {
+func rankMethods(scores []model.Score) *ranking {
 	var rows []rankedRow
 	for i, s := range scores {
 		rows = append(rows, rankedRow{
@@ -115,7 +115,7 @@ func rankSlots(slots []traffic.Slot) *ranking {
 	return newRanking(rows, "Slot", "Shown", "Clicks", "Rate")
 }
 
-func rankSegments(cards []engine.SegmentCard) *ranking {
+func rankSegments(cards []report.SegmentCard) *ranking {
 	var rows []rankedRow
 	for _, s := range cards {
 		rows = append(rows, rankedRow{Label: s.Name, Link: "segments#" + s.ID, size: s.Share, Cells: []string{number(s.Size), percent(s.Share)}})

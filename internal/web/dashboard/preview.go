@@ -9,6 +9,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 )
 
@@ -20,7 +21,7 @@ const (
 type previewView struct {
 	*call
 	Page, Channel string
-	Segments      []engine.SegmentCard
+	Segments      []report.SegmentCard
 	Answer        *engine.Answer
 	Source        string // the answer on the channel, or
 	Document      string // as a page to frame
@@ -40,7 +41,7 @@ func (v previewView) Level(probability float64) engine.Level {
 }
 
 func preview(c *call) error {
-	v := previewView{call: c, Page: cmp.Or(c.askedPage(), "/"), Channel: cmp.Or(c.Asked("channel"), string(render.HTML)), Segments: c.Engine.SegmentCards()}
+	v := previewView{call: c, Page: cmp.Or(c.askedPage(), "/"), Channel: cmp.Or(c.Asked("channel"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
 	if err := v.ask(); errors.Is(err, site.ErrInvalid) {
 		c.fail(err)
 	} else if err != nil {
@@ -64,7 +65,7 @@ func (v *previewView) ask() error {
 	}
 	// A person is offered their own private pages, which only their look-up shows.
 	answer.Next = slices.DeleteFunc(answer.Next, func(p engine.Prediction) bool {
-		_, public := v.Engine.Find(p.Page)
+		_, public := report.Of(v.Engine).Find(p.Page)
 		return !public
 	})
 	v.Answer = &answer

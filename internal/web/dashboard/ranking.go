@@ -3,6 +3,7 @@ package dashboard
 import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/traffic"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/web/dashboard/chart"
 )
 
@@ -42,7 +43,7 @@ func newRanking(rows []rankedRow, columns ...string) *ranking {
 func rankPages(e *engine.Engine, pages []traffic.PageCount, counted string) *ranking {
 	var rows []rankedRow
 	for _, p := range pages {
-		if name, ok := e.Name(p.Page); ok {
+		if name, ok := report.Of(e).Name(p.Page); ok {
 			rows = append(rows, rankedRow{Label: label(name), Link: aroundLink(name.Page), Cells: []string{number(p.Count), number(p.People)}, size: float64(p.Count)})
 		}
 	}
@@ -58,9 +59,9 @@ func rankTallies(tallies []traffic.Count, of string) *ranking {
 }
 
 // KnownPages are the most viewed pages, which a field for an address offers.
-func (c *call) KnownPages() (names []engine.PageName) {
+func (c *call) KnownPages() (names []report.PageName) {
 	for _, p := range c.Engine.Model.Traffic.Pages {
-		if name, ok := c.Engine.Name(p.Page); ok {
+		if name, ok := report.Of(c.Engine).Name(p.Page); ok {
 			names = append(names, name)
 		}
 	}

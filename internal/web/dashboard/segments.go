@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/segments"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
 )
@@ -19,7 +19,7 @@ const csvType = "text/csv; charset=utf-8"
 
 type segmentsView struct {
 	*call
-	Cards       []engine.SegmentCard
+	Cards       []report.SegmentCard
 	List        string // the segment whose mailing list is open
 	Subscribers int
 	Report      *segments.Report
@@ -57,7 +57,7 @@ type transition struct {
 
 func segmentsPage(c *call) error {
 	r := &c.Engine.Model.Segments.Report
-	v := segmentsView{call: c, Cards: c.Engine.SegmentCards(), Report: r, CIndex: plotCIndex(r.Candidates)}
+	v := segmentsView{call: c, Cards: report.Of(c.Engine).SegmentCards(), Report: r, CIndex: plotCIndex(r.Candidates)}
 	for i, card := range v.Cards {
 		v.Cards[i].Pages = card.Pages[:min(len(card.Pages), 3)]
 	}
@@ -102,7 +102,7 @@ func methodName(method string) string {
 }
 
 func (v segmentsView) nameOf(id string) string {
-	if i := slices.IndexFunc(v.Cards, func(card engine.SegmentCard) bool { return card.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(v.Cards, func(card report.SegmentCard) bool { return card.ID == id }); i >= 0 {
 		return v.Cards[i].Name
 	}
 	return "(gone)"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/setup"
 )
@@ -38,7 +39,7 @@ func showSetup(c *call, newKey string) (err error) {
 		return err
 	}
 	if v.State = sender(v.Arrival); v.Arrival != nil {
-		if _, public := c.Engine.Find(v.Arrival.Page); !public {
+		if _, public := report.Of(c.Engine).Find(v.Arrival.Page); !public {
 			v.Arrival.Page = ""
 		}
 	}

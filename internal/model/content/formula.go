@@ -4,9 +4,20 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/usher/internal/mining/kprototypes"
 	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/mining/vec"
 	"example.com/usher/internal/site"
 )
+
+// Formula is the content score of Cesario et al. (2004), section 3.2.
+type Formula struct {
+	Tuning Tuning
+
+	texts      *Texts
+	categories *Categories
+	tastes     kprototypes.Clustering // of questionnaire answers
+}
 
 // A Request asks what to recommend to someone on a page.
 type Request struct {
@@ -30,8 +41,7 @@ type Match struct {
 // spareCandidates is how many more pages than were asked for are scored in full.
 const spareCandidates = 16
 
-// Recommend returns the listed pages that score above the threshold by the
-// formula of Cesario et al. (2004), section 3.2, best first:
+// Recommend returns the listed pages that score above the threshold, best first:
 //
 //	a1 × cos(candidate, page) + (1 − a1) × cos(candidate, preferences)
 //
@@ -39,12 +49,12 @@ const spareCandidates = 16
 // the threshold is the default. Pages in the trail or in another language or version are
 // left out, and so are near-duplicates of the current page or of a better match.
 // Directories resemble all that they list, so they come only where no article does.
-func (m *Model) Recommend(r Request) []Match {
-	if r.Limit <= 0 || m.listed == 0 {
+func (m *Formula) Recommend(r Request) []Match {
+	if r.Limit <= 0 || m.texts.catalogue.Size() == 0 {
 		return nil
 	}
-	s := m.borrow()
-	defer m.scratch.Put(s)
+	s := m.texts.borrow()
+	defer m.texts.scratch.Put(s)
 	q := m.newQuery(r, s)
 	if !q.hasPage && q.interestFactor == 0 {
 		return nil
@@ -63,7 +73,7 @@ func (m *Model) Recommend(r Request) []Match {
 // A query is a request with its vectors laid out in a scratch.
 type query struct {
 	Request
-	model *Model
+	model *Formula
 	s     *scratch
 
 	reading []site.ScoredPage
@@ -80,19 +90,33 @@ type query struct {
 	refused     bool        // a near-duplicate was left out
 }
 
-func (m *Model) newQuery(r Request, s *scratch) *query {
-	q := &query{Request: r, model: m, s: s, reading: m.reading(r.Trail, r.Page), anchor: r.Page, threshold: defaultThreshold}
+func (m *Formula) newQuery(r Request, s *scratch) *query {
+	q := &query{Request: r, model: m, s: s}
+	q.prepare(maxPageTerms)
+	s.seen.Reset(len(m.texts.documents))
+	for _, step := range r.Trail {
+		if uint(step.Page) < uint(len(m.texts.documents)) {
+			s.seen.AddAt(int32(step.Page), 1)
+		}
+	}
+	return q
+}
+
+// prepare lays out the vectors, with so many of the current page's terms.
+func (q *query) prepare(pageTerms int) {
+	m, s, r := q.model, q.s, &q.Request
+	q.reading, q.anchor, q.threshold = m.reading(r.Trail, r.Page, s.read[:0]), r.Page, defaultThreshold
 	q.answers, q.given = m.refinedAnswers(r.Interests)
 	for _, sum := range []*sparse.Sum{&s.page, &s.reading, &s.answers, &s.interests} {
-		sum.Reset(m.vocabulary.size())
+		sum.Reset(m.texts.vocabulary.size())
 	}
-	current := m.page(r.Page)
-	s.page.Add(current.Terms, 1)
+	current := m.texts.document(r.Page)
+	s.page.Add(current.Terms.Head(pageTerms), 1)
 	for _, read := range q.reading {
-		s.reading.Add(m.page(read.Page).Terms.Head(gistTerms), read.Score)
+		s.reading.Add(m.texts.document(read.Page).Terms.Head(gistTerms), read.Score)
 	}
 	for c, answer := range q.answers {
-		s.answers.Add(m.Groups[c].Terms, float32(answer))
+		s.answers.Add(m.categories.groups[c].Terms, float32(answer))
 	}
 	q.readingFactor, q.answerFactor = s.reading.UnitFactor(), s.answers.UnitFactor()
 	s.interests.AddSum(&s.reading, q.readingFactor)
@@ -102,23 +126,42 @@ func (m *Model) newQuery(r Request, s *scratch) *query {
 	q.hasPage = len(current.Terms) > 0
 	switch {
 	case q.hasPage && q.interestFactor > 0:
-		q.pageWeight, q.threshold = m.Parameters.PageWeight, m.Parameters.Threshold
+		q.pageWeight, q.threshold = m.Tuning.PageWeight, m.Tuning.Threshold
 	case q.hasPage:
 		q.pageWeight = 1
 	case len(q.reading) > 0 && current.Language == "":
 		q.anchor = q.reading[0].Page
 	}
-	s.seen.Reset(len(m.pages))
-	for _, step := range r.Trail {
-		if step.Page >= 0 && int(step.Page) < len(m.pages) {
-			s.seen.AddAt(int32(step.Page), 1)
-		}
+}
+
+// Neighbours is that of Texts.
+func (m *Formula) Neighbours(page site.PageID) []site.ScoredPage { return m.texts.Neighbours(page) }
+
+// Compare sets byPage[i] and byInterest[i] to the formula's two cosines for pages[i], and returns a1.
+// Only each page's heaviest terms count, so the cosines are a little low for long pages.
+func (m *Formula) Compare(trail site.Trail, interests site.Interests, pages []site.PageID, byPage, byInterest []float32) (pageWeight float32) {
+	if len(m.texts.documents) == 0 || len(trail) == 0 {
+		return 0
 	}
-	return q
+	s := m.texts.borrow()
+	defer m.texts.scratch.Put(s)
+	q := query{Request: Request{Page: trail[len(trail)-1].Page, Trail: trail, Interests: interests}, model: m, s: s}
+	q.prepare(2 * gistTerms)
+	s.gists = s.gists[:0]
+	for _, id := range pages {
+		s.gists = append(s.gists, m.texts.document(id).Terms.Head(gistTerms))
+	}
+	if q.hasPage {
+		vec.AddScaled(byPage, s.page.UnitFactor(), s.page.Dots(s.gists))
+	}
+	if q.interestFactor > 0 {
+		vec.AddScaled(byInterest, q.interestFactor, s.interests.Dots(s.gists))
+	}
+	return q.pageWeight
 }
 
 func (q *query) matches() []Match {
-	wanted := min(q.Limit, q.model.listed) + spareCandidates
+	wanted := min(q.Limit, q.model.texts.catalogue.Size()) + spareCandidates
 	candidates := q.fromLists(wanted)
 	matches := q.choose(candidates)
 	// A filter, a long trail or a run of duplicates can use up the lists.
@@ -130,10 +173,10 @@ func (q *query) matches() []Match {
 
 func (q *query) allows(id int32) bool {
 	page := site.PageID(id)
-	if page == q.Page || q.s.seen.At(id) > 0 || !q.directories && q.model.IsIndex(page) {
+	if page == q.Page || q.s.seen.At(id) > 0 || !q.directories && q.model.texts.catalogue.Page(page).Kind == site.Directory {
 		return false
 	}
-	return q.model.sameLanguage(q.anchor, page) && q.model.sameVersion(q.anchor, page) && (q.Allow == nil || q.Allow(page))
+	return q.model.texts.sameLanguage(q.anchor, page) && q.model.texts.sameVersion(q.anchor, page) && (q.Allow == nil || q.Allow(page))
 }
 
 // fromLists proposes candidates without a search. The score is linear in the
@@ -141,20 +184,20 @@ func (q *query) allows(id int32) bool {
 // of its nearest pages; adding up the lists estimates the score from below.
 func (q *query) fromLists(k int) []sparse.Entry {
 	m, estimates := q.model, &q.s.candidates
-	estimates.Reset(len(m.pages))
+	estimates.Reset(len(m.texts.documents))
 	add := func(list []site.ScoredPage, weight float32) {
 		for _, p := range list {
 			estimates.AddAt(int32(p.Page), weight*p.Score)
 		}
 	}
-	add(m.Neighbours(q.Page), q.pageWeight)
+	add(m.texts.Neighbours(q.Page), q.pageWeight)
 	interestWeight := (1 - q.pageWeight) * q.interestFactor
 	for _, read := range q.reading {
-		add(m.Neighbours(read.Page), interestWeight*q.readingFactor*read.Score)
+		add(m.texts.Neighbours(read.Page), interestWeight*q.readingFactor*read.Score)
 	}
 	for c, answer := range q.answers {
 		if answer > 0 {
-			add(m.search.exemplars[c], interestWeight*q.answerFactor*float32(answer))
+			add(m.categories.exemplarsOf(c), interestWeight*q.answerFactor*float32(answer))
 		}
 	}
 	q.s.entries = estimates.Top(k, q.allows, q.s.entries)
@@ -164,15 +207,15 @@ func (q *query) fromLists(k int) []sparse.Entry {
 // fromIndex proposes candidates by searching for the formula's heaviest terms.
 func (q *query) fromIndex(k int) []sparse.Entry {
 	blend := &q.s.reading // which has been added to the interests, and is free
-	blend.Reset(q.model.vocabulary.size())
+	blend.Reset(q.model.texts.vocabulary.size())
 	blend.AddSum(&q.s.page, q.pageWeight)
 	blend.AddSum(&q.s.interests, (1-q.pageWeight)*q.interestFactor)
-	return entries(q.model.nearest(blend.Top(gistTerms, nil, nil), k, q.allows, q.s))
+	return q.model.texts.index.Nearest(blend.Top(gistTerms, nil, nil), k, q.allows, &q.s.search)
 }
 
 func (q *query) score(id site.PageID) Match {
 	match := Match{Page: id, Category: -1}
-	vector := q.model.pages[id].Terms
+	vector := q.model.texts.documents[id].Terms
 	if q.hasPage {
 		match.ByPage = q.s.page.Dot(vector)
 	}
@@ -203,8 +246,8 @@ func (q *query) choose(candidates []sparse.Entry) []Match {
 	slices.SortFunc(matches, better)
 	chosen := matches[:0]
 	for _, match := range matches {
-		repeats := func(other Match) bool { return other.Page == match.Page || m.Duplicates(other.Page, match.Page) }
-		if m.Duplicates(q.Page, match.Page) || slices.ContainsFunc(chosen, repeats) {
+		repeats := func(other Match) bool { return other.Page == match.Page || m.texts.Duplicates(other.Page, match.Page) }
+		if m.texts.Duplicates(q.Page, match.Page) || slices.ContainsFunc(chosen, repeats) {
 			q.refused = true
 		} else if chosen = append(chosen, match); len(chosen) == q.Limit {
 			break
@@ -219,7 +262,7 @@ func (q *query) explain(match *Match) {
 		return
 	}
 	var strongest float64
-	for _, c := range q.model.CategoriesOf(match.Page) {
+	for _, c := range q.model.categories.Of(match.Page) {
 		if q.answers[c] > strongest {
 			strongest, match.Category, match.Borrowed = q.answers[c], c, !q.given[c]
 		}

@@ -43,7 +43,7 @@ func TestScoreWorkedExample(t *testing.T) {
 		},
 	} {
 		c.request.Page, c.request.Limit = f.index.ID("/a"), 10
-		got := f.Recommend(c.request)
+		got := f.Formula.Recommend(c.request)
 		slices.SortFunc(got, func(a, b Match) int { return int(a.Page - b.Page) })
 		if !slices.EqualFunc(got, c.want, func(m Match, r row) bool {
 			return f.index.Address(m.Page) == r.page && near(m.Score, r.score) && near(m.ByPage, r.byPage) && near(m.ByInterest, r.byInterest)
@@ -52,7 +52,7 @@ func TestScoreWorkedExample(t *testing.T) {
 		}
 	}
 
-	f.Parameters = Tuning{PageWeight: 0.8, Threshold: 0.2} // /c now scores 0.14
+	f.Formula.Tuning = Tuning{PageWeight: 0.8, Threshold: 0.2} // /c now scores 0.14
 	expect(t, "other parameters", f.recommended("/a", Request{Interests: site.Interests{"Cherry": 1}}), "/b", "/e")
 }
 
@@ -98,7 +98,7 @@ func TestWhatIsNeverRecommended(t *testing.T) {
 		t.Errorf("want one of two twins, got %q", got)
 	}
 	for address, want := range map[string]bool{"/x/welsh": false, "/x/copy": false, "/x/version": false, other.URL: true, "/unknown": true} {
-		if f.Fits(f.index.ID(current.URL), f.index.ID(address)) != want {
+		if f.Texts.Fits(f.index.ID(current.URL), f.index.ID(address)) != want {
 			t.Errorf("Fits(%s) is not %v", address, want)
 		}
 	}
@@ -109,7 +109,7 @@ func TestWhatIsNeverRecommended(t *testing.T) {
 
 func TestRecommendsBeyondTheNeighbours(t *testing.T) {
 	f := train(t, Input{Pages: simulatedPages(2 * neighbourCount)})
-	neighbours := f.Neighbours(f.index.ID("/travel/0"))
+	neighbours := f.Texts.Neighbours(f.index.ID("/travel/0"))
 	far := func(id site.PageID) bool {
 		return !slices.ContainsFunc(neighbours, func(n site.ScoredPage) bool { return n.Page == id })
 	}
@@ -138,14 +138,14 @@ func TestInterestsAreBorrowedFromTheCluster(t *testing.T) {
 	f := train(t, Input{Pages: pages, Users: users})
 
 	// The damping factor is 1/√1.64, the cosine between (1, 0) and (1, 0.8).
-	travel, _ := f.CategoryNamed("Travel")
-	if refined, _ := f.refinedAnswers(site.Interests{"Savings": 1}); !near(float32(refined[travel]), 0.8/math.Sqrt(1.64)) {
+	travel, _ := f.Categories.Named("Travel")
+	if refined, _ := f.Formula.refinedAnswers(site.Interests{"Savings": 1}); !near(float32(refined[travel]), 0.8/math.Sqrt(1.64)) {
 		t.Errorf("refined to %v", refined)
 	}
 	saver := Request{Page: site.NoPage, Interests: site.Interests{"Savings": 1}, Limit: 10}
-	for _, match := range f.Recommend(saver) {
+	for _, match := range f.Formula.Recommend(saver) {
 		subject := subjectOf(f.index.Address(match.Page))
-		if nameKey(f.Categories()[match.Category].Name) != subject || match.Borrowed != (subject == "travel") {
+		if nameKey(f.Categories.List()[match.Category].Name) != subject || match.Borrowed != (subject == "travel") {
 			t.Errorf("%+v does not explain a page on %s", match, subject)
 		}
 	}
@@ -167,9 +167,9 @@ func TestTuningFollowsTheTraffic(t *testing.T) {
 			}
 			visits = append(visits, []string{fmt.Sprintf("/%s/%d", first, i%5), fmt.Sprintf("/%s/%d", second, i%5), fmt.Sprintf("/%s/%d", third, (i+1+i%3)%5)})
 		}
-		return train(t, Input{Pages: pages}, visits...).Tuning()
+		return train(t, Input{Pages: pages}, visits...).Formula.Tuning
 	}
-	if got := train(t, Input{Pages: pages}).Tuning(); got != (Tuning{0.5, 0.05, 0}) {
+	if got := train(t, Input{Pages: pages}).Formula.Tuning; got != (Tuning{0.5, 0.05, 0}) {
 		t.Errorf("without traffic: %+v", got)
 	}
 	if got := tuned(false); got.PageWeight <= 0.5 || got.Clicks != 2*minTrials {

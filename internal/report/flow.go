@@ -1,4 +1,4 @@
-package engine
+package report
 
 import (
 	"cmp"
@@ -10,23 +10,6 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Find looks up a page that Name would name, by a path or a URL.
-func (e *Engine) Find(address string) (site.PageID, bool) {
-	canonical, _, err := e.Rules.Canonical(address)
-	e.Model.Live.RLock()
-	defer e.Model.Live.RUnlock()
-	page := e.Model.Live.Pages.ID(canonical)
-	return page, err == nil && page != site.NoPage && e.canName(page, Owner)
-}
-
-// Recommends reports whether visitors can be recommended the page at an address.
-func (e *Engine) Recommends(address string) bool {
-	page, ok := e.Find(address)
-	e.Model.Live.RLock()
-	defer e.Model.Live.RUnlock()
-	return ok && e.canRecommend(page, Browser)
-}
-
 // A Stop is a page on people's way, with a share of them.
 type Stop struct {
 	PageName
@@ -36,12 +19,12 @@ type Stop struct {
 }
 
 // stops names up to limit of the pages, in their order, and gives their scores as shares of total.
-func (e *Engine) stops(pages []site.ScoredPage, total float64, limit int) (stops []Stop) {
+func (r Report) stops(pages []site.ScoredPage, total float64, limit int) (stops []Stop) {
 	for _, p := range pages {
 		if len(stops) == limit {
 			break
 		}
-		if name, ok := e.Name(p.Page); ok {
+		if name, ok := r.Name(p.Page); ok {
 			stops = append(stops, Stop{name, min(float64(p.Score)/total, 1), p.Page})
 		}
 	}
@@ -58,22 +41,22 @@ type Surroundings struct {
 }
 
 // Surroundings describes a page that Find found, with up to limit pages on either side.
-func (e *Engine) Surroundings(page site.PageID, limit int) Surroundings {
-	live := e.Model.Live
+func (r Report) Surroundings(page site.PageID, limit int) Surroundings {
+	live := r.engine.Model.Live
 	live.RLock()
 	views := live.Counts.Views(page)
 	from, to, exits := live.Counts.Around(page)
 	live.RUnlock()
 
 	s := Surroundings{Views: int(views)}
-	if s.PageName, _ = e.Name(page); views == 0 {
+	if s.PageName, _ = r.Name(page); views == 0 {
 		return s
 	}
 	entries := views
 	for _, p := range from {
 		entries -= float64(p.Score)
 	}
-	s.From, s.To = e.stops(from, views, limit), e.stops(to, views, limit)
+	s.From, s.To = r.stops(from, views, limit), r.stops(to, views, limit)
 	s.Entries, s.Exits = max(entries, 0)/views, exits/views
 	return s
 }
@@ -87,9 +70,9 @@ type Stage struct {
 // Stages follows a navigation cluster's Markov chain from the start of a
 // session. Each stage holds the width pages that the one before leads to most.
 // It reads the chain twice for each stage.
-func (e *Engine) Stages(cluster, depth, width int) (stages []Stage) {
+func (r Report) Stages(cluster, depth, width int) (stages []Stage) {
 	moves := func(each func(from, to site.PageID, count float32)) {
-		e.Model.Navigation.Mixture.Moves(cluster, func(m markov.Move, count float32) { each(site.PageID(m.From), site.PageID(m.To), count) })
+		r.engine.Model.Navigation.Mixture.Moves(cluster, func(m markov.Move, count float32) { each(site.PageID(m.From), site.PageID(m.To), count) })
 	}
 	// Dividing by views, not by onward moves, lets sessions end.
 	views := map[site.PageID]float32{}
@@ -113,7 +96,7 @@ func (e *Engine) Stages(cluster, depth, width int) (stages []Stage) {
 				flows[[2]site.PageID{from, to}] = flow
 			}
 		})
-		stage := Stage{Stops: e.stops(ranked(led), 1, width)}
+		stage := Stage{Stops: r.stops(ranked(led), 1, width)}
 		if len(stage.Stops) == 0 {
 			break
 		}

@@ -8,8 +8,8 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// choices are the owner's pins, exclusions and boosts, by canonical address.
-type choices struct {
+// overrides are the owner's pins, exclusions and boosts, by canonical address.
+type overrides struct {
 	pins     []string
 	excluded []pagePattern
 	boosts   []boost
@@ -30,7 +30,7 @@ func (p pagePattern) matches(address string) bool {
 	return address == p.address || p.prefix && strings.HasPrefix(address, p.address)
 }
 
-func newChoices(s *site.ContentSettings, rules *site.AddressRules) choices {
+func newOverrides(s *site.ContentSettings, rules *site.AddressRules) overrides {
 	pattern := func(written string) pagePattern {
 		address, prefix := strings.CutSuffix(written, "*")
 		if host, _ := site.SplitHost(address); host == "" || rules.Local(address, "") != "" {
@@ -38,26 +38,26 @@ func newChoices(s *site.ContentSettings, rules *site.AddressRules) choices {
 		}
 		return pagePattern{address, prefix}
 	}
-	var c choices
+	var o overrides
 	for _, pin := range s.Pin {
-		c.pins = append(c.pins, pattern(pin).address)
+		o.pins = append(o.pins, pattern(pin).address)
 	}
 	for _, excluded := range s.Exclude {
-		c.excluded = append(c.excluded, pattern(excluded))
+		o.excluded = append(o.excluded, pattern(excluded))
 	}
 	for _, boosted := range slices.Sorted(maps.Keys(s.Boost)) {
-		c.boosts = append(c.boosts, boost{pattern(boosted), float32(s.Boost[boosted])})
+		o.boosts = append(o.boosts, boost{pattern(boosted), float32(s.Boost[boosted])})
 	}
-	return c
+	return o
 }
 
-func (c *choices) excludes(address string) bool {
-	return slices.ContainsFunc(c.excluded, func(p pagePattern) bool { return p.matches(address) })
+func (o *overrides) excludes(address string) bool {
+	return slices.ContainsFunc(o.excluded, func(p pagePattern) bool { return p.matches(address) })
 }
 
-func (c *choices) factor(address string) float32 {
+func (o *overrides) factor(address string) float32 {
 	factor := float32(1)
-	for _, b := range c.boosts {
+	for _, b := range o.boosts {
 		if b.pages.matches(address) {
 			factor *= b.factor
 		}

@@ -1,10 +1,11 @@
-package engine
+package report
 
 import (
 	"fmt"
 	"slices"
 
-	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 )
@@ -16,15 +17,15 @@ type Summary struct {
 	Robots     int            `json:"robots"` // clients left out for their behaviour
 	RobotViews int            `json:"robot_views"`
 
-	TopPages []CountedPage       `json:"top_pages"`
-	Kinds    []Kind              `json:"kinds"`
-	Accuracy navigation.Accuracy `json:"accuracy"`
+	TopPages []CountedPage  `json:"top_pages"`
+	Kinds    []Kind         `json:"kinds"`
+	Accuracy model.Accuracy `json:"accuracy"`
 
-	Catalogue   int           `json:"catalogue"`
-	Categories  []Category    `json:"categories"`
-	Users       int           `json:"users"`
-	Segments    []SegmentCard `json:"segments"`
-	FormEntries int           `json:"form_entries"`
+	Catalogue   int               `json:"catalogue"`
+	Categories  []engine.Category `json:"categories"`
+	Users       int               `json:"users"`
+	Segments    []SegmentCard     `json:"segments"`
+	FormEntries int               `json:"form_entries"`
 
 	Missing []string `json:"missing"` // what Usher lacks, and how to supply it
 }
@@ -48,25 +49,25 @@ type Kind struct {
 const fewMoves = 200
 
 // Summary describes the model, naming no page that may be someone's private one.
-func (e *Engine) Summary() Summary {
-	m := e.Model
+func (r Report) Summary() Summary {
+	m := r.engine.Model
 	s := Summary{
-		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Navigation.Accuracy,
-		Catalogue: e.Content.CatalogueSize(), Categories: e.Categories(Owner),
-		Users: m.Users, Segments: e.SegmentCards(), FormEntries: m.FormEntries,
+		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Accuracy,
+		Catalogue: m.Live.CatalogueSize(), Categories: r.engine.Categories(engine.Owner),
+		Users: m.Users, Segments: r.SegmentCards(), FormEntries: m.FormEntries,
 	}
 	for _, top := range m.Traffic.Pages {
-		if name, ok := e.Name(top.Page); ok && len(s.TopPages) < 10 {
+		if name, ok := r.Name(top.Page); ok && len(s.TopPages) < 10 {
 			s.TopPages = append(s.TopPages, CountedPage{name, top.Count, top.People})
 		}
 	}
 	for _, cluster := range m.Navigation.Clusters {
 		kind := Kind{Share: cluster.Share, People: cluster.People}
 		for _, typical := range cluster.Pages {
-			kind.Pages = append(kind.Pages, e.Names([]site.PageID{typical.Page})...)
+			kind.Pages = append(kind.Pages, r.Names([]site.PageID{typical.Page})...)
 		}
 		for _, path := range cluster.Paths {
-			if names := e.Names(path); len(names) == len(path) && len(path) > 1 {
+			if names := r.Names(path); len(names) == len(path) && len(path) > 1 {
 				kind.Paths = append(kind.Paths, names)
 			}
 		}
@@ -115,19 +116,19 @@ type IndexPage struct {
 }
 
 // Paths lists the frequent patterns whose pages can all be named.
-func (e *Engine) Paths() Paths {
+func (r Report) Paths() Paths {
 	named := func(patterns []traffic.Pattern) (list []PagePattern) {
 		for _, p := range patterns {
-			if names := e.Names(p.Pages); len(names) == len(p.Pages) {
+			if names := r.Names(p.Pages); len(names) == len(p.Pages) {
 				list = append(list, PagePattern{names, p.Sessions, p.Share})
 			}
 		}
 		return list
 	}
-	a := e.Model.Traffic
+	a := r.engine.Model.Traffic
 	paths := Paths{Forward: named(a.Paths), Groups: named(a.Groups)}
 	for _, index := range a.IndexPages {
-		paths.IndexPages = append(paths.IndexPages, IndexPage{e.Names(index.Pages), index.Similarity})
+		paths.IndexPages = append(paths.IndexPages, IndexPage{r.Names(index.Pages), index.Similarity})
 	}
 	paths.IndexPages = slices.DeleteFunc(paths.IndexPages, func(p IndexPage) bool { return len(p.Pages) < 2 })
 	return paths

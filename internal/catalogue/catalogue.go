@@ -1,0 +1,119 @@
+// Package catalogue holds a site's pages by number: their addresses, what the
+// owner imported about them, and who may be told of which. It knows nothing of
+// their text, so a change to one page costs little.
+package catalogue
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/usher/internal/site"
+)
+
+// A Catalogue may be asked about any page, even NoPage. Changing it needs
+// exclusive access. Callers must not change what it returns.
+type Catalogue struct {
+	index   *site.PageIndex
+	pages   []*Page // by number; nil where never imported
+	viewers []site.Viewers
+	public  []bool // enough people viewed it, and its address is plain
+	listed  int
+
+	// What has happened since the catalogue was made.
+	changed, added []site.PageID
+}
+
+// A Page is what is kept of an imported page. It is replaced, never changed.
+type Page struct {
+	Title, Summary, Image string
+	Language              string
+	Kind                  site.PageKind // empty where the page does not say
+	Published             site.Time
+	Listed                bool // neither noindex nor gone
+	NoPrefetch            bool
+	Links                 []site.PageID // those in its text first, in order
+}
+
+// absent stands for any page that was never imported.
+var absent Page
+
+// New takes over an index, with the viewers of its pages, and adds imported pages.
+func New(index *site.PageIndex, viewers []site.Viewers, imported []site.Page) *Catalogue {
+	c := &Catalogue{index: index, viewers: viewers, public: make([]bool, len(viewers))}
+	for id, v := range viewers {
+		c.public[id] = v.Wide && !site.IsPrivate(index.Address(site.PageID(id)))
+	}
+	for i := range imported {
+		c.set(c.index.Add(imported[i].URL), c.read(&imported[i]))
+	}
+	return c
+}
+
+// Len counts the pages that have a number, imported or not.
+func (c *Catalogue) Len() int { return c.index.Len() }
+
+// Size counts the listed pages.
+func (c *Catalogue) Size() int { return c.listed }
+
+// ID returns an address's number, or NoPage.
+func (c *Catalogue) ID(address string) site.PageID { return c.index.ID(address) }
+
+// Address is the inverse of ID.
+func (c *Catalogue) Address(id site.PageID) string { return c.index.Address(id) }
+
+// Page is empty for a page that was never imported.
+func (c *Catalogue) Page(id site.PageID) *Page {
+	if !c.Imported(id) {
+		return &absent
+	}
+	return c.pages[id]
+}
+
+// Imported is true of noindex and gone pages too.
+func (c *Catalogue) Imported(id site.PageID) bool {
+	return uint(id) < uint(len(c.pages)) && c.pages[id] != nil
+}
+
+// Put adds, replaces or retires a page.
+func (c *Catalogue) Put(source *site.Page) site.PageID {
+	id := c.index.Add(source.URL)
+	if source.InCatalogue() && !c.Page(id).Listed {
+		c.added = append(c.added, id)
+	}
+	c.set(id, c.read(source))
+	c.changed = append(c.changed, id)
+	return id
+}
+
+// Added lists the pages that Put has newly listed, oldest first.
+func (c *Catalogue) Added() []site.PageID { return c.added }
+
+func (c *Catalogue) read(source *site.Page) *Page {
+	if source.Gone {
+		return new(Page)
+	}
+	// Copies, since these may be slices of a buffer that holds the whole text.
+	p := &Page{
+		Title: strings.Clone(source.Title), Summary: strings.Clone(source.Summary), Image: strings.Clone(source.Image),
+		Language: strings.Clone(source.Language), Kind: source.Kind, Published: source.Published,
+		Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
+	}
+	linked := make(map[string]bool, len(source.Links)+len(source.MenuLinks))
+	for _, link := range slices.Concat(source.Links, source.MenuLinks) {
+		if link != source.URL && !linked[link] {
+			linked[link], p.Links = true, append(p.Links, c.index.Add(link))
+		}
+	}
+	return p
+}
+
+func (c *Catalogue) set(id site.PageID, p *Page) {
+	if c.Page(id).Listed {
+		c.listed--
+	}
+	if p.Listed {
+		c.listed++
+	}
+	c.pages = site.Pad(c.pages, int(id)+1)
+	c.pages[id] = p
+}

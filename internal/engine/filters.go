@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/site"
+)
+
+func unseen(q *query, page site.PageID) bool { return !q.seen.contains(page) }
+
+func onThisSite(q *query, page site.PageID) bool { return q.engine.Rules.Owns(q.pages.address(page)) }
+
+// linkable keeps to the catalogue where there is one, and leaves out the addresses that stand for a pattern.
+func linkable(q *query, page site.PageID) bool {
+	pages := q.engine.pages
+	return (pages.Size() == 0 || pages.Page(page).Listed) && !strings.Contains(pages.Address(page), "/{")
+}
+
+func fitsThisPage(q *query, page site.PageID) bool { return q.engine.texts.Fits(q.page, page) }
+
+// requested applies the request's own filter.
+func requested(q *query, page site.PageID) bool {
+	return (q.selected == nil || q.selected.Contains(uint32(page))) && (q.category < 0 || slices.Contains(q.engine.categories.Of(page), q.category))
+}
+
+func (q *query) filtered() bool { return q.selected != nil || q.category >= 0 }
+
+// selection finds the pages under the request's prefix, if it has one. The caller must not hold the lock.
+func (e *Engine) selection(r *Request) *roaring.Bitmap {
+	prefix := r.Prefix
+	if prefix == "" {
+		return nil
+	}
+	selection, _ := e.selections.ComputeIfAbsent(prefix, func() (*catalogue.Selection, bool) {
+		return catalogue.NewSelection(func(address string, _ *catalogue.Page) bool { return strings.HasPrefix(address, prefix) }), false
+	})
+	return selection.Pages(e.pages, e.Model.Live.RLocker())
+}
+
+// fallbackAlone keeps fallbacks off a list that has anything ordinary.
+func fallbackAlone(_ *query, chosen []item, next item) bool {
+	return next.tier != fallback || !slices.ContainsFunc(chosen, func(other item) bool { return other.tier == ordinary })
+}
+
+func noDuplicates(q *query, chosen []item, next item) bool {
+	return !slices.ContainsFunc(chosen, func(other item) bool { return q.engine.texts.Duplicates(other.page, next.page) })
+}

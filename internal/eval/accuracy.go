@@ -1,0 +1,104 @@
+package eval
+
+import (
+	"math"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/site"
+)
+
+// A test is a held-out query, with each method's result.
+type test struct {
+	navigation.Outcome
+	results [navigation.Formula + 1]result
+}
+
+// A result is how one answer fared.
+type result struct {
+	place     int // of the next page, from 1; 0 if it was not in the list
+	ndcg      float32
+	next      []site.ScoredPage
+	continues float32
+}
+
+func judge(lists engine.Lists, o navigation.Outcome) result {
+	r := result{next: lists.Next, continues: lists.Continues}
+	r.place = 1 + slices.IndexFunc(lists.Next, func(p site.ScoredPage) bool { return p.Page == o.Next })
+	for i, p := range lists.Recommendations {
+		if slices.Contains(o.Later, p.Page) {
+			r.ndcg += navigation.Gain(i) / navigation.IdealGain(len(o.Later))
+		}
+	}
+	return r
+}
+
+func (r result) reciprocal() float64 {
+	if r.place == 0 {
+		return 0
+	}
+	return 1 / float64(r.place)
+}
+
+func (r result) within(places int) float64 {
+	if r.place == 0 || r.place > places {
+		return 0
+	}
+	return 1
+}
+
+func (t *test) clicked() bool { return t.Next != site.NoPage }
+
+func (t *test) readOn() bool { return len(t.Later) > 0 }
+
+func countClicks(tests []test) (clicks int) {
+	for i := range tests {
+		if tests[i].clicked() {
+			clicks++
+		}
+	}
+	return clicks
+}
+
+// average returns the mean of a value over the tests that count, and half the width
+// of its 95% interval. One person's clicks are alike, so the error is summed by person.
+func average(tests []test, counts func(*test) bool, value func(*test) float64) (mean, margin float64) {
+	type group struct{ sum, n float64 }
+	var groups []group
+	var all group
+	groupOf := map[int32]int{}
+	for i := range tests {
+		t := &tests[i]
+		if !counts(t) {
+			continue
+		}
+		g, ok := groupOf[t.Person]
+		if !ok || t.Person < 0 {
+			g, groupOf[t.Person] = len(groups), len(groups)
+			groups = append(groups, group{})
+		}
+		v := value(t)
+		groups[g], all = group{groups[g].sum + v, groups[g].n + 1}, group{all.sum + v, all.n + 1}
+	}
+	if len(groups) < 2 {
+		return all.sum / max(all.n, 1), 1
+	}
+	mean = all.sum / all.n
+	var squares float64
+	for _, g := range groups {
+		squares += (g.sum - mean*g.n) * (g.sum - mean*g.n)
+	}
+	people := float64(len(groups))
+	return mean, 1.96 * math.Sqrt(squares*people/(people-1)) / all.n
+}
+
+func newScore(tests []test, method navigation.Method) model.Score {
+	s := model.Score{Name: method.String()}
+	s.Hit1, _ = average(tests, (*test).clicked, func(t *test) float64 { return t.results[method].within(1) })
+	s.Hit3, _ = average(tests, (*test).clicked, func(t *test) float64 { return t.results[method].within(3) })
+	s.MRR, s.MRRMargin = average(tests, (*test).clicked, func(t *test) float64 { return t.results[method].reciprocal() })
+	s.NDCG, s.NDCGMargin = average(tests, (*test).readOn, func(t *test) float64 { return float64(t.results[method].ndcg) })
+	return s
+}

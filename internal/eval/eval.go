@@ -1,0 +1,126 @@
+// Package eval replays held-out traffic through the engine, so that what is scored is what is served.
+package eval
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/site"
+)
+
+// An Evaluation is a model's accuracy, with how far its stated chances can be trusted.
+type Evaluation struct {
+	model.Accuracy
+	Calibration      []Bin      `json:"calibration"`       // of the likeliest next page; empty bins are left out
+	CalibrationError float64    `json:"calibration_error"` // the mean gap between stated and actual
+	Prefetch         []Prefetch `json:"prefetch"`
+}
+
+// Train trains a model, and gives each list the method that does best on the latest clicks by that list's own measure.
+func Train(ctx context.Context, in model.Input) (*model.Model, Evaluation, error) {
+	var e Evaluation
+	in.Choose = func(ctx context.Context, earlier *model.Model, v *navigation.Validation) (model.Methods, model.Accuracy, error) {
+		methods := []navigation.Method{navigation.Popularity, navigation.Chain, navigation.Likeliest, navigation.Mixture, navigation.Blend}
+		if earlier.Navigation.Net != nil {
+			methods = append(methods, navigation.Ranker)
+		}
+		if earlier.Live.Catalogue.Size() > 0 || in.Settings.Content.Method == site.Formula {
+			methods = append(methods, navigation.Formula)
+		}
+		tests := replay(ctx, engine.New(earlier, &in.Settings), v, methods)
+		chosen := e.choose(tests, methods, &in.Settings, v.Enough)
+		e.score(tests, chosen, &in.Settings)
+		return chosen, e.Accuracy, ctx.Err()
+	}
+	m, err := model.Train(ctx, in)
+	return m, e, err
+}
+
+func replay(ctx context.Context, e *engine.Engine, v *navigation.Validation, methods []navigation.Method) (tests []test) {
+	for query, outcome := range v.Queries(ctx) {
+		t := test{Outcome: outcome}
+		for i, lists := range e.Replay(query, methods) {
+			t.results[methods[i]] = judge(lists, outcome)
+		}
+		tests = append(tests, t)
+	}
+	return tests
+}
+
+// A measure judges one list.
+type measure struct {
+	counts func(*test) bool
+	value  func(result) float64
+}
+
+var (
+	mrr  = measure{(*test).clicked, result.reciprocal}
+	ndcg = measure{(*test).readOn, func(r result) float64 { return float64(r.ndcg) }}
+)
+
+// choose settles what ranks each list, and says why.
+func (e *Evaluation) choose(tests []test, methods []navigation.Method, s *site.Settings, enough bool) (chosen model.Methods) {
+	if enough {
+		chosen.Next, e.Why = mrr.best(tests, methods)
+		chosen.Recommendations, e.RecommendationsWhy = ndcg.best(tests, methods)
+	} else {
+		e.Why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", navigation.ClicksToLearn)
+		e.RecommendationsWhy = e.Why
+	}
+	const asked = "the settings ask for it"
+	if method, ok := map[string]navigation.Method{site.Mixture: navigation.Mixture, site.Likeliest: navigation.Likeliest}[s.Navigation.Method]; ok {
+		chosen.Next, e.Why = method, asked
+	}
+	if s.Content.Method == site.Formula {
+		chosen.Recommendations, e.RecommendationsWhy = navigation.Formula, asked
+	}
+	e.Method, e.RecommendationsMethod = chosen.Next.String(), chosen.Recommendations.String()
+	return chosen
+}
+
+// best keeps to the method that uses all the evidence, unless another is better beyond the margin of error.
+func (m measure) best(tests []test, methods []navigation.Method) (_ navigation.Method, why string) {
+	usual := navigation.Blend
+	if slices.Contains(methods, navigation.Ranker) {
+		usual = navigation.Ranker
+	}
+	rival, gain, margin := usual, math.Inf(-1), 0.0
+	for _, method := range methods {
+		g, e := average(tests, m.counts, func(t *test) float64 { return m.value(t.results[method]) - m.value(t.results[usual]) })
+		if method != usual && g > gain {
+			rival, gain, margin = method, g, e
+		}
+	}
+	switch {
+	case gain > margin:
+		return rival, "it did better than the " + usual.String() + " on the latest clicks"
+	case -gain > margin:
+		return usual, "it did better than every simple method on the latest clicks"
+	}
+	return usual, "no simple method did clearly better on the latest clicks"
+}
+
+func (e *Evaluation) score(tests []test, chosen model.Methods, s *site.Settings) {
+	if e.Clicks = countClicks(tests); e.Clicks == 0 {
+		return
+	}
+	usher, recommended := newScore(tests, chosen.Next), newScore(tests, chosen.Recommendations)
+	usher.Name, usher.NDCG, usher.NDCGMargin = "Usher", recommended.NDCG, recommended.NDCGMargin
+	e.Rows = append(e.Rows, usher)
+	for _, method := range []navigation.Method{navigation.Popularity, navigation.Chain, navigation.Likeliest, navigation.Mixture} {
+		e.Rows = append(e.Rows, newScore(tests, method))
+	}
+	e.calibrate(tests, chosen.Next)
+	thresholds := []float64{0.05, 0.1, 0.2, 0.3, 0.5, s.Navigation.Prefetch}
+	slices.Sort(thresholds)
+	for _, threshold := range slices.Compact(thresholds) {
+		p := tryPrefetch(tests, chosen.Next, threshold)
+		p.Current = threshold == s.Navigation.Prefetch
+		e.Prefetch = append(e.Prefetch, p)
+	}
+}
