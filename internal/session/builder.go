@@ -14,9 +14,12 @@ import (
 
 // A Builder makes a History from events that come in any order.
 type Builder struct {
-	links site.Links
-	pages *pageTable
-	names *site.PageIndex // of actions
+	links   site.Links
+	pages   *pageTable
+	names   *site.PageIndex // of actions
+	amounts []amount
+	// orders holds the most trusted source that reported each order. Only its lines count.
+	orders map[orderPart]site.Source
 	// People are spread by key, so that buckets are sorted side by side and
 	// freed one by one.
 	buckets [256][]record
@@ -32,13 +35,29 @@ type record struct {
 	key       site.PersonKey // 0 for nobody
 	time      site.Time
 	page      site.PageID
-	referrer  site.PageID // for an action, the number of its name
+	referrer  site.PageID // for a goal or feedback its place among the amounts, and for another action the number of its name
 	order     uint32      // of the input, which settles ties
 	kind      site.EventType
 	source    site.Source
 	frequency site.Frequency
 	flags     flags
 }
+
+// An amount is the rest of a goal or of feedback.
+type amount struct {
+	order           site.OrderKey
+	value, quantity float32
+	name            site.PageID
+}
+
+type orderPart struct {
+	order    site.OrderKey
+	kind     site.EventType
+	returned bool
+}
+
+// trusted orders the sources of an order's lines.
+var trusted = [sources]int{site.FromBackEnd: 3, site.FromTable: 2, site.FromBrowser: 1}
 
 type flags uint8
 
@@ -57,7 +76,7 @@ const maxNameBytes = 128
 // NewBuilder numbers site.Addresses(pages) first. Other pages follow in the
 // order in which they were first viewed.
 func NewBuilder(pages []site.Page, links site.Links) *Builder {
-	return &Builder{links: links, pages: newPageTable(pages), names: site.NewPageIndex()}
+	return &Builder{links: links, pages: newPageTable(pages), names: site.NewPageIndex(), orders: map[orderPart]site.Source{}}
 }
 
 // Add takes one event, and keeps no reference to it.
@@ -68,11 +87,12 @@ func (b *Builder) Add(e *site.Event) {
 	r := record{time: e.Time, order: uint32(e.Position), kind: e.Type, source: e.Source, frequency: e.Frequency}
 	if !e.Nobody() {
 		r.key = b.links.Owner(e).Key()
+	} else if e.Type.IsFeedback() {
+		r.key = e.Buyer()
 	}
 	if e.Type != site.View {
 		if r.key != 0 && e.Frequency != site.OverCap {
-			r.page, r.referrer = b.pages.number(e.Page), b.name(e.Name)
-			b.keep(r)
+			b.addAction(r, e)
 		}
 		return
 	}
@@ -92,6 +112,25 @@ func (b *Builder) Add(e *site.Event) {
 	b.pages.viewed(r.page, e.Page)
 	b.keep(r)
 }
+
+func (b *Builder) addAction(r record, e *site.Event) {
+	r.page, r.referrer = b.pages.number(e.Page), b.name(e.Name)
+	if e.Type.IsFeedback() {
+		b.pages.viewed(r.page, e.Page)
+	}
+	if r.hasAmount() {
+		a := amount{e.OrderKey(), float32(e.Value), cmp.Or(e.Quantity, 1), r.referrer}
+		r.referrer, b.amounts = site.PageID(len(b.amounts)), append(b.amounts, a)
+		if part := a.part(e.Type); a.order != 0 && trusted[e.Source] > trusted[b.orders[part]] {
+			b.orders[part] = e.Source
+		}
+	}
+	b.keep(r)
+}
+
+func (r *record) hasAmount() bool { return r.kind == site.Goal || r.kind.IsFeedback() }
+
+func (a amount) part(kind site.EventType) orderPart { return orderPart{a.order, kind, a.quantity < 0} }
 
 func (b *Builder) keep(r record) {
 	b.spans[r.source].add(r.time)
@@ -131,7 +170,7 @@ func (b *Builder) Finish() *History {
 		for records := range byPerson(bucket) {
 			person := b.person(records, pages, steps)
 			steps = person.Trail[len(person.Trail):]
-			if person.Trail = slices.Clip(person.Trail); len(person.Trail)+len(person.Actions) > 0 {
+			if person.Trail = slices.Clip(person.Trail); len(person.Trail)+len(person.Actions)+len(person.Feedback) > 0 {
 				h.People = append(h.People, person)
 			}
 		}
@@ -212,11 +251,19 @@ func (b *Builder) person(records []record, pages *renumbering, steps site.Trail)
 				p.Trail[before].Muted = repeated
 			}
 		default:
-			action := Action{Time: r.time, Type: r.kind, Page: page, Repeated: repeated}
-			if r.referrer != site.NoPage {
-				action.Name = b.names.Address(r.referrer)
+			a := amount{name: r.referrer}
+			if r.hasAmount() {
+				a = b.amounts[r.referrer]
 			}
-			p.Actions = append(p.Actions, action)
+			switch {
+			case a.order != 0 && b.orders[a.part(r.kind)] != r.source:
+			case r.kind.IsFeedback():
+				p.Feedback = append(p.Feedback, site.Interaction{Time: r.time, Order: a.order, Page: page, Value: a.value, Quantity: a.quantity, Type: r.kind, Muted: repeated})
+			case a.name == site.NoPage:
+				p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Value: a.value, Repeated: repeated})
+			default:
+				p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Name: b.names.Address(a.name), Value: a.value, Repeated: repeated})
+			}
 		}
 	}
 	return p

@@ -195,3 +195,24 @@ func TestBrowsersShareAPageOnlyFromItsFifthNetworkOfADay(t *testing.T) {
 		t.Errorf("the page has its owner's past: %s", got)
 	}
 }
+
+func TestAnOrderCountsOnceAndNeedsNoViews(t *testing.T) {
+	line := func(user string, source site.Source, order, page string, quantity float32) site.Event {
+		return site.Event{Time: noon, Type: site.Purchase, Source: source, Person: site.Person{User: user}, Page: page, Feedback: site.Feedback{Order: order, Value: 5, Quantity: quantity}}
+	}
+	h := build(nil,
+		line("ann", site.FromBrowser, "1", "/a", 1), line("ann", site.FromBackEnd, "1", "/a", 1), line("ann", site.FromBackEnd, "1", "/b", 2),
+		line("ann", site.FromTable, "1", "/b", -1), line("", site.FromTable, "2", "/a", 0), line("", site.FromTable, "2", "/c", 0),
+	)
+	var got []string
+	for _, person := range h.People {
+		var lines string
+		for _, f := range person.Feedback {
+			lines += fmt.Sprint(h.Pages.Address(f.Page), "×", f.Quantity, " ")
+		}
+		got = append(got, lines)
+	}
+	if slices.Sort(got); !slices.Equal(got, []string{"/a×1 /b×2 /b×-1 ", "/a×1 /c×1 "}) {
+		t.Errorf("got %q", got)
+	}
+}

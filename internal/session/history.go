@@ -22,20 +22,22 @@ type History struct {
 	Robots, RobotViews int
 }
 
-// A Person is one user, or one visitor who is no known user.
+// A Person is one user, one visitor who is no known user, or the unknown buyer of one order.
 type Person struct {
-	Key     site.PersonKey
-	FromLog bool
-	Trail   site.Trail // may be empty
-	Actions []Action   // oldest first
+	Key      site.PersonKey
+	FromLog  bool
+	Trail    site.Trail         // may be empty
+	Actions  []Action           // oldest first
+	Feedback []site.Interaction // oldest first
 }
 
-// An Action is an event other than a view: a query, goal, impression or click.
+// An Action is an event other than a view or feedback: a query, goal, impression or click.
 type Action struct {
-	Time site.Time
-	Type site.EventType
-	Page site.PageID // may be NoPage
-	Name string      // cut short, if it is very long
+	Time  site.Time
+	Type  site.EventType
+	Page  site.PageID // may be NoPage
+	Name  string      // cut short, if it is very long
+	Value float32     // of a goal
 	// Repeated says that the same network had sent the like that day.
 	Repeated bool
 }

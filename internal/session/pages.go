@@ -145,7 +145,7 @@ func (b *Builder) countViews(h *History) []viewedPage {
 				continue
 			}
 			h.Start, h.End = min(cmp.Or(h.Start, r.time), r.time), max(h.End, r.time)
-			if r.kind != site.View {
+			if r.kind != site.View && !r.kind.IsFeedback() {
 				continue
 			}
 			p := &pages[r.page]

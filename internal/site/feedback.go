@@ -1,8 +1,11 @@
 package site
 
 import (
+	"cmp"
 	"math"
 	"net/url"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // Feedback is the money and the amounts of an event. Which parts an event may have depends on its type.
@@ -79,4 +82,39 @@ func ItemPage(id string) (string, error) {
 		return "", Errorf(ErrInvalid, "the item's id %q cannot be part of an address; name its page instead", id)
 	}
 	return page, nil
+}
+
+// An Interaction is a feedback event as a model reads it.
+type Interaction struct {
+	Time     Time
+	Order    OrderKey
+	Page     PageID
+	Value    float32 // the line's money, or the rating
+	Quantity float32 // negative for a return; never 0
+	Type     EventType
+	Muted    bool // as for a Step
+}
+
+// An OrderKey stands for an order's id inside a model. It is 0 where there is none.
+type OrderKey uint64
+
+// OrderKey hashes the order's id.
+func (f *Feedback) OrderKey() OrderKey {
+	if f.Order == "" {
+		return 0
+	}
+	return OrderKey(xxhash.Sum64String(f.Order))
+}
+
+// Interaction reads a feedback event, given its page's number.
+func (e *Event) Interaction(page PageID) Interaction {
+	return Interaction{e.Time, e.OrderKey(), page, float32(e.Value), cmp.Or(e.Quantity, 1), e.Type, e.Frequency == Repeated}
+}
+
+// Buyer is the key of whom a feedback event is by. The lines of an order that names nobody are still one person's.
+func (e *Event) Buyer() PersonKey {
+	if e.Nobody() {
+		return PersonKey(e.OrderKey()) &^ 1
+	}
+	return e.Key()
 }
