@@ -103,7 +103,7 @@ func damageCanBeSetAside(t *testing.T, dsn string) {
 	ctx, s := t.Context(), fillAll(t, dsn)
 	// Damage is neither used, nor given a new checksum by a write.
 	uses := map[string]func(*Site) error{
-		"blocks":   func(s *Site) error { return s.seal(ctx, 1) },
+		"blocks":   func(*Site) error { return openWith(t, dsn, Options{FormKey: "k"}).seal(ctx, 1) },
 		"forms":    func(s *Site) error { return s.ForgetForms(ctx, "u", "", "", "") },
 		"users":    func(s *Site) error { return s.Unsubscribe(ctx, "u") },
 		"settings": func(s *Site) error { return s.UpdateSettings(ctx, func(*site.Settings) error { return nil }) },
@@ -111,19 +111,19 @@ func damageCanBeSetAside(t *testing.T, dsn string) {
 	}
 	post(t, s, visit("v", "", 0, "/last"))
 	for _, tb := range tables() {
-		r, other := lastRow(t, s, &tb), openWith(t, dsn, Options{FormKey: "k"})
+		r := lastRow(t, s, &tb)
 		flip(t, s, &tb, r, r.columns[len(r.columns)-2])
 		if use := uses[tb.name]; use != nil {
-			isError(t, "using damaged "+tb.name, use(other), ErrDamaged)
+			isError(t, "using damaged "+tb.name, use(s), ErrDamaged)
 		}
-		check(other.store.Close())
-		checker := must(Open(ctx, dsn, Options{FormKey: "k", ToCheck: true}))
-		setAside(t, checker)
-		check(checker.Close())
+		if tb.name == "form_key" {
+			setAside(t, openWith(t, dsn, Options{FormKey: "k", ToCheck: true}).store)
+			s = openWith(t, dsn, Options{FormKey: "k"})
+			continue
+		}
+		setAside(t, s.store)
 		if tb.name == "sites" { // the model goes with them
 			must(s.PutModel(ctx, []byte("model"), State{}))
-		} else if tb.name == "form_key" {
-			s = openWith(t, dsn, Options{FormKey: "k"})
 		}
 	}
 	post(t, s, visit("v", "", 0, "/again"))
