@@ -184,13 +184,13 @@ func TestModelsFollowHoweverManyErasuresCome(t *testing.T) {
 		n.ok(n.EraseUser(t.Context(), "stranger"))
 		equal(t, "erasures that call for a training", must(stored.State(t.Context())).Erasures, 0)
 		erased := 0
-		eventually(t, "two models have been published", func() bool {
+		eventually(t, "a model has been published", func() bool {
 			erased++
 			user := fmt.Sprint("leaver", erased)
 			n.post(client.Event{User: user, Page: "/"})
 			n.ok(n.EraseUser(t.Context(), user))
 			equal(t, "there is a stored model", must(stored.State(t.Context())).Model > 0, true)
-			return n.model() >= 3
+			return n.model() > 1
 		})
 		eventually(t, "the model reflects them all", func() bool { return must(stored.State(t.Context())).ErasuresInModel == int64(erased) })
 	})

@@ -54,16 +54,17 @@ func (u usher) importing(stored *store.Site, args ...string) *process {
 	p := u.start(append([]string{"import", "--forms", "pipe"}, args...)...)
 	pipe := must(os.OpenFile(u.path("pipe"), os.O_WRONLY, 0))
 	u.t.Cleanup(func() { pipe.Close() })
-	must(pipe.WriteString(localForms() + strings.Repeat("\n", 5<<20))) // more than a table is read ahead
+	must(pipe.WriteString(localForms()))
 	eventually(u.t, "the import commits", func() bool { return must(stored.State(u.t.Context())).Position > before })
 	return p
 }
 
 // localForms has more entries than one commit takes, at times without a zone.
+// Long rows that are skipped follow them, more than a table is read ahead.
 func localForms() string {
 	return table("time,user,form,payee", localEntries, func(i int) string {
 		return fmt.Sprintf("%s,u%d,transfer,Payee %[2]d", view(i).Time.Format(time.DateTime), i)
-	})
+	}) + strings.Repeat("never,u0,transfer,"+strings.Repeat("x", 100_000)+"\n", 80)
 }
 
 const localEntries = 4200
