@@ -17,19 +17,29 @@ type evalResult struct {
 }
 
 func (a *app) evalCommand() *cobra.Command {
-	return a.reports(&cobra.Command{
-		Use:   "eval",
-		Short: "Replay the latest traffic, beside simpler methods, and show the hold-out's result",
-		Args:  cobra.NoArgs,
-		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
-			bar := a.spinner("Replaying")
-			evaluation, effect, err := s.Evaluate(ctx)
-			if bar.Close(); err != nil {
-				return err
-			}
-			return output(a, evalResult{evaluation, effect}, showEvaluation)
-		}),
+	var files evalFiles
+	evalSite := a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
+		bar := a.spinner("Replaying")
+		evaluation, effect, err := s.Evaluate(ctx)
+		if bar.Close(); err != nil {
+			return err
+		}
+		return output(a, evalResult{evaluation, effect}, showEvaluation)
 	})
+	c := &cobra.Command{
+		Use:   "eval [FILE...]",
+		Short: "Score Usher beside simpler methods, on the site's latest traffic or on files",
+		Long: `Without files, replay the site's latest traffic beside simpler methods, and show the hold-out's result.
+With files, import them into a temporary database, train on a part and score the rest. Your own database is not opened.`,
+		RunE: func(c *cobra.Command, args []string) error {
+			if len(args)+len(files.forms)+len(files.pages)+len(files.users)+len(files.protocols) > 0 {
+				return a.evalFiles(c.Context(), &files, args)
+			}
+			return evalSite(c, args)
+		},
+	}
+	files.addFlags(c)
+	return a.reports(c)
 }
 
 func showEvaluation(p printer, r evalResult) {
@@ -38,8 +48,15 @@ func showEvaluation(p printer, r evalResult) {
 	} else {
 		showAccuracy(p, r.Accuracy)
 
+		p.heading("Coverage of the catalogue, and the share of lists that hold the commonest page")
+		rows := [][]string{{"", "next: coverage", "top share", "recommendations: coverage", "top share"}}
+		for _, e := range r.Exposure {
+			rows = append(rows, []string{e.Name, percent(e.Next.Coverage), percent(e.Next.TopShare), percent(e.Recommendations.Coverage), percent(e.Recommendations.TopShare)})
+		}
+		p.table("l", rows...)
+
 		p.heading("Calibration of the likeliest page: off by %.3f on average", r.CalibrationError)
-		rows := [][]string{{"stated", "clicks", "mean stated", "was right"}}
+		rows = [][]string{{"stated", "clicks", "mean stated", "was right"}}
 		for _, bin := range r.Calibration {
 			rows = append(rows, []string{fmt.Sprintf("%.1f to %.1f", bin.From, bin.To), number(bin.Clicks), percent(bin.Stated), percent(bin.Actual)})
 		}

@@ -20,12 +20,13 @@ type test struct {
 type result struct {
 	place     int // of the next page, from 1; 0 if it was not in the list
 	ndcg      float32
-	next      []site.ScoredPage
 	continues float32
+
+	next, recommendations []site.ScoredPage
 }
 
 func judge(lists engine.Lists, o navigation.Outcome) result {
-	r := result{next: lists.Next, continues: lists.Continues}
+	r := result{next: lists.Next, recommendations: lists.Recommendations, continues: lists.Continues}
 	r.place = 1 + slices.IndexFunc(lists.Next, func(p site.ScoredPage) bool { return p.Page == o.Next })
 	for i, p := range lists.Recommendations {
 		if slices.Contains(o.Later, p.Page) {
@@ -53,13 +54,14 @@ func (t *test) clicked() bool { return t.Next != site.NoPage }
 
 func (t *test) readOn() bool { return len(t.Later) > 0 }
 
-func countClicks(tests []test) (clicks int) {
+// resultsOf returns a method's results in the tests that count.
+func resultsOf(tests []test, counts func(*test) bool, method navigation.Method) (results []result) {
 	for i := range tests {
-		if tests[i].clicked() {
-			clicks++
+		if counts(&tests[i]) {
+			results = append(results, tests[i].results[method])
 		}
 	}
-	return clicks
+	return results
 }
 
 // average returns the mean of a value over the tests that count, and half the width

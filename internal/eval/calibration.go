@@ -24,28 +24,27 @@ type Prefetch struct {
 	PerView   float64 `json:"per_view"` // fetches for each page view
 }
 
-func (e *Evaluation) calibrate(tests []test, method navigation.Method) {
+// calibrate bins clicks by the chance stated for the likeliest page, and returns the mean gap between stated and actual.
+func calibrate(clicks []result) (filled []Bin, gap float64) {
 	const count = 10
 	var bins [count]Bin
-	for i := range tests {
-		if t := &tests[i]; t.clicked() {
-			r := t.results[method]
-			var stated float64
-			if len(r.next) > 0 {
-				stated = float64(r.next[0].Score)
-			}
-			bin := &bins[min(int(stated*count), count-1)]
-			bin.Clicks++
-			bin.Stated += stated
-			bin.Actual += r.within(1)
+	for _, r := range clicks {
+		var stated float64
+		if len(r.next) > 0 {
+			stated = float64(r.next[0].Score)
 		}
+		bin := &bins[min(int(stated*count), count-1)]
+		bin.Clicks++
+		bin.Stated += stated
+		bin.Actual += r.within(1)
 	}
 	for i, bin := range bins {
 		if n := float64(bin.Clicks); n > 0 {
-			e.CalibrationError += math.Abs(bin.Stated-bin.Actual) / float64(e.Clicks)
-			e.Calibration = append(e.Calibration, Bin{float64(i) / count, float64(i+1) / count, bin.Clicks, bin.Stated / n, bin.Actual / n})
+			gap += math.Abs(bin.Stated-bin.Actual) / float64(len(clicks))
+			filled = append(filled, Bin{float64(i) / count, float64(i+1) / count, bin.Clicks, bin.Stated / n, bin.Actual / n})
 		}
 	}
+	return filled, gap
 }
 
 func tryPrefetch(tests []test, method navigation.Method, threshold float64) Prefetch {

@@ -1,4 +1,5 @@
 // Package eval replays held-out traffic through the engine, so that what is scored is what is served.
+// Train does so for a site's latest clicks, and a Protocol for a whole data set.
 package eval
 
 import (
@@ -19,6 +20,8 @@ type Evaluation struct {
 	Calibration      []Bin      `json:"calibration"`       // of the likeliest next page; empty bins are left out
 	CalibrationError float64    `json:"calibration_error"` // the mean gap between stated and actual
 	Prefetch         []Prefetch `json:"prefetch"`
+
+	Exposure []MethodExposure `json:"exposure"` // for each of Rows
 }
 
 // Train trains a model, and gives each list the method that does best on the latest clicks by that list's own measure.
@@ -34,7 +37,7 @@ func Train(ctx context.Context, in model.Input) (*model.Model, Evaluation, error
 		}
 		tests := replay(ctx, engine.New(earlier, &in.Settings), v, methods)
 		chosen := e.choose(tests, methods, &in.Settings, v.Enough)
-		e.score(tests, chosen, &in.Settings)
+		e.score(tests, chosen, coverable(earlier.Live.Catalogue), &in.Settings)
 		return chosen, e.Accuracy, ctx.Err()
 	}
 	m, err := model.Train(ctx, in)
@@ -105,17 +108,26 @@ func (m measure) best(tests []test, methods []navigation.Method) (_ navigation.M
 	return usual, "no simple method did clearly better on the latest clicks"
 }
 
-func (e *Evaluation) score(tests []test, chosen model.Methods, s *site.Settings) {
-	if e.Clicks = countClicks(tests); e.Clicks == 0 {
+func (e *Evaluation) score(tests []test, chosen model.Methods, pages pageSet, s *site.Settings) {
+	clicks := resultsOf(tests, mrr.counts, chosen.Next)
+	if e.Clicks = len(clicks); e.Clicks == 0 {
 		return
 	}
 	usher, recommended := newScore(tests, chosen.Next), newScore(tests, chosen.Recommendations)
 	usher.Name, usher.NDCG, usher.NDCGMargin = "Usher", recommended.NDCG, recommended.NDCGMargin
-	e.Rows = append(e.Rows, usher)
-	for _, method := range []navigation.Method{navigation.Popularity, navigation.Chain, navigation.Likeliest, navigation.Mixture} {
-		e.Rows = append(e.Rows, newScore(tests, method))
+	addRow := func(row model.Score, next, recommendations navigation.Method) {
+		e.Rows = append(e.Rows, row)
+		e.Exposure = append(e.Exposure, MethodExposure{
+			Name:            row.Name,
+			Next:            pages.exposure(resultsOf(tests, mrr.counts, next), nextOf),
+			Recommendations: pages.exposure(resultsOf(tests, ndcg.counts, recommendations), recommendationsOf),
+		})
 	}
-	e.calibrate(tests, chosen.Next)
+	addRow(usher, chosen.Next, chosen.Recommendations)
+	for _, method := range []navigation.Method{navigation.Popularity, navigation.Chain, navigation.Likeliest, navigation.Mixture} {
+		addRow(newScore(tests, method), method, method)
+	}
+	e.Calibration, e.CalibrationError = calibrate(clicks)
 	thresholds := []float64{0.05, 0.1, 0.2, 0.3, 0.5, s.Navigation.Prefetch}
 	slices.Sort(thresholds)
 	for _, threshold := range slices.Compact(thresholds) {

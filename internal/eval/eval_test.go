@@ -36,6 +36,10 @@ func TestTheRankerBeatsTheSimpleMethods(t *testing.T) {
 		t.Errorf("got %+v", m.Accuracy.Rows)
 	}
 
+	if wide, narrow := e.Exposure[0].Next, e.Exposure[1].Next; wide.Coverage < 1.5*narrow.Coverage || wide.Coverage > 1 || narrow.TopShare < 0.8 {
+		t.Errorf("got %+v", e.Exposure)
+	}
+
 	clicks := 0
 	for _, bin := range e.Calibration {
 		clicks += bin.Clicks

@@ -23,6 +23,7 @@ type Report struct {
 	Unreadable []BadLine      `json:"unreadable,omitempty"` // the first few
 	Notices    []string       `json:"notices,omitempty"`
 	Parameters []Parameter    `json:"-"`
+	Fields     []string       `json:"-"` // of a table of form entries, in the order of its first row
 }
 
 // BadLine shows a line that could not be read.

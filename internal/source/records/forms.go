@@ -37,6 +37,9 @@ func Forms(name string, r io.Reader, o table.Options, now site.Time, emit func([
 		}
 		dateColumn, _ := dateOfClock(row, formTime)
 		for field, value := range row.Others() {
+			if f.report.Events == 0 {
+				f.report.Fields = append(f.report.Fields, field)
+			}
 			if value != "" && field != dateColumn && (field != "type" || value != "form") { // the last as in the API's events
 				e.Values[field] = value
 			}
