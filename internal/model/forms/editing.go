@@ -72,13 +72,13 @@ func (l ledger) recognized(defaults site.Values) (fields []string) {
 	return fields
 }
 
-// suggestions lists the earlier values of a field that hold what is typed in it,
+// suggestions lists the earlier values of a field that complete what is typed in it,
 // and that belong with the rest of the form.
 func (s *situation) suggestions(c *column, typed string) (list []string) {
 	typed = matchKey(typed)
 	for id := empty + 1; int(id) < len(c.texts) && len(list) < maxSuggestions && c.role != quantity; id++ {
 		text := c.texts[id]
-		if len(text) > maxSuggestionBytes || !strings.Contains(matchKey(text), typed) {
+		if key := matchKey(text); len(text) > maxSuggestionBytes || key == typed || !strings.Contains(key, typed) {
 			continue
 		}
 		others := slices.DeleteFunc(slices.Clone(s.shown), func(t typedValue) bool { return t.preset || !s.dependsOn(c, id, t) })

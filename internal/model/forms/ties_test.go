@@ -79,7 +79,7 @@ func TestEditing(t *testing.T) {
 	if got := fmt.Sprint(p.Suggestions["payee"], p.Suggestions["amount"]); got != "[House Kitty Fenwick Lettings] []" {
 		t.Errorf("the suggestions are %s", got)
 	}
-	for typed, want := range map[string]string{"LETT": "[Fenwick Lettings] []", "house kitty": "[House Kitty] [87654321]"} {
+	for typed, want := range map[string]string{"LETT": "[Fenwick Lettings] []", "house kitty": "[] [87654321]"} {
 		p = fillDraft(nil, entries, Draft{Fields: fields, Values: site.Values{"payee": typed}})
 		if got := fmt.Sprint(p.Suggestions["payee"], p.Suggestions["account"]); got != want {
 			t.Errorf("after %s, the suggestions are %s", typed, got)

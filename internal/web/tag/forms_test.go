@@ -9,7 +9,7 @@ import (
 
 // transferForm keeps its state as React does: a setter on the payee's input
 // notes a script's writes, and an input event counts only if the value differs
-// from the one noted. It also submits itself when the list changes.
+// from the one noted. Any other field's event draws the payee again. It also submits itself when the list changes.
 const transferForm = `<form data-usher-form=transfer>
 	<input name=payee> <input name=account> <input name=note>
 	<select name=from onchange="form.requestSubmit()"><option>current<option>savings</select>
@@ -23,6 +23,7 @@ const transferForm = `<form data-usher-form=transfer>
 	let noted = "";
 	Object.defineProperty(form.payee, "value", {get: native.get, set(value) { native.set.call(this, noted = value) }});
 	document.addEventListener("input", () => { if (form.payee.value !== noted) state.payee = noted = form.payee.value });
+	document.addEventListener("input", (event) => { if (event.target !== form.payee) form.payee.value = state.payee }, true);
 	form.onsubmit = event => { event.preventDefault(); window.submitted = (window.submitted || 0) + 1; fetch("/pay") };
 </script>`
 

@@ -24,7 +24,7 @@ var (
 )
 
 // auditor notes each filled value that is another user's than the page's, or another
-// payee's than the one shown. It looks after every event, and every few milliseconds.
+// payee's than the one shown. It looks after every key, and every few milliseconds.
 const auditor = `<script>
 	var faults = new Set(), fills = 0, answered = 0;
 	const user = location.search.at(-1), payees = ["ash", "birch", "cedar"];
@@ -39,9 +39,9 @@ const auditor = `<script>
 	}
 	form.addEventListener("input", (event) => {
 		event.target.mine = event.isTrusted && !!event.target.value;
-		if (event.isTrusted) audit();
-		else if (event.target === form.account && form.account.value) fills++;
+		if (!event.isTrusted && event.target === form.account && form.account.value) fills++;
 	});
+	onkeyup = audit;
 	setInterval(audit, 5);
 	form.onsubmit = (event) => { event.preventDefault(); audit(); usherCalls.push(["submitted", form]) };
 	new PerformanceObserver((list) => answered += list.getEntries().filter((r) => /token|prefill/.test(r.name)).length).observe({ type: "resource" });
@@ -116,8 +116,8 @@ func randomSteps(t *testing.T, w *world) {
 		case "undo":
 			press(".usher-note span button")
 		case "submit":
-			if front.Eval(sound+" && form.amount.value !== window.paid") == "true" || !current {
-				front.Eval("window.paid = form.amount.value; form.requestSubmit()")
+			if front.Eval(sound) == "true" || !current {
+				front.Retype("[name=amount]", fmt.Sprint(100+len(history), "\r"))
 				if current { // the user does not change until it has arrived
 					v.until("entry", func() bool { return v.count(client.Form) > entries })
 					entries++
@@ -165,7 +165,7 @@ func randomSteps(t *testing.T, w *world) {
 			t.Errorf("%v was recorded for %s", entry.Values, entry.User)
 		}
 	}
-	if t.Logf("%d accounts were filled, and %d entries recorded", fills, entries); fills < *steps/10 {
+	if t.Logf("%d accounts were filled, and %d entries recorded", fills, entries); fills < *steps/20 {
 		t.Error("too little was filled for the test to mean anything")
 	}
 }

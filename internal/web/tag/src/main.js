@@ -1,9 +1,9 @@
 // Usher's tag starts here: the page's calls, its navigation, and the order of the work.
 import { record } from "./api.js";
 import { on, pathOf } from "./dom.js";
-import { askAgain, emptyForms, watchForms } from "./forms/watch.js";
-import { submitted, watchSubmissions } from "./forms/submission.js";
 import { watchPasswords } from "./forms/fields.js";
+import { submitted, watchSubmissions } from "./forms/submission.js";
+import { askAgain, emptyForms, watchForms } from "./forms/watch.js";
 import { identify, NEW_VIEW, setConsent, SIGN_IN, signOut, watchPerson } from "./identity.js";
 import { linkAddresses, markLinks } from "./links.js";
 import { recordClick } from "./list.js";

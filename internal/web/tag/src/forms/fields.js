@@ -87,6 +87,9 @@ export function fitted(field, value) {
   return field.options ? [...field.options].find((option) => !option.disabled && same(option.value, value))?.value : value;
 }
 
+/** @param {HTMLElement} form */
+export const firstMarked = (form) => all("[data-usher-filled]", form)[0];
+
 /** True while the tag, not the person, is changing a field. */
 export let writing = false;
 

@@ -77,10 +77,11 @@ export function fill(state, { values, given, cause = [] }) {
   for (const field of free) {
     const origin = { keys: [...(state.depends.get(field.name) || []), ...cause], set };
     if (!belongs(state, origin, shown)) continue;
+    const before = field.value;
     put(state, field, fitted(field, values[field.name]) || "");
     set[field.name] = shown[field.name] = field.value; // as the page has formatted it
     state.filled.set(field, { ...origin, value: field.value });
-    field.dataset.usherFilled = "";
+    if (field.value !== before) field.dataset.usherFilled = "";
     if (field.matches(":focus")) field.select?.(); // so that typing replaces it
   }
   takeBackStrays(state);

@@ -1,6 +1,6 @@
 // What the user sees beside the values: the note with its buttons, and each field's earlier values.
 import { make, randomID } from "../dom.js";
-import { fieldsOf } from "./fields.js";
+import { fieldsOf, firstMarked } from "./fields.js";
 
 /**
  * @param {string} label
@@ -22,7 +22,7 @@ export function makeNote(form, undo) {
  * @param {Usher.Form} state
  * @param {HTMLElement[]} [buttons] replace those for the user's usual sets
  */
-export function showNote({ form, note, filled, undone }, buttons) {
+export function showNote({ form, note, undone }, buttons) {
   const [message, ...old] = /** @type {HTMLElement[]} */ ([...note.children]);
   if (buttons) {
     // The keyboard keeps its place.
@@ -31,7 +31,7 @@ export function showNote({ form, note, filled, undone }, buttons) {
     note.append(...buttons);
     if (focused) buttons.find((button) => button.textContent === focused.textContent)?.focus();
   }
-  message.hidden = [...filled.values()].every((fill) => fill.adopted);
+  message.toggleAttribute("hidden", !firstMarked(form));
   if (undone || (message.hidden && !(buttons || old).length)) note.remove();
   else if (!note.isConnected) form.append(note);
 }

@@ -1,7 +1,7 @@
 // Asking Usher what to fill in, and what the user does with its offers.
 import { post } from "../api.js";
 import { identify, person } from "../identity.js";
-import { fieldsOf, fitted, forSending, isUnchosen, valuesOf } from "./fields.js";
+import { fieldsOf, firstMarked, fitted, forSending, isUnchosen, valuesOf } from "./fields.js";
 import { adopt, fill, isFree, takeBack } from "./fill.js";
 import { button, showNote, suggest } from "./note.js";
 
@@ -51,7 +51,9 @@ export async function prefill(state, delay) {
     // A guess that only an amount led to goes when the amount changes again.
     fill(state, { values: answer.values, given, cause: state.settled ? [...state.typed.keys()] : [] });
   }
-  showNote(state, state.settled ? undefined : first.alternatives.map(({ label, values }) => button(label, () => choose(state, { values, given }))));
+  // A single set is no choice, unless it has more than is filled in.
+  const sets = first.alternatives.filter(({ values }, _, all) => all[1] || fields.some((field) => !field.value && values[field.name]));
+  showNote(state, state.settled ? undefined : sets.map(({ label, values }) => button(label, () => choose(state, { values, given }))));
   suggest(state, first.suggestions);
   state.settled = true;
 }
@@ -72,7 +74,7 @@ async function choose(state, offer) {
 
 /** @param {Usher.Form} state */
 export function undo(state) {
-  const [first] = [...state.filled].find(([, fill]) => !fill.adopted) || [];
+  const first = firstMarked(state.form);
   takeBack(state, (fill) => !fill.adopted);
   state.undone = true;
   state.chosen = undefined;

@@ -4,7 +4,7 @@ import { all, on } from "../dom.js";
 import { person, whenConfirmed } from "../identity.js";
 import { apiURL, tokenURL } from "../settings.js";
 import { recordGoal } from "../view.js";
-import { fieldsOf, forSending, valuesOf, writing } from "./fields.js";
+import { fieldsOf, forSending, same, valuesOf, writing } from "./fields.js";
 import { forms, look } from "./watch.js";
 
 /** For how many milliseconds a page that stopped a submission may start to send it itself. */
@@ -18,9 +18,6 @@ const lastSent = new WeakMap();
 /** Ends the latest submission's time to send. */
 let userActed = () => {};
 
-/** @param {HTMLElement} form */
-const entryOf = (form) => valuesOf(fieldsOf(form).filter((field) => field.value && !field.matches(":disabled")));
-
 /**
  * Reads a form as it is now, and returns a function that records it.
  * @param {HTMLElement} form
@@ -31,7 +28,7 @@ function capture(form) {
   if (!state && !usherGoal) return undefined;
   if (state) look(state);
   const who = person;
-  const values = forSending(form, entryOf(form), state?.secret || []);
+  const values = forSending(form, valuesOf(fieldsOf(form).filter((field) => field.value && !field.matches(":disabled"))), state?.secret || []);
   const text = JSON.stringify(values);
   return () => {
     if (lastSent.get(form) === text) return;
@@ -46,13 +43,14 @@ export const submitted = (form) => form instanceof Element && capture(/** @type 
 
 /**
  * A page stops a submission both to reject it and to send it by script. It has sent it if, before
- * the user does anything more, it starts a request that succeeds, or clears or removes the form.
+ * the user does anything more, it starts a request that succeeds, or clears or removes most of the fields.
  * @param {HTMLElement} form
  * @param {number} since
  * @param {() => void} record
  */
 function recordIfSent(form, since, record) {
-  const before = JSON.stringify(entryOf(form));
+  const texts = fieldsOf(form).filter((field) => field.value && !field.matches("select, [type=radio]"));
+  const before = valuesOf(texts);
   let until = since + TIME_TO_SEND;
   userActed = () => (until = Math.min(until, performance.now()));
   /** @param {boolean} [sent] */
@@ -67,8 +65,8 @@ function recordIfSent(form, since, record) {
   const requests = new PerformanceObserver((list) => /** @type {PerformanceResourceTiming[]} */ (list.getEntries()).some(succeeded) && finish(true));
   const timer = setInterval(() => {
     const now = performance.now();
-    const cleared = JSON.stringify(entryOf(form)) !== before && fieldsOf(form).every((field) => field.options || field.value === field.defaultValue || !field.value);
-    if (now < until && (cleared || !form.isConnected)) finish(true);
+    const cleared = texts.filter((field) => !field.isConnected || !same(field.value, before[field.name]));
+    if (now < until && 2 * cleared.length > texts.length) finish(true);
     else if (now > since + TIME_TO_REPLY) finish();
   }, 50);
   requests.observe({ type: "resource" });

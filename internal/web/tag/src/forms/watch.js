@@ -8,7 +8,8 @@ import { prefill, undo } from "./prefill.js";
 
 /** A script that sets a value fires no event, so each form is looked at this often, in milliseconds. */
 const LOOK_EVERY = 300;
-const TYPING_PAUSE = 250;
+/** How long the user or the page gets to finish a change before Usher is asked. */
+const PAUSE = 250;
 /** How often the page's own changes lead to a request, between one key of the user's and the next. */
 const MAX_UNPROMPTED = 20;
 
@@ -63,6 +64,12 @@ function changed(state, name, afresh) {
   }
 }
 
+/** @param {Usher.Form} state */
+function tidy(state) {
+  takeBackStrays(state);
+  showNote(state);
+}
+
 /**
  * Catches up with what the page's scripts have done: set or cleared values, added fields or options.
  * @param {Usher.Form} state
@@ -82,10 +89,8 @@ export function look(state) {
   }
   state.shape = shape;
   Object.assign(state.seen, shown);
-  if (!news) return;
-  takeBackStrays(state);
-  showNote(state);
-  if (person.token && state.unprompted++ < MAX_UNPROMPTED) prefill(state, 1);
+  tidy(state);
+  if (news && person.token && state.unprompted++ < MAX_UNPROMPTED) prefill(state, PAUSE);
 }
 
 /** @param {Usher.Field} field */
@@ -97,9 +102,17 @@ function edited(field) {
   changed(state, name, true);
   state.typed.set(name, (state.seen[name] = value));
   state.unprompted = 0;
-  takeBackStrays(state); // now, since they may submit before the next answer
-  showNote(state);
-  prefill(state, TYPING_PAUSE);
+  prefill(state, PAUSE);
+
+  // Strays go at once, since the user may submit before the next answer. But the page must have its
+  // event first, or React would draw the form again with the old value. The page may stop the event.
+  const last = field.options ? "change" : "input";
+  const after = () => {
+    removeEventListener(last, after);
+    tidy(state);
+  };
+  addEventListener(last, after);
+  setTimeout(after);
 }
 
 /**
