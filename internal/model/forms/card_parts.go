@@ -14,55 +14,81 @@ var (
 	blankWords = setOf(`field input box text txt value val data item part block group digits number num no nr payment pay form`)
 )
 
+// A box is a field that holds a few digits, or nothing.
+type box struct {
+	*input
+	stem  string // the part of its name that the other boxes of a number share
+	place string // the rest, which sorts them
+}
+
+func newBox(in *input) box {
+	b := box{input: in}
+	for _, word := range in.words {
+		if n := slices.Index(ordinals, word); n >= 0 {
+			b.place += string(rune('a' + n))
+		} else if boxNumber.MatchString(word) {
+			b.place += string(rune('0'+len(word))) + word // so that 10 comes after 9
+		} else if !blankWords[word] {
+			b.stem += word + " "
+		}
+	}
+	return b
+}
+
+const fewestBoxes, mostBoxes = 3, 5
+
 // markCardBoxes marks the fields that make a card number between them, and reports whether any do.
 func markCardBoxes(inputs []input) (found bool) {
-	type box struct {
-		*input
-		place string
-	}
-	const fewestBoxes, mostBoxes = 3, 5
-	sets := map[string][]box{} // by the name that they share
+	var boxes []*input
 	for i := range inputs {
-		in := &inputs[i]
-		var stem []string
-		var place string
-		for _, word := range in.words {
-			if n := slices.Index(ordinals, word); n >= 0 {
-				place += string(rune('a' + n))
-			} else if boxNumber.MatchString(word) {
-				place += string(rune('0'+len(word))) + word // so that 10 comes after 9
-			} else if !blankWords[word] {
-				stem = append(stem, word)
-			}
-		}
-		if n := len(in.plain); n == 0 || 3 <= n && n <= 7 && countDigits(in.plain) == n {
-			name := strings.Join(stem, " ")
-			sets[name] = append(sets[name], box{in, place})
+		if n := len(inputs[i].plain); n == 0 || 3 <= n && n <= 7 && countDigits(inputs[i].plain) == n {
+			boxes = append(boxes, &inputs[i])
 		}
 	}
-	for name, boxes := range sets {
-		if len(boxes) < fewestBoxes {
-			continue
+	if len(boxes) < fewestBoxes {
+		return false
+	}
+	mark := func(boxes []box, isCard func(number string, groups []string) bool) {
+		var groups []string
+		for _, b := range boxes {
+			groups = append(groups, b.plain)
 		}
-		slices.SortFunc(boxes, func(a, b box) int { return strings.Compare(a.place+a.name, b.place+b.name) })
-		about := subjectOf(name)
-		for size := fewestBoxes; size <= min(len(boxes), mostBoxes); size++ {
-			// Boxes that share a telling name are one number. Nameless ones may stand among other fields.
-			if name != "" && about != paymentCard && size != len(boxes) {
-				continue
+		if isCard(strings.Join(groups, ""), groups) {
+			for _, b := range boxes {
+				b.secret, found = true, true
 			}
-			for from := 0; from+size <= len(boxes); from++ {
-				var groups []string
-				for _, b := range boxes[from : from+size] {
-					groups = append(groups, b.plain)
-				}
-				if number := strings.Join(groups, ""); about == paymentCard || passesLuhn(number) && isCard(number, groups, about, false) {
-					for _, b := range boxes[from : from+size] {
-						b.secret, found = true, true
+		}
+	}
+	byStem := map[string][]box{}
+	var quarters []box
+	for _, in := range boxes {
+		b := newBox(in)
+		byStem[b.stem] = append(byStem[b.stem], b)
+		if len(b.plain) == 4 && subjectOf(b.stem) != otherNumber && !holdsWord(b.words, quantityWords) && !holdsWord(b.words, monthWords) && !holdsWord(b.words, otherCodes) {
+			quarters = append(quarters, b)
+		}
+	}
+	for stem, set := range byStem {
+		slices.SortFunc(set, func(a, b box) int { return strings.Compare(a.place+a.name, b.place+b.name) })
+		about := subjectOf(stem)
+		for size := fewestBoxes; size <= min(len(set), mostBoxes); size++ {
+			for from := 0; from+size <= len(set); from++ {
+				mark(set[from:from+size], func(number string, groups []string) bool {
+					if size == len(set) {
+						return about == paymentCard || passesLuhn(number) && isCard(number, groups, about, false)
 					}
-				}
+					return about == paymentCard || about == anything && passesLuhn(number) && majorCard.MatchString(number)
+				})
 			}
 		}
+	}
+	// Four groups of four pass Luhn's check in any order, so their names need not show it.
+	if len(quarters) == 4 {
+		mark(quarters, func(_ string, groups []string) bool {
+			slices.Sort(groups)
+			slices.Reverse(groups) // no card starts with 0
+			return passesLuhn(strings.Join(groups, ""))
+		})
 	}
 	return found
 }
@@ -84,8 +110,7 @@ func (in *input) completesCard(hasCard bool) bool {
 	if !hasCard && (len(in.words) < 2 || !cardWords.MatchString(name)) {
 		return false
 	}
-	nameless := !slices.ContainsFunc(in.words, func(word string) bool { return !blankWords[word] && !boxNumber.MatchString(word) })
 	return expiryWords.MatchString(name) || expiryShape.MatchString(in.plain) ||
 		holdsWord(in.words, monthWords) && !holdsWord(in.words, otherDates) ||
-		short && (nameless || holdsWord(in.words, codeWords) && !holdsWord(in.words, otherCodes))
+		short && (newBox(in).stem == "" || holdsWord(in.words, codeWords) && !holdsWord(in.words, otherCodes))
 }

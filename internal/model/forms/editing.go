@@ -42,7 +42,7 @@ func (s *situation) describe(d Draft, p *Prefill) {
 			offered = append(offered, unseen)
 		}
 		for _, by := range columns {
-			if slices.ContainsFunc(offered, func(id valueID) bool { return s.dependsOn(c, id, typedValue{column: by}) }) {
+			if slices.ContainsFunc(offered, func(id valueID) bool { return dependsOn(c, id, typedValue{column: by}) }) {
 				p.Depends[c.field] = append(p.Depends[c.field], by.field)
 			}
 		}
@@ -64,7 +64,7 @@ func (l ledger) recognized(defaults site.Values) (fields []string) {
 	for _, t := range given {
 		if slices.ContainsFunc(given, func(by typedValue) bool {
 			telling := by.role == party || by.role == identifier || t.role == identifier
-			return telling && l.dependsOn(t.column, t.id, by) && submittedWith(t.column, t.id, []typedValue{by})
+			return telling && dependsOn(t.column, t.id, by) && submittedWith(t.column, t.id, []typedValue{by})
 		}) {
 			fields = append(fields, t.field)
 		}
@@ -72,18 +72,26 @@ func (l ledger) recognized(defaults site.Values) (fields []string) {
 	return fields
 }
 
-// suggestions lists the earlier values of a field that complete what is typed in it,
-// and that belong with the rest of the form.
+// suggestions lists the earlier values of a field that complete what is typed in it.
+// A party or an identifier must belong with the rest of what is typed.
 func (s *situation) suggestions(c *column, typed string) (list []string) {
+	if c.role == quantity {
+		return nil
+	}
+	others := slices.DeleteFunc(slices.Clone(s.shown), func(t typedValue) bool {
+		return t.preset || !c.strict && c.role != party || !identifies(t.column, c)
+	})
 	typed = matchKey(typed)
-	for id := empty + 1; int(id) < len(c.texts) && len(list) < maxSuggestions && c.role != quantity; id++ {
-		text := c.texts[id]
-		if key := matchKey(text); len(text) > maxSuggestionBytes || key == typed || !strings.Contains(key, typed) {
+	met := make([]bool, len(c.texts))
+	for row, id := range slices.Backward(c.cells) {
+		if id == empty || met[id] || len(c.texts[id]) > maxSuggestionBytes || !agrees(others, row) {
 			continue
 		}
-		others := slices.DeleteFunc(slices.Clone(s.shown), func(t typedValue) bool { return t.preset || !s.dependsOn(c, id, t) })
-		if submittedWith(c, id, others) {
-			list = append(list, text)
+		met[id] = true
+		if key := matchKey(c.texts[id]); key != typed && strings.Contains(key, typed) {
+			if list = append(list, c.texts[id]); len(list) == maxSuggestions {
+				break
+			}
 		}
 	}
 	return list

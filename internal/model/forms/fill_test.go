@@ -222,5 +222,11 @@ func BenchmarkFill(b *testing.B) {
 				fillNext(&trained, c.entries, nil, s)
 			}
 		})
+		b.Run(c.name+" for the tag", func(b *testing.B) {
+			d := Draft{Fields: fieldsOf(c.entries[0].Values, nil)}
+			for b.Loop() {
+				fillDraft(&trained, c.entries, d)
+			}
+		})
 	}
 }

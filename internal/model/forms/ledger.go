@@ -19,9 +19,10 @@ type ledger struct {
 type column struct {
 	field string
 	kind
-	cells []valueID
-	texts []string           // by valueID, the latest first, each as it was last written
-	ids   map[string]valueID // by text, and by its matchKey
+	explained bool // a party has always determined its value
+	cells     []valueID
+	texts     []string           // by valueID, the latest first
+	ids       map[string]valueID // by text, and by its matchKey
 }
 
 func newColumn(field string, rows int) column {
@@ -35,10 +36,18 @@ func (c *column) add(text string) valueID {
 		return id
 	}
 	key := matchKey(text)
-	if id, ok = c.ids[key]; !ok {
-		id, c.texts = valueID(len(c.texts)), append(c.texts, text)
+	if key != text {
+		id, ok = c.ids[key]
 	}
-	c.ids[text], c.ids[key] = id, id
+	if !ok {
+		id, c.texts = valueID(len(c.texts)), append(c.texts, text)
+		c.ids[key] = id
+	} else if c.texts[id] == key && strings.EqualFold(key, text) {
+		c.texts[id] = text // a name once typed in lower case keeps its capitals
+	}
+	if key != text {
+		c.ids[text] = id
+	}
 	return id
 }
 
@@ -56,8 +65,8 @@ var separators = strings.NewReplacer(" ", "", "-", "")
 // matchKey is the same for the ways of writing one value: in any case, with any
 // spacing, and for an account number in any grouping.
 func matchKey(text string) string {
-	text = strings.ToLower(text)
-	if strings.ContainsFunc(text, unicode.IsSpace) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if strings.Contains(text, "  ") || strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
 		text = strings.Join(strings.Fields(text), " ")
 	}
 	if strings.ContainsAny(text, " -") && !strings.Contains(text, "@") && looksLikeIdentifier(text) {

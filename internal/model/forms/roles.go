@@ -149,5 +149,6 @@ func (l ledger) assignRoles(m *Model, form string) {
 		if known, _ := m.field(form, c.field); c.role == freeText && (verdicts[c.field] || known.Remark) {
 			c.role = remark
 		}
+		c.explained = slices.ContainsFunc(l.columns, func(p column) bool { return p.role == party && dependenceOf(&p, c).holds() })
 	}
 }

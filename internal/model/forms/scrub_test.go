@@ -173,6 +173,7 @@ func TestScrubDropsAllThePartsOfACard(t *testing.T) {
 		{"pay[first]": "3782", "pay[second]": "822463", "pay[third]": "10005", "cid": "1234"},
 		{"visa_a": "4111", "visa_b": "1111", "visa_c": "1111", "visa_d": "1112"},
 		{"seg1": "4111", "seg2": "1111", "seg3": "1111", "seg4": "1111", "until": "12/29"},
+		{"head": "4000", "middle_a": "0000", "middle_b": "0000", "tail": "0002"},
 		{"number": card, "expiry": "December 2029", "security": "737"},
 		{"Kartennummer": "-", "gültig_bis": "1229", "Monat": "12"},
 		{"cc_month": "12", "cc_year": "2029"},

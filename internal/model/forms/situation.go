@@ -106,10 +106,10 @@ func (s *situation) match() {
 	}
 }
 
-// tells reports whether a field identifies a party, an identifier or, in a form that has neither, anything.
+// tells reports whether a field says what kind of entry this is. A text that identifies
+// no more than other such texts does not, if the form has a party to go by.
 func (l ledger) tells(by *column) bool {
-	keys := slices.DeleteFunc(slices.Clone(l.columns), func(c column) bool { return c.role != party && c.role != identifier || c.own })
-	return by.names() && (by.role != freeText || len(keys) == 0 || slices.ContainsFunc(keys, func(c column) bool { return l.identifies(by, &c) }))
+	return by.names() && (by.role != freeText || !slices.ContainsFunc(l.columns, func(c column) bool { return c.role == party }))
 }
 
 // familiar reports whether some row agrees with all that is typed.

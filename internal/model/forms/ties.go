@@ -4,7 +4,7 @@ import "slices"
 
 // identifies reports whether the value of field c may depend on that of field by, as
 // an account does on the payee. In doubt it does.
-func (l ledger) identifies(by, c *column) bool {
+func identifies(by, c *column) bool {
 	switch {
 	case by.field == c.field || by.role == remark:
 		return false
@@ -14,7 +14,7 @@ func (l ledger) identifies(by, c *column) bool {
 		return c.own
 	case by.role == freeText && c.role != freeText:
 		// A field that is known to name the party leaves nothing for another text to explain.
-		return !slices.ContainsFunc(l.columns, func(p column) bool { return p.role == party && dependenceOf(&p, c).holds() })
+		return !c.explained
 	}
 	return true
 }
@@ -23,9 +23,9 @@ func (l ledger) identifies(by, c *column) bool {
 // was never submitted with. It need not if it has gone with several of them. That is
 // not enough where an account could meet the wrong name, since one payee may have
 // been spelled in several ways, or have had several accounts.
-func (l ledger) dependsOn(c *column, id valueID, t typedValue) bool {
+func dependsOn(c *column, id valueID, t typedValue) bool {
 	switch {
-	case !l.identifies(t.column, c):
+	case !identifies(t.column, c):
 		return false
 	case t.preset && t.role == freeText && t.id == unseen:
 		return c.strict && !c.own // such as a radio button that this user has always changed
@@ -57,7 +57,7 @@ func goesWithSeveral(c *column, id valueID, other *column) bool {
 // user's usual cost centre, and a new amount the payee's account.
 func (s *situation) ties(c *column, id valueID) (ties []typedValue, ok bool) {
 	for _, t := range s.shown {
-		if s.familiar() && s.isGiven(t.column) || s.dependsOn(c, id, t) {
+		if s.familiar() && s.isGiven(t.column) || dependsOn(c, id, t) {
 			ties = append(ties, t)
 		}
 	}

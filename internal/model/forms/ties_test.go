@@ -40,6 +40,14 @@ func TestDetailsDoNotPartAPayeeFromTheirAccount(t *testing.T) {
 	}
 }
 
+func TestANameKeepsItsCapitals(t *testing.T) {
+	hasty := rent()
+	hasty["payee"] = "fenwick lettings"
+	if p := fillNext(nil, daily(rent(), hasty), nil, defaults()); p.Values["payee"] != "Fenwick Lettings" {
+		t.Errorf("got %v", p.Values)
+	}
+}
+
 func TestDefaults(t *testing.T) {
 	usual := rent()
 	usual["speed"] = "fast"

@@ -74,7 +74,7 @@ const (
 	// heldOutShare is the latest part of the replay, which decides when learning stops.
 	heldOutShare = 0.1
 	// replayedValues is about how many submitted values are replayed, which bounds time and memory.
-	replayedValues = 200_000
+	replayedValues = 100_000
 )
 
 // Train replays a sample of the submissions, each with only the same user's earlier
@@ -103,7 +103,7 @@ func Train(ctx context.Context, scan func(each func(entries []site.Event) error)
 		return nil, err
 	}
 	examples, heldOut := r.split()
-	options := logitboost.Options{MaxTrees: 100, Rate: 0.15, Sample: 0.3, Seed: 1}
+	options := logitboost.Options{MaxTrees: 200, Rate: 0.08, Sample: 0.3, Seed: 1}
 	var err error
 	if m.Learner, err = logitboost.Fit(ctx, examples, heldOut, options); err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ var coreTests = []browserTest{
 	{"a switch of user in another window", switchElsewhere},
 	{"consent withdrawn in another window", consentElsewhere},
 	{"going back after sign-out", backAfterSignOut},
+	{"reloading as another user", reloadAsAnother},
 }
 
 var chromiumTests = []browserTest{

@@ -110,6 +110,16 @@ func backAfterSignOut(t *testing.T, w *world) {
 	}
 }
 
+// Browsers put a form's values back when its page is loaded again.
+func reloadAsAnother(t *testing.T, w *world) {
+	v := w.student(t, paymentForm("", "", "", ""))
+	v.Expect(payment, kitty)
+	v.signIn("successor")
+	v.Eval("setTimeout(() => location.reload()), 0")
+	v.recorded(client.View, 2)
+	v.Expect(payment, ",,,")
+}
+
 func switchElsewhere(t *testing.T, w *world) {
 	for i, c := range []struct {
 		name, page string

@@ -18,11 +18,11 @@ export function watchPasswords() {
 const markedSecret = (field) => passwords.has(field.name) || /passw|(^|\s)cc-|one-time-code/i.test(field.type + field.id + " " + field.getAttribute("autocomplete"));
 
 /**
- * Nobody's boxes are ticked for them, so those are left out.
+ * Nobody's boxes are ticked for them, so those are left out, and so are lists of values.
  * @param {HTMLElement} form
  */
 const controlsOf = (form) =>
-  /** @type {Usher.Field[]} */ (all(":is(input, select, textarea)[name]:not([multiple])", form)).filter(
+  /** @type {Usher.Field[]} */ (all(":is(input, select, textarea)[name]:not([multiple], [name$='[]'])", form)).filter(
     (field) => field.name && !/hidden|file|checkbox|submit|button|reset|image/.test(field.type),
   );
 
