@@ -130,7 +130,10 @@ func TestAgainstTheServer(t *testing.T) {
 		token := must(client.SignToken(must(bank.CreateKey(ctx, site.IdentityKey))(t), "u7", 24*time.Hour))(t)
 		app := must(client.New(server.URL+"/usher", token))(t)
 		for range 5 {
-			must(app.Record(ctx, client.Event{Type: client.Form, Form: "transfer", Values: map[string]string{"payee": "Acme", "account": "DE01"}}))(t)
+			receipt := must(app.Record(ctx, client.Event{Type: client.Form, Form: "transfer", Values: map[string]string{"payee": "Acme", "account": "DE01", "pin": "4821"}}))(t)
+			if got := receipt.Withheld.Fields("transfer"); fmt.Sprint(got) != "[pin]" {
+				t.Errorf("the withheld fields are %q", got)
+			}
 		}
 		request := client.PrefillRequest{Form: "transfer", Values: map[string]string{"payee": "Acme"}}
 		if p := must(app.Prefill(ctx, request))(t); p.Values["account"] != "DE01" || p.Confidence["account"] < 0.5 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -36,5 +37,22 @@ func TestAProxiedSiteDoesNotWaitForTheModels(t *testing.T) {
 	onceLoaded(never, web.New(node, o), o)(reply, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
 	if reply.Body.String() != page || strings.Contains(log.String(), "panic") {
 		t.Errorf("got %q, and the log has %q", reply.Body, log.String())
+	}
+}
+
+func TestAProxyWithNoCatalogueSaysSo(t *testing.T) {
+	s := webtest.Start(t)
+	o := web.Options{Origin: &url.URL{Scheme: "http", Host: "origin.test"}, Site: s.Site.Site}
+	greeting := func() string {
+		var out strings.Builder
+		webtest.Must(t, (&app{messages: printer{&out}}).greet(t.Context(), s.Service, o.Site, &net.TCPAddr{}, o))
+		return out.String()
+	}
+	if got := greeting(); !strings.Contains(got, "import --pages http://origin.test") {
+		t.Errorf("with no pages: %s", got)
+	}
+	s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/", "title": "Shop"}]}`)
+	if got := greeting(); strings.Contains(got, "catalogue") {
+		t.Errorf("with a page: %s", got)
 	}
 }

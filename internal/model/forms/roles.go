@@ -25,16 +25,17 @@ var (
 
 	accountStems = strings.Fields(`iban account acct konto compte cuenta conto rekening`)
 	numberWords  = setOf(`acc number num no nr nummer numero id sku phone tel mobile email mail`)
-	codeNouns    = setOf(`code zip postcode plz centre center`)
 
-	quantityWords = setOf(fold(`amount sum total price quantity qty date day when betrag datum menge montant importe importo valor fecha cantidad bedrag kwota сумма 金額 金额`))
+	quantityWords = setOf(fold(`amount sum total price quantity qty count units nights guests fee anzahl date day when betrag datum menge montant importe importo valor fecha cantidad bedrag kwota сумма 金額 金额`))
 	remarkWords   = setOf(fold(`reference ref memo note notes message comment comments remark remarks description purpose reason instructions subject narrative remittance
 		verwendungszweck referenz betreff bemerkung nachricht libellé motif référence concepto referencia causale descrição omschrijving mededeling tytuł назначение 備考 备注`))
 
 	// A field with one of these is on the user's own side, as is the account to pay from.
 	ownWords = regexp.MustCompile(fold(`(^| )((from|source|debit|absender|auftraggeber)\pL*|src|debtor|payer|sender|funding|own|my|your|von|origen|origem|émetteur)( |$)`))
 
-	quantityShape = regexp.MustCompile(`^\p{Sc}? ?-?(\d{1,5}|[\d,.' ]+[.,]\d\d?|\d{1,3}([,']\d{3})+) ?\p{Sc}?$|^\d{4}-\d\d-\d\d(T[\d:]+)?$|^\d\d?[./-]\d\d?[./-]\d{4}$|^\d\d?/\d\d?/\d\d$|^\d\d?:\d\d$`)
+	// A bare whole number is not among these, since it may be a payee's id in a list.
+	quantityShape = regexp.MustCompile(`^\p{Sc}? ?-?([\d,.' ]+[.,]\d\d?|\d{1,3}([,']\d{3})+) ?\p{Sc}?$|^\p{Sc} ?\d+$|^\d+ ?\p{Sc}$|` +
+		`^\d{4}-\d\d-\d\d(T[\d:]+)?$|^\d\d?[./-]\d\d?[./-]\d{4}$|^\d\d?/\d\d?/\d\d$|^\d\d?:\d\d$`)
 )
 
 // A kind is what a field's name and values show of it.
@@ -62,7 +63,7 @@ func kindOf(field string, texts []string) kind {
 		k.role = remark
 	case k.strict:
 		k.role = identifier
-	case hasDigits && !holdsWord(words, codeNouns) && !slices.ContainsFunc(texts, func(text string) bool { return !quantityShape.MatchString(text) }):
+	case hasDigits && !slices.ContainsFunc(texts, func(text string) bool { return !quantityShape.MatchString(text) }):
 		k.role = quantity
 	case holdsWord(words, partyWords) && !k.own:
 		k.role = party

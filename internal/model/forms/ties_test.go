@@ -40,6 +40,15 @@ func TestDetailsDoNotPartAPayeeFromTheirAccount(t *testing.T) {
 	}
 }
 
+func TestAPayeeMayBeANumberInAList(t *testing.T) {
+	for _, field := range []string{"payee", "dest"} {
+		usual := site.Values{field: "17", "account": "12345678"}
+		if p := fillDraft(nil, daily(usual, usual), Draft{Values: site.Values{field: "18"}, Fields: []string{field}}); len(p.Values) > 0 || !slices.Contains(p.Depends["account"], field) {
+			t.Errorf("another %s gets %v", field, p)
+		}
+	}
+}
+
 func TestANameKeepsItsCapitals(t *testing.T) {
 	hasty := rent()
 	hasty["payee"] = "fenwick lettings"
