@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/records"
@@ -139,7 +140,7 @@ func readTraffic(clicks, catalogue string) (t traffic) {
 	settings := site.DefaultSettings()
 	visitors, pages := map[string]bool{}, map[string]bool{}
 	read(clicks, func(r io.Reader) {
-		must(records.Events(clicks, r, records.EventOptions{Rules: settings.AddressRules(), Now: site.Now()}, func(events []site.Event) error {
+		must(records.Events(clicks, r, records.EventOptions{Normalizer: normalize.FileEvents(settings.AddressRules(), site.Now()), Now: site.Now()}, func(events []site.Event) error {
 			for _, e := range events {
 				if e.Type == site.View && e.Visitor != "" {
 					visitors[strings.Clone(e.Visitor)], pages[strings.Clone(e.Page)] = true, true
@@ -149,7 +150,7 @@ func readTraffic(clicks, catalogue string) (t traffic) {
 		}))
 	})
 	read(catalogue, func(r io.Reader) {
-		must(records.Pages(catalogue, r, table.Options{}, settings.AddressRules(), func(pages []site.Page) error {
+		must(records.Pages(catalogue, r, table.Options{}, normalize.NewPages(settings.AddressRules()), func(pages []site.Page) error {
 			for _, p := range pages {
 				t.titles = append(t.titles, strings.Clone(p.Title))
 			}

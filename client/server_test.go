@@ -15,6 +15,7 @@ import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web"
 	"example.com/usher/internal/web/api"
 )
@@ -50,7 +51,7 @@ func TestAgainstTheServer(t *testing.T) {
 	succeed(t, s.Load(ctx))
 	server := httptest.NewServer(http.StripPrefix("/usher", web.New(s, web.Options{})))
 	t.Cleanup(server.Close)
-	c := must(client.New(server.URL+"/usher/", must(bank.CreateKey(ctx, site.SecretKey))(t)+"\n"))(t)
+	c := must(client.New(server.URL+"/usher/", must(bank.Keys.Create(ctx, site.SecretKey))(t)+"\n"))(t)
 	succeed(t, c.Ready(ctx))
 
 	succeed(t, c.PutPages(ctx,
@@ -71,10 +72,10 @@ func TestAgainstTheServer(t *testing.T) {
 	}
 	must(c.Record(ctx, client.Event{Type: client.Purchase, Visitor: "buyer", Item: "peg", Value: new(0.0), Quantity: -2, Order: "o1"}))(t)
 	var exported strings.Builder
-	if succeed(t, bank.ExportEvents(ctx, &exported)); !strings.Contains(exported.String(), "buyer,,purchase,/item/peg,,,,,0,-2,o1") {
+	if succeed(t, bank.Export.Events(ctx, &exported)); !strings.Contains(exported.String(), "buyer,,purchase,/item/peg,,,,,0,-2,o1") {
 		t.Errorf("a return was stored as\n%s", &exported)
 	}
-	succeed(t, bank.Train(ctx, service.TrainOptions{}))
+	succeed(t, bank.Trainer.Train(ctx, trainer.Options{}))
 
 	t.Run("answers", func(t *testing.T) {
 		request := client.Request{Page: "/", Links: []string{"/savings"}, Explain: true, Shortcuts: true}
@@ -127,7 +128,7 @@ func TestAgainstTheServer(t *testing.T) {
 	})
 
 	t.Run("forms, with a token", func(t *testing.T) {
-		token := must(client.SignToken(must(bank.CreateKey(ctx, site.IdentityKey))(t), "u7", 24*time.Hour))(t)
+		token := must(client.SignToken(must(bank.Keys.Create(ctx, site.IdentityKey))(t), "u7", 24*time.Hour))(t)
 		app := must(client.New(server.URL+"/usher", token))(t)
 		for range 5 {
 			receipt := must(app.Record(ctx, client.Event{Type: client.Form, Form: "transfer", Values: map[string]string{"payee": "Acme", "account": "DE01", "pin": "4821"}}))(t)

@@ -21,9 +21,9 @@ func (a *app) backupCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			if args[0] == "-" {
-				return s.Backup(ctx, a.out.Writer)
+				return s.Store().Backup(ctx, a.out.Writer)
 			}
-			return writeNew(args[0], func(w io.Writer) error { return s.Backup(ctx, w) })
+			return writeNew(args[0], func(w io.Writer) error { return s.Store().Backup(ctx, w) })
 		}),
 	}
 }
@@ -50,11 +50,11 @@ func (a *app) restoreCommand() *cobra.Command {
 		Short: "Read a backup into an empty database, of either kind",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.makingService(func(ctx context.Context, s *service.Service, args []string) error {
-			if err := a.readFile(ctx, args[0], func(ctx context.Context, _ string, r io.Reader) error { return s.Restore(ctx, r) }); err != nil {
+			if err := a.readFile(ctx, args[0], func(ctx context.Context, _ string, r io.Reader) error { return s.Store().Restore(ctx, r) }); err != nil {
 				return err
 			}
 			// The first release copied damage. Refusing its backup would lose the rest as well.
-			found, err := s.Check(ctx)
+			found, err := s.Store().Check(ctx)
 			if err == nil && !found.Sound() {
 				return fmt.Errorf("the backup is restored, but some of it was damaged before it was made; run `%s`", a.command("check"))
 			}

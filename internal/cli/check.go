@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/usher/internal/service"
+	"example.com/usher/internal/store"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -18,7 +19,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Verify all that is stored, of every site, and name what is damaged",
 		Args:  cobra.NoArgs,
 		RunE: a.open(service.Options{MustExist: true, ToCheck: true}, func(ctx context.Context, s *service.Service, _ []string) error {
-			found, err := s.Check(ctx)
+			found, err := s.Store().Check(ctx)
 			if err != nil {
 				return err
 			}
@@ -35,20 +36,20 @@ func (a *app) checkCommand() *cobra.Command {
 	return a.reports(c)
 }
 
-func (a *app) setAside(ctx context.Context, s *service.Service, found *service.Findings) error {
+func (a *app) setAside(ctx context.Context, s *service.Service, found *store.Findings) error {
 	name := time.Now().Format("usher-damaged-20060102-150405.000.jsonl")
 	if len(found.Damage) > 0 {
 		if err := writeNew(name, found.WriteRows); err != nil {
 			return err
 		}
 	}
-	if err := s.SetAside(ctx, found); err != nil {
+	if err := s.Store().SetAside(ctx, found); err != nil {
 		return err
 	}
 	if len(found.Damage) > 0 {
 		a.messages.heading("The damaged rows are now in %s. Erasure does not reach that file, so delete it when you are done.", name)
 	}
-	left, err := s.Check(ctx)
+	left, err := s.Store().Check(ctx)
 	if err == nil && !left.Sound() {
 		showFindings(a.messages, left)
 		return fmt.Errorf("some damage is left; run `%s` again, or restore a backup", a.command("check --set-aside"))
@@ -59,7 +60,7 @@ func (a *app) setAside(ctx context.Context, s *service.Service, found *service.F
 	return err
 }
 
-func showFindings(p printer, f service.Findings) {
+func showFindings(p printer, f store.Findings) {
 	if f.Sound() {
 		p.line("Checked %s, and found nothing damaged.", count(f.Rows, "row", "rows"))
 		return

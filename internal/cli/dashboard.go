@@ -18,7 +18,7 @@ func (a *app) dashboardCommand() *cobra.Command {
 		Short: "Print a link that signs in to the dashboard once, within an hour",
 		Args:  cobra.NoArgs,
 		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
-			settings, err := s.Settings(ctx)
+			settings, err := s.Settings.Read(ctx)
 			if err != nil {
 				return err
 			}

@@ -19,6 +19,7 @@ import (
 	"example.com/usher/internal/demo/bank"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web"
 	"example.com/usher/internal/web/dashboard"
 )
@@ -88,7 +89,7 @@ func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherUR
 	if err != nil {
 		return nil, err
 	}
-	if err := own.UpdateSettings(ctx, func(settings *site.Settings) error {
+	if err := own.Settings.Update(ctx, func(settings *site.Settings) error {
 		settings.Site.Origins = []string{bankURL, strings.Replace(bankURL, "127.0.0.1", "localhost", 1)}
 		settings.Site.UsherURL = usherURL
 		demo.Configure(settings, now)
@@ -107,7 +108,7 @@ func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherUR
 		return nil, err
 	}
 	a.messages.line("Learning from %s registrations and %s events...", number(sample.Customers), number(sample.Events))
-	if err := own.Train(ctx, service.TrainOptions{}); err != nil {
+	if err := own.Trainer.Train(ctx, trainer.Options{}); err != nil {
 		return nil, err
 	}
 	if err := nameSegments(ctx, own, sample); err != nil {
@@ -127,7 +128,7 @@ func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherUR
 func connectBank(ctx context.Context, s *service.Service, own *service.Site, usherURL string) (usher bank.Usher, err error) {
 	keys := map[site.KeyKind]string{}
 	for _, kind := range []site.KeyKind{site.SecretKey, site.PublicKey, site.IdentityKey} {
-		if keys[kind], err = own.CreateKey(ctx, kind); err != nil {
+		if keys[kind], err = own.Keys.Create(ctx, kind); err != nil {
 			return usher, err
 		}
 	}
@@ -143,7 +144,7 @@ func nameSegments(ctx context.Context, own *service.Site, sample *demo.Demo) err
 	if err != nil {
 		return err
 	}
-	return own.UpdateSettings(ctx, func(settings *site.Settings) error {
+	return own.Settings.Update(ctx, func(settings *site.Settings) error {
 		settings.Segments.Names = names
 		return nil
 	})

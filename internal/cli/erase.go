@@ -8,6 +8,8 @@ import (
 
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
+	"example.com/usher/internal/trainer"
 )
 
 func (a *app) eraseCommand() *cobra.Command {
@@ -22,12 +24,12 @@ func (a *app) eraseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := output(a, removed, func(p printer, removed service.Erasure) { showErasure(p, s.Name(), removed) }); err != nil {
+			if err := output(a, removed, func(p printer, removed store.Erasure) { showErasure(p, s.Name(), removed) }); err != nil {
 				return err
 			}
-			predates, _, err := s.ModelPredatesErasure(ctx)
+			predates, _, err := s.Trainer.ModelPredatesErasure(ctx)
 			if predates && !noTrain {
-				_, err = a.train(ctx, s, service.TrainOptions{IfErased: true})
+				_, err = a.train(ctx, s, trainer.Options{IfErased: true})
 			}
 			return err
 		}),
@@ -37,7 +39,7 @@ func (a *app) eraseCommand() *cobra.Command {
 	return a.reports(c)
 }
 
-func showErasure(p printer, siteName string, removed service.Erasure) {
+func showErasure(p printer, siteName string, removed store.Erasure) {
 	if !removed.Held {
 		p.line("Nothing was held on this person in the site %s. Imports will leave out what they did until now.", siteName)
 		return

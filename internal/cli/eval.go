@@ -20,7 +20,7 @@ func (a *app) evalCommand() *cobra.Command {
 	var files evalFiles
 	evalSite := a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
 		bar := a.spinner("Replaying")
-		evaluation, effect, err := s.Evaluate(ctx)
+		evaluation, effect, err := s.Trainer.Evaluate(ctx)
 		if bar.Close(); err != nil {
 			return err
 		}

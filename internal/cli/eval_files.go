@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/usher/internal/eval"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
@@ -96,14 +97,14 @@ func (a *app) readDataset(ctx context.Context, in *inputs, files []string) (*eva
 		return nil, err
 	}
 	// Or the entries that are held out would push out those that came before them.
-	if err := s.UpdateSettings(ctx, func(s *site.Settings) error { s.Forms.History = site.MaxPersonEvents; return nil }); err != nil {
+	if err := s.Settings.Update(ctx, func(s *site.Settings) error { s.Forms.History = site.MaxPersonEvents; return nil }); err != nil {
 		return nil, err
 	}
 	imported, err := a.importAll(ctx, s, in, files)
 	if err != nil {
 		return nil, err
 	}
-	imported.Proposals = service.Proposals{} // there is no site to apply them to
+	imported.Proposals = ingest.Proposals{} // there is no site to apply them to
 	a.showImport(a.messages, imported)
 
 	db, err := store.Open(ctx, database, store.Options{})
@@ -119,12 +120,12 @@ func (a *app) readDataset(ctx context.Context, in *inputs, files []string) (*eva
 	for _, file := range imported.Files {
 		d.Fields = append(d.Fields, file.Fields...)
 	}
-	d.Settings, err = stored.Settings(ctx)
+	d.Settings, err = stored.Settings.Read(ctx)
 	d.Settings.Forms.History = site.DefaultSettings().Forms.History
-	_, pagesErr := stored.Pages(ctx, 0, func(p site.Page) error { d.Pages = append(d.Pages, p); return nil })
-	_, usersErr := stored.Users(ctx, 0, func(u site.User) error { d.Users = append(d.Users, u); return nil })
-	_, eventsErr := stored.Scan(ctx, func(events []site.Event) error { d.Events = append(d.Events, events...); return nil })
-	formsErr := stored.ScanForms(ctx, func(entries []site.Event) error { d.Entries = append(d.Entries, entries...); return nil })
+	_, pagesErr := stored.Catalogue.Since(ctx, 0, func(p site.Page) error { d.Pages = append(d.Pages, p); return nil })
+	_, usersErr := stored.People.Users(ctx, 0, func(u site.User) error { d.Users = append(d.Users, u); return nil })
+	_, eventsErr := stored.Events.Scan(ctx, func(events []site.Event) error { d.Events = append(d.Events, events...); return nil })
+	formsErr := stored.Forms.Scan(ctx, func(entries []site.Event) error { d.Entries = append(d.Entries, entries...); return nil })
 	return d, errors.Join(err, pagesErr, usersErr, eventsErr, formsErr)
 }
 

@@ -11,13 +11,13 @@ import (
 
 func (a *app) exportCommand() *cobra.Command {
 	var person site.Person
-	dossier := &cobra.Command{
+	personal := &cobra.Command{
 		Use: "person", Short: "All that is held on one user or visitor, as JSON", Args: cobra.NoArgs,
 		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
-			if err := s.Load(ctx); err != nil {
+			if err := a.load(ctx, s); err != nil {
 				return err
 			}
-			held, err := s.AsOwner().Dossier(ctx, person)
+			held, err := s.AsOwner().PersonalData(ctx, person)
 			if err != nil {
 				return err
 			}
@@ -25,23 +25,25 @@ func (a *app) exportCommand() *cobra.Command {
 			return output(a, held, nil)
 		}),
 	}
-	addPersonFlags(dossier, &person)
+	addPersonFlags(personal, &person)
 	return parent("export", "Write events, users or segments as CSV",
 		&cobra.Command{
 			Use: "events", Short: "Every event, oldest first", Args: cobra.NoArgs,
-			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error { return s.ExportEvents(ctx, a.out.data()) }),
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
+				return s.Export.Events(ctx, a.out.data())
+			}),
 		},
 		&cobra.Command{
 			Use: "users", Short: "Every registration", Args: cobra.NoArgs,
-			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error { return s.ExportUsers(ctx, a.out.data()) }),
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error { return s.Export.Users(ctx, a.out.data()) }),
 		},
 		&cobra.Command{
 			Use: "segments", Short: "Each user's initial and current segment", Args: cobra.NoArgs,
 			RunE: a.withModel(func(ctx context.Context, s *service.Site, _ []string) error {
-				return s.ExportSegments(ctx, a.out.data(), "")
+				return s.Export.Segments(ctx, a.out.data(), "")
 			}),
 		},
-		dossier,
+		personal,
 	)
 }
 

@@ -54,7 +54,7 @@ func (a *app) greet(ctx context.Context, s *service.Service, own *service.Site, 
 		}
 		p.heading("Then run: %s", a.command("serve --public-url "+settings.Origins[0]+"/usher"))
 	default:
-		key, err := own.PublicKey(ctx)
+		key, err := own.Keys.Public(ctx)
 		if err != nil {
 			return err
 		}

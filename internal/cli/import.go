@@ -13,9 +13,11 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source/mapping"
+	"example.com/usher/internal/source/pages"
 )
 
 // inputs are the flags that import and learn share.
@@ -27,7 +29,7 @@ type inputs struct {
 
 // readFlags say what a file can't say for itself.
 type readFlags struct {
-	service.ReadOptions
+	ingest.ReadOptions
 	timezone, mapping string
 }
 
@@ -52,7 +54,7 @@ func (r *readFlags) addLogFlags(c *cobra.Command) {
 	flags.StringVar(&r.timezone, "timezone", "UTC", "the `zone` of times written without one, as in Europe/Rome")
 }
 
-func (r *readFlags) options() (_ service.ReadOptions, err error) {
+func (r *readFlags) options() (_ ingest.ReadOptions, err error) {
 	if r.Table.Zone, err = time.LoadLocation(r.timezone); err != nil {
 		return r.ReadOptions, site.Errorf(site.ErrInvalid, "--timezone %q is not a zone such as Europe/Rome", r.timezone)
 	}
@@ -110,10 +112,10 @@ func (a *app) importAll(ctx context.Context, s *service.Site, in *inputs, files 
 	if err != nil {
 		return importResult{}, err
 	}
-	began, im := time.Now(), s.Import(options)
+	began, im := time.Now(), s.Ingest.Import(options)
 	var failures []error
 	for _, source := range in.pages {
-		if source != "-" && service.IsPageSource(source) {
+		if source != "-" && pages.IsSource(source) {
 			bar := a.progress(source, -1, progressbar.OptionShowCount())
 			failures = append(failures, im.PageSource(ctx, source, func(done int) { bar.Set(done) }))
 			bar.Close()

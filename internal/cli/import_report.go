@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/usher/internal/service"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/web/setup"
 )
 
@@ -19,15 +19,15 @@ type importResult struct {
 	Duplicates int            `json:"duplicates"`
 	Skipped    map[string]int `json:"skipped"`
 
-	Pages             int                  `json:"pages"` // new or changed
-	Users             int                  `json:"users"`
-	Files             []service.FileReport `json:"files"`
-	Replaced          int                  `json:"replaced,omitzero"` // events and form entries of earlier imports
-	service.Proposals `json:",inline"`
-	Seconds           float64 `json:"seconds"`
+	Pages            int                 `json:"pages"` // new or changed
+	Users            int                 `json:"users"`
+	Files            []ingest.FileReport `json:"files"`
+	Replaced         int                 `json:"replaced,omitzero"` // events and form entries of earlier imports
+	ingest.Proposals `json:",inline"`
+	Seconds          float64 `json:"seconds"`
 }
 
-func newImportResult(files []service.FileReport, took time.Duration) importResult {
+func newImportResult(files []ingest.FileReport, took time.Duration) importResult {
 	r := importResult{Skipped: map[string]int{}, Files: files, Seconds: took.Seconds()}
 	for _, f := range files {
 		switch f.Kind {
@@ -105,7 +105,7 @@ func (a *app) showImport(p printer, r importResult) {
 	a.showProposals(p, r.Proposals)
 }
 
-func (a *app) showProposals(p printer, r service.Proposals) {
+func (a *app) showProposals(p printer, r ingest.Proposals) {
 	if len(r.Parameters) > 0 {
 		p.heading("Parameters that were dropped, but seem to name pages")
 		for _, parameter := range r.Parameters {

@@ -23,7 +23,7 @@ func (a *app) keyCommand() *cobra.Command {
 			Use: "create secret|public|identity", Short: "Print a new key: for the back end, for the tag, or to sign users' tokens",
 			Args: cobra.ExactArgs(1), ValidArgs: []string{"secret", "public", "identity"},
 			RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
-				key, err := s.CreateKey(ctx, site.KeyKind(args[0]))
+				key, err := s.Keys.Create(ctx, site.KeyKind(args[0]))
 				if err == nil {
 					a.out.line("%s", key)
 				}
@@ -33,13 +33,13 @@ func (a *app) keyCommand() *cobra.Command {
 		a.reports(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: a.withSite(a.listKeys)}),
 		&cobra.Command{
 			Use: "revoke ID|KEY", Short: "End a key; running servers refuse it within a second", Args: cobra.ExactArgs(1),
-			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error { return s.RevokeKey(ctx, args[0]) }),
+			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error { return s.Keys.Revoke(ctx, args[0]) }),
 		},
 	)
 }
 
 func (a *app) listKeys(ctx context.Context, s *service.Site, _ []string) error {
-	keys, err := s.Keys(ctx)
+	keys, err := s.Keys.List(ctx)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/usher/internal/report"
 	"example.com/usher/internal/service"
+	"example.com/usher/internal/trainer"
 )
 
 func (a *app) learnCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func (a *app) learnCommand() *cobra.Command {
 			if !a.json {
 				a.showImport(a.out, imported)
 			}
-			summary, err := a.train(ctx, s, service.TrainOptions{})
+			summary, err := a.train(ctx, s, trainer.Options{})
 			if err != nil {
 				return errors.Join(importErr, err)
 			}
@@ -40,7 +41,7 @@ func (a *app) learnCommand() *cobra.Command {
 }
 
 func (a *app) trainCommand() *cobra.Command {
-	var options service.TrainOptions
+	var options trainer.Options
 	c := &cobra.Command{
 		Use:   "train",
 		Short: "Train and publish a model from all that is stored",
@@ -57,9 +58,9 @@ func (a *app) trainCommand() *cobra.Command {
 	return a.reports(c)
 }
 
-func (a *app) train(ctx context.Context, s *service.Site, o service.TrainOptions) (report.Summary, error) {
+func (a *app) train(ctx context.Context, s *service.Site, o trainer.Options) (report.Summary, error) {
 	began, bar := time.Now(), a.spinner("Training")
-	err := s.Train(ctx, o)
+	err := s.Trainer.Train(ctx, o)
 	if bar.Close(); err != nil {
 		return report.Summary{}, err
 	}

@@ -9,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/usher/internal/mailing"
+	"example.com/usher/internal/mailing/outbox"
 	"example.com/usher/internal/service"
-	"example.com/usher/internal/service/outbox"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/setup"
 )
 
 type mailFlags struct {
-	service.MailOptions
+	mailing.Options
 	smtp, folder string
 	record       bool
 }
@@ -32,7 +33,7 @@ func (a *app) mailCommand() *cobra.Command {
 		RunE: a.withModel(func(ctx context.Context, s *service.Site, _ []string) error { return a.mail(ctx, s, &f) }),
 	})
 	flags := c.Flags()
-	flags.StringVar(&f.List, "list", service.AllLists, "a category's `name`, a segment's id, or all")
+	flags.StringVar(&f.List, "list", mailing.AllLists, "a category's `name`, a segment's id, or all")
 	flags.StringVar(&f.Mailing, "name", "", "the `mailing`, which nobody gets twice (default the list and the date)")
 	flags.StringVar(&f.smtp, "smtp", "", "the relay's `URL`, smtp:// or smtps:// (default $USHER_SMTP)")
 	flags.StringVar(&f.folder, "out", "", "write the mail to this `folder`, and send nothing")
@@ -57,7 +58,7 @@ func (a *app) mail(ctx context.Context, s *service.Site, f *mailFlags) error {
 		return err
 	}
 	f.Preview = f.folder != "" && !f.record
-	result, err := s.Mail(ctx, out, f.MailOptions)
+	result, err := s.Mailer.Send(ctx, out, f.Options)
 	if err = errors.Join(err, out.Close()); result.Mailing == "" {
 		return err
 	}
@@ -75,7 +76,7 @@ func (a *app) mail(ctx context.Context, s *service.Site, f *mailFlags) error {
 	return cmp.Or(err, shown)
 }
 
-func (f *mailFlags) show(p printer, r service.MailReport) {
+func (f *mailFlags) show(p printer, r mailing.Report) {
 	mails := count(r.Sent, "mail", "mails")
 	switch {
 	case f.Preview:

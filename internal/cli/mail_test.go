@@ -7,7 +7,7 @@ import (
 
 	"github.com/emersion/go-smtp"
 
-	"example.com/usher/internal/service/outbox/relaytest"
+	"example.com/usher/internal/mailing/outbox/relaytest"
 	"example.com/usher/internal/web/webtest"
 )
 

@@ -14,6 +14,7 @@ import (
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/trainer"
 )
 
 type (
@@ -73,7 +74,7 @@ func (a *app) inSite(run siteFunc) serviceFunc {
 		if err != nil {
 			return err
 		}
-		if err := found.FinishInterrupted(ctx); err != nil {
+		if err := found.Settings.FinishInterrupted(ctx); err != nil {
 			return err
 		}
 		return run(ctx, found, args)
@@ -83,7 +84,7 @@ func (a *app) inSite(run siteFunc) serviceFunc {
 // withModel is withSite for a command that has nothing to say without a trained model.
 func (a *app) withModel(run siteFunc) runFunc {
 	return a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
-		if err := s.Load(ctx); err != nil {
+		if err := a.load(ctx, s); err != nil {
 			return err
 		}
 		if s.Engine().Model.Version == 0 {
@@ -91,4 +92,14 @@ func (a *app) withModel(run siteFunc) runFunc {
 		}
 		return run(ctx, s, args)
 	})
+}
+
+// load has the site ready to answer. After an upgrade, that takes a training.
+func (a *app) load(ctx context.Context, s *service.Site) error {
+	if err := s.Load(ctx); err != nil || !s.AwaitsModel() {
+		return err
+	}
+	a.messages.line("This version of Usher cannot read the site's stored model, and trains a new one.")
+	_, err := a.train(ctx, s, trainer.Options{IfLost: true})
+	return err
 }

@@ -79,7 +79,7 @@ func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) erro
 			s.Log().Warn("the greeting is incomplete", "error", err)
 		}
 		for _, log := range f.follow {
-			work.Go(func() error { return own.Follow(ctx, log, readOptions) })
+			work.Go(func() error { return own.Ingest.Follow(ctx, log, readOptions) })
 		}
 		return s.Run(ctx, options.Role)
 	})
@@ -119,7 +119,7 @@ func (a *app) prepareServer(ctx context.Context, s *service.Service, f *serveFla
 		return o, nil, err
 	}
 	if f.publicURL != "" {
-		if err := own.UpdateSettings(ctx, func(settings *site.Settings) error {
+		if err := own.Settings.Update(ctx, func(settings *site.Settings) error {
 			settings.Site.UsherURL = f.publicURL
 			return nil
 		}); err != nil {
@@ -131,7 +131,7 @@ func (a *app) prepareServer(ctx context.Context, s *service.Service, f *serveFla
 			return o, nil, err
 		}
 		o.Site = own
-		_, err = own.PublicKey(ctx) // so that the tag has one
+		_, err = own.Keys.Public(ctx) // so that the tag has one
 	}
 	return o, own, err
 }

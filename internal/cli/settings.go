@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/usher/internal/config"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/trainer"
 )
 
 func (a *app) settingsCommand() *cobra.Command {
@@ -26,16 +28,16 @@ func (a *app) settingsCommand() *cobra.Command {
 				return a.readFile(ctx, append(args, "-")[0], func(ctx context.Context, name string, r io.Reader) error {
 					text, err := io.ReadAll(r)
 					if err == nil {
-						err = s.ApplyTOML(ctx, text)
+						err = s.Settings.ApplyTOML(ctx, text)
 					}
 					if err != nil {
 						return fmt.Errorf("%s: %w", name, err)
 					}
 					a.messages.line("Applied. If training reads what changed, a running server trains again; without one, run `%s`.", a.command("train"))
 					// A new pattern has taken addresses out of the events, which the model still holds.
-					predates, exists, err := s.ModelPredatesErasure(ctx)
+					predates, exists, err := s.Trainer.ModelPredatesErasure(ctx)
 					if predates && exists {
-						_, err = a.train(ctx, s, service.TrainOptions{IfErased: true})
+						_, err = a.train(ctx, s, trainer.Options{IfErased: true})
 					}
 					return err
 				})
@@ -59,7 +61,7 @@ func (a *app) settingsCommand() *cobra.Command {
 func (a *app) showSettings(c *cobra.Command, args []string) error {
 	settings := site.DefaultSettings()
 	err := a.withSite(func(ctx context.Context, s *service.Site, _ []string) (err error) {
-		settings, err = s.Settings(ctx)
+		settings, err = s.Settings.Read(ctx)
 		return err
 	})(c, args)
 	if errors.Is(err, site.ErrNotFound) {
@@ -67,7 +69,7 @@ func (a *app) showSettings(c *cobra.Command, args []string) error {
 	} else if err != nil {
 		return err
 	}
-	text, err := service.SettingsTOML(settings)
+	text, err := config.TOML(settings)
 	if err == nil {
 		_, err = a.out.data().Write(text)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 )
 
@@ -16,11 +17,11 @@ func (a *app) sourcesCommand() *cobra.Command {
 		a.reports(&cobra.Command{
 			Use: "list", Short: "List the sources, with when each was last read", Args: cobra.NoArgs,
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
-				sources, err := s.PageSources(ctx)
+				sources, err := s.Ingest.PageSources(ctx)
 				if err != nil {
 					return err
 				}
-				return output(a, sources, func(p printer, sources service.PageSources) {
+				return output(a, sources, func(p printer, sources ingest.PageSources) {
 					for _, name := range slices.Sorted(maps.Keys(sources)) {
 						p.line("%s  %s", sources[name].Format(time.RFC3339), name)
 					}
@@ -30,7 +31,7 @@ func (a *app) sourcesCommand() *cobra.Command {
 		&cobra.Command{
 			Use: "drop SOURCE", Short: "Stop reading a source, and retire its pages", Args: cobra.ExactArgs(1),
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
-				retired, err := s.DropPageSource(ctx, args[0])
+				retired, err := s.Ingest.DropPageSource(ctx, args[0])
 				if err == nil {
 					a.messages.line("Retired %s.", count(retired, "page", "pages"))
 				}

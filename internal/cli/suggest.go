@@ -23,7 +23,7 @@ func (a *app) suggestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := s.Load(ctx); err != nil {
+			if err := a.load(ctx, s); err != nil {
 				return err
 			}
 			request.Page = args[0]

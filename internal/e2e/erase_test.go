@@ -47,7 +47,7 @@ func (u usher) doomedFiles() []string {
 }
 
 func storedEvents(t testing.TB, stored *store.Site) (events []site.Event) {
-	must(stored.Scan(t.Context(), func(batch []site.Event) error {
+	must(stored.Events.Scan(t.Context(), func(batch []site.Event) error {
 		events = append(events, batch...)
 		return nil
 	}))
@@ -62,7 +62,7 @@ func unpack(packed []byte) []byte {
 
 // storedModel returns the model's bytes, uncompressed, if there is one.
 func storedModel(t testing.TB, stored *store.Site) []byte {
-	_, data, err := stored.Model(t.Context())
+	_, data, err := stored.Models.Latest(t.Context())
 	if errors.Is(err, site.ErrNotFound) {
 		return nil
 	}

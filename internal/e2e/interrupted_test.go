@@ -20,7 +20,7 @@ func TestInterruptedPatternIsFinishedByTheNextProcess(t *testing.T) {
 		stored, key := u.open(), u.newKey("secret")
 		// This is all that `settings apply` has done when it is killed after its first commit.
 		interrupt := func(patterns ...string) {
-			check(stored.UpdateSettings(t.Context(), func(s *site.Settings) error { s.Addresses.Patterns = patterns; return nil }))
+			check(stored.Settings.Update(t.Context(), func(s *site.Settings) error { s.Addresses.Patterns = patterns; return nil }))
 		}
 		file := u.write("events.csv", "time,user,page\n2025-03-01T10:00:00Z,ann,/orders/4471\n2025-03-01T10:01:00Z,ann,/bills/88\n")
 		u.run("import", file)
@@ -72,7 +72,7 @@ const localEntries = 4200
 func TestKilledImportsDoNotCountTwice(t *testing.T) {
 	onBoth(t, func(t *testing.T, u usher) {
 		stored := u.open()
-		entries := func() int { return must(stored.CountForms(t.Context())) }
+		entries := func() int { return must(stored.Forms.Count(t.Context())) }
 		// The owner sees that the zone is missing, stops the import, and starts again.
 		u.importing(stored).kill()
 		u.run("import", "--forms", u.write("forms.csv", localForms()), "--timezone", "Asia/Tokyo")

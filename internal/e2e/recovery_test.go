@@ -38,10 +38,10 @@ func TestFailedTrainingLeavesTheLastModelServing(t *testing.T) {
 func TestUnreadableModelIsTrainedAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, u usher) {
 		key, stored := u.learnSmallSite(), u.open()
-		_, good, err := stored.Model(t.Context())
+		_, good, err := stored.Models.Latest(t.Context())
 		check(err)
 		for _, data := range [][]byte{[]byte("usher model 0\n"), good[:len(good)/2]} {
-			version := must(stored.PutModel(t.Context(), data, must(stored.State(t.Context()))))
+			version := must(stored.Models.Put(t.Context(), data, must(stored.State(t.Context()))))
 			waiting := u.launch(key, "--role", "serve")
 			eventually(t, "the node says why it is not ready", func() bool {
 				status, why := waiting.request("GET", "/readyz", "")
@@ -62,7 +62,7 @@ func TestRunningNodeKeepsItsModelOverAnUnreadableOne(t *testing.T) {
 	t.Parallel()
 	u := newUsher(t, storetest.SQLite(t))
 	n, stored := u.serve(u.learnSmallSite()), u.open()
-	must(stored.PutModel(t.Context(), []byte("usher model 999\n"), must(stored.State(t.Context()))))
+	must(stored.Models.Put(t.Context(), []byte("usher model 999\n"), must(stored.State(t.Context()))))
 	n.awaitWords("another version of Usher")
 	u.apply("[content]\nexclude = ['/guide/2']")
 	eventually(t, "the node has gone on", func() bool { return !n.recommends("stranger", page(2)) })

@@ -3,26 +3,30 @@ package service
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/site"
 )
 
-// profileWait is how long an answer waits for a person's history before it does without.
-const profileWait = 2 * time.Second
+// Record stores a batch of events through the site's door.
+func (c Caller) Record(ctx context.Context, events []site.Event) (ingest.Receipt, error) {
+	receipt, err := c.Site.Ingest.Record(ctx, c.Grant, events)
+	c.Site.service.metrics.events.Add(float64(receipt.Stored))
+	return receipt, err
+}
 
 // Personalize answers a request for the person whom it names.
 func (c Caller) Personalize(ctx context.Context, r engine.Request) (_ engine.Answer, err error) {
 	if err := r.Check(); err != nil {
 		return engine.Answer{}, err
 	}
-	if r.Person, err = c.person(r.Person); err != nil {
+	if r.Person, err = c.Person(r.Person); err != nil {
 		return engine.Answer{}, err
 	}
 	now := site.Now()
-	if r.Time, err = c.time(r.Time, now); err != nil {
+	if r.Time, err = c.Time(r.Time, now); err != nil {
 		return engine.Answer{}, err
 	}
 	r.Access, r.Time = c.Access, min(r.Time, now+site.Day)
@@ -32,7 +36,7 @@ func (c Caller) Personalize(ctx context.Context, r engine.Request) (_ engine.Ans
 
 // profile does without what the store can't give: a less personal answer beats none.
 func (s *Site) profile(ctx context.Context, person site.Person) engine.Profile {
-	profile, err := s.profiles.of(ctx, person, s.service.away.Load())
+	profile, err := s.Profile(ctx, person, s.service.away.Load())
 	if err != nil && ctx.Err() == nil {
 		s.service.metrics.missedProfiles.Inc()
 	}
@@ -41,7 +45,7 @@ func (s *Site) profile(ctx context.Context, person site.Person) engine.Profile {
 
 // Home makes a user's personal home page.
 func (c Caller) Home(ctx context.Context, user string, limit int) (engine.Home, error) {
-	user, err := c.user(user)
+	user, err := c.UserID(user)
 	if err != nil {
 		return engine.Home{}, err
 	}
@@ -51,10 +55,10 @@ func (c Caller) Home(ctx context.Context, user string, limit int) (engine.Home, 
 
 // Prefill proposes values for a form that a user has typed some of.
 func (c Caller) Prefill(ctx context.Context, user, form string, draft forms.Draft, at site.Time) (_ engine.Prefill, err error) {
-	if user, err = c.user(user); err != nil {
+	if user, err = c.UserID(user); err != nil {
 		return engine.Prefill{}, err
 	}
-	if at, err = c.time(at, site.Now()); err != nil {
+	if at, err = c.Time(at, site.Now()); err != nil {
 		return engine.Prefill{}, err
 	}
 	if form == "" {
@@ -64,7 +68,7 @@ func (c Caller) Prefill(ctx context.Context, user, form string, draft forms.Draf
 		return engine.Prefill{}, err
 	}
 	e := c.Site.Engine()
-	entries, err := c.Site.store.FormEntries(ctx, user, form, e.Settings.Forms.HistoryOf(form))
+	entries, err := c.Site.store.Forms.Entries(ctx, user, form, e.Settings.Forms.HistoryOf(form))
 	if err != nil {
 		return engine.Prefill{}, err
 	}
@@ -73,9 +77,9 @@ func (c Caller) Prefill(ctx context.Context, user, form string, draft forms.Draf
 
 // Forget deletes a user's remembered form values. An empty form, field or value matches any.
 func (c Caller) Forget(ctx context.Context, user, form, field, value string) error {
-	user, err := c.user(user)
+	user, err := c.UserID(user)
 	if err != nil {
 		return err
 	}
-	return c.Site.store.ForgetForms(ctx, user, form, field, value)
+	return c.Site.store.Forms.Forget(ctx, user, form, field, value)
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/usher/internal/service"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
 )
@@ -29,7 +29,7 @@ func TestSignedInUserCannotStoreEverNewForms(t *testing.T) {
 	}
 }
 
-func TestHugeDossierNeedsTheSecretKey(t *testing.T) {
+func TestHugePersonalDataNeedsTheSecretKey(t *testing.T) {
 	s := webtest.Start(t)
 	var table strings.Builder
 	table.WriteString("time,user,form,note\n")
@@ -37,7 +37,7 @@ func TestHugeDossierNeedsTheSecretKey(t *testing.T) {
 		fmt.Fprintf(&table, "2025-03-01T10:00:00Z,ann,%d%s,text\n", n, strings.Repeat("x", 2000))
 		fmt.Fprintf(&table, "2025-03-01T10:01:00Z,ann,%d%s,text\n", n, strings.Repeat("x", 2000))
 	}
-	webtest.Must(t, s.Import(service.ReadOptions{}).Forms(t.Context(), "forms.csv", strings.NewReader(table.String())))
+	webtest.Must(t, s.Ingest.Import(ingest.ReadOptions{}).Forms(t.Context(), "forms.csv", strings.NewReader(table.String())))
 	if reply := s.Call(s.Token("ann", time.Hour), "GET /v1/users/ann/data", ""); reply.Status != http.StatusForbidden || !strings.Contains(reply.Body, "4 MiB") {
 		t.Errorf("the user got status %d", reply.Status)
 	}

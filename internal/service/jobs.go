@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/usher/internal/mining/parallel"
-	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
 )
 
@@ -37,12 +36,12 @@ func (s *Service) jobs(role Role) []job {
 		{"check the database", pollEvery, true, s.checkDatabase},
 		{"watch the store", pollEvery, true, s.watch},
 		{"load models", pollEvery, true, s.loadModels},
-		{"seal events", 2 * time.Second, true, s.forSites((*Site).seal)},
-		{"finish interrupted work", time.Second, true, s.forSites((*Site).finishWork)},
+		{"seal events", 2 * time.Second, true, s.forSites(func(ctx context.Context, at *Site) error { return at.store.Events.Seal(ctx) })},
+		{"finish interrupted work", time.Second, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Settings.Upkeep(ctx) })},
 		{"empty SQLite's log", 10 * time.Second, true, s.store.EmptyLog},
-		{"train", pollEvery, trains, s.forSites((*Site).retrain)},
-		{"read page sources", 10 * time.Second, trains, s.forSites((*Site).refreshPages)},
-		{"apply retention", time.Second, trains, s.forSites((*Site).expire)},
+		{"train", pollEvery, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Trainer.TrainIfDue(ctx) })},
+		{"read page sources", 10 * time.Second, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Ingest.RefreshPages(ctx) })},
+		{"apply retention", time.Second, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Settings.Expire(ctx) })},
 	}
 }
 
@@ -87,10 +86,10 @@ func (s *Service) repeat(ctx context.Context, j job) error {
 }
 
 // forSites keeps one site's error, or panic, from the other sites.
-func (s *Service) forSites(run func(*Site, context.Context) error) func(context.Context) error {
+func (s *Service) forSites(run func(context.Context, *Site) error) func(context.Context) error {
 	return func(ctx context.Context) (failures error) {
 		for _, loaded := range s.Sites() {
-			if err := parallel.Safely(func() error { return run(loaded, ctx) }); err != nil {
+			if err := parallel.Safely(func() error { return run(ctx, loaded) }); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("site %s: %w", loaded.Name(), err))
 			}
 		}
@@ -98,64 +97,42 @@ func (s *Service) forSites(run func(*Site, context.Context) error) func(context.
 	}
 }
 
-// exclusively runs a job unless some process is running it for this site.
-func (s *Site) exclusively(ctx context.Context, job string, run func(context.Context) error) (ran bool, err error) {
-	held, release, ok, err := s.store.Lock(ctx, job)
-	if !ok || err != nil {
-		return false, err
-	}
-	defer release()
-	return true, whileHeld(ctx, held, run)
-}
-
-// inTurn runs a job once no other process is running it for this site.
-func (s *Site) inTurn(ctx context.Context, job string, run func(context.Context) error) error {
-	held, release, err := s.store.AwaitLock(ctx, job)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return whileHeld(ctx, held, run)
-}
-
-func whileHeld(ctx, held context.Context, run func(context.Context) error) error {
-	err := run(held)
-	if err != nil && held.Err() != nil && ctx.Err() == nil {
-		return store.ErrLockLost
-	}
-	return err
-}
-
-func (s *Site) seal(ctx context.Context) error { return s.store.Seal(ctx) }
-
-// An expiry is the hour and the revision of the settings for which retention was applied.
-type expiry struct {
-	hour     site.Time
-	settings int64
-}
-
-// expire deletes what the owner does not want kept: hourly, and when the settings
-// change. All nodes cut at the same hour, so only the first causes a training.
-func (s *Site) expire(ctx context.Context) error {
-	due := expiry{site.Now() / site.Hour * site.Hour, s.view.Load().state.Settings}
-	if due == s.expired {
-		return nil
-	}
-	_, err := s.exclusively(ctx, "expire", func(ctx context.Context) error {
-		settings, err := s.Settings(ctx) // the view's may be behind, and deleting is for good
-		if err != nil {
-			return err
+// watch brings the loaded sites up to date with what other processes stored.
+func (s *Service) watch(ctx context.Context) error {
+	return s.eachSite(ctx, func(found *Site, state store.State) error {
+		if !found.Loaded() {
+			return nil
 		}
-		if days := site.Time(settings.Site.RetentionDays); days > 0 {
-			if err := s.store.Expire(ctx, due.hour-days*site.Day); err != nil {
-				return err
-			}
-		}
-		if err := s.store.TrimForms(ctx, settings.Forms.HistoryOf); err != nil {
-			return err
-		}
-		s.expired = due
-		return nil
+		return found.Sync(ctx, state)
 	})
+}
+
+// loadSites loads the sites that are new to this process.
+func (s *Service) loadSites(ctx context.Context) error {
+	return s.eachSite(ctx, func(found *Site, state store.State) error {
+		if found.Loaded() {
+			return nil
+		}
+		return found.LoadModel(ctx, state)
+	})
+}
+
+// loadModels loads new sites and new models. That may take seconds, so watch does not.
+func (s *Service) loadModels(ctx context.Context) error {
+	return s.eachSite(ctx, func(found *Site, state store.State) error { return found.LoadModel(ctx, state) })
+}
+
+// eachSite polls the store for the state of every site. One site's trouble does not hold up the others.
+func (s *Service) eachSite(ctx context.Context, do func(*Site, store.State) error) error {
+	states, err := s.store.States(ctx)
+	for _, state := range states {
+		found, siteErr := s.Site(ctx, state.Site)
+		if siteErr == nil {
+			siteErr = parallel.Safely(func() error { return do(found, state) })
+		}
+		if siteErr != nil {
+			err = errors.Join(err, fmt.Errorf("site %s: %w", state.Site, siteErr))
+		}
+	}
 	return err
 }

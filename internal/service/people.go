@@ -6,7 +6,7 @@ import (
 	"maps"
 
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/model/forms"
+	"example.com/usher/internal/export"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
 )
@@ -19,11 +19,11 @@ type Member struct {
 
 // Member returns a registered user. One who asks with their own token exists, so they may have an empty registration.
 func (c Caller) Member(ctx context.Context, id string) (Member, error) {
-	id, err := c.user(id)
+	id, err := c.UserID(id)
 	if err != nil {
 		return Member{}, err
 	}
-	user, err := c.Site.store.User(ctx, id)
+	user, err := c.Site.store.People.User(ctx, id)
 	if errors.Is(err, site.ErrNotFound) && c.User == id {
 		user = site.User{ID: id}
 	} else if err != nil {
@@ -34,19 +34,14 @@ func (c Caller) Member(ctx context.Context, id string) (Member, error) {
 	return Member{user, c.Site.Engine().SegmentOf(&profile)}, nil
 }
 
-// PutUser adds or replaces a registration, which is classified at once.
-func (s *Site) PutUser(ctx context.Context, user site.User) error {
-	return s.updateUser(ctx, store.UserChange{ID: user.ID, Apply: func(u *site.User) { *u = user }})
-}
-
 // UpdateUser changes part of a registration, making it if there is none. No
 // other change comes between its reading and its writing.
 func (c Caller) UpdateUser(ctx context.Context, id string, change func(*site.User)) error {
-	id, err := c.user(id)
+	id, err := c.UserID(id)
 	if err != nil {
 		return err
 	}
-	return c.Site.updateUser(ctx, store.UserChange{ID: id, Apply: change})
+	return c.Site.Ingest.ChangeUser(ctx, store.UserChange{ID: id, Apply: change})
 }
 
 // ChangeInterests sets some of a user's interests, removes those that are nil, and leaves the rest.
@@ -65,27 +60,42 @@ func (c Caller) ChangeInterests(ctx context.Context, id string, changes map[stri
 
 // ChooseLists sets the mailing lists that a user has just opted into, even after an unsubscribe.
 func (c Caller) ChooseLists(ctx context.Context, id string, lists []string) error {
-	id, err := c.user(id)
+	id, err := c.UserID(id)
 	if err != nil {
 		return err
 	}
-	return c.Site.updateUser(ctx, store.UserChange{ID: id, Apply: func(u *site.User) { u.Lists = lists }, OptIn: true})
+	return c.Site.Ingest.ChangeUser(ctx, store.UserChange{ID: id, Apply: func(u *site.User) { u.Lists = lists }, OptIn: true})
 }
 
-func (s *Site) updateUser(ctx context.Context, change store.UserChange) error {
-	scrubbed := change
-	scrubbed.Apply = func(u *site.User) {
-		if change.Apply(u); len(u.Attributes) <= site.MaxAttributes { // more are refused
-			u.Attributes = scrubAttributes(u.Attributes)
+// PersonalData returns all that is held on a user or a visitor. A visitor's needs the secret key.
+func (c Caller) PersonalData(ctx context.Context, p site.Person) (_ export.PersonalData, err error) {
+	if p.User != "" || c.Access != engine.Owner {
+		p.Visitor = ""
+		if p.User, err = c.UserID(p.User); err != nil {
+			return export.PersonalData{}, err
 		}
 	}
-	if _, err := s.store.UpdateUsers(ctx, []store.UserChange{scrubbed}, false); err != nil {
-		return err
+	if c.Access != engine.Owner {
+		// Only imports, and an earlier version, can have stored so much.
+		if bytes, err := c.Site.store.Forms.Bytes(ctx, p.User); err != nil {
+			return export.PersonalData{}, err
+		} else if bytes > 2*site.MaxUserFormBytes {
+			return export.PersonalData{}, site.Errorf(site.ErrForbidden, "the user has over %d MiB of form entries, which is the limit without the secret key", 2*site.MaxUserFormBytes>>20)
+		}
 	}
-	return s.refresh(ctx)
+	return c.Site.Export.Person(ctx, p)
 }
 
-// scrubAttributes drops the secrets and client addresses that a registration form may have held.
-func scrubAttributes(attributes site.Attributes) site.Attributes {
-	return site.Attributes(site.DropClientAddresses(forms.Scrub(site.Values(attributes), site.FormRule{})))
+// Erase removes a person and their linked visitors from the store and the caches.
+// Every node hides their addresses until a model without them is trained, which a
+// server does by itself.
+func (s *Site) Erase(ctx context.Context, p site.Person) (store.Erasure, error) {
+	if p.Nobody() {
+		return store.Erasure{}, site.Errorf(site.ErrInvalid, "name the user or the visitor to erase")
+	}
+	removed, err := s.store.People.Erase(ctx, p)
+	if err != nil {
+		return store.Erasure{}, err
+	}
+	return removed, s.Refresh(ctx)
 }

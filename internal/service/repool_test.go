@@ -25,15 +25,15 @@ func TestNodePoolsWhatItStoredByTheOldPatterns(t *testing.T) {
 	}
 	node, command, ann := open(), open(), site.Person{User: "ann"}
 	ok(node.Load(ctx))
-	ok(node.finishWork(ctx))
+	ok(node.Settings.Upkeep(ctx))
 
-	ok(command.ApplyTOML(ctx, []byte(`addresses.patterns = ["/orders/{id}"]`)))
+	ok(command.Settings.ApplyTOML(ctx, []byte(`addresses.patterns = ["/orders/{id}"]`)))
 	_, err := node.AsOwner().Record(ctx, []site.Event{{Person: ann, Page: "/orders/4471"}})
 	ok(err)
-	ok(node.refresh(ctx))
-	ok(node.finishWork(ctx))
-	ok(node.finishWork(ctx))
-	held, err := command.store.Person(ctx, ann)
+	ok(node.Refresh(ctx))
+	ok(node.Settings.Upkeep(ctx))
+	ok(node.Settings.Upkeep(ctx))
+	held, err := command.store.Events.OfPerson(ctx, ann)
 	if ok(err); held.Events[0].Page != "/orders/{id}" {
 		t.Errorf("%s is stored", held.Events[0].Page)
 	}

@@ -1,6 +1,5 @@
-// Package service runs sites: it records what happens, keeps each site's engine
-// up to date with the store, retrains, erases and sends mail. Every operation
-// of the command line, the API and the dashboard is written here, once.
+// Package service puts together the parts of each site of a database, runs their
+// periodic jobs, and answers each caller with what that caller may have.
 package service
 
 import (
@@ -14,11 +13,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
 )
 
-// A Service is one process's view of a database and the sites in it.
+// A Service is one process's hold on a database and the sites in it.
 type Service struct {
 	store   *store.Store
 	log     *slog.Logger
@@ -27,7 +27,7 @@ type Service struct {
 	mu    sync.Mutex
 	sites map[string]*Site
 
-	keys       atomic.Pointer[keyring]
+	keys       auth.Keyring
 	keyLookups *rate.Limiter // bounds the database work that unknown keys cause
 	loaded     atomic.Bool   // Load has finished
 	away       atomic.Bool   // the database failed its last check
@@ -51,7 +51,6 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
 	}
-	s.keys.Store(&keyring{})
 	s.metrics.registry.MustRegister(prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "usher_ready", Help: "1 while /readyz says so, and otherwise 0."}, s.readiness))
 	return s, nil
@@ -59,6 +58,9 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 
 // Close finishes the writes under way, and closes the database.
 func (s *Service) Close() error { return s.store.Close() }
+
+// Store is the database, for what concerns all its sites: checks and backups.
+func (s *Service) Store() *store.Store { return s.store }
 
 // Log is where the service and its handlers report trouble. Nothing personal goes there.
 func (s *Service) Log() *slog.Logger { return s.log }
@@ -71,12 +73,6 @@ func (s *Service) Site(ctx context.Context, name string) (*Site, error) {
 	if known != nil {
 		return known, nil
 	}
-	if name == "" {
-		return nil, site.Errorf(site.ErrInvalid, "a site needs a name")
-	}
-	if err := site.CheckText("the site's name", name, site.MaxIDBytes); err != nil {
-		return nil, err
-	}
 	stored, err := s.store.Site(ctx, name)
 	if err != nil {
 		return nil, err
@@ -84,7 +80,7 @@ func (s *Service) Site(ctx context.Context, name string) (*Site, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sites[name] == nil {
-		s.sites[name] = newSite(s, stored)
+		s.sites[name] = s.newSite(stored)
 	}
 	return s.sites[name], nil
 }
@@ -127,7 +123,7 @@ func (s *Service) Ready() error {
 		return site.Errorf(site.ErrBusy, "the models are still loading")
 	case s.away.Load():
 		return site.Errorf(site.ErrBusy, "the database is away: answers come from memory, and writes are refused")
-	case slices.ContainsFunc(s.Sites(), (*Site).awaitsModel):
+	case slices.ContainsFunc(s.Sites(), (*Site).AwaitsModel):
 		return site.Errorf(site.ErrBusy, "a site's model could not be loaded, and the next is not trained yet")
 	}
 	return nil

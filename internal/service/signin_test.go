@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"example.com/usher/internal/auth"
 )
 
 func TestCodesAndSessionsExpire(t *testing.T) {
@@ -20,23 +22,23 @@ func TestCodesAndSessionsExpire(t *testing.T) {
 		if err := errors.Join(err, s.Load(ctx)); err != nil {
 			t.Fatal(err)
 		}
-		early, _ := own.SignInCode(ctx)
-		late, _ := own.SignInCode(ctx)
+		early, _ := own.Passes.Code(ctx)
+		late, _ := own.Passes.Code(ctx)
 
-		time.Sleep(SignInCodeLife - time.Minute)
+		time.Sleep(auth.SignInCodeLife - time.Minute)
 		token, err := s.SignIn(ctx, early)
 		if err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(2 * time.Minute)
-		if _, err := s.SignIn(ctx, late); !errors.Is(err, ErrUnauthorized) {
+		if _, err := s.SignIn(ctx, late); !errors.Is(err, auth.ErrUnauthorized) {
 			t.Errorf("an old code gave %v", err)
 		}
 		if _, err := s.Session(ctx, token); err != nil {
 			t.Errorf("a new session gave %v", err)
 		}
-		time.Sleep(SessionLife)
-		if _, err := s.Session(ctx, token); !errors.Is(err, ErrUnauthorized) {
+		time.Sleep(auth.SessionLife)
+		if _, err := s.Session(ctx, token); !errors.Is(err, auth.ErrUnauthorized) {
 			t.Errorf("an old session gave %v", err)
 		}
 	})

@@ -2,91 +2,97 @@ package service
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
-	"time"
+	"errors"
+	"slices"
+	"strings"
 
+	"example.com/usher/internal/auth"
+	"example.com/usher/internal/config"
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/render"
+	"example.com/usher/internal/export"
+	"example.com/usher/internal/ingest"
+	"example.com/usher/internal/mailing"
+	"example.com/usher/internal/replica"
 	"example.com/usher/internal/site"
-	"example.com/usher/internal/source/accesslog"
 	"example.com/usher/internal/store"
+	"example.com/usher/internal/trainer"
 )
 
-// A Site is one site of a Service. What only touches the store works at once;
-// answers need Load first.
+// A Site is one site's parts, each of which a caller can take by itself. What only
+// touches the store works at once; answers need Load first.
 type Site struct {
+	*replica.Replica
+	Settings *config.Editor
+	Keys     *auth.Keys
+	Passes   *auth.Passes
+	Limiter  *auth.Limiter
+	Ingest   *ingest.Door
+	Trainer  *trainer.Trainer
+	Mailer   *mailing.Mailer
+	Export   *export.Exporter
+
 	service *Service
 	store   *store.Site
-
-	view    atomic.Pointer[view] // nil until loaded
-	loading sync.Mutex           // held while a model is read in
-	syncing sync.Mutex           // held to replace view
-
-	feed     sync.Mutex    // held while events are observed
-	observed site.Position // up to here, by the view's model and the trails
-	hidden   int64         // the erasures up to here are hidden by the view's model
-
-	profiles *profiles
-	limits   *limits
-	training training
-	expired  expiry      // only the retention job touches it
-	pooling  nodePooling // only the job that finishes work touches it
 }
 
-// A view is a site as of some state of the store. It is replaced, never changed.
-type view struct {
-	state    store.State
-	engine   *engine.Engine
-	renderer *render.Renderer
-	proxies  accesslog.Proxies
-	keys     []site.Key
-
-	newPages, newUsers int       // changed since the model was trained
-	imported           time.Time // when this process last saw an import commit
-	modelLost          bool      // the site had a model when it was loaded, but none that could be read
+func (s *Service) newSite(stored *store.Site) *Site {
+	r := replica.New(stored, s.log, func(keys []site.Key) { s.keys.Set(stored.Name(), keys) })
+	settings, mailer := config.New(stored, r), mailing.New(stored, r)
+	return &Site{
+		Replica: r, Settings: settings, Mailer: mailer, service: s, store: stored,
+		Keys: auth.NewKeys(stored.Keys, r), Passes: auth.NewPasses(stored.Notes, stored.Locks), Limiter: auth.NewLimiter(r, s.log),
+		Ingest: ingest.New(stored, r, settings, s.log), Trainer: trainer.New(stored, r, s.log, s.metrics.trained),
+		Export: export.New(stored.Events, stored.People, r, mailer),
+	}
 }
 
-func newSite(s *Service, stored *store.Site) *Site {
-	return &Site{service: s, store: stored, profiles: newProfiles(stored), limits: newLimits()}
+// A Caller is whoever makes a request to a site, and what they have proved.
+type Caller struct {
+	Site *Site
+	auth.Grant
 }
 
-// Name is the site's name in the database.
-func (s *Site) Name() string { return s.store.Name() }
-
-// Loaded reports whether the site can answer yet.
-func (s *Site) Loaded() bool { return s.view.Load() != nil }
-
-// Blank reports whether the site has only its name: no data, key or setting. The site must be loaded.
-func (s *Site) Blank() bool {
-	state := s.view.Load().state
-	return state.Position == 0 && max(state.Pages, state.Users, state.Keys, state.Settings) == 0
+// AsOwner is the caller who may do anything on the site.
+func (s *Site) AsOwner() Caller {
+	return Caller{s, auth.Grant{SiteName: s.Name(), Access: engine.Owner}}
 }
 
-// Engine is what answers for the site at this moment. The site must be loaded.
-func (s *Site) Engine() *engine.Engine { return s.view.Load().engine }
-
-// Renderer writes the site's answers for each channel. The site must be loaded.
-func (s *Site) Renderer() *render.Renderer { return s.view.Load().renderer }
-
-// Load reads the site's latest model into memory, with all that happened since.
-func (s *Site) Load(ctx context.Context) error {
-	state, err := s.store.State(ctx)
+// Authenticate finds the caller behind a key, a user's token, or both.
+func (s *Service) Authenticate(ctx context.Context, key, token string) (Caller, error) {
+	if !s.loaded.Load() {
+		return Caller{}, s.Ready()
+	}
+	if token == "" && strings.Count(key, ".") == 2 {
+		key, token = "", key
+	}
+	grant, err := s.keys.Authenticate(key, token)
+	// The key, or even its site, may have been made a moment ago by another process.
+	if err != nil && key+token != "" && !s.away.Load() && s.keyLookups.Allow() && errors.Join(s.watch(ctx), s.loadSites(ctx)) == nil {
+		grant, err = s.keys.Authenticate(key, token)
+	}
 	if err != nil {
-		return err
+		return Caller{}, err
 	}
-	return s.loadModel(ctx, state)
+	found, err := s.Site(ctx, grant.SiteName)
+	return Caller{found, grant}, err
 }
 
-// refresh makes a change that this process has just stored count for its next answer.
-func (s *Site) refresh(ctx context.Context) error {
-	if s.view.Load() == nil {
-		return nil
+// KnowsOrigin reports whether any site lists an origin. A preflight carries no key to say which.
+func (s *Service) KnowsOrigin(origin string) bool {
+	return slices.ContainsFunc(s.Sites(), func(loaded *Site) bool {
+		return slices.Contains(loaded.Engine().Settings.Site.Origins, origin)
+	})
+}
+
+// Subscription finds whom an unsubscribe link of any site was made for.
+func (s *Service) Subscription(token string) (mailing.Subscription, error) {
+	if !s.loaded.Load() {
+		return mailing.Subscription{}, s.Ready()
 	}
-	ctx = context.WithoutCancel(ctx)
-	state, err := s.store.State(ctx)
-	if err != nil {
-		return err
+	for _, loaded := range s.Sites() {
+		if found, ok := loaded.Mailer.Subscription(token); ok {
+			return found, nil
+		}
 	}
-	return s.sync(ctx, state)
+	return mailing.Subscription{}, site.Errorf(site.ErrNotFound, "this is no unsubscribe link")
 }

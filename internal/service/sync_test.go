@@ -11,6 +11,7 @@ import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web/webtest"
 )
 
@@ -104,8 +105,8 @@ func TestPanicInTrainingLeavesTheNodeServing(t *testing.T) {
 	s.OK(s.Secret, "PUT /v1/pages", teaAndBikes)
 	s.Learn("")
 	node := idleNode(t, s.Database, service.Options{Log: slog.New(slog.NewTextHandler(panicAt("msg=training"), nil))})
-	err := node.Train(t.Context(), service.TrainOptions{})
-	if status := node.Training(); err == nil || !strings.Contains(err.Error(), "odd data") || status.Running || status.Err == nil {
+	err := node.Trainer.Train(t.Context(), trainer.Options{})
+	if status := node.Trainer.Status(); err == nil || !strings.Contains(err.Error(), "odd data") || status.Running || status.Err == nil {
 		t.Errorf("the training returned %v, and its status is %+v", err, status)
 	}
 	if model := answerOf(t, node, "", "/tea/green").Model; model != 1 {

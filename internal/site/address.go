@@ -63,7 +63,7 @@ func (r *AddressRules) Local(raw, current string) string {
 	}
 	host, rest := SplitHost(raw)
 	if host != "" {
-		if host = BareHost(host); host != hostOf(current) && !slices.Contains(r.hosts, host) {
+		if host = BareHost(host); host != HostOf(current) && !slices.Contains(r.hosts, host) {
 			return ""
 		}
 	} else if !strings.HasPrefix(rest, "/") {
@@ -71,7 +71,7 @@ func (r *AddressRules) Local(raw, current string) string {
 	}
 	page, _, _ := r.Canonical(raw)
 	if host == "" && len(r.separate) > 0 {
-		return r.OnHost(hostOf(current), page)
+		return r.OnHost(HostOf(current), page)
 	}
 	return page
 }

@@ -8,6 +8,9 @@ import (
 	"unicode"
 )
 
+// ErrAddressID refuses a visitor or a user who is named by an IP address.
+var ErrAddressID = Errorf(ErrInvalid, "the id is a client's address, which is never stored")
+
 // IsClientAddress knows an IP address, also with a port or a prefix length, or at the start of a forwarded-for list.
 func IsClientAddress(text string) bool {
 	if strings.Count(text, ".") < 3 && strings.Count(text, ":") < 2 {

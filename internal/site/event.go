@@ -61,7 +61,7 @@ func (e *Event) Check(now Time) error {
 	case e.Time > now+Day:
 		return Errorf(ErrInvalid, "time %s is more than a day ahead", e.Time)
 	case IsClientAddress(e.Visitor) || IsClientAddress(e.User):
-		return Errorf(ErrInvalid, "the id is a client's address, which is never stored")
+		return ErrAddressID
 	}
 	return cmp.Or(
 		e.checkFields(),

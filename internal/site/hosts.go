@@ -19,20 +19,21 @@ type origins struct {
 func newOrigins(s *SiteSettings) origins {
 	o := origins{all: s.Origins, separate: map[string]string{}}
 	for _, origin := range s.Origins {
-		o.hosts = append(o.hosts, hostOf(origin))
+		o.hosts = append(o.hosts, HostOf(origin))
 	}
 	for _, origin := range s.Mirrors {
-		o.mirrors = append(o.mirrors, hostOf(origin))
+		o.mirrors = append(o.mirrors, HostOf(origin))
 	}
 	for _, origin := range s.SeparateOrigins {
-		if host := hostOf(origin); slices.Contains(o.hosts, host) && !slices.Contains(o.mirrors, host) && o.separate[host] == "" {
+		if host := HostOf(origin); slices.Contains(o.hosts, host) && !slices.Contains(o.mirrors, host) && o.separate[host] == "" {
 			o.separate[host] = origin
 		}
 	}
 	return o
 }
 
-func hostOf(url string) string {
+// HostOf is a URL's host as BareHost writes it. A path has none.
+func HostOf(url string) string {
 	host, _ := SplitHost(url)
 	return BareHost(host)
 }
@@ -64,9 +65,9 @@ func (r *AddressRules) ForPages(added ...string) *AddressRules {
 	next := *r
 	next.all, next.hosts, next.separate = slices.Concat(r.all, added), slices.Clone(r.hosts), maps.Clone(r.separate)
 	for _, origin := range added {
-		next.hosts = append(next.hosts, hostOf(origin))
+		next.hosts = append(next.hosts, HostOf(origin))
 	}
-	main := hostOf(next.MainOrigin())
+	main := HostOf(next.MainOrigin())
 	for i, host := range next.hosts {
 		isMirror := host == main || slices.Contains(r.mirrors, host) || IsLoopback(host) && !IsLoopback(main)
 		if !isMirror && next.separate[host] == "" {
@@ -94,7 +95,7 @@ func (r *AddressRules) Link(address string) string {
 
 // Owns reports whether a canonical address is this site's, and not another's that a feed named.
 func (r *AddressRules) Owns(address string) bool {
-	return strings.HasPrefix(address, "/") || r.separate[hostOf(address)] != ""
+	return strings.HasPrefix(address, "/") || r.separate[HostOf(address)] != ""
 }
 
 // SplitHost cuts an http or https URL after its host. Anything else has no host.

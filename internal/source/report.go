@@ -4,6 +4,8 @@ package source
 import (
 	"fmt"
 	"strings"
+
+	"example.com/usher/internal/site"
 )
 
 // Unreadable is the reason counted for a line that could not be understood.
@@ -31,6 +33,23 @@ type BadLine struct {
 	Number int    `json:"number"`         // counted from 1
 	Text   string `json:"text,omitempty"` // left out where it may be private
 	Why    string `json:"why"`
+}
+
+// A SkipReason is the error for a record that could be read, but is left out. Reports count by it.
+type SkipReason string
+
+func (s SkipReason) Error() string { return string(s) }
+func (s SkipReason) Unwrap() error { return site.ErrInvalid }
+
+// A Normalizer sees each record as it is parsed, so that a refusal can name its line, and then the report.
+type Normalizer[T any] interface {
+	Normalize(*T) error
+	Report(*Report)
+}
+
+// Notice adds a remark on the whole file.
+func (r *Report) Notice(format string, args ...any) {
+	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
 }
 
 // Keep counts a line that gave an event.

@@ -21,7 +21,7 @@ type Receipt struct {
 // Batches that arrive together share a commit. After an error the batch may
 // have been stored all the same; events with an ID can safely be sent again.
 // A batch that would take a user past the limits of form entries is refused.
-func (s *Site) Append(ctx context.Context, events []site.Event) (Receipt, error) {
+func (s *Events) Append(ctx context.Context, events []site.Event) (Receipt, error) {
 	if len(events) == 0 {
 		return Receipt{}, nil
 	}
@@ -69,7 +69,7 @@ func checkStorable(e *site.Event) error {
 }
 
 // commitGroup runs under no caller's context, so that none can fail the others.
-func (s *Site) commitGroup(group []*batch) {
+func (s *Events) commitGroup(group []*batch) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	defer cancel()
 	var before layout
@@ -80,7 +80,7 @@ func (s *Site) commitGroup(group []*batch) {
 		return err
 	})
 	if err == nil && written != nil {
-		s.committed(before, written)
+		s.blocks.committed(before, written)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = &busyError{"the database does not answer", err}
@@ -90,14 +90,14 @@ func (s *Site) commitGroup(group []*batch) {
 	}
 	// Sealing here holds back writers who would outrun the server's own calls
 	// of Seal. Those calls report any error.
-	if err == nil && s.mirror.journalLength() >= journalLimit {
+	if err == nil && s.blocks.mirror.journalLength() >= journalLimit {
 		_ = s.Seal(ctx)
 	}
 }
 
 // writeGroup fills in the receipts, and returns the journal row if it made one.
-func (s *Site) writeGroup(c conn, row *siteRow, group []*batch) (*header, error) {
-	if err := s.refresh(c, row.layout); err != nil {
+func (s *Events) writeGroup(c conn, row *siteRow, group []*batch) (*header, error) {
+	if err := s.blocks.refresh(c, row.layout); err != nil {
 		return nil, err
 	}
 	known, size, err := s.knownIDs(c, group)
@@ -107,7 +107,7 @@ func (s *Site) writeGroup(c conn, row *siteRow, group []*batch) (*header, error)
 	events := make([]site.Event, 0, size)
 	var entries []formEntry
 	links := site.Links{}
-	quota := s.newFormQuota()
+	quota := s.all.Forms.newFormQuota()
 	for _, b := range group {
 		if b.refusal, err = quota.admit(c, row, known.newEntries(b.events)); err != nil {
 			return nil, err
@@ -125,7 +125,7 @@ func (s *Site) writeGroup(c conn, row *siteRow, group []*batch) (*header, error)
 			e.Position = row.Position
 			proposeLink(links, e)
 			if e.Type == site.Form {
-				entries = append(entries, formEntry{*e, s.postedDigest(e)})
+				entries = append(entries, formEntry{*e, s.all.Forms.postedDigest(e)})
 				b.receipt.Forms++
 			} else {
 				b.receipt.Stored = append(b.receipt.Stored, *e)
@@ -136,9 +136,9 @@ func (s *Site) writeGroup(c conn, row *siteRow, group []*batch) (*header, error)
 	if err := s.addLinks(c, links); err != nil {
 		return nil, err
 	}
-	if err := s.addForms(c, row, entries); err != nil || len(events) == 0 {
+	if err := s.all.Forms.addForms(c, row, entries); err != nil || len(events) == 0 {
 		return nil, err
 	}
-	d := s.draft(posted, journal, events)
-	return d.header, s.addBlocks(c, row, d)
+	d := s.blocks.draft(posted, journal, events)
+	return d.header, s.blocks.addBlocks(c, row, d)
 }

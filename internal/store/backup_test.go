@@ -28,31 +28,31 @@ func fill(t *testing.T, s *Site) {
 	post(t, s, withID("1", visit("v", "u", 0, "/a")), entry("u", "pay", 1, site.Values{"to": "Acme"}))
 	sealAll(t, s)
 	post(t, s, visit("v", "", 1, "/b"))
-	check(s.TrimForms(ctx, func(string) int { return 1 }))
-	must(s.Erase(ctx, site.Person{User: "erased"}))
+	check(s.Forms.Trim(ctx, func(string) int { return 1 }))
+	must(s.People.Erase(ctx, site.Person{User: "erased"}))
 	must(putUsers(ctx, s, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
-	must(s.PutPages(ctx, []site.Page{{URL: "/a", Title: "A"}}))
-	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
-	check(s.AddKey(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))
-	must(s.PutModel(ctx, []byte("model"), state(t, s)))
-	check(s.PutNote(ctx, "note", []byte("n")))
-	must(s.ClaimMail(ctx, "2020-01-02", "u"))
+	must(s.Catalogue.Put(ctx, []site.Page{{URL: "/a", Title: "A"}}))
+	check(s.Settings.Update(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
+	check(s.Keys.Add(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))
+	must(s.Models.Put(ctx, []byte("model"), state(t, s)))
+	check(s.Notes.Put(ctx, "note", []byte("n")))
+	must(s.Mail.Claim(ctx, "2020-01-02", "u"))
 }
 
 // contents describes all that fill stored.
 func contents(t *testing.T, s *Site) string {
 	ctx := t.Context()
 	var pages, users []string
-	must(s.Pages(ctx, 0, func(p site.Page) error { pages = append(pages, p.Title); return nil }))
-	must(s.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
-	version, model, err := s.Model(ctx)
-	d := must(s.Dossier(ctx, site.Person{User: "u"}))
+	must(s.Catalogue.Since(ctx, 0, func(p site.Page) error { pages = append(pages, p.Title); return nil }))
+	must(s.People.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
+	version, model, err := s.Models.Latest(ctx)
+	d := must(s.People.PersonalData(ctx, site.Person{User: "u"}))
 	var sites []string
 	for _, state := range must(s.store.States(ctx)) {
 		sites = append(sites, fmt.Sprint(state.Site, state.Position))
 	}
 	return fmt.Sprintln(sites, pages, users, version, model, err, *d.User, d.Links, d.Events, d.Forms, d.Mailings,
-		must(s.Settings(ctx)).Site.Title, must(s.Keys(ctx)), must(s.Note(ctx, "note")), trail(t, s, simulatedVisitor(100), ""),
+		must(s.Settings.Read(ctx)).Site.Title, must(s.Keys.List(ctx)), must(s.Notes.Get(ctx, "note")), trail(t, s, simulatedVisitor(100), ""),
 		post(t, s, withID("1", visit("v", "", 0, "/"))).Duplicates,
 		importFile(t, s, visit("", "erased", 0, "/"), entry("u", "pay", 0, site.Values{"to": "Old"})), everything(t, s))
 }

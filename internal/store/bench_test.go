@@ -88,7 +88,7 @@ func BenchmarkStored(b *testing.B) {
 	onEach(b, func(b *testing.B, newDatabase func(testing.TB) string) {
 		ctx, dsn := b.Context(), newDatabase(b)
 		s := open(b, dsn)
-		im := s.Import(ImportOptions{Live: true})
+		im := s.Imports.Begin(ImportOptions{Live: true})
 		for from := 0; from < storedEvents; from += 100_000 {
 			check(im.Add(ctx, traffic(1, from, 100_000)))
 		}
@@ -106,22 +106,22 @@ func BenchmarkStored(b *testing.B) {
 			})
 		}
 		each("states", 0, func(int) { must(s.store.States(ctx)) })
-		each("unknown", 0, func(n int) { must(s.Person(ctx, site.Person{Visitor: strconv.Itoa(n)})) })
-		each("known", 0, func(n int) { must(s.Person(ctx, visitor(n))) })
+		each("unknown", 0, func(n int) { must(s.Events.OfPerson(ctx, site.Person{Visitor: strconv.Itoa(n)})) })
+		each("known", 0, func(n int) { must(s.Events.OfPerson(ctx, visitor(n))) })
 		each("start", 0, func(n int) {
 			started := open(b, dsn)
-			must(started.Person(ctx, visitor(n)))
+			must(started.Events.OfPerson(ctx, visitor(n)))
 			check(started.store.Close())
 		})
-		each("scan", storedEvents, func(int) { must(s.Scan(ctx, func([]site.Event) error { return nil })) })
+		each("scan", storedEvents, func(int) { must(s.Events.Scan(ctx, func([]site.Event) error { return nil })) })
 		each("since", storedEvents, func(int) {
 			for after := site.Position(0); after < storedEvents; {
-				_, upTo, err := s.Since(ctx, after, 1000)
+				_, upTo, err := s.Events.Since(ctx, after, 1000)
 				after = must(upTo, err)
 			}
 		})
 		each("backup", storedEvents, func(int) { check(s.store.Backup(ctx, io.Discard)) })
-		each("erase", 0, func(n int) { must(s.Erase(ctx, visitor(n))) })
+		each("erase", 0, func(n int) { must(s.People.Erase(ctx, visitor(n))) })
 	})
 }
 
@@ -135,7 +135,7 @@ func BenchmarkForms(b *testing.B) {
 		importFile(b, s, file...)
 		b.Run("entries=100", func(b *testing.B) {
 			for n := 0; b.Loop(); n++ {
-				must(s.FormEntries(b.Context(), file[n%500].User, "pay", 200))
+				must(s.Forms.Entries(b.Context(), file[n%500].User, "pay", 200))
 			}
 		})
 		b.Run("import", func(b *testing.B) {

@@ -79,7 +79,7 @@ func byPosition(a, b site.Event) int { return cmp.Compare(a.Position, b.Position
 func byFirstPosition(a, b *header) int { return cmp.Compare(a.first, b.first) }
 
 // draft encodes at least one event, in order of position. A journal row keeps the slice.
-func (s *Site) draft(kind blockKind, shard int, events []site.Event) draft {
+func (s *blockStore) draft(kind blockKind, shard int, events []site.Event) draft {
 	d := draft{header: &header{
 		kind: kind, shard: shard, items: len(events),
 		first: events[0].Position, last: events[len(events)-1].Position,
@@ -97,7 +97,7 @@ func (s *Site) draft(kind blockKind, shard int, events []site.Event) draft {
 }
 
 // draftShards deals events, in order of position, into blocks, on all cores.
-func (s *Site) draftShards(kind blockKind, events []site.Event) []draft {
+func (s *blockStore) draftShards(kind blockKind, events []site.Event) []draft {
 	indexes := byShard(events)
 	var drafts [shards][]draft
 	var next atomic.Int32
@@ -127,7 +127,7 @@ func evenPieces[T any](values []T, size int) [][]T {
 }
 
 // addBlocks stores drafts, and gives them their ids.
-func (s *Site) addBlocks(c conn, row *siteRow, drafts ...draft) error {
+func (s *blockStore) addBlocks(c conn, row *siteRow, drafts ...draft) error {
 	for _, d := range drafts {
 		row.lastBlock++
 		d.id = row.lastBlock
@@ -141,7 +141,7 @@ func (s *Site) addBlocks(c conn, row *siteRow, drafts ...draft) error {
 }
 
 // removeBlocks returns errOvertaken if one of the blocks has gone already.
-func (s *Site) removeBlocks(c conn, row *siteRow, blocks ...*header) error {
+func (s *blockStore) removeBlocks(c conn, row *siteRow, blocks ...*header) error {
 	ids := make([]int64, len(blocks))
 	for i, h := range blocks {
 		ids[i] = h.id
@@ -155,7 +155,7 @@ func (s *Site) removeBlocks(c conn, row *siteRow, blocks ...*header) error {
 }
 
 // withData lends a block's bytes to use. It returns errOvertaken if the block has gone.
-func (s *Site) withData(c conn, h *header, use func([]byte) error) error {
+func (s *blockStore) withData(c conn, h *header, use func([]byte) error) error {
 	var data sql.RawBytes
 	result := errOvertaken
 	err := c.query(`SELECT * FROM blocks WHERE site = $1 AND id = $2`, s.id, h.id).eachSound("blocks", func() error {
@@ -166,7 +166,7 @@ func (s *Site) withData(c conn, h *header, use func([]byte) error) error {
 }
 
 // readBlock appends a block's events to dst: all, or those of the wanted people.
-func (s *Site) readBlock(c conn, h *header, dst []site.Event, wanted func(site.Person) bool) ([]site.Event, error) {
+func (s *blockStore) readBlock(c conn, h *header, dst []site.Event, wanted func(site.Person) bool) ([]site.Event, error) {
 	if h.shard == journal {
 		for i := range h.events {
 			if wanted == nil || wanted(h.events[i].Person) {
@@ -183,7 +183,7 @@ func (s *Site) readBlock(c conn, h *header, dst []site.Event, wanted func(site.P
 }
 
 // decode can fail only for a block that was damaged before it had a checksum.
-func (s *Site) decode(dst []site.Event, data []byte, first site.Position, wanted func(site.Person) bool) ([]site.Event, error) {
+func (s *blockStore) decode(dst []site.Event, data []byte, first site.Position, wanted func(site.Person) bool) ([]site.Event, error) {
 	events, err := s.codec.Decode(dst, data, first, wanted)
 	if err != nil {
 		return nil, damagedRow("blocks")

@@ -45,10 +45,10 @@ func renewChecksums(t *testing.T, s *Site, name string) {
 func fillAll(t *testing.T, dsn string) *Site {
 	s := openWith(t, dsn, Options{FormKey: "k"})
 	fill(t, s)
-	im := s.Import(ImportOptions{Describe: func() []byte { return []byte("a file") }})
+	im := s.Imports.Begin(ImportOptions{Describe: func() []byte { return []byte("a file") }})
 	check(im.Add(t.Context(), []site.Event{visit("leaver", "", 0, "/")}))
 	check(im.Flush(t.Context()))
-	must(s.Erase(t.Context(), site.Person{Visitor: "leaver"}))
+	must(s.People.Erase(t.Context(), site.Person{Visitor: "leaver"}))
 	return s
 }
 
@@ -103,11 +103,11 @@ func damageCanBeSetAside(t *testing.T, dsn string) {
 	ctx, s := t.Context(), fillAll(t, dsn)
 	// Damage is neither used, nor given a new checksum by a write.
 	uses := map[string]func(*Site) error{
-		"blocks":   func(*Site) error { return openWith(t, dsn, Options{FormKey: "k"}).seal(ctx, 1) },
-		"forms":    func(s *Site) error { return s.ForgetForms(ctx, "u", "", "", "") },
-		"users":    func(s *Site) error { return s.Unsubscribe(ctx, "u") },
-		"settings": func(s *Site) error { return s.UpdateSettings(ctx, func(*site.Settings) error { return nil }) },
-		"sites":    func(s *Site) error { return s.AddKey(ctx, site.Key{ID: "new"}) },
+		"blocks":   func(*Site) error { return openWith(t, dsn, Options{FormKey: "k"}).Events.seal(ctx, 1) },
+		"forms":    func(s *Site) error { return s.Forms.Forget(ctx, "u", "", "", "") },
+		"users":    func(s *Site) error { return s.People.Unsubscribe(ctx, "u") },
+		"settings": func(s *Site) error { return s.Settings.Update(ctx, func(*site.Settings) error { return nil }) },
+		"sites":    func(s *Site) error { return s.Keys.Add(ctx, site.Key{ID: "new"}) },
 	}
 	post(t, s, visit("v", "", 0, "/last"))
 	for _, tb := range tables() {
@@ -123,7 +123,7 @@ func damageCanBeSetAside(t *testing.T, dsn string) {
 		}
 		setAside(t, s.store)
 		if tb.name == "sites" { // the model goes with them
-			must(s.PutModel(ctx, []byte("model"), State{}))
+			must(s.Models.Put(ctx, []byte("model"), State{}))
 		}
 	}
 	post(t, s, visit("v", "", 0, "/again"))
@@ -142,7 +142,7 @@ func damageFromBeforeChecksumsIsFound(t *testing.T, dsn string) {
 	r := lastRow(t, s, blocks)
 	flip(t, s, blocks, r, "data")
 	renewChecksums(t, s, "blocks")
-	_, err := s.Scan(ctx, func([]site.Event) error { return nil })
+	_, err := s.Events.Scan(ctx, func([]site.Event) error { return nil })
 	isError(t, "a scan", err, ErrDamaged)
 	equal(t, "damage", damageIn(t, s.store), "blocks")
 
@@ -169,7 +169,7 @@ func TestBrokenPageCostsOnlyItsOwnRows(t *testing.T) {
 	check(os.WriteFile(path, file, 0o600))
 
 	s, running := open(t, path), open(t, path)
-	must(running.User(t.Context(), "0"))
+	must(running.People.User(t.Context(), "0"))
 	equal(t, "the table is named", slices.Contains(must(s.store.Check(t.Context())).Faults, `the table "users" cannot be read to its end`), true)
 	isError(t, "a backup", s.store.Backup(t.Context(), io.Discard), ErrDamaged)
 	setAside(t, s.store)

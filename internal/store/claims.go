@@ -130,7 +130,7 @@ func (l *lookout) take(stored *site.Event) (index int32, ok bool) {
 // dropClaiming drops each pending event that can claim a stored one, even if it
 // then fails. It reads only blocks from files that overlap the events in time
 // and have something unclaimed, and leaves a shard once all its events have matched.
-func (im *Import) dropClaiming(c conn, v *view) (dropped int, err error) {
+func (im *Import) dropClaiming(c conn, v *blockIndex) (dropped int, err error) {
 	oldest, newest := site.Time(math.MaxInt64), site.Time(math.MinInt64)
 	for i := range im.events {
 		oldest, newest = min(oldest, im.events[i].Time), max(newest, im.events[i].Time)
@@ -183,7 +183,7 @@ func (im *Import) dropClaiming(c conn, v *view) (dropped int, err error) {
 			if l.left == 0 || h.newest < l.oldest || h.oldest > l.newest {
 				continue
 			}
-			if stored, err = im.site.readBlock(c, h, stored[:0], nil); err != nil {
+			if stored, err = im.site.blocks.readBlock(c, h, stored[:0], nil); err != nil {
 				return 0, err
 			}
 			if im.disown(h, stored); claim(stored) == 0 {
@@ -223,9 +223,9 @@ func (im *Import) drop(matched []bool) (dropped int) {
 func (im *Import) siftForms(c conn, row *siteRow) (fresh, repeated []formEntry, err error) {
 	digests := make([]int64, len(im.forms))
 	for i := range im.forms {
-		digests[i] = im.site.importedDigest(&im.forms[i])
+		digests[i] = im.site.all.Forms.importedDigest(&im.forms[i])
 	}
-	stored, err := im.site.formsByDigest(c, digests)
+	stored, err := im.site.all.Forms.formsByDigest(c, digests)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -11,7 +11,7 @@ import (
 type edit func([]site.Event) (kept []site.Event, changed bool)
 
 // editBlocks replaces each of the blocks that the edit changes.
-func (s *Site) editBlocks(c conn, row *siteRow, blocks []*header, change edit) (err error) {
+func (s *blockStore) editBlocks(c conn, row *siteRow, blocks []*header, change edit) (err error) {
 	var events []site.Event
 	for _, h := range blocks {
 		if events, err = s.readBlock(c, h, events[:0], nil); err != nil {
@@ -36,9 +36,9 @@ func (s *Site) editBlocks(c conn, row *siteRow, blocks []*header, change edit) (
 // eachShard calls change for the journal and then for each shard, with those of
 // its blocks that pass the test, in a transaction of its own. Events only move
 // from the journal to a shard, so none is missed.
-func (s *Site) eachShard(ctx context.Context, test func(*header) bool, change func(conn, *siteRow, []*header) error) error {
+func (s *blockStore) eachShard(ctx context.Context, test func(*header) bool, change func(conn, *siteRow, []*header) error) error {
 	for shard := journal; shard < shards; shard++ {
-		due := func(v *view) []*header {
+		due := func(v *blockIndex) []*header {
 			blocks := v.journal
 			if shard != journal {
 				blocks = slices.Concat(v.sealed[shard], v.ids[shard])
@@ -67,7 +67,7 @@ func (s *Site) eachShard(ctx context.Context, test func(*header) bool, change fu
 // for new address patterns. An event may come twice, and earlier ones may come too.
 // An interrupted rewrite is finished by running it again. The old addresses may be
 // private, so changing any counts as an erasure, which the next model reflects.
-func (s *Site) Rewrite(ctx context.Context, after site.Position, change func(*site.Event) (changed bool)) error {
+func (s *Events) Rewrite(ctx context.Context, after site.Position, change func(*site.Event) (changed bool)) error {
 	var scratch site.Event
 	rewrite := func(events []site.Event) (_ []site.Event, changed bool) {
 		for i := range events {
@@ -77,9 +77,9 @@ func (s *Site) Rewrite(ctx context.Context, after site.Position, change func(*si
 		}
 		return events, changed
 	}
-	err := s.eachShard(ctx, func(h *header) bool { return h.kind != eventIDs && h.last > after }, func(c conn, row *siteRow, blocks []*header) error {
+	err := s.blocks.eachShard(ctx, func(h *header) bool { return h.kind != eventIDs && h.last > after }, func(c conn, row *siteRow, blocks []*header) error {
 		before := row.layout
-		err := s.editBlocks(c, row, blocks, rewrite)
+		err := s.blocks.editBlocks(c, row, blocks, rewrite)
 		if row.layout != before {
 			row.Erasures++
 		}
@@ -93,12 +93,12 @@ func (s *Site) Rewrite(ctx context.Context, after site.Position, change func(*si
 
 // Expire deletes the events and form entries that are dated before the given
 // time, and the links of people who are left with no event.
-func (s *Site) Expire(ctx context.Context, before site.Time) error {
+func (s *Events) Expire(ctx context.Context, before site.Time) error {
 	expire := func(events []site.Event) ([]site.Event, bool) {
 		return slices.DeleteFunc(events, func(e site.Event) bool { return e.Time < before }), true
 	}
 	due := func(h *header) bool { return h.newest < before || h.kind != eventIDs && h.oldest < before }
-	err := s.eachShard(ctx, due, func(c conn, row *siteRow, blocks []*header) error {
+	err := s.blocks.eachShard(ctx, due, func(c conn, row *siteRow, blocks []*header) error {
 		var whole, partly []*header
 		for _, h := range blocks {
 			if h.newest < before {
@@ -107,10 +107,10 @@ func (s *Site) Expire(ctx context.Context, before site.Time) error {
 				partly = append(partly, h)
 			}
 		}
-		if err := s.removeBlocks(c, row, whole...); err != nil {
+		if err := s.blocks.removeBlocks(c, row, whole...); err != nil {
 			return err
 		}
-		return s.editBlocks(c, row, partly, expire)
+		return s.blocks.editBlocks(c, row, partly, expire)
 	})
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ type Erasure struct {
 // everything but the model; Erased tells what that must hide until the next one.
 // Another user's event on such a visitor's device stays, without the visitor.
 // Imports leave out what these people did until now, even if nothing was held.
-func (s *Site) Erase(ctx context.Context, p site.Person) (removed Erasure, err error) {
+func (s *People) Erase(ctx context.Context, p site.Person) (removed Erasure, err error) {
 	if err := checkSomebody(p); err != nil {
 		return Erasure{}, err
 	}
@@ -38,7 +38,7 @@ func (s *Site) Erase(ctx context.Context, p site.Person) (removed Erasure, err e
 	if err != nil {
 		return Erasure{}, err
 	}
-	s.readAhead.Store(nil)
+	s.all.Events.readAhead.Store(nil)
 	// Even if nothing was held: this may repeat an erasure that was cut short here.
 	emptied, err := s.db.dialect.emptyLog(ctx, s.db, logPatience)
 	removed.InLog = removed.Held && !emptied
@@ -52,8 +52,8 @@ func checkSomebody(p site.Person) error {
 	return p.Check()
 }
 
-func (s *Site) erase(c conn, row *siteRow, p site.Person) (removed Erasure, err error) {
-	if err := s.refresh(c, row.layout); err != nil {
+func (s *People) erase(c conn, row *siteRow, p site.Person) (removed Erasure, err error) {
+	if err := s.blocks.refresh(c, row.layout); err != nil {
 		return removed, err
 	}
 	visitors, err := list[string](c.query(`SELECT visitor FROM links WHERE site = $1 AND user_id = $2`, s.id, p.User))
@@ -102,7 +102,7 @@ func (s *Site) erase(c conn, row *siteRow, p site.Person) (removed Erasure, err 
 		}
 	}
 	// Events may be dated ahead, and their tombstones must cover them.
-	return removed, s.bury(c, row, ids, max(site.Now(), lastEntry, events.newest))
+	return removed, s.addTombstones(c, row, ids, max(site.Now(), lastEntry, events.newest))
 }
 
 type erasedEvents struct {
@@ -111,8 +111,8 @@ type erasedEvents struct {
 	addresses map[uint64]bool // hashed
 }
 
-func (s *Site) eraseEvents(c conn, row *siteRow, ids map[site.Person]bool) (erasedEvents, error) {
-	blocks := s.mirror.current().blocksWhere(func(h *header) bool {
+func (s *People) eraseEvents(c conn, row *siteRow, ids map[site.Person]bool) (erasedEvents, error) {
+	blocks := s.blocks.mirror.current().blocksWhere(func(h *header) bool {
 		for id := range ids {
 			if h.filter.MayHold(uint64(id.Key())) { // a journal row has no filter, and passes
 				return true
@@ -121,11 +121,11 @@ func (s *Site) eraseEvents(c conn, row *siteRow, ids map[site.Person]bool) (eras
 		return false
 	})
 	erased := erasedEvents{addresses: map[uint64]bool{}}
-	err := s.editBlocks(c, row, blocks, func(events []site.Event) ([]site.Event, bool) {
+	err := s.blocks.editBlocks(c, row, blocks, func(events []site.Event) ([]site.Event, bool) {
 		for i := range events {
 			if e := &events[i]; ids[e.Owner()] {
 				erased.count++
-				erased.addresses[s.hashID(e.Page)], erased.addresses[s.hashID(e.Referrer)] = true, true
+				erased.addresses[s.all.Events.hashID(e.Page)], erased.addresses[s.all.Events.hashID(e.Referrer)] = true, true
 			}
 		}
 		return censor(events, func(id site.Person, at site.Time) bool {
@@ -153,7 +153,7 @@ func censor(events []site.Event, erased func(id site.Person, at site.Time) bool)
 // Erased returns the test for the addresses in the events that some erasures
 // removed: those after one value of State.Erasures, up to another. Once a model
 // without an erasure's people is stored, its addresses are no longer known.
-func (s *Site) Erased(ctx context.Context, after, upTo int64) (has func(address string) bool, err error) {
+func (s *People) Erased(ctx context.Context, after, upTo int64) (has func(address string) bool, err error) {
 	hashes := map[uint64]bool{}
 	var data sql.RawBytes
 	err = s.db.reader(ctx).query(`SELECT * FROM erasures WHERE site = $1 AND revision > $2 AND revision <= $3`, s.id, after, upTo).eachSound("erasures", func() error {
@@ -162,5 +162,5 @@ func (s *Site) Erased(ctx context.Context, after, upTo int64) (has func(address 
 		}
 		return nil
 	}, new(int64), new(int64), &data)
-	return func(address string) bool { return hashes[s.hashID(address)] }, err
+	return func(address string) bool { return hashes[s.all.Events.hashID(address)] }, err
 }

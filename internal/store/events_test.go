@@ -35,7 +35,7 @@ func simulatedVisitor(n int) string {
 // follow reads Since in pages, up to the present.
 func follow(t testing.TB, s *Site, after site.Position, limit int) (all []site.Event, _ site.Position) {
 	for {
-		events, upTo, err := s.Since(t.Context(), after, limit)
+		events, upTo, err := s.Events.Since(t.Context(), after, limit)
 		check(err)
 		all, after = append(all, events...), upTo
 		if len(events) < limit {
@@ -62,19 +62,19 @@ func idsCountOnce(t *testing.T, dsn string) {
 		equal(t, "new events", len(post(t, a, retry...).Stored), 200)
 		sealAll(t, a)
 	}
-	check(a.ForgetForms(t.Context(), "u", "", "", ""))
+	check(a.Forms.Forget(t.Context(), "u", "", "", ""))
 	for _, s := range []*Site{a, b, open(t, dsn)} {
 		equal(t, "duplicates after sealing", post(t, s, retry...).Duplicates, len(retry))
 	}
-	equal(t, "links made by duplicates", must(a.Links(t.Context())), site.Links{})
+	equal(t, "links made by duplicates", must(a.Events.Links(t.Context())), site.Links{})
 }
 
 func badBatchStoresNothing(t *testing.T, dsn string) {
 	s := open(t, dsn)
 	for _, bad := range []site.Event{entry("", "pay", 0, nil), entry("u", "\x00", 0, nil), visit("v", "\xff", 0, "/"), {Type: 99}} {
-		_, err := s.Append(t.Context(), []site.Event{visit("v", "", 0, "/a"), bad})
+		_, err := s.Events.Append(t.Context(), []site.Event{visit("v", "", 0, "/a"), bad})
 		isError(t, "appending", err, site.ErrInvalid)
-		isError(t, "importing", s.Import(ImportOptions{}).Add(t.Context(), []site.Event{bad}), site.ErrInvalid)
+		isError(t, "importing", s.Imports.Begin(ImportOptions{}).Add(t.Context(), []site.Event{bad}), site.ErrInvalid)
 	}
 	equal(t, "the position", state(t, s).Position, 0)
 }
@@ -90,7 +90,7 @@ func readersMissNothing(t *testing.T, dsn string) {
 			s, visitor := nodes[w%2], fmt.Sprint("v", w/2)
 			for i := range each {
 				post(t, s, withID(fmt.Sprint(visitor, i), visit(visitor, "", i, "/")))
-				if n := len(must(s.Person(ctx, site.Person{Visitor: visitor})).Events); n <= i {
+				if n := len(must(s.Events.OfPerson(ctx, site.Person{Visitor: visitor})).Events); n <= i {
 					t.Errorf("%s has %d events after %d were acknowledged", visitor, n, i+1)
 				}
 				if i%8 == w {
@@ -120,7 +120,7 @@ func readersMissNothing(t *testing.T, dsn string) {
 func sinceStepsOverImports(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	var want []site.Event
-	live := s.Import(ImportOptions{Live: true})
+	live := s.Imports.Begin(ImportOptions{Live: true})
 	for round := range mergeCount + 1 {
 		want = append(want, post(t, s, traffic(1, round*300, 300)...).Stored...)
 		importFile(t, s, traffic(2, round*300, 300)...)
@@ -152,12 +152,12 @@ func linksCreditEarlierViews(t *testing.T, dsn string) {
 	form.Visitor = "w"
 	importFile(t, s, visit("v", "bob", 0, "/old"), form, visit("", "v", 0, "/namesake"), visit("", "", 0, "/nobody"))
 	for range 2 {
-		equal(t, "links", must(other.Links(ctx)), site.Links{"v": {User: "ann", Time: noon + 5000}, "w": {User: "ann", Time: noon + 3000}})
+		equal(t, "links", must(other.Events.Links(ctx)), site.Links{"v": {User: "ann", Time: noon + 5000}, "w": {User: "ann", Time: noon + 3000}})
 		equal(t, "ann", trail(t, other, "someone", "ann"), "/phone /before /ann /desk")
 		equal(t, "bob", trail(t, other, "", "bob"), "/old /bob")
 		equal(t, "the log's visitor", trail(t, other, "log-1", ""), "/office")
 		equal(t, "nobody", trail(t, other, "", ""), "")
-		v := must(other.Person(ctx, site.Person{Visitor: "v"}))
+		v := must(other.Events.OfPerson(ctx, site.Person{Visitor: "v"}))
 		equal(t, "the linked visitor", fmt.Sprintln(pagesOf(v.Events), v.Linked, v.UpTo), "/after true 11\n")
 		sealAll(t, s)
 	}
@@ -169,7 +169,7 @@ func scanSeesOneMoment(t *testing.T, dsn string) {
 	sealAll(t, s)
 	post(t, s, traffic(1, 500, 500)...)
 	seen := 0
-	snapshot := must(s.Scan(t.Context(), func(events []site.Event) error {
+	snapshot := must(s.Events.Scan(t.Context(), func(events []site.Event) error {
 		if seen == 0 {
 			post(t, s, visit("late", "", 0, "/"))
 			sealAll(t, s)
@@ -178,7 +178,7 @@ func scanSeesOneMoment(t *testing.T, dsn string) {
 		return nil
 	}))
 	equal(t, "events and position", [2]int{seen, int(snapshot.Position)}, [2]int{1000, 1000})
-	_, err := s.Scan(t.Context(), func([]site.Event) error { return site.ErrForbidden })
+	_, err := s.Events.Scan(t.Context(), func([]site.Event) error { return site.ErrForbidden })
 	isError(t, "the callback's error", err, site.ErrForbidden)
 }
 
@@ -192,7 +192,7 @@ func rewriteAndExpireReachOtherNodes(t *testing.T, dsn string) {
 	equal(t, "the trail", trail(t, other, "v", ""), "/old /old /account/1 /account/1")
 
 	before := state(t, s).Imports
-	check(s.Rewrite(ctx, 0, func(e *site.Event) bool {
+	check(s.Events.Rewrite(ctx, 0, func(e *site.Event) bool {
 		matches := e.Page == "/account/1"
 		e.Page, e.Visitor = "/account/{id}", "ignored"
 		return matches
@@ -201,14 +201,14 @@ func rewriteAndExpireReachOtherNodes(t *testing.T, dsn string) {
 	equal(t, "the revision grew", state(t, s).Imports > before, true)
 	equal(t, "the file under the new pattern", importFile(t, other, visit("v", "", 5, "/account/{id}")), [3]int{0, 1, 0})
 
-	check(s.Expire(ctx, noon+5*site.Second))
+	check(s.Events.Expire(ctx, noon+5*site.Second))
 	equal(t, "what is left", pagesOf(everything(t, other)), "/account/{id} /account/{id} /")
 	equal(t, "the trail", trail(t, other, "v", ""), "/account/{id} /account/{id}")
 	equal(t, "forms", valuesOf(t, other, "u", "pay"), []site.Values{{"a": "b"}})
-	equal(t, "links", must(other.Links(ctx)), site.Links{"stays": {User: "y", Time: noon + 1000}})
-	equal(t, "runs of ids", slices.Concat(other.mirror.current().ids[:]...), nil)
+	equal(t, "links", must(other.Events.Links(ctx)), site.Links{"stays": {User: "y", Time: noon + 1000}})
+	equal(t, "runs of ids", slices.Concat(other.blocks.mirror.current().ids[:]...), nil)
 	settled := state(t, s)
-	check(s.Expire(ctx, noon+5*site.Second))
+	check(s.Events.Expire(ctx, noon+5*site.Second))
 	equal(t, "the state after expiring nothing", state(t, s), settled)
 }
 
@@ -216,28 +216,28 @@ func queueIsBoundedAndForgiving(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	awaitQueue := func(batches int) {
 		for ready := false; !ready; time.Sleep(time.Millisecond) {
-			s.queue.mu.Lock()
-			ready = s.queue.running && len(s.queue.waiting) == batches
-			s.queue.mu.Unlock()
+			s.Events.queue.mu.Lock()
+			ready = s.Events.queue.running && len(s.Events.queue.waiting) == batches
+			s.Events.queue.mu.Unlock()
 		}
 	}
 	var callers sync.WaitGroup
 	impatient, giveUp := context.WithCancel(ctx)
 	call := func(ctx context.Context, page string, want error) {
 		callers.Go(func() {
-			if _, err := s.Append(ctx, []site.Event{visit("v", "", 0, page)}); !errors.Is(err, want) {
+			if _, err := s.Events.Append(ctx, []site.Event{visit("v", "", 0, page)}); !errors.Is(err, want) {
 				t.Errorf("%s: got error %v, want %v", page, err, want)
 			}
 		})
 	}
 	// The site is locked while the settings are being changed.
-	check(s.UpdateSettings(ctx, func(*site.Settings) error {
+	check(s.Settings.Update(ctx, func(*site.Settings) error {
 		call(impatient, "/begun", context.Canceled)
 		awaitQueue(0)
 		call(impatient, "/left", context.Canceled)
 		call(ctx, "/waited", nil)
 		awaitQueue(2)
-		if _, err := s.Append(ctx, make([]site.Event, queueEvents)); !errors.Is(err, site.ErrBusy) {
+		if _, err := s.Events.Append(ctx, make([]site.Event, queueEvents)); !errors.Is(err, site.ErrBusy) {
 			t.Errorf("a full queue: got error %v", err)
 		}
 		giveUp()
@@ -246,19 +246,19 @@ func queueIsBoundedAndForgiving(t *testing.T, dsn string) {
 	callers.Wait()
 	equal(t, "what is stored", trail(t, s, "v", ""), "/begun /waited")
 	check(s.store.Close())
-	_, err := s.Append(ctx, []site.Event{visit("v", "", 0, "/")})
+	_, err := s.Events.Append(ctx, []site.Event{visit("v", "", 0, "/")})
 	isError(t, "appending after Close", err, site.ErrBusy)
 }
 
 func locksHaveOneHolder(t *testing.T, dsn string) {
 	a, b := open(t, dsn), open(t, dsn)
 	free := func(s *Site, job string) bool {
-		_, release, ok, err := s.Lock(t.Context(), job)
+		_, release, ok, err := s.Locks.Try(t.Context(), job)
 		check(err)
 		release()
 		return ok
 	}
-	held, release, ok, err := a.Lock(t.Context(), "train")
+	held, release, ok, err := a.Locks.Try(t.Context(), "train")
 	check(err)
 	equal(t, "the first try", ok && held.Err() == nil, true)
 	equal(t, "free on this node, or another", free(a, "train") || free(b, "train"), false)
@@ -276,7 +276,7 @@ func TestJustAfterGivesTheRestOfARecentCommit(t *testing.T) {
 	post(t, s, visit("v", "", 2, "/c"))
 	for after, want := range []string{"/a/b", "/b", "/b", "", "/c", ""} {
 		got := ""
-		for _, e := range s.JustAfter(site.Position(after)) {
+		for _, e := range s.Events.JustAfter(site.Position(after)) {
 			got += e.Page
 		}
 		equal(t, fmt.Sprint("after ", after), got, want)

@@ -13,8 +13,8 @@ import (
 // trimsPerCommit counts pairs of user and form.
 const trimsPerCommit = 256
 
-// TrimForms keeps only each user's latest entries of each form, as many as keep says.
-func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error {
+// Trim keeps only each user's latest entries of each form, as many as keep says.
+func (s *Forms) Trim(ctx context.Context, keep func(form string) int) error {
 	type history struct {
 		user, form string
 		entries    int
@@ -47,7 +47,7 @@ func (s *Site) TrimForms(ctx context.Context, keep func(form string) int) error 
 	return nil
 }
 
-func (s *Site) trim(c conn, row *siteRow, user, form string, keep int) error {
+func (s *Forms) trim(c conn, row *siteRow, user, form string, keep int) error {
 	var emptied []formRow
 	q := c.query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4 OFFSET $5`, s.id, user, form, math.MaxInt32, keep)
 	err := eachFormRow(q, func(r formRow) error {
@@ -61,7 +61,7 @@ func (s *Site) trim(c conn, row *siteRow, user, form string, keep int) error {
 }
 
 // replaceForms stores changed rows. Of the emptied ones, it keeps only those that have an identity to remember.
-func (s *Site) replaceForms(c conn, row *siteRow, changed []formRow) error {
+func (s *Forms) replaceForms(c conn, row *siteRow, changed []formRow) error {
 	row.Forms += int64(min(len(changed), 1))
 	var kept []formRow
 	var gone []int64
@@ -78,9 +78,9 @@ func (s *Site) replaceForms(c conn, row *siteRow, changed []formRow) error {
 	return putFormRows(c, kept...)
 }
 
-// ForgetForms takes the matching values out of a user's entries. An empty form,
+// Forget takes the matching values out of a user's entries. An empty form,
 // field or value matches any. Importing the same file again does not bring them back.
-func (s *Site) ForgetForms(ctx context.Context, user, form, field, value string) error {
+func (s *Forms) Forget(ctx context.Context, user, form, field, value string) error {
 	if err := cmp.Or(checkSomebody(site.Person{User: user}), checkFormOwner(user, form)); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (u formUse) bytes() (total int) {
 	return total
 }
 
-func (s *Site) formUseOf(c conn, user string) (formUse, error) {
+func (s *Forms) formUseOf(c conn, user string) (formUse, error) {
 	use := formUse{}
 	var form string
 	var entries, data int
@@ -36,14 +36,14 @@ func (s *Site) formUseOf(c conn, user string) (formUse, error) {
 
 // A formQuota holds the posted entries of one commit to each user's limits.
 type formQuota struct {
-	site    *Site
+	site    *scope
 	stored  map[string]formUse // by user
 	trimmed map[string]bool
 	pending map[string]formUse // that the commit has admitted
 }
 
-func (s *Site) newFormQuota() *formQuota {
-	return &formQuota{s, map[string]formUse{}, map[string]bool{}, map[string]formUse{}}
+func (s *Forms) newFormQuota() *formQuota {
+	return &formQuota{s.scope, map[string]formUse{}, map[string]bool{}, map[string]formUse{}}
 }
 
 // admit takes all of a batch's new entries, or else returns the refusal.
@@ -67,7 +67,7 @@ func (q *formQuota) admit(c conn, row *siteRow, entries []*site.Event) (refusal,
 
 func (q *formQuota) judge(c conn, row *siteRow, user string, added formUse) (refusal, err error) {
 	if q.stored[user] == nil {
-		if q.stored[user], err = q.site.formUseOf(c, user); err != nil {
+		if q.stored[user], err = q.site.all.Forms.formUseOf(c, user); err != nil {
 			return nil, err
 		}
 	}
@@ -87,12 +87,12 @@ func (q *formQuota) judge(c conn, row *siteRow, user string, added formUse) (ref
 		return site.Errorf(site.ErrInvalid, "the limit is %d MiB of form entries for each user; forget some, or lower forms.history", site.MaxUserFormBytes>>20), nil
 	}
 	// Entries past forms.history may still be waiting for the hourly trim.
-	settings, _, err := q.site.readSettings(c)
+	settings, _, err := q.site.all.Settings.readSettings(c)
 	if err != nil {
 		return nil, err
 	}
 	for form := range stored {
-		if err := q.site.trim(c, row, user, form, settings.Forms.HistoryOf(form)); err != nil {
+		if err := q.site.all.Forms.trim(c, row, user, form, settings.Forms.HistoryOf(form)); err != nil {
 			return nil, err
 		}
 	}

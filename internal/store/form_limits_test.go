@@ -22,7 +22,7 @@ func postedFormsAreBounded(t *testing.T, dsn string) {
 	refuses := func(words string, events ...site.Event) {
 		t.Helper()
 		before := state(t, s).Position
-		_, err := s.Append(ctx, append(events, visit("v", "", 0, "/")))
+		_, err := s.Events.Append(ctx, append(events, visit("v", "", 0, "/")))
 		isError(t, "past the limit", err, site.ErrInvalid)
 		equal(t, err.Error()+" names the limit", strings.Contains(err.Error(), words), true)
 		equal(t, "the position", state(t, s).Position, before)
@@ -35,7 +35,7 @@ func postedFormsAreBounded(t *testing.T, dsn string) {
 	post(t, s, entries[1:]...)
 	refuses("100 forms", entries[0])
 	post(t, s, entry("ann", "form1", 0, site.Values{"a": "c"}), entry("bob", "form0", 0, site.Values{"a": "b"}))
-	check(s.ForgetForms(ctx, "ann", "form2", "", ""))
+	check(s.Forms.Forget(ctx, "ann", "form2", "", ""))
 	post(t, s, entries[0])
 	equal(t, "a forgotten entry that is sent again", post(t, s, entries[2]).Duplicates, 1)
 
@@ -46,7 +46,7 @@ func postedFormsAreBounded(t *testing.T, dsn string) {
 	post(t, s, entries...)
 	refuses("2 MiB", bigEntry("cy", "letter", 50))
 	// Entries that are due to be trimmed do not stand in the way.
-	check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Forms.History = 10; return nil }))
+	check(s.Settings.Update(ctx, func(s *site.Settings) error { s.Forms.History = 10; return nil }))
 	post(t, s, bigEntry("cy", "letter", 50))
 	equal(t, "entries", len(valuesOf(t, s, "cy", "letter")), 11)
 }
@@ -61,9 +61,9 @@ func formReadsAreBounded(t *testing.T, dsn string) {
 	span := func(entries []site.Event) [2]site.Time {
 		return [2]site.Time{entries[0].Time, entries[len(entries)-1].Time}
 	}
-	equal(t, "entries for a prefill", span(must(s.FormEntries(ctx, "ann", "letter", 200))), span(file[10:]))
+	equal(t, "entries for a prefill", span(must(s.Forms.Entries(ctx, "ann", "letter", 200))), span(file[10:]))
 	var scanned []site.Event
-	check(s.ScanForms(ctx, func(entries []site.Event) error { scanned = entries; return nil }))
+	check(s.Forms.Scan(ctx, func(entries []site.Event) error { scanned = entries; return nil }))
 	equal(t, "entries for training", span(scanned), span(file[10:]))
-	equal(t, "entries held", len(must(s.Dossier(ctx, site.Person{User: "ann"})).Forms), 60)
+	equal(t, "entries held", len(must(s.People.PersonalData(ctx, site.Person{User: "ann"})).Forms), 60)
 }

@@ -51,7 +51,7 @@ func putFormRows(c conn, rows ...formRow) error {
 	return err
 }
 
-func (s *Site) openEntry(r *formRow) (site.Event, error) {
+func (s *Forms) openEntry(r *formRow) (site.Event, error) {
 	text, err := s.store.cipher.Load().open(r.data, formOwner(s.id, r.user, r.form))
 	return site.Event{
 		Position: site.Position(r.position), Time: site.Time(r.at), Type: site.Form, Source: site.Source(r.source),
@@ -59,7 +59,7 @@ func (s *Site) openEntry(r *formRow) (site.Event, error) {
 	}, err
 }
 
-func (s *Site) openEntries(rows []formRow) (entries []site.Event, err error) {
+func (s *Forms) openEntries(rows []formRow) (entries []site.Event, err error) {
 	for i := range rows {
 		e, err := s.openEntry(&rows[i])
 		if err != nil {
@@ -72,9 +72,9 @@ func (s *Site) openEntries(rows []formRow) (entries []site.Event, err error) {
 
 var errEnough = errors.New("enough rows were read")
 
-// FormEntries returns a user's latest entries of a form, oldest first: up to limit,
+// Entries returns a user's latest entries of a form, oldest first: up to limit,
 // and up to site.MaxUserFormBytes, which imported entries may exceed.
-func (s *Site) FormEntries(ctx context.Context, user, form string, limit int) ([]site.Event, error) {
+func (s *Forms) Entries(ctx context.Context, user, form string, limit int) ([]site.Event, error) {
 	if err := checkFormOwner(user, form); err != nil {
 		return nil, err
 	}
@@ -99,9 +99,9 @@ func checkFormOwner(user, form string) error {
 	return cmp.Or(site.Person{User: user}.Check(), site.CheckText("the form's name", form, site.MaxAddressBytes))
 }
 
-// ScanForms calls each once for each user and form, with the entries oldest
+// Scan calls each once for each user and form, with the entries oldest
 // first. Like FormEntries, it leaves out the oldest past site.MaxUserFormBytes.
-func (s *Site) ScanForms(ctx context.Context, each func([]site.Event) error) error {
+func (s *Forms) Scan(ctx context.Context, each func([]site.Event) error) error {
 	var rows []formRow
 	bytes := 0
 	pass := func() error {
@@ -129,7 +129,7 @@ func (s *Site) ScanForms(ctx context.Context, each func([]site.Event) error) err
 }
 
 // eachEntryOf passes on a user's rows with their entries, by form and then time.
-func (s *Site) eachEntryOf(c conn, user string, each func(formRow, site.Event)) error {
+func (s *Forms) eachEntryOf(c conn, user string, each func(formRow, site.Event)) error {
 	return eachFormRow(c.query(selectForms+`AND user_id = $2 ORDER BY form, at, position`, s.id, user), func(r formRow) error {
 		e, err := s.openEntry(&r)
 		if err == nil {
@@ -139,13 +139,13 @@ func (s *Site) eachEntryOf(c conn, user string, each func(formRow, site.Event)) 
 	})
 }
 
-// FormBytes is what a user's entries count for, towards site.MaxUserFormBytes.
-func (s *Site) FormBytes(ctx context.Context, user string) (int, error) {
+// Bytes is what a user's entries count for, towards site.MaxUserFormBytes.
+func (s *Forms) Bytes(ctx context.Context, user string) (int, error) {
 	use, err := s.formUseOf(s.db.reader(ctx), user)
 	return use.bytes(), err
 }
 
-func (s *Site) sealValues(e *site.Event) []byte {
+func (s *Forms) sealValues(e *site.Event) []byte {
 	return s.store.cipher.Load().seal(packValues(e.Values), formOwner(s.id, e.User, e.Name))
 }
 
@@ -168,7 +168,7 @@ func splitValues(text string) site.Values {
 	return values
 }
 
-func (s *Site) addForms(c conn, row *siteRow, entries []formEntry) error {
+func (s *Forms) addForms(c conn, row *siteRow, entries []formEntry) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -184,14 +184,14 @@ func (s *Site) addForms(c conn, row *siteRow, entries []formEntry) error {
 }
 
 // postedDigest is 0 for an entry without an id.
-func (s *Site) postedDigest(e *site.Event) int64 {
+func (s *Forms) postedDigest(e *site.Event) int64 {
 	if e.ID == "" {
 		return 0
 	}
 	return s.store.cipher.Load().hide(digest(s.secret, "posted", e.ID))
 }
 
-func (s *Site) importedDigest(e *site.Event) int64 {
+func (s *Forms) importedDigest(e *site.Event) int64 {
 	texts := []string{"imported", strconv.FormatInt(int64(e.Time), 10), e.User, e.Page, e.Name}
 	for _, field := range slices.Sorted(maps.Keys(e.Values)) {
 		texts = append(texts, field, e.Values[field])
@@ -201,7 +201,7 @@ func (s *Site) importedDigest(e *site.Event) int64 {
 
 // formsByDigest returns the positions of the entries that have each digest,
 // trimmed and forgotten ones too.
-func (s *Site) formsByDigest(c conn, digests []int64) (map[int64][]site.Position, error) {
+func (s *Forms) formsByDigest(c conn, digests []int64) (map[int64][]site.Position, error) {
 	found := map[int64][]site.Position{}
 	var digest, position int64
 	for q := range among(c, `SELECT digest, position FROM forms WHERE site + 0 = $1 AND digest IN %s`, s.id, slices.Compact(slices.Sorted(slices.Values(digests)))) {
@@ -214,4 +214,10 @@ func (s *Site) formsByDigest(c conn, digests []int64) (map[int64][]site.Position
 		}
 	}
 	return found, nil
+}
+
+// Count counts the form entries that still have their values.
+func (s *Forms) Count(ctx context.Context) (entries int, err error) {
+	err = s.db.reader(ctx).query(`SELECT count(*) FROM forms WHERE site = $1 AND length(data) > 0`, s.id).one(&entries)
+	return entries, err
 }

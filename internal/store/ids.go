@@ -20,7 +20,7 @@ const (
 	runIDs    = 32 << 10
 )
 
-func (s *Site) hashID(id string) uint64 {
+func (s *Events) hashID(id string) uint64 {
 	var d xxhash.Digest
 	d.ResetWithSeed(binary.LittleEndian.Uint64(s.secret))
 	d.WriteString(id)
@@ -29,7 +29,7 @@ func (s *Site) hashID(id string) uint64 {
 
 // An idSet holds those ids of a group of batches that are taken.
 type idSet struct {
-	site   *Site
+	site   *scope
 	events map[uint64]bool
 	forms  map[int64][]site.Position
 }
@@ -38,7 +38,7 @@ type idSet struct {
 func (set idSet) newEntries(events []site.Event) (entries []*site.Event) {
 	for i := range events {
 		if e := &events[i]; e.Type == site.Form {
-			if _, taken := set.forms[set.site.postedDigest(e)]; !taken {
+			if _, taken := set.forms[set.site.all.Forms.postedDigest(e)]; !taken {
 				entries = append(entries, e)
 			}
 		}
@@ -51,11 +51,11 @@ func (set idSet) repeats(e *site.Event) (taken bool) {
 	switch {
 	case e.ID == "":
 	case e.Type == site.Form:
-		digest := set.site.postedDigest(e)
+		digest := set.site.all.Forms.postedDigest(e)
 		_, taken = set.forms[digest]
 		set.forms[digest] = nil
 	default:
-		hash := set.site.hashID(e.ID)
+		hash := set.site.all.Events.hashID(e.ID)
 		taken = set.events[hash]
 		set.events[hash] = true
 	}
@@ -64,22 +64,22 @@ func (set idSet) repeats(e *site.Event) (taken bool) {
 
 // knownIDs finds which of a group's ids are stored, and counts its events. The
 // caller is the site's writer, and has refreshed the mirror.
-func (s *Site) knownIDs(c conn, group []*batch) (set idSet, size int, err error) {
+func (s *Events) knownIDs(c conn, group []*batch) (set idSet, size int, err error) {
 	var hashes []uint64
 	var digests []int64
 	for _, b := range group {
 		size += len(b.events)
 		for i := range b.events {
 			if e := &b.events[i]; e.ID != "" && e.Type == site.Form {
-				digests = append(digests, s.postedDigest(e))
+				digests = append(digests, s.all.Forms.postedDigest(e))
 			} else if e.ID != "" {
 				hashes = append(hashes, s.hashID(e.ID))
 			}
 		}
 	}
-	set = idSet{site: s, events: make(map[uint64]bool, len(hashes))}
-	for run, suspects := range s.mirror.screenIDs(hashes, set.events) {
-		err := s.withData(c, run, func(data []byte) error {
+	set = idSet{site: s.scope, events: make(map[uint64]bool, len(hashes))}
+	for run, suspects := range s.blocks.mirror.screenIDs(hashes, set.events) {
+		err := s.blocks.withData(c, run, func(data []byte) error {
 			for _, hash := range suspects {
 				if runHolds(data, hash) {
 					set.events[hash] = true
@@ -91,7 +91,7 @@ func (s *Site) knownIDs(c conn, group []*batch) (set idSet, size int, err error)
 			return set, 0, err
 		}
 	}
-	set.forms, err = s.formsByDigest(c, digests)
+	set.forms, err = s.all.Forms.formsByDigest(c, digests)
 	return set, size, err
 }
 
@@ -123,7 +123,7 @@ func runHolds(run []byte, hash uint64) bool {
 }
 
 // draftIDs makes runs of the ids that the events have.
-func (s *Site) draftIDs(events []site.Event) (drafts []draft) {
+func (s *Events) draftIDs(events []site.Event) (drafts []draft) {
 	var hashes [shards][]uint64
 	var newest site.Time
 	for i := range events {
@@ -155,12 +155,12 @@ func packHashes(hashes []uint64) []byte {
 }
 
 // mergeRuns makes one run of several of the same shard.
-func (s *Site) mergeRuns(c conn, runs []*header) ([]draft, error) {
+func (s *Events) mergeRuns(c conn, runs []*header) ([]draft, error) {
 	var hashes []uint64
 	var newest site.Time
 	for _, run := range runs {
 		newest = max(newest, run.newest)
-		err := s.withData(c, run, func(data []byte) error {
+		err := s.blocks.withData(c, run, func(data []byte) error {
 			for ; len(data) >= hashBytes; data = data[hashBytes:] {
 				hashes = append(hashes, binary.LittleEndian.Uint64(data))
 			}

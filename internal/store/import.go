@@ -36,12 +36,12 @@ type ImportOptions struct {
 // An Import is for one goroutine. After an error from the database it still has
 // the events that it was given: call Flush again, or start the file anew.
 type Import struct {
-	site   *Site
-	kind   blockKind
-	claims claims
-	notOwn claims // of those, the ones that no later import of the file may remove
-	graves graves
-	linked map[string]bool // some of the visitors known to have a link
+	site       *scope
+	kind       blockKind
+	claims     claims
+	notOwn     claims // of those, the ones that no later import of the file may remove
+	tombstones tombstones
+	linked     map[string]bool // some of the visitors known to have a link
 
 	id          int64
 	describe    func() []byte
@@ -59,9 +59,9 @@ type Import struct {
 	added, duplicates, erased int
 }
 
-// Import starts the import of one file.
-func (s *Site) Import(o ImportOptions) *Import {
-	im := &Import{site: s, kind: imported, linked: map[string]bool{}, links: site.Links{}, id: time.Now().UnixNano(), describe: o.Describe}
+// Begin starts the import of one file.
+func (s *Imports) Begin(o ImportOptions) *Import {
+	im := &Import{site: s.scope, kind: imported, linked: map[string]bool{}, links: site.Links{}, id: time.Now().UnixNano(), describe: o.Describe}
 	if o.Live {
 		im.kind = followed
 	}
@@ -121,7 +121,7 @@ func (im *Import) Flush(ctx context.Context) error {
 	s := im.site
 	// The slow work is done before the lock is taken. Under the lock it is
 	// repeated only for what others have committed meanwhile.
-	err := s.withView(ctx, func(c conn, row siteRow, v *view) error {
+	err := s.blocks.withIndex(ctx, func(c conn, row siteRow, v *blockIndex) error {
 		_, err := im.sift(c, row, v)
 		return err
 	})
@@ -134,16 +134,16 @@ func (im *Import) Flush(ctx context.Context) error {
 		}
 	}
 	im.reset()
-	if s.mirror.journalLength() >= journalLimit {
-		return s.Seal(ctx)
+	if s.blocks.mirror.journalLength() >= journalLimit {
+		return s.all.Events.Seal(ctx)
 	}
 	return nil
 }
 
 // sift drops the pending events that are erased or stored, and reports whether any changed.
-func (im *Import) sift(c conn, row siteRow, v *view) (changed bool, err error) {
-	if im.graves.revision != row.tombstones {
-		if im.graves, err = im.site.readGraves(c, row.tombstones); err != nil {
+func (im *Import) sift(c conn, row siteRow, v *blockIndex) (changed bool, err error) {
+	if im.tombstones.revision != row.tombstones {
+		if im.tombstones, err = im.site.all.People.readTombstones(c, row.tombstones); err != nil {
 			return false, err
 		}
 		clear(im.linked)
@@ -151,8 +151,8 @@ func (im *Import) sift(c conn, row siteRow, v *view) (changed bool, err error) {
 	}
 	if im.sifted == 0 {
 		before := len(im.events) + len(im.forms)
-		im.events, changed = im.graves.censor(im.events)
-		im.forms, _ = im.graves.censor(im.forms)
+		im.events, changed = im.tombstones.censor(im.events)
+		im.forms, _ = im.tombstones.censor(im.forms)
 		im.erased += before - len(im.events) - len(im.forms)
 	}
 	dropped, err := im.dropClaiming(c, v)
@@ -171,9 +171,9 @@ func (im *Import) draft() []draft {
 	case len(im.events) == 0:
 		return nil
 	case len(im.events) < sealEvents:
-		return []draft{im.site.draft(im.kind, journal, im.events)}
+		return []draft{im.site.blocks.draft(im.kind, journal, im.events)}
 	}
-	return im.site.draftShards(im.kind, im.events)
+	return im.site.blocks.draftShards(im.kind, im.events)
 }
 
 func (im *Import) commit(ctx context.Context) error {
@@ -182,10 +182,10 @@ func (im *Import) commit(ctx context.Context) error {
 	var base, upTo site.Position
 	var fresh, repeated []formEntry
 	err := s.step(ctx, func(c conn, row *siteRow) error {
-		if err := s.refresh(c, row.layout); err != nil {
+		if err := s.blocks.refresh(c, row.layout); err != nil {
 			return err
 		}
-		changed, err := im.sift(c, *row, s.mirror.current())
+		changed, err := im.sift(c, *row, s.blocks.mirror.current())
 		if err != nil {
 			return err
 		}
@@ -203,10 +203,10 @@ func (im *Import) commit(ctx context.Context) error {
 		if im.kind == imported && row.Position > base {
 			row.Imports++
 		}
-		if err := s.addBlocks(c, row, drafts...); err != nil {
+		if err := s.blocks.addBlocks(c, row, drafts...); err != nil {
 			return err
 		}
-		if err := s.addForms(c, row, fresh); err != nil {
+		if err := s.all.Forms.addForms(c, row, fresh); err != nil {
 			return err
 		}
 		upTo = row.Position
@@ -214,7 +214,7 @@ func (im *Import) commit(ctx context.Context) error {
 			return err
 		}
 		im.proposeLinks(fresh)
-		return s.addLinks(c, im.links)
+		return s.all.Events.addLinks(c, im.links)
 	})
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ func importsCountOnce(t *testing.T, dsn string) {
 		files := rapid.SliceOfN(rapid.SliceOfN(event, 3, 12), 3, 3).Draw(t, "files")
 		imports, unread := make([]*Import, len(files)), slices.Clone(files)
 		restart := func(i int) {
-			imports[i], unread[i] = nodes[i%2].Import(ImportOptions{Live: rapid.Bool().Draw(t, "live")}), files[i]
+			imports[i], unread[i] = nodes[i%2].Imports.Begin(ImportOptions{Live: rapid.Bool().Draw(t, "live")}), files[i]
 		}
 		want := map[content]int{}
 		for i, file := range files {
@@ -69,11 +69,11 @@ func importsCountOnce(t *testing.T, dsn string) {
 				check(imports[i].Flush(ctx))
 				unread[i] = unread[i][n:]
 			case "seal":
-				check(nodes[i%2].seal(ctx, 1))
+				check(nodes[i%2].Events.seal(ctx, 1))
 			case "restart":
 				restart(i)
 			case "post":
-				must(nodes[0].Append(ctx, files[i][:1]))
+				must(nodes[0].Events.Append(ctx, files[i][:1]))
 				for key := range keyed(files[i][:1]) {
 					want[key]++
 				}
@@ -85,8 +85,8 @@ func importsCountOnce(t *testing.T, dsn string) {
 			stored, duplicates, _ := im.Counts()
 			equal(t, "events accounted for", stored+duplicates, len(files[i]))
 		}
-		got := must(nodes[0].FormEntries(ctx, "u", "pay", 100))
-		must(nodes[0].Scan(ctx, func(events []site.Event) error { got = append(got, events...); return nil }))
+		got := must(nodes[0].Forms.Entries(ctx, "u", "pay", 100))
+		must(nodes[0].Events.Scan(ctx, func(events []site.Event) error { got = append(got, events...); return nil }))
 		equal(t, "what is stored", keyed(got), want)
 	})
 }
@@ -97,7 +97,7 @@ func importsRaceSafely(t *testing.T, dsn string) {
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 	var importers sync.WaitGroup
 	for _, file := range [][]site.Event{all[:2*sealEvents], all[sealEvents:], shuffled} {
-		im := open(t, dsn).Import(ImportOptions{})
+		im := open(t, dsn).Imports.Begin(ImportOptions{})
 		importers.Go(func() {
 			for part := range slices.Chunk(file, sealEvents+1000) {
 				check(im.Add(t.Context(), part))
@@ -116,12 +116,12 @@ func failedImportGoesOn(t *testing.T, dsn string) {
 	s := open(t, dsn)
 	file := traffic(1, 0, 100)
 	importFile(t, s, file[:50]...)
-	im := s.Import(ImportOptions{})
+	im := s.Imports.Begin(ImportOptions{})
 	check(im.Add(t.Context(), file))
 	// The flush finds its duplicates, and is cancelled while it waits for the lock.
 	ctx, cancel := context.WithCancel(t.Context())
 	failed := make(chan error)
-	check(s.UpdateSettings(t.Context(), func(*site.Settings) error {
+	check(s.Settings.Update(t.Context(), func(*site.Settings) error {
 		go func() { failed <- im.Flush(ctx) }()
 		check(pause(ctx, 50*time.Millisecond))
 		cancel()
@@ -137,7 +137,7 @@ func TestLargeImportKeepsItsOrder(t *testing.T) {
 	t.Parallel()
 	s := open(t, storetest.SQLite(t))
 	file := traffic(1, 0, chunkEvents+1000)
-	im := s.Import(ImportOptions{Live: true})
+	im := s.Imports.Begin(ImportOptions{Live: true})
 	check(im.Add(t.Context(), file))
 	equal(t, "committed before any Flush", state(t, s).Position, chunkEvents)
 	check(im.Flush(t.Context()))
@@ -153,7 +153,7 @@ func TestLargeImportKeepsItsOrder(t *testing.T) {
 func TestLiveImportStaysSmall(t *testing.T) {
 	t.Parallel()
 	s := open(t, storetest.SQLite(t))
-	im := s.Import(ImportOptions{Live: true})
+	im := s.Imports.Begin(ImportOptions{Live: true})
 	const days, each = 24, 1500
 	for day := range days {
 		check(im.Add(t.Context(), traffic(1, day*864_000, each)))
@@ -163,7 +163,7 @@ func TestLiveImportStaysSmall(t *testing.T) {
 	if pages := len(im.claims.pages); pages > 3 || len(im.claims.spent) > 0 {
 		t.Errorf("the import remembers %d pages of claims and %d blocks", pages, len(im.claims.spent))
 	}
-	for shard, blocks := range s.mirror.current().sealed {
+	for shard, blocks := range s.blocks.mirror.current().sealed {
 		if len(blocks) > mergeCount {
 			t.Errorf("shard %d has %d blocks", shard, len(blocks))
 		}
@@ -176,5 +176,5 @@ func TestWritersSealALongJournal(t *testing.T) {
 	s := open(t, storetest.SQLite(t))
 	post(t, s, make([]site.Event, journalLimit)...)
 	post(t, s, visit("v", "", 0, "/"))
-	equal(t, "the journal's length", s.mirror.journalLength(), 1)
+	equal(t, "the journal's length", s.blocks.mirror.journalLength(), 1)
 }

@@ -17,8 +17,8 @@ type ImportedFile struct {
 	Description []byte // from ImportOptions.Describe
 }
 
-// ImportedFiles lists the latest imports that stored or matched any event.
-func (s *Site) ImportedFiles(ctx context.Context) (files []ImportedFile, err error) {
+// Files lists the latest imports that stored or matched any event.
+func (s *Imports) Files(ctx context.Context) (files []ImportedFile, err error) {
 	var f ImportedFile
 	err = s.db.reader(ctx).query(`SELECT id, description FROM imported_files WHERE site = $1 ORDER BY id`, s.id).each(func() error {
 		files = append(files, f)
@@ -28,7 +28,7 @@ func (s *Site) ImportedFiles(ctx context.Context) (files []ImportedFile, err err
 }
 
 // FootprintOf is where the events of some earlier imports are, or were.
-func (s *Site) FootprintOf(ctx context.Context, files []int64) (all Footprint, err error) {
+func (s *Imports) FootprintOf(ctx context.Context, files []int64) (all Footprint, err error) {
 	var data []byte
 	for q := range among(s.db.reader(ctx), `SELECT * FROM imported_files WHERE site = $1 AND id IN %s`, s.id, files) {
 		err := q.eachSound("imported_files", func() error {
@@ -85,20 +85,20 @@ func (im *Import) Finish(ctx context.Context, earlier []int64, positions Footpri
 			(SELECT id FROM imported_files WHERE site = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)`, s.id, rememberedFiles))
 	}
 	if outdated := positions.without(own); len(outdated) > 0 {
-		return s.removePositions(ctx, outdated, record)
+		return s.all.Imports.removePositions(ctx, outdated, record)
 	}
 	return 0, s.update(ctx, func(c conn, _ *siteRow) error { return record(c) })
 }
 
 // Undo removes what an import outside any Replacement has stored, in place of Finish.
 func (im *Import) Undo(ctx context.Context) error {
-	_, err := im.site.removePositions(ctx, im.stored, func(c conn) error {
+	_, err := im.site.all.Imports.removePositions(ctx, im.stored, func(c conn) error {
 		return c.exec(`DELETE FROM imported_files WHERE site = $1 AND id = $2`, im.site.id, im.id)
 	})
 	return err
 }
 
-func (s *Site) removePositions(ctx context.Context, positions Footprint, also func(conn) error) (removed int, err error) {
+func (s *Imports) removePositions(ctx context.Context, positions Footprint, also func(conn) error) (removed int, err error) {
 	r, err := s.remover(ctx)
 	if err != nil {
 		return 0, err

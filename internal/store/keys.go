@@ -6,8 +6,8 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// AddKey stores a key.
-func (s *Site) AddKey(ctx context.Context, k site.Key) error {
+// Add stores a key.
+func (s *Keys) Add(ctx context.Context, k site.Key) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		row.Keys++
 		added, err := c.put(`INSERT INTO keys VALUES %s ON CONFLICT DO NOTHING`, 6,
@@ -19,8 +19,8 @@ func (s *Site) AddKey(ctx context.Context, k site.Key) error {
 	})
 }
 
-// Keys lists the site's keys, oldest first.
-func (s *Site) Keys(ctx context.Context) (keys []site.Key, err error) {
+// List lists the site's keys, oldest first.
+func (s *Keys) List(ctx context.Context) (keys []site.Key, err error) {
 	var k site.Key
 	err = s.db.reader(ctx).query(`SELECT * FROM keys WHERE site = $1 ORDER BY created, id`, s.id).eachSound("keys", func() error {
 		keys = append(keys, k)
@@ -29,8 +29,8 @@ func (s *Site) Keys(ctx context.Context) (keys []site.Key, err error) {
 	return keys, err
 }
 
-// RevokeKey deletes a key.
-func (s *Site) RevokeKey(ctx context.Context, id string) error {
+// Revoke deletes a key.
+func (s *Keys) Revoke(ctx context.Context, id string) error {
 	if err := checkName(id); err != nil {
 		return err
 	}

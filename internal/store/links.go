@@ -9,7 +9,7 @@ import (
 )
 
 // Links returns all of the site's links.
-func (s *Site) Links(ctx context.Context) (site.Links, error) {
+func (s *Events) Links(ctx context.Context) (site.Links, error) {
 	return readLinks(s.db.reader(ctx).query(`SELECT * FROM links WHERE site = $1`, s.id))
 }
 
@@ -35,7 +35,7 @@ func proposeLink(links site.Links, e *site.Event) {
 }
 
 // addLinks links those of the visitors that have no link yet.
-func (s *Site) addLinks(c conn, links site.Links) error {
+func (s *Events) addLinks(c conn, links site.Links) error {
 	args := make([]any, 0, 4*len(links))
 	for _, visitor := range slices.Sorted(maps.Keys(links)) {
 		args = append(args, s.id, visitor, links[visitor].User, int64(links[visitor].Time))
@@ -46,18 +46,18 @@ func (s *Site) addLinks(c conn, links site.Links) error {
 
 // expireLinks drops the old links whose visitors no longer have any event. The
 // others stay, so that erasing the user still finds the visitor.
-func (s *Site) expireLinks(ctx context.Context, before site.Time) error {
+func (s *Events) expireLinks(ctx context.Context, before site.Time) error {
 	old, err := readLinks(s.db.reader(ctx).query(`SELECT * FROM links WHERE site = $1 AND at < $2`, s.id, int64(before)))
 	if err != nil {
 		return err
 	}
 	for visitors := range slices.Chunk(slices.Sorted(maps.Keys(old)), chunkLinks) {
 		err := s.step(ctx, func(c conn, row *siteRow) error {
-			if err := s.refresh(c, row.layout); err != nil {
+			if err := s.blocks.refresh(c, row.layout); err != nil {
 				return err
 			}
 			idle := slices.DeleteFunc(visitors, func(visitor string) bool {
-				fresh, blocks := s.mirror.find(map[site.Person]bool{{Visitor: visitor}: true, {User: old[visitor].User}: true})
+				fresh, blocks := s.blocks.mirror.find(map[site.Person]bool{{Visitor: visitor}: true, {User: old[visitor].User}: true})
 				return len(fresh)+len(blocks) > 0
 			})
 			_, err := execAmong(c, `DELETE FROM links WHERE site + 0 = $1 AND visitor IN %s`, s.id, idle)

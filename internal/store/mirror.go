@@ -21,8 +21,8 @@ func (l layout) covers(other layout) bool {
 	return l.lastBlock >= other.lastBlock && l.removals >= other.removals
 }
 
-// A view lists a site's blocks in one layout, by id. It is not to be changed.
-type view struct {
+// A blockIndex lists a site's blocks in one layout, by id. It is not to be changed.
+type blockIndex struct {
 	layout
 	journal       []*header
 	journalEvents int
@@ -31,7 +31,7 @@ type view struct {
 }
 
 // blocksWhere lists the blocks of events, journal rows too, that pass the test.
-func (v *view) blocksWhere(test func(*header) bool) (blocks []*header) {
+func (v *blockIndex) blocksWhere(test func(*header) bool) (blocks []*header) {
 	for _, list := range append(v.sealed[:], v.journal) {
 		for _, h := range list {
 			if test(h) {
@@ -42,10 +42,16 @@ func (v *view) blocksWhere(test func(*header) bool) (blocks []*header) {
 	return blocks
 }
 
+// A blockStore reads and writes the blocks that hold a site's events.
+type blockStore struct {
+	*scope
+	mirror mirror
+}
+
 // A mirror is this process's copy of a site's journal and block headers.
 type mirror struct {
 	mu sync.RWMutex
-	view
+	blockIndex
 
 	// The journal's events, chained by owner from the latest back.
 	latest map[site.PersonKey]int32 // 1 + an index into chain
@@ -59,10 +65,10 @@ type chained struct {
 	previous int32
 }
 
-func (m *mirror) current() *view {
+func (m *mirror) current() *blockIndex {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	v := m.view
+	v := m.blockIndex
 	return &v
 }
 
@@ -73,16 +79,16 @@ func (m *mirror) has(l layout) bool {
 }
 
 // catchUp brings the mirror to at least the given layout.
-func (s *Site) catchUp(ctx context.Context, l layout) error {
+func (s *blockStore) catchUp(ctx context.Context, l layout) error {
 	if s.mirror.has(l) {
 		return nil
 	}
 	return s.snapshot(ctx, func(c conn, row siteRow) error { return s.refresh(c, row.layout) })
 }
 
-// withView calls read with the site's row and a view at least as new. It holds
+// withIndex calls read with the site's row and an index at least as new. It holds
 // no transaction, and starts again if a block goes before read gets to it.
-func (s *Site) withView(ctx context.Context, read func(conn, siteRow, *view) error) error {
+func (s *blockStore) withIndex(ctx context.Context, read func(conn, siteRow, *blockIndex) error) error {
 	return retry(func() error {
 		c := s.db.reader(ctx)
 		row, err := s.row(c)
@@ -107,7 +113,7 @@ func retry(work func() error) (err error) {
 
 // refresh reads what the mirror lacks of the layout that c sees. The
 // transaction must not have changed any block yet.
-func (s *Site) refresh(c conn, l layout) error {
+func (s *blockStore) refresh(c conn, l layout) error {
 	m := &s.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -133,7 +139,7 @@ func (s *Site) refresh(c conn, l layout) error {
 }
 
 // readHeaders verifies only journal rows. The others are verified when their data is read.
-func (s *Site) readHeaders(c conn, after int64) (headers []*header, err error) {
+func (s *blockStore) readHeaders(c conn, after int64) (headers []*header, err error) {
 	var h header
 	var data sql.RawBytes
 	var stored int64
@@ -155,7 +161,7 @@ func (s *Site) readHeaders(c conn, after int64) (headers []*header, err error) {
 }
 
 // committed spares the mirror from reading back a journal row that this process wrote.
-func (s *Site) committed(before layout, h *header) {
+func (s *blockStore) committed(before layout, h *header) {
 	m := &s.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -166,7 +172,7 @@ func (s *Site) committed(before layout, h *header) {
 }
 
 // remember adds a block to the mirror, which the caller has locked.
-func (s *Site) remember(h *header) {
+func (s *blockStore) remember(h *header) {
 	m := &s.mirror
 	switch {
 	case h.kind == eventIDs:
@@ -185,15 +191,15 @@ func (s *Site) remember(h *header) {
 			m.chain = append(m.chain, chained{e, m.latest[key]})
 			m.latest[key] = int32(len(m.chain))
 			if e.ID != "" {
-				m.freshIDs[s.hashID(e.ID)] = struct{}{}
+				m.freshIDs[s.all.Events.hashID(e.ID)] = struct{}{}
 			}
 		}
 	}
 }
 
 // keepOnly drops all but the given blocks from the mirror, which the caller has
-// locked. It makes new lists, because views share the old ones.
-func (s *Site) keepOnly(sortedIDs []int64) {
+// locked. It makes new lists, because indexes share the old ones.
+func (s *blockStore) keepOnly(sortedIDs []int64) {
 	m := &s.mirror
 	kept := func(blocks []*header) []*header {
 		return slices.DeleteFunc(slices.Clone(blocks), func(h *header) bool {

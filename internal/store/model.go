@@ -13,9 +13,9 @@ const modelPartBytes = 1 << 20
 
 var errStale = site.Errorf(site.ErrBusy, "a model from after a later erasure was stored during the training")
 
-// PutModel replaces the site's model, and returns its version, which no other has
+// Put replaces the site's model, and returns its version, which no other has
 // had. Erasures since the training began are still to be hidden, as Erased tells.
-func (s *Site) PutModel(ctx context.Context, data []byte, trainedFrom State) (version int64, err error) {
+func (s *Models) Put(ctx context.Context, data []byte, trainedFrom State) (version int64, err error) {
 	reflectsErasure := false
 	err = s.update(ctx, func(c conn, row *siteRow) error {
 		if trainedFrom.Erasures < row.ErasuresInModel {
@@ -46,8 +46,8 @@ func (s *Site) PutModel(ctx context.Context, data []byte, trainedFrom State) (ve
 	return version, nil
 }
 
-// Model returns the site's model.
-func (s *Site) Model(ctx context.Context) (version int64, data []byte, err error) {
+// Latest returns the site's model.
+func (s *Models) Latest(ctx context.Context) (version int64, data []byte, err error) {
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
 		if version = row.Model; version == 0 {
 			return site.Errorf(site.ErrNotFound, "site %q has no model", s.name)

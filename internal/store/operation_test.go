@@ -104,7 +104,7 @@ func TestFullDiskIsNotAcknowledged(t *testing.T) {
 	batch := traffic(1, 0, 1000)
 	batch[0].ID = "refused"
 	limit(1)
-	_, err := s.Append(ctx, batch)
+	_, err := s.Events.Append(ctx, batch)
 	isError(t, "appending", err, site.ErrBusy)
 	equal(t, "events", len(everything(t, s)), 1)
 	limit(1 << 20)
@@ -116,7 +116,7 @@ func TestPostgresRestart(t *testing.T) {
 	ctx, server := t.Context(), storetest.StartPostgres(t)
 	dsn := server.NewDatabase(t)
 	s := open(t, dsn)
-	held, release, _, err := s.Lock(ctx, "train")
+	held, release, _, err := s.Locks.Try(ctx, "train")
 	check(err)
 	defer release()
 
@@ -126,7 +126,7 @@ func TestPostgresRestart(t *testing.T) {
 	for w := range writers {
 		work.Go(func() {
 			for i := 0; i < each; {
-				_, err := s.Append(ctx, []site.Event{withID(fmt.Sprint(w, i), visit("v", "", i, "/"))})
+				_, err := s.Events.Append(ctx, []site.Event{withID(fmt.Sprint(w, i), visit("v", "", i, "/"))})
 				if err == nil {
 					i++
 				} else if !errors.Is(err, site.ErrBusy) {
@@ -141,7 +141,7 @@ func TestPostgresRestart(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	server.Stop(t)
-	_, err = s.Append(ctx, []site.Event{visit("v", "", 0, "/")})
+	_, err = s.Events.Append(ctx, []site.Event{visit("v", "", 0, "/")})
 	isError(t, "appending", err, site.ErrBusy)
 	equal(t, "the message names the host", strings.Contains(err.Error(), "127.0.0.1"), false)
 	isError(t, "pinging", s.store.Ping(ctx), site.ErrBusy)
@@ -163,7 +163,7 @@ func lockDiesWithItsProcess(t *testing.T, dsn string) {
 	defer holder.Wait()
 	defer holder.Process.Kill()
 	equal(t, "the holder says", must(said.ReadString('\n')), "true <nil>\n")
-	_, _, ok, err := s.Lock(t.Context(), "train")
+	_, _, ok, err := s.Locks.Try(t.Context(), "train")
 	equal(t, "taken from a living holder", ok || err != nil, false)
 	check(holder.Process.Kill())
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
@@ -174,7 +174,7 @@ func lockDiesWithItsProcess(t *testing.T, dsn string) {
 // TestHoldLock is the other process of lockDiesWithItsProcess.
 func TestHoldLock(t *testing.T) {
 	if dsn := os.Getenv("USHER_TEST_HOLD"); dsn != "" {
-		_, release, ok, err := open(t, dsn).Lock(t.Context(), "train")
+		_, release, ok, err := open(t, dsn).Locks.Try(t.Context(), "train")
 		defer release()
 		fmt.Println(ok, err)
 		io.Copy(io.Discard, os.Stdin)

@@ -7,9 +7,9 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// PutPages adds or replaces pages by URL, and counts those that changed. A page
+// Put adds or replaces pages by URL, and counts those that changed. A page
 // that equals the stored one changes nothing, not even the revision.
-func (s *Site) PutPages(ctx context.Context, pages []site.Page) (changed int, err error) {
+func (s *Catalogue) Put(ctx context.Context, pages []site.Page) (changed int, err error) {
 	pages = lastOfEach(pages, func(p *site.Page) string { return p.URL })
 	encoded := make([][]byte, len(pages))
 	for i := range pages {
@@ -38,12 +38,21 @@ func (s *Site) PutPages(ctx context.Context, pages []site.Page) (changed int, er
 	return int(written), nil
 }
 
-// Pages passes to each, by URL, the pages that changed after a revision, gone
+// Since passes to each, by URL, the pages that changed after a revision, gone
 // ones too. It returns the revision to ask from next time.
-func (s *Site) Pages(ctx context.Context, afterRevision int64, each func(site.Page) error) (revision int64, err error) {
+func (s *Catalogue) Since(ctx context.Context, afterRevision int64, each func(site.Page) error) (revision int64, err error) {
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
 		revision = row.Pages
 		return eachJSON(changedAfter(c, "pages", "url", s.id, afterRevision), "pages", each)
 	})
 	return revision, err
+}
+
+// List is Since for a caller who wants all those pages at once.
+func (s *Catalogue) List(ctx context.Context, afterRevision int64) (pages []site.Page, revision int64, err error) {
+	revision, err = s.Since(ctx, afterRevision, func(p site.Page) error {
+		pages = append(pages, p)
+		return nil
+	})
+	return pages, revision, err
 }

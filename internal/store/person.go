@@ -17,9 +17,9 @@ type PersonEvents struct {
 	Links  site.Links    // of a user's visitors, or the visitor's own
 }
 
-// Person returns all the events, but form entries, that site.Links.Owner
+// OfPerson returns all the events, but form entries, that site.Links.Owner
 // credits to p.Owner(). For someone unknown it costs one small query.
-func (s *Site) Person(ctx context.Context, p site.Person) (PersonEvents, error) {
+func (s *Events) OfPerson(ctx context.Context, p site.Person) (PersonEvents, error) {
 	if err := p.Check(); err != nil {
 		return PersonEvents{}, err
 	}
@@ -31,14 +31,14 @@ func (s *Site) Person(ctx context.Context, p site.Person) (PersonEvents, error) 
 
 // trace returns the links of a visitor or a user, and by time the events of that
 // person and of a user's linked visitors, whomever they count for.
-func (s *Site) trace(ctx context.Context, owner site.Person) (events []site.Event, links site.Links, upTo site.Position, err error) {
+func (s *Events) trace(ctx context.Context, owner site.Person) (events []site.Event, links site.Links, upTo site.Position, err error) {
 	err = retry(func() (err error) {
 		c := s.db.reader(ctx)
 		var l layout
 		if links, upTo, l, err = s.linksOf(c, owner); err != nil || owner.Nobody() {
 			return err
 		}
-		if err := s.catchUp(ctx, l); err != nil {
+		if err := s.blocks.catchUp(ctx, l); err != nil {
 			return err
 		}
 		owners := map[site.Person]bool{owner: true}
@@ -50,9 +50,9 @@ func (s *Site) trace(ctx context.Context, owner site.Person) (events []site.Even
 			wanted = func(p site.Person) bool { return p.Owner() == owner }
 		}
 		var blocks []*header
-		events, blocks = s.mirror.find(owners)
+		events, blocks = s.blocks.mirror.find(owners)
 		for _, h := range blocks {
-			if events, err = s.readBlock(c, h, events, wanted); err != nil {
+			if events, err = s.blocks.readBlock(c, h, events, wanted); err != nil {
 				return err
 			}
 		}
@@ -72,7 +72,7 @@ func byTime(a, b site.Event) int {
 }
 
 // linksOf reads a visitor's link or a user's links, with where the site stood, in one query.
-func (s *Site) linksOf(c conn, owner site.Person) (links site.Links, position site.Position, l layout, err error) {
+func (s *Events) linksOf(c conn, owner site.Person) (links site.Links, position site.Position, l layout, err error) {
 	const join = `SELECT position, last_block, removals, visitor, user_id, at FROM sites LEFT JOIN links ON site = id AND `
 	q := c.query(join+`visitor = $2 WHERE id = $1`, s.id, owner.Visitor)
 	if owner.User != "" {

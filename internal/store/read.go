@@ -9,12 +9,9 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Snapshot is the state that a Scan saw.
-type Snapshot = State
-
 // Scan passes every event but form entries to each, in no particular order, as
 // they stood at one moment. The slice is reused; its strings may be kept.
-func (s *Site) Scan(ctx context.Context, each func([]site.Event) error) (snapshot Snapshot, err error) {
+func (s *Events) Scan(ctx context.Context, each func([]site.Event) error) (snapshot State, err error) {
 	// The blocks are decoded after the transaction, since an erasure waits for that to end.
 	var blocks []draft
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
@@ -30,7 +27,7 @@ func (s *Site) Scan(ctx context.Context, each func([]site.Event) error) (snapsho
 	})
 	var events []site.Event
 	for i := 0; i < len(blocks) && err == nil; i++ {
-		if events, err = s.decode(events[:0], blocks[i].data, blocks[i].first, nil); err == nil {
+		if events, err = s.blocks.decode(events[:0], blocks[i].data, blocks[i].first, nil); err == nil {
 			err = cmp.Or(each(events), ctx.Err())
 		}
 		blocks[i] = draft{}
@@ -49,12 +46,12 @@ type stretch struct {
 // Since returns, in commit order, up to limit of the appended and Live-imported
 // events after a position. Fewer than limit means that there are no more yet.
 // The caller resumes from upTo.
-func (s *Site) Since(ctx context.Context, after site.Position, limit int) (events []site.Event, upTo site.Position, err error) {
+func (s *Events) Since(ctx context.Context, after site.Position, limit int) (events []site.Event, upTo site.Position, err error) {
 	if limit < 1 {
 		return nil, after, site.Errorf(site.ErrInvalid, "the limit is %d; it must be at least 1", limit)
 	}
 	var ahead *stretch
-	err = s.withView(ctx, func(c conn, row siteRow, v *view) (err error) {
+	err = s.blocks.withIndex(ctx, func(c conn, row siteRow, v *blockIndex) (err error) {
 		ahead = s.readAhead.Load()
 		if ahead == nil || ahead.after != after || len(ahead.events) < limit || ahead.imports != row.Imports || ahead.erasures != row.Erasures {
 			ahead, err = s.readStretch(c, row, v, after, limit)
@@ -80,10 +77,10 @@ const recentCommits = 8
 // JustAfter is Since without a query, for a reader who is only a commit or so
 // behind this process. It returns the rest of the commit that holds the next
 // position, which the caller must not change, or nothing.
-func (s *Site) JustAfter(after site.Position) []site.Event {
-	s.mirror.mu.RLock()
-	defer s.mirror.mu.RUnlock()
-	rows := s.mirror.journal
+func (s *Events) JustAfter(after site.Position) []site.Event {
+	s.blocks.mirror.mu.RLock()
+	defer s.blocks.mirror.mu.RUnlock()
+	rows := s.blocks.mirror.journal
 	for _, h := range rows[max(0, len(rows)-recentCommits):] {
 		if h.kind.live() && h.first <= after+1 && after < h.last {
 			return h.events[countBefore(h.events, after+1):]
@@ -100,7 +97,7 @@ func countBefore(run []site.Event, p site.Position) int {
 
 // readStretch reads at least limit events, if there are so many. Neighbours in
 // position lie in a block of every shard, so from blocks it reads a chunk ahead.
-func (s *Site) readStretch(c conn, row siteRow, v *view, after site.Position, limit int) (*stretch, error) {
+func (s *Events) readStretch(c conn, row siteRow, v *blockIndex, after site.Position, limit int) (*stretch, error) {
 	st := &stretch{after: after, upTo: max(after, row.Position), imports: row.Imports, erasures: row.Erasures}
 	blocks := v.blocksWhere(func(h *header) bool { return h.kind.live() && h.last > after && h.first <= st.upTo })
 	slices.SortFunc(blocks, byFirstPosition)
@@ -121,7 +118,7 @@ func (s *Site) readStretch(c conn, row siteRow, v *view, after site.Position, li
 			st.upTo = h.first - 1
 			break
 		}
-		run, err := s.readBlock(c, h, make([]site.Event, 0, h.items), nil)
+		run, err := s.blocks.readBlock(c, h, make([]site.Event, 0, h.items), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -129,17 +126,17 @@ func (s *Site) readStretch(c conn, row siteRow, v *view, after site.Position, li
 		runs, open = append(runs, run), append(open, run)
 	}
 	// Sorting positions is much cheaper than sorting events.
-	type place struct {
+	type located struct {
 		position site.Position
 		event    *site.Event
 	}
-	var order []place
+	var order []located
 	for _, run := range runs {
 		for i := range countBefore(run, st.upTo+1) {
-			order = append(order, place{run[i].Position, &run[i]})
+			order = append(order, located{run[i].Position, &run[i]})
 		}
 	}
-	slices.SortFunc(order, func(a, b place) int { return cmp.Compare(a.position, b.position) })
+	slices.SortFunc(order, func(a, b located) int { return cmp.Compare(a.position, b.position) })
 	st.events = make([]site.Event, len(order))
 	for i, p := range order {
 		st.events[i] = *p.event

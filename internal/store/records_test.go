@@ -25,10 +25,10 @@ func sitesAreApart(t *testing.T, dsn string) {
 	b := must(a.store.Site(ctx, "Zürich's shop"))
 	post(t, a, withID("1", visit("v", "u", 0, "/a")), entry("u", "pay", 0, site.Values{"to": "Acme"}))
 	equal(t, "the other site's events", everything(t, b), nil)
-	equal(t, "the other site's links", must(b.Links(ctx)), site.Links{})
+	equal(t, "the other site's links", must(b.Events.Links(ctx)), site.Links{})
 	equal(t, "the other site's forms", valuesOf(t, b, "u", "pay"), nil)
 	equal(t, "the same id on the other site", post(t, b, withID("1", visit("v", "u", 0, "/b"))).Duplicates, 0)
-	must(b.Erase(ctx, site.Person{User: "u"}))
+	must(b.People.Erase(ctx, site.Person{User: "u"}))
 	equal(t, "the trail after the other site's erasure", trail(t, a, "", "u"), "/a")
 
 	again := open(t, dsn)
@@ -46,7 +46,7 @@ func settingsLieOverDefaults(t *testing.T, dsn string) {
 	ctx := t.Context()
 	a, b := open(t, dsn), open(t, dsn)
 	want := site.DefaultSettings()
-	equal(t, "a new site's settings", must(a.Settings(ctx)), want)
+	equal(t, "a new site's settings", must(a.Settings.Read(ctx)), want)
 	change := func(s *site.Settings) error {
 		s.Addresses.PageParameters = []string{"sku"}
 		s.Logs.TrustedProxies = []string{}
@@ -56,10 +56,10 @@ func settingsLieOverDefaults(t *testing.T, dsn string) {
 		return nil
 	}
 	check(change(&want))
-	check(a.UpdateSettings(ctx, change))
-	check(a.UpdateSettings(ctx, change))
-	equal(t, "the settings", must(b.Settings(ctx)), want)
-	isError(t, "a refused change", a.UpdateSettings(ctx, func(s *site.Settings) error {
+	check(a.Settings.Update(ctx, change))
+	check(a.Settings.Update(ctx, change))
+	equal(t, "the settings", must(b.Settings.Read(ctx)), want)
+	isError(t, "a refused change", a.Settings.Update(ctx, func(s *site.Settings) error {
 		s.Site.Title = "lost"
 		return site.ErrForbidden
 	}), site.ErrForbidden)
@@ -67,29 +67,29 @@ func settingsLieOverDefaults(t *testing.T, dsn string) {
 
 	var writers sync.WaitGroup
 	for _, s := range []*Site{a, b, a, b, a, b} {
-		writers.Go(func() { check(s.UpdateSettings(ctx, func(s *site.Settings) error { s.Mail.Items++; return nil })) })
+		writers.Go(func() { check(s.Settings.Update(ctx, func(s *site.Settings) error { s.Mail.Items++; return nil })) })
 	}
 	writers.Wait()
-	equal(t, "six increments", must(a.Settings(ctx)).Mail.Items, want.Mail.Items+6)
+	equal(t, "six increments", must(a.Settings.Read(ctx)).Mail.Items, want.Mail.Items+6)
 }
 
 func keysComeAndGo(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	_, key, err := site.NewKey(site.PublicKey)
 	check(err)
-	check(s.AddKey(ctx, key))
-	isError(t, "adding it again", s.AddKey(ctx, key), site.ErrInvalid)
-	equal(t, "keys", must(s.Keys(ctx)), []site.Key{key})
-	check(s.RevokeKey(ctx, key.ID))
-	isError(t, "revoking it again", s.RevokeKey(ctx, key.ID), site.ErrNotFound)
-	equal(t, "keys", must(s.Keys(ctx)), nil)
+	check(s.Keys.Add(ctx, key))
+	isError(t, "adding it again", s.Keys.Add(ctx, key), site.ErrInvalid)
+	equal(t, "keys", must(s.Keys.List(ctx)), []site.Key{key})
+	check(s.Keys.Revoke(ctx, key.ID))
+	isError(t, "revoking it again", s.Keys.Revoke(ctx, key.ID), site.ErrNotFound)
+	equal(t, "keys", must(s.Keys.List(ctx)), nil)
 	equal(t, "the revision", state(t, s).Keys, 2)
 }
 
 func pagesChangeByRevision(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	since := func(after int64) (pages []site.Page) {
-		revision := must(s.Pages(ctx, after, func(p site.Page) error { pages = append(pages, p); return nil }))
+		revision := must(s.Catalogue.Since(ctx, after, func(p site.Page) error { pages = append(pages, p); return nil }))
 		equal(t, "the revision", revision, state(t, s).Pages)
 		return pages
 	}
@@ -97,12 +97,12 @@ func pagesChangeByRevision(t *testing.T, dsn string) {
 	for i := range 75 {
 		pages = append(pages, site.Page{URL: fmt.Sprintf("/%c", 'A'+i), Text: "a\x00b", Links: []string{"/"}, Published: noon})
 	}
-	equal(t, "new pages", must(s.PutPages(ctx, append([]site.Page{{URL: "/Z", Title: "replaced"}}, pages...))), 75)
-	equal(t, "equal pages", must(s.PutPages(ctx, pages)), 0)
+	equal(t, "new pages", must(s.Catalogue.Put(ctx, append([]site.Page{{URL: "/Z", Title: "replaced"}}, pages...))), 75)
+	equal(t, "equal pages", must(s.Catalogue.Put(ctx, pages)), 0)
 	equal(t, "all pages", since(0), pages)
 	equal(t, "pages since", since(1), nil)
 	pages[40].Gone, pages[3].Title = true, "New"
-	equal(t, "changed pages", must(s.PutPages(ctx, []site.Page{pages[40], pages[3], pages[4]})), 2)
+	equal(t, "changed pages", must(s.Catalogue.Put(ctx, []site.Page{pages[40], pages[3], pages[4]})), 2)
 	equal(t, "pages since", since(1), []site.Page{pages[3], pages[40]})
 }
 
@@ -111,78 +111,78 @@ func importsRespectUsers(t *testing.T, dsn string) {
 	file := []site.User{{ID: "b", Email: "b@example.com", Lists: []string{"news"}}, {ID: "2020-01-02", Attributes: site.Attributes{"age": "40"}}}
 	equal(t, "new users", must(putUsers(ctx, s, file, true)), 2)
 	equal(t, "equal users", must(putUsers(ctx, s, file, true)), 0)
-	_, err := s.User(ctx, "c")
+	_, err := s.People.User(ctx, "c")
 	isError(t, "an unknown user", err, site.ErrNotFound)
-	isError(t, "unsubscribing an unknown user", s.Unsubscribe(ctx, "c"), site.ErrNotFound)
+	isError(t, "unsubscribing an unknown user", s.People.Unsubscribe(ctx, "c"), site.ErrNotFound)
 
-	check(s.Unsubscribe(ctx, "b"))
-	answered := must(s.User(ctx, "b"))
+	check(s.People.Unsubscribe(ctx, "b"))
+	answered := must(s.People.User(ctx, "b"))
 	equal(t, "lists", answered.Lists, nil)
 	answered.Interests = site.Interests{"Savings": 1}
 	must(putUsers(ctx, s, []site.User{answered}, false))
 	equal(t, "users changed by the old file", must(putUsers(ctx, s, file, true)), 0)
 	var changed []site.User
-	equal(t, "the revision", must(s.Users(ctx, 1, func(u site.User) error { changed = append(changed, u); return nil })), 3)
+	equal(t, "the revision", must(s.People.Users(ctx, 1, func(u site.User) error { changed = append(changed, u); return nil })), 3)
 	equal(t, "changed users", changed, []site.User{answered})
 
 	must(putUsers(ctx, s, file[:1], false))
 	must(putUsers(ctx, s, file, true))
-	equal(t, "the user who subscribed again", must(s.User(ctx, "b")), file[0])
+	equal(t, "the user who subscribed again", must(s.People.User(ctx, "b")), file[0])
 }
 
 func modelVersionsAreNeverReused(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	before := state(t, s)
-	must(s.PutModel(ctx, randomBytes(3*modelPartBytes), before))
+	must(s.Models.Put(ctx, randomBytes(3*modelPartBytes), before))
 	want := randomBytes(modelPartBytes + 1)
-	must(s.PutModel(ctx, want, before))
-	version, data, err := s.Model(ctx)
+	must(s.Models.Put(ctx, want, before))
+	version, data, err := s.Models.Latest(ctx)
 	check(err)
 	equal(t, "the version", version, 2)
 	equal(t, "the model is the latest", bytes.Equal(data, want), true)
 
 	post(t, s, visit("", "ann", 0, "/ann"), visit("", "bob", 0, "/bob"))
-	must(s.Erase(ctx, site.Person{User: "ann"}))
+	must(s.People.Erase(ctx, site.Person{User: "ann"}))
 	equal(t, "the version after an erasure", state(t, s).Model, 2)
 	withoutAnn := state(t, s)
-	must(s.Erase(ctx, site.Person{User: "bob"}))
+	must(s.People.Erase(ctx, site.Person{User: "bob"}))
 	hidden := func() [2]bool {
-		erased := must(s.Erased(ctx, 0, state(t, s).Erasures))
+		erased := must(s.People.Erased(ctx, 0, state(t, s).Erasures))
 		return [2]bool{erased("/ann"), erased("/bob")}
 	}
 	equal(t, "addresses to hide", hidden(), [2]bool{true, true})
-	equal(t, "a model whose training an erasure overtook", must(s.PutModel(ctx, []byte("m"), withoutAnn)), 3)
+	equal(t, "a model whose training an erasure overtook", must(s.Models.Put(ctx, []byte("m"), withoutAnn)), 3)
 	equal(t, "addresses to hide from it", hidden(), [2]bool{false, true})
-	_, err = s.PutModel(ctx, want, before)
+	_, err = s.Models.Put(ctx, want, before)
 	isError(t, "a model that would bring ann back", err, errStale)
 }
 
 func notesAndMailAreTakenOnce(t *testing.T, dsn string) {
 	ctx := t.Context()
 	a, b := open(t, dsn), open(t, dsn)
-	check(a.PutNote(ctx, "link", nil))
-	equal(t, "an empty note", len(must(b.Note(ctx, "link"))), 0)
-	check(a.PutNote(ctx, "link", []byte("x")))
+	check(a.Notes.Put(ctx, "link", nil))
+	equal(t, "an empty note", len(must(b.Notes.Get(ctx, "link"))), 0)
+	check(a.Notes.Put(ctx, "link", []byte("x")))
 	var notes, mails atomic.Int32
 	var takers sync.WaitGroup
 	for _, s := range []*Site{a, b, a, b} {
 		takers.Go(func() {
-			if value, _ := s.TakeNote(ctx, "link"); string(value) == "x" {
+			if value, _ := s.Notes.Take(ctx, "link"); string(value) == "x" {
 				notes.Add(1)
 			}
-			if must(s.ClaimMail(ctx, "news 1", "u")) {
+			if must(s.Mail.Claim(ctx, "news 1", "u")) {
 				mails.Add(1)
 			}
 		})
 	}
 	takers.Wait()
 	equal(t, "notes and mails taken", [2]int32{notes.Load(), mails.Load()}, [2]int32{1, 1})
-	_, err := a.Note(ctx, "link")
+	_, err := a.Notes.Get(ctx, "link")
 	isError(t, "a taken note", err, site.ErrNotFound)
-	check(a.ReleaseMail(ctx, "news 1", "u"))
-	equal(t, "a claim after release", must(b.ClaimMail(ctx, "news 1", "u")), true)
-	must(a.Erase(ctx, site.Person{User: "u"}))
-	equal(t, "a claim after erasure", must(b.ClaimMail(ctx, "news 2", "u")), false)
+	check(a.Mail.Release(ctx, "news 1", "u"))
+	equal(t, "a claim after release", must(b.Mail.Claim(ctx, "news 1", "u")), true)
+	must(a.People.Erase(ctx, site.Person{User: "u"}))
+	equal(t, "a claim after erasure", must(b.Mail.Claim(ctx, "news 2", "u")), false)
 }
 
 // putUsers replaces each registration whole. Outside an import, its lists count as just chosen.
@@ -191,5 +191,5 @@ func putUsers(ctx context.Context, s *Site, users []site.User, imported bool) (c
 	for i, user := range users {
 		changes[i] = UserChange{ID: user.ID, Apply: func(u *site.User) { *u = user }, OptIn: !imported}
 	}
-	return s.UpdateUsers(ctx, changes, imported)
+	return s.People.UpdateUsers(ctx, changes, imported)
 }

@@ -44,18 +44,18 @@ func (r *removal) touches(h *header) bool {
 
 // A remover holds a site's lock for removals.
 type remover struct {
-	site    *Site
+	site    *scope
 	held    context.Context
 	release func()
 }
 
 // remover waits for the lock, and finishes what its last holder left.
-func (s *Site) remover(ctx context.Context) (*remover, error) {
-	held, release, err := s.AwaitLock(ctx, removalJob)
+func (s *Imports) remover(ctx context.Context) (*remover, error) {
+	held, release, err := s.all.Locks.await(ctx, removalJob, 0)
 	if err != nil {
 		return nil, err
 	}
-	r := &remover{s, held, release}
+	r := &remover{s.scope, held, release}
 	if _, err := r.finish(); err != nil {
 		release()
 		return nil, err
@@ -66,14 +66,14 @@ func (s *Site) remover(ctx context.Context) (*remover, error) {
 // FinishRemoval completes the work of an import that was interrupted while it
 // removed events, or takes back a replacement that had not read all its files.
 // It costs one query when there is none.
-func (s *Site) FinishRemoval(ctx context.Context) error {
-	if _, err := s.Note(ctx, removalNote); errors.Is(err, site.ErrNotFound) {
+func (s *Imports) FinishRemoval(ctx context.Context) error {
+	if _, err := s.all.Notes.Get(ctx, removalNote); errors.Is(err, site.ErrNotFound) {
 		return nil
 	}
-	held, release, ok, err := s.Lock(ctx, removalJob)
+	held, release, ok, err := s.all.Locks.Try(ctx, removalJob)
 	defer release()
 	if ok {
-		_, err = (&remover{s, held, release}).finish()
+		_, err = (&remover{s.scope, held, release}).finish()
 	}
 	return err
 }
@@ -87,12 +87,12 @@ func (r *remover) plan(c conn, due *removal) error {
 	if err != nil {
 		return err
 	}
-	return r.site.putNote(c, removalNote, data)
+	return r.site.all.Notes.putNote(c, removalNote, data)
 }
 
 // finish carries out the plan, and counts what it removed.
 func (r *remover) finish() (removed int, err error) {
-	data, err := r.site.Note(r.held, removalNote)
+	data, err := r.site.all.Notes.Get(r.held, removalNote)
 	if errors.Is(err, site.ErrNotFound) {
 		return 0, nil
 	} else if err != nil {
@@ -102,8 +102,8 @@ func (r *remover) finish() (removed int, err error) {
 	if err := json.Unmarshal(data, &due); err != nil {
 		return 0, err
 	}
-	if removed, err = r.site.removeImported(r.held, due.touches, due.takes); err == nil {
-		_, err = r.site.TakeNote(r.held, removalNote)
+	if removed, err = r.site.all.Imports.removeImported(r.held, due.touches, due.takes); err == nil {
+		_, err = r.site.all.Notes.Take(r.held, removalNote)
 	}
 	return removed, err
 }
@@ -117,7 +117,7 @@ func (r *remover) remove(due *removal, also func(conn) error) (removed int, err 
 }
 
 // removeImported deletes the imported events, in the blocks that pass the test, and the imported form entries that are due.
-func (s *Site) removeImported(ctx context.Context, test func(*header) bool, due func(*site.Event) bool) (removed int, err error) {
+func (s *Imports) removeImported(ctx context.Context, test func(*header) bool, due func(*site.Event) bool) (removed int, err error) {
 	drop := func(events []site.Event) ([]site.Event, bool) {
 		kept := events[:0]
 		for i := range events {
@@ -128,8 +128,8 @@ func (s *Site) removeImported(ctx context.Context, test func(*header) bool, due 
 		removed += len(events) - len(kept)
 		return kept, len(kept) < len(events)
 	}
-	err = s.eachShard(ctx, func(h *header) bool { return isImported(h) && test(h) }, func(c conn, row *siteRow, blocks []*header) error {
-		return s.editBlocks(c, row, blocks, drop)
+	err = s.blocks.eachShard(ctx, func(h *header) bool { return isImported(h) && test(h) }, func(c conn, row *siteRow, blocks []*header) error {
+		return s.blocks.editBlocks(c, row, blocks, drop)
 	})
 	if err != nil {
 		return removed, err
@@ -140,7 +140,7 @@ func (s *Site) removeImported(ctx context.Context, test func(*header) bool, due 
 
 func isImported(h *header) bool { return h.kind == imported }
 
-func (s *Site) removeImportedForms(ctx context.Context, due func(*site.Event) bool) (removed int, err error) {
+func (s *Imports) removeImportedForms(ctx context.Context, due func(*site.Event) bool) (removed int, err error) {
 	var positions []int64
 	e := site.Event{Type: site.Form, Source: site.FromTable}
 	err = s.db.reader(ctx).query(`SELECT position, form, at FROM forms WHERE site = $1 AND source = $2 AND length(data) > 0`,

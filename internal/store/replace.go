@@ -14,7 +14,7 @@ import (
 // the next one takes the new events back; if during it, the next one completes
 // it. Posted and followed events are never touched. A Replacement is for one goroutine.
 type Replacement struct {
-	site    *Site
+	site    *scope
 	remover *remover
 	start   site.Position           // what lies up to here is old
 	old     map[site.Source]*claims // the old imported events
@@ -24,16 +24,16 @@ type Replacement struct {
 }
 
 // Replace begins a replacement, once no other is under way. Finish or Undo must end it.
-func (s *Site) Replace(ctx context.Context) (_ *Replacement, err error) {
-	r := &Replacement{site: s, files: map[*Import]coverage{}}
+func (s *Imports) Replace(ctx context.Context) (_ *Replacement, err error) {
+	r := &Replacement{site: s.scope, files: map[*Import]coverage{}}
 	if r.remover, err = s.remover(ctx); err != nil {
 		return nil, err
 	}
-	err = s.withView(ctx, func(c conn, row siteRow, v *view) (err error) {
+	err = s.blocks.withIndex(ctx, func(c conn, row siteRow, v *blockIndex) (err error) {
 		r.start, r.old = row.Position, map[site.Source]*claims{site.FromLog: {}, site.FromTable: {}}
 		var events []site.Event
 		for _, h := range v.blocksWhere(isImported) {
-			if events, err = s.readBlock(c, h, events[:0], nil); err != nil {
+			if events, err = s.blocks.readBlock(c, h, events[:0], nil); err != nil {
 				return err
 			}
 			for i := range events {
@@ -101,7 +101,7 @@ func (r *Replacement) Unmatched(ctx context.Context) (count int, err error) {
 		}
 	}
 	due := r.due()
-	_, err = r.site.removeImported(ctx, due.touches, func(e *site.Event) bool {
+	_, err = r.site.all.Imports.removeImported(ctx, due.touches, func(e *site.Event) bool {
 		if _, matched := days[kindOf(e)][e.Time/site.Day]; !matched && due.takes(e) && !r.earlier.has(e.Position) {
 			count++
 		}

@@ -23,7 +23,7 @@ func replacementTakesOnlyItsOwnPlace(t *testing.T, dsn string) {
 	posted := entry("u", "pay", 16, site.Values{"to": "posted"})
 	posted.Source = site.FromBackEnd
 	post(t, s, visit("v", "", 15, "/posted"), posted)
-	live := s.Import(ImportOptions{Live: true})
+	live := s.Imports.Begin(ImportOptions{Live: true})
 	store(live, func(events []site.Event) error { return live.Add(ctx, events) }, visit("v", "", 15, "/followed"))
 	sealAll(t, s)
 	before := everything(t, s)
@@ -31,9 +31,9 @@ func replacementTakesOnlyItsOwnPlace(t *testing.T, dsn string) {
 	same := visit("v", "", 10, "/same")
 	same.Referrer = "/new"
 	begin := func() *Replacement {
-		r := must(s.Replace(ctx))
+		r := must(s.Imports.Replace(ctx))
 		for range 2 { // files that overlap
-			file := s.Import(ImportOptions{})
+			file := s.Imports.Begin(ImportOptions{})
 			store(file, func(events []site.Event) error { return r.Add(ctx, file, events) },
 				visit("v", "", -year, "/misdated"), same, visit("v", "", 15, "/followed"), visit("v", "", 20, "/new"),
 				entry("u", "pay", 10, site.Values{"to": "same"}), entry("u", "pay", 20, site.Values{"to": "new"}))
@@ -57,13 +57,13 @@ func interruptedRemovalsAreFinished(t *testing.T, dsn string) {
 	ctx, s, next := t.Context(), open(t, dsn), open(t, dsn)
 	importFile(t, s, visit("v", "", 1, "/old"), entry("u", "pay", 1, site.Values{"to": "old"}))
 	begin := func() *Replacement {
-		r, file := must(s.Replace(ctx)), s.Import(ImportOptions{})
+		r, file := must(s.Imports.Replace(ctx)), s.Imports.Begin(ImportOptions{})
 		check(r.Add(ctx, file, []site.Event{visit("v", "", 1, "/new"), entry("u", "pay", 1, site.Values{"to": "new"})}))
 		check(file.Flush(ctx))
 		return r
 	}
 	left := func() string {
-		check(next.FinishRemoval(ctx))
+		check(next.Imports.FinishRemoval(ctx))
 		return fmt.Sprint(pagesOf(everything(t, next)), valuesOf(t, next, "u", "pay"))
 	}
 	r := begin()

@@ -20,7 +20,7 @@ const (
 // Seal moves the journal into compressed blocks once it has a few thousand
 // events, and merges small blocks. It changes no answer, and costs one query
 // when there is nothing to do.
-func (s *Site) Seal(ctx context.Context) error { return s.seal(ctx, sealEvents) }
+func (s *Events) Seal(ctx context.Context) error { return s.seal(ctx, sealEvents) }
 
 // A swap replaces blocks by others with the same contents. It is prepared
 // outside any transaction, and fails if another writer removes one of them first.
@@ -29,10 +29,10 @@ type swap struct {
 	drafts []draft
 }
 
-func (s *Site) seal(ctx context.Context, atLeast int) error {
+func (s *Events) seal(ctx context.Context, atLeast int) error {
 	s.sealing.Lock()
 	defer s.sealing.Unlock()
-	err := s.withView(ctx, func(_ conn, _ siteRow, v *view) error {
+	err := s.blocks.withIndex(ctx, func(_ conn, _ siteRow, v *blockIndex) error {
 		if v.journalEvents < atLeast {
 			return nil
 		}
@@ -46,7 +46,7 @@ func (s *Site) seal(ctx context.Context, atLeast int) error {
 		return nil
 	})
 	if err == nil {
-		err = s.withView(ctx, s.mergeSmall)
+		err = s.blocks.withIndex(ctx, s.mergeSmall)
 	}
 	if errors.Is(err, errOvertaken) {
 		return nil // by another node, which is doing the same work
@@ -62,7 +62,7 @@ func leading(blocks []*header, items int) (n int) {
 	return n
 }
 
-func (s *Site) sealRows(rows []*header) swap {
+func (s *Events) sealRows(rows []*header) swap {
 	w := swap{old: rows}
 	for _, kind := range []blockKind{posted, followed, imported} {
 		var parts [][]site.Event
@@ -72,24 +72,24 @@ func (s *Site) sealRows(rows []*header) swap {
 			}
 		}
 		events := slices.Concat(parts...)
-		w.drafts = slices.Concat(w.drafts, s.draftShards(kind, events), s.draftIDs(events))
+		w.drafts = slices.Concat(w.drafts, s.blocks.draftShards(kind, events), s.draftIDs(events))
 	}
 	return w
 }
 
-func (s *Site) commitSwap(ctx context.Context, w swap) error {
+func (s *Events) commitSwap(ctx context.Context, w swap) error {
 	if len(w.old) == 0 {
 		return nil
 	}
 	return s.update(ctx, func(c conn, row *siteRow) error {
-		if err := s.removeBlocks(c, row, w.old...); err != nil {
+		if err := s.blocks.removeBlocks(c, row, w.old...); err != nil {
 			return err
 		}
-		return s.addBlocks(c, row, w.drafts...)
+		return s.blocks.addBlocks(c, row, w.drafts...)
 	})
 }
 
-func (s *Site) mergeSmall(c conn, _ siteRow, v *view) error {
+func (s *Events) mergeSmall(c conn, _ siteRow, v *blockIndex) error {
 	var w swap
 	items := 0
 	for _, small := range v.smallBlocks() {
@@ -117,7 +117,7 @@ func (s *Site) mergeSmall(c conn, _ siteRow, v *view) error {
 
 // smallBlocks returns groups of blocks, each of one shard and kind, that are
 // worth merging: several, none of them more than a third full.
-func (v *view) smallBlocks() (groups [][]*header) {
+func (v *blockIndex) smallBlocks() (groups [][]*header) {
 	for shard := range shards {
 		var small [eventIDs + 1][]*header
 		for _, h := range v.sealed[shard] {
@@ -139,16 +139,16 @@ func (v *view) smallBlocks() (groups [][]*header) {
 	return groups
 }
 
-func (s *Site) mergeEvents(c conn, blocks []*header) (drafts []draft, err error) {
+func (s *Events) mergeEvents(c conn, blocks []*header) (drafts []draft, err error) {
 	var events []site.Event
 	for _, h := range blocks {
-		if events, err = s.readBlock(c, h, slices.Grow(events, h.items), nil); err != nil {
+		if events, err = s.blocks.readBlock(c, h, slices.Grow(events, h.items), nil); err != nil {
 			return nil, err
 		}
 	}
 	slices.SortFunc(events, byPosition)
 	for _, piece := range evenPieces(events, blockEvents) {
-		drafts = append(drafts, s.draft(blocks[0].kind, blocks[0].shard, piece))
+		drafts = append(drafts, s.blocks.draft(blocks[0].kind, blocks[0].shard, piece))
 	}
 	return drafts, nil
 }

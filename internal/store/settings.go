@@ -12,15 +12,15 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Settings returns what the owner has set, laid over the defaults.
-func (s *Site) Settings(ctx context.Context) (site.Settings, error) {
+// Read returns what the owner has set, laid over the defaults.
+func (s *Settings) Read(ctx context.Context) (site.Settings, error) {
 	settings, _, err := s.readSettings(s.db.reader(ctx))
 	return settings, err
 }
 
-// UpdateSettings lets change alter the settings, as their only writer. If it
+// Update lets change alter the settings, as their only writer. If it
 // returns an error, nothing changes. It must not write to the store itself.
-func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) error) error {
+func (s *Settings) Update(ctx context.Context, change func(*site.Settings) error) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		settings, before, err := s.readSettings(c)
 		if err != nil {
@@ -39,7 +39,7 @@ func (s *Site) UpdateSettings(ctx context.Context, change func(*site.Settings) e
 	})
 }
 
-func (s *Site) readSettings(c conn) (settings site.Settings, text string, err error) {
+func (s *Settings) readSettings(c conn) (settings site.Settings, text string, err error) {
 	err = c.query(`SELECT * FROM settings WHERE site = $1`, s.id).oneSound("settings", new(int64), &text)
 	if err != nil && !errors.Is(err, site.ErrNotFound) {
 		return site.Settings{}, "", err

@@ -17,20 +17,62 @@ import (
 	"example.com/usher/internal/store/block"
 )
 
-// A Site is one site's part of a store.
+// A Site is one site's data, in parts that callers take one by one.
 type Site struct {
+	*scope
+	Events    *Events
+	Imports   *Imports
+	Forms     *Forms
+	People    *People
+	Catalogue *Catalogue
+	Mail      *Mail
+	Models    *Models
+	Settings  *Settings
+	Keys      *Keys
+	Notes     *Notes
+	Locks     *Locks
+}
+
+// Events are what people did, but for form entries.
+type Events struct {
+	*scope
+	queue     queue
+	readAhead atomic.Pointer[stretch]
+	sealing   sync.Mutex
+}
+
+type (
+	Imports   struct{ *scope } // files on their way in, and those read before
+	Forms     struct{ *scope } // users' form entries
+	People    struct{ *scope } // registrations, erasure and the export of personal data
+	Catalogue struct{ *scope } // imported pages
+	Mail      struct{ *scope } // who had which mailing, and who wants none
+	Models    struct{ *scope } // the latest trained model
+	Settings  struct{ *scope }
+	Keys      struct{ *scope }
+	Notes     struct{ *scope } // small named records
+	Locks     struct{ *scope } // one process at a time for each job
+)
+
+// A scope is what the parts share: the site's row, its transactions, and each other.
+type scope struct {
 	store  *Store
 	db     *database
 	codec  *block.Codec
 	id     int64
 	name   string
 	secret []byte
+	seen   watermark
 
-	queue     queue
-	mirror    mirror
-	readAhead atomic.Pointer[stretch]
-	sealing   sync.Mutex
-	seen      watermark
+	blocks *blockStore
+	all    *Site
+}
+
+func newSite(store *Store, name string) *Site {
+	s := &scope{store: store, db: store.db, codec: store.codec, name: name}
+	s.blocks = &blockStore{scope: s}
+	s.all = &Site{s, &Events{scope: s}, &Imports{s}, &Forms{s}, &People{s}, &Catalogue{s}, &Mail{s}, &Models{s}, &Settings{s}, &Keys{s}, &Notes{s}, &Locks{s}}
+	return s.all
 }
 
 // A State tells whether anything has changed: each revision grows with every
@@ -88,21 +130,21 @@ func (r *siteRow) write(c conn, id int64, secret []byte) error {
 }
 
 // Name is the site's name.
-func (s *Site) Name() string { return s.name }
+func (s *scope) Name() string { return s.name }
 
 // Secret is 32 random bytes that were made with the site, for keyed hashes.
-func (s *Site) Secret() []byte { return slices.Clone(s.secret) }
+func (s *scope) Secret() []byte { return slices.Clone(s.secret) }
 
 // State returns the site's present state.
-func (s *Site) State(ctx context.Context) (State, error) {
+func (s *scope) State(ctx context.Context) (State, error) {
 	row, err := s.row(s.db.reader(ctx))
 	return row.State, err
 }
 
-func (s *Site) row(c conn) (siteRow, error) { return s.readRow(c, "") }
+func (s *scope) row(c conn) (siteRow, error) { return s.readRow(c, "") }
 
 // readRow must be its transaction's first query, or an older snapshot would pass for a rollback.
-func (s *Site) readRow(c conn, locking string) (row siteRow, err error) {
+func (s *scope) readRow(c conn, locking string) (row siteRow, err error) {
 	known := s.seen.Load()
 	err = c.query(`SELECT * FROM sites WHERE id = $1`+locking, s.id).oneSound("sites", row.fields(new(int64), new([]byte))...)
 	if errors.Is(err, site.ErrNotFound) || err == nil && row.age() < known {
@@ -116,7 +158,7 @@ func (s *Site) readRow(c conn, locking string) (row siteRow, err error) {
 }
 
 // snapshot runs read in a transaction that sees one moment of the site.
-func (s *Site) snapshot(ctx context.Context, read func(conn, siteRow) error) error {
+func (s *scope) snapshot(ctx context.Context, read func(conn, siteRow) error) error {
 	return s.db.snapshot(ctx, func(c conn) error {
 		row, err := s.row(c)
 		if err != nil {
@@ -128,7 +170,7 @@ func (s *Site) snapshot(ctx context.Context, read func(conn, siteRow) error) err
 
 // update runs change in a transaction, as the site's only writer, and stores
 // what it did to the site's row.
-func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) error {
+func (s *scope) update(ctx context.Context, change func(conn, *siteRow) error) error {
 	var r siteRow
 	err := s.db.write(ctx, func(c conn) (err error) {
 		if r, err = s.readRow(c, " FOR UPDATE"); err != nil {
@@ -148,7 +190,7 @@ func (s *Site) update(ctx context.Context, change func(conn, *siteRow) error) er
 
 // step is update for one of many transactions in a row. It leaves a gap after
 // itself, because other processes poll for SQLite's lock and would never get it.
-func (s *Site) step(ctx context.Context, change func(conn, *siteRow) error) error {
+func (s *scope) step(ctx context.Context, change func(conn, *siteRow) error) error {
 	var began time.Time
 	err := s.update(ctx, func(c conn, row *siteRow) error {
 		began = time.Now()
@@ -167,4 +209,9 @@ func digest(key []byte, texts ...string) int64 {
 		fmt.Fprintf(mac, "%d:%s", len(text), text)
 	}
 	return int64(binary.BigEndian.Uint64(mac.Sum(nil)) | 1)
+}
+
+// HasData reports whether there is anything to train on.
+func (s State) HasData() bool {
+	return s.Position > 0 || s.Pages > 0 || s.Users > 0 || s.Forms > 0
 }

@@ -65,13 +65,13 @@ func TestErasureLeavesNoByte(t *testing.T) {
 	equal(t, "people on disk at first", len(marksOnDisk(path)), people)
 
 	var users []string
-	must(server.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
+	must(server.People.Users(ctx, 0, func(u site.User) error { users = append(users, u.ID); return nil }))
 	for i, n := range rand.New(rand.NewPCG(2, 2)).Perm(people)[:people*3/4] {
 		eraser := server
 		if i%50 == 0 {
 			eraser = command
 		}
-		must(eraser.Erase(ctx, site.Person{User: users[n]}))
+		must(eraser.People.Erase(ctx, site.Person{User: users[n]}))
 		if i%10 == 0 {
 			equal(t, "people on disk", len(marksOnDisk(path)), people-i-1)
 		}
@@ -97,7 +97,7 @@ func TestMovedRowsLeaveNoCopies(t *testing.T) {
 	}
 	for range 2 {
 		each(func(c conn, _ int, mark string) error {
-			return s.putNote(c, mark, bytes.Repeat([]byte(mark), random.IntN(100)))
+			return s.Notes.putNote(c, mark, bytes.Repeat([]byte(mark), random.IntN(100)))
 		})
 	}
 	each(func(c conn, n int, mark string) error {
@@ -126,12 +126,12 @@ func TestErasureWritesLittle(t *testing.T) {
 	ctx, path := t.Context(), storetest.SQLite(t)
 	s := open(t, path)
 	post(t, s, visit("v", "", 0, "/"))
-	must(s.PutModel(ctx, randomBytes(4<<20), state(t, s)))
+	must(s.Models.Put(ctx, randomBytes(4<<20), state(t, s)))
 	check(s.store.EmptyLog(ctx))
 	// A reader keeps all that the erasure writes in the log.
 	check(s.snapshot(ctx, func(conn, siteRow) error {
 		erased := make(chan Erasure)
-		go func() { erased <- must(s.Erase(ctx, site.Person{Visitor: "v"})) }()
+		go func() { erased <- must(s.People.Erase(ctx, site.Person{Visitor: "v"})) }()
 		for state(t, s).Erasures == 0 {
 			check(pause(ctx, time.Millisecond))
 		}
@@ -147,12 +147,12 @@ func TestForgettingAndRetentionLeaveNoByte(t *testing.T) {
 	s := open(t, path)
 	crowd(t, s, 0, 400)
 	post(t, s, entry("ann", "pay", 999, site.Values{"to": "Forgotten Ltd", "sum": "Kept"}))
-	check(s.ForgetForms(ctx, "ann", "", "to", ""))
+	check(s.Forms.Forget(ctx, "ann", "", "to", ""))
 	equal(t, "the forgotten and the kept value are on disk", [2]bool{onDisk(path, "Forgotten"), onDisk(path, "Kept")}, [2]bool{false, true})
 
 	run(t, s, `DELETE FROM users`) // which retention keeps
 	sealAll(t, s)
-	check(s.Expire(ctx, noon+400*site.Second))
+	check(s.Events.Expire(ctx, noon+400*site.Second))
 	equal(t, "people on disk", marksOnDisk(path), map[string]bool{})
 }
 

@@ -78,7 +78,7 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, st := range s.sites {
-		st.queue.close()
+		st.Events.queue.close()
 	}
 	return s.db.close()
 }
@@ -104,7 +104,7 @@ func (s *Store) Site(ctx context.Context, name string) (*Site, error) {
 	if err := site.CheckText("the site's name", name, site.MaxIDBytes); err != nil {
 		return nil, err
 	}
-	st = &Site{store: s, db: s.db, codec: s.codec, name: name}
+	st = newSite(s, name)
 	if err := st.findOrMake(ctx); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (s *Store) Site(ctx context.Context, name string) (*Site, error) {
 	return s.sites[name], nil
 }
 
-func (s *Site) findOrMake(ctx context.Context) error {
+func (s *scope) findOrMake(ctx context.Context) error {
 	// The insert does nothing when another node takes the name, or the id, first.
 	for range maxAttempts {
 		var row siteRow

@@ -93,23 +93,23 @@ func withID(id string, e site.Event) site.Event {
 }
 
 func post(t testing.TB, s *Site, events ...site.Event) Receipt {
-	return must(s.Append(t.Context(), events))
+	return must(s.Events.Append(t.Context(), events))
 }
 
 // importFile returns the counts of events stored, duplicate and erased.
 func importFile(t testing.TB, s *Site, events ...site.Event) [3]int {
-	im := s.Import(ImportOptions{})
+	im := s.Imports.Begin(ImportOptions{})
 	check(im.Add(t.Context(), events))
 	check(im.Flush(t.Context()))
 	stored, duplicates, erased := im.Counts()
 	return [3]int{stored, duplicates, erased}
 }
 
-func sealAll(t testing.TB, s *Site) { check(s.seal(t.Context(), 1)) }
+func sealAll(t testing.TB, s *Site) { check(s.Events.seal(t.Context(), 1)) }
 
 // everything returns the site's events by position.
 func everything(t testing.TB, s *Site) (all []site.Event) {
-	must(s.Scan(t.Context(), func(events []site.Event) error {
+	must(s.Events.Scan(t.Context(), func(events []site.Event) error {
 		all = append(all, events...)
 		return nil
 	}))
@@ -126,11 +126,11 @@ func pagesOf(events []site.Event) string {
 }
 
 func trail(t testing.TB, s *Site, visitor, user string) string {
-	return pagesOf(must(s.Person(t.Context(), site.Person{Visitor: visitor, User: user})).Events)
+	return pagesOf(must(s.Events.OfPerson(t.Context(), site.Person{Visitor: visitor, User: user})).Events)
 }
 
 func valuesOf(t testing.TB, s *Site, user, form string) (values []site.Values) {
-	for _, e := range must(s.FormEntries(t.Context(), user, form, 1000)) {
+	for _, e := range must(s.Forms.Entries(t.Context(), user, form, 1000)) {
 		values = append(values, e.Values)
 	}
 	return values

@@ -29,7 +29,7 @@ type UserChange struct {
 // those that changed. Of several changes to one user, the last is made. An import
 // must not undo what people did themselves: it leaves out whoever was erased,
 // and keeps the stored interests of a user for whom it has none.
-func (s *Site) UpdateUsers(ctx context.Context, changes []UserChange, imported bool) (changed int, err error) {
+func (s *People) UpdateUsers(ctx context.Context, changes []UserChange, imported bool) (changed int, err error) {
 	changes = lastOfEach(changes, func(c *UserChange) string { return c.ID })
 	for _, change := range changes {
 		if err := (&site.User{ID: change.ID}).Check(); err != nil {
@@ -54,10 +54,10 @@ func (s *Site) UpdateUsers(ctx context.Context, changes []UserChange, imported b
 }
 
 // mergeUsers returns what is to be stored after the changes.
-func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported bool) (merged []registration, err error) {
-	var graves graves
+func (s *People) mergeUsers(c conn, row *siteRow, changes []UserChange, imported bool) (merged []registration, err error) {
+	var tombstones tombstones
 	if imported && row.tombstones > 0 {
-		if graves, err = s.readGraves(c, row.tombstones); err != nil {
+		if tombstones, err = s.readTombstones(c, row.tombstones); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +70,7 @@ func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported b
 		return nil, err
 	}
 	for _, change := range changes {
-		if len(graves.until) > 0 && graves.until[s.tombstone(site.Person{User: change.ID})] != 0 {
+		if len(tombstones.until) > 0 && tombstones.until[s.tombstone(site.Person{User: change.ID})] != 0 {
 			continue
 		}
 		old := stored[change.ID]
@@ -84,7 +84,7 @@ func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported b
 			u.Lists = nil
 		}
 		if change.OptIn && len(u.Lists) > 0 {
-			if err := s.optIn(c, &u); err != nil {
+			if err := s.all.Mail.optIn(c, &u); err != nil {
 				return nil, err
 			}
 		}
@@ -96,7 +96,7 @@ func (s *Site) mergeUsers(c conn, row *siteRow, changes []UserChange, imported b
 	return merged, nil
 }
 
-func (s *Site) writeUsers(c conn, row *siteRow, users []registration) (changed int64, err error) {
+func (s *People) writeUsers(c conn, row *siteRow, users []registration) (changed int64, err error) {
 	var args []any
 	for i := range users {
 		data, err := json.Marshal(&users[i])
@@ -108,7 +108,7 @@ func (s *Site) writeUsers(c conn, row *siteRow, users []registration) (changed i
 	return upsert(c, "users", "id", args, &row.Users)
 }
 
-func (s *Site) registrations(c conn, ids []string) (map[string]registration, error) {
+func (s *People) registrations(c conn, ids []string) (map[string]registration, error) {
 	found := map[string]registration{}
 	for q := range among(c, `SELECT * FROM users WHERE site + 0 = $1 AND id IN %s`, s.id, ids) {
 		if err := eachJSON(q, "users", func(r registration) error { found[r.ID] = r; return nil }); err != nil {
@@ -118,7 +118,7 @@ func (s *Site) registrations(c conn, ids []string) (map[string]registration, err
 	return found, nil
 }
 
-func (s *Site) registration(c conn, id string) (registration, error) {
+func (s *People) registration(c conn, id string) (registration, error) {
 	if err := (site.Person{User: id}).Check(); err != nil {
 		return registration{}, err
 	}
@@ -130,14 +130,14 @@ func (s *Site) registration(c conn, id string) (registration, error) {
 }
 
 // User returns one user's registration.
-func (s *Site) User(ctx context.Context, id string) (site.User, error) {
+func (s *People) User(ctx context.Context, id string) (site.User, error) {
 	r, err := s.registration(s.db.reader(ctx), id)
 	return r.User, err
 }
 
 // Users passes to each, by id, the users that changed after a revision. It
 // returns the revision to ask from next time. State.Erasures tells when some have gone.
-func (s *Site) Users(ctx context.Context, afterRevision int64, each func(site.User) error) (revision int64, err error) {
+func (s *People) Users(ctx context.Context, afterRevision int64, each func(site.User) error) (revision int64, err error) {
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
 		revision = row.Users
 		return eachJSON(changedAfter(c, "users", "id", s.id, afterRevision), "users", each)
@@ -146,7 +146,7 @@ func (s *Site) Users(ctx context.Context, afterRevision int64, each func(site.Us
 }
 
 // Unsubscribe takes a user off all lists, until they opt in again.
-func (s *Site) Unsubscribe(ctx context.Context, user string) error {
+func (s *People) Unsubscribe(ctx context.Context, user string) error {
 	return s.update(ctx, func(c conn, row *siteRow) error {
 		r, err := s.registration(c, user)
 		if err == nil {
@@ -155,4 +155,13 @@ func (s *Site) Unsubscribe(ctx context.Context, user string) error {
 		}
 		return err
 	})
+}
+
+// AllUsers lists every registration, by id.
+func (s *People) AllUsers(ctx context.Context) (users []site.User, err error) {
+	_, err = s.Users(ctx, 0, func(u site.User) error {
+		users = append(users, u)
+		return nil
+	})
+	return users, err
 }

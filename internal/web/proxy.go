@@ -7,6 +7,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
@@ -15,7 +16,7 @@ import (
 )
 
 func newProxy(s *service.Service, o Options) http.Handler {
-	anyone := service.Caller{Site: o.Site, Access: engine.Browser}
+	anyone := service.Caller{Site: o.Site, Grant: auth.Grant{Access: engine.Browser}}
 	// Everyone gets the same answer, so a busy page needs one a second.
 	answers := otter.Must(&otter.Options[string, engine.Answer]{
 		MaximumSize: 2000, ExpiryCalculator: otter.ExpiryWriting[string, engine.Answer](time.Second),
@@ -42,7 +43,7 @@ func newProxy(s *service.Service, o Options) http.Handler {
 			return engine.LevelOf(probability, o.Site.Engine().Settings.Navigation)
 		},
 		TagLine: func() string {
-			if key := o.Site.TagKey(); key != "" {
+			if key := o.Site.Keys.Tag(); key != "" {
 				return setup.PlainTagLine(ProxyPrefix, key)
 			}
 			return ""

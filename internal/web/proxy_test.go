@@ -26,7 +26,7 @@ func TestTheProxysTagFollowsTheKeys(t *testing.T) {
 	defer node.Close()
 	own, err := node.Site(ctx, "default")
 	webtest.Must(t, err)
-	first, err := own.PublicKey(ctx)
+	first, err := own.Keys.Public(ctx)
 	webtest.Must(t, err)
 	webtest.Must(t, node.Load(ctx))
 	front := web.New(node, web.Options{Origin: originURL, Site: own})
@@ -41,9 +41,9 @@ func TestTheProxysTagFollowsTheKeys(t *testing.T) {
 	}
 
 	shows("the first key", func(page string) bool { return strings.Contains(page, first) })
-	webtest.Must(t, own.RevokeKey(ctx, first))
+	webtest.Must(t, own.Keys.Revoke(ctx, first))
 	shows("no tag", func(page string) bool { return strings.Contains(page, "Shop") && !strings.Contains(page, "usher.js") })
-	second, err := own.CreateKey(ctx, site.PublicKey)
+	second, err := own.Keys.Create(ctx, site.PublicKey)
 	webtest.Must(t, err)
 	shows("the second key", func(page string) bool { return strings.Contains(page, second) })
 }

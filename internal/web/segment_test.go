@@ -31,7 +31,7 @@ func TestSegmentsAndRudderStacksClientsBehindTheProxy(t *testing.T) {
 	defer node.Close()
 	own, err := node.Site(ctx, "default")
 	webtest.Must(t, err)
-	key, err := own.CreateKey(ctx, site.SecretKey)
+	key, err := own.Keys.Create(ctx, site.SecretKey)
 	webtest.Must(t, err)
 	webtest.Must(t, node.Load(ctx))
 	front := httptest.NewServer(web.New(node, web.Options{Origin: originURL, Site: own}))
@@ -41,8 +41,8 @@ func TestSegmentsAndRudderStacksClientsBehindTheProxy(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	var stored strings.Builder
-	webtest.Must(t, own.ExportEvents(ctx, &stored))
-	webtest.Must(t, own.ExportUsers(ctx, &stored))
+	webtest.Must(t, own.Export.Events(ctx, &stored))
+	webtest.Must(t, own.Export.Users(ctx, &stored))
 	for _, user := range []string{"segment", "pathless", "rudder"} {
 		for _, line := range []string{"device of U,,view,/tents,", "device of U,U,identify", "U,purchase,/item/t2,,,,,159.8,2,1", "phone of U,U,identify", "\nU,,,,gold\n"} {
 			if line = strings.ReplaceAll(line, "U", user); strings.Count(stored.String(), line) != 1 {

@@ -51,7 +51,11 @@ func New(s *service.Service, o Options) http.Handler {
 		return mux
 	}
 	mux.Handle("GET /usher.js", tag.Handler())
-	api.Mount(mux, s, o.Site)
+	proxied := ""
+	if o.Site != nil {
+		proxied = o.Site.Name()
+	}
+	api.Mount(mux, s, proxied)
 	unsubscribe.Mount(mux, s)
 	dashboard.Mount(mux, s, dashboard.Options{Trains: o.Role != service.ServeOnly, Proxied: o.Site})
 	if o.Origin == nil {

@@ -139,10 +139,6 @@ func (c *converter) convertLine(line []byte, b *batch) reason {
 	case r.Time > c.latest:
 		return b.reject(line, "its time is more than a day ahead")
 	}
-	if n := len(b.formats); n == 0 || b.formats[n-1] != r.Format {
-		b.formats = appendNew(b.formats, r.Format)
-	}
-	b.sawAgent = b.sawAgent || len(r.Agent) > 0
 	return c.judge(r, b)
 }
 
@@ -156,6 +152,10 @@ func (b *batch) reject(line []byte, why string) reason {
 
 // judge adds a hit for r, or says why not.
 func (c *converter) judge(r *format.Request, b *batch) reason {
+	if n := len(b.formats); n == 0 || b.formats[n-1] != r.Format {
+		b.formats = appendNew(b.formats, r.Format)
+	}
+	b.sawAgent = b.sawAgent || len(r.Agent) > 0
 	if len(r.Target) == 0 {
 		return failed
 	}

@@ -126,6 +126,32 @@ func (r *Reader) ReadAll(ctx context.Context, in io.Reader, emit Emit) (source.R
 	return report, err
 }
 
+// ReadRequests is ReadAll for a log in the form of a table, whose rows read parses and reports on.
+func (r *Reader) ReadRequests(ctx context.Context, read func(take func([]format.Request) error) (source.Report, error), emit Emit) (source.Report, error) {
+	c := r.newConverter()
+	rows, err := read(func(requests []format.Request) error {
+		b := &batch{lines: len(requests), hits: make([]hit, 0, len(requests)), votes: map[string]int{}}
+		clear(c.lastPage)
+		for i := range requests {
+			b.skipped[c.judge(&requests[i], b)]++
+		}
+		return cmp.Or(ctx.Err(), r.hold(b, emit))
+	})
+	if err == nil {
+		err = r.release(emit)
+	}
+	if err != nil {
+		return rows, err
+	}
+	judged := r.Report()
+	rows.Format, rows.Events, rows.Parameters = rows.Format+" access log", judged.Events, r.dropped.Dropped()
+	rows.Notices = append(rows.Notices, judged.Notices...)
+	for reason, lines := range judged.Skipped {
+		rows.Skipped[reason] += lines
+	}
+	return rows, r.Check()
+}
+
 // ReadLines reads on in a growing log, and leaves what follows the last line ending for the next call.
 func (r *Reader) ReadLines(ctx context.Context, in io.Reader, emit Emit) error {
 	return r.read(ctx, in, false, emit)
@@ -151,11 +177,8 @@ func (r *Reader) read(ctx context.Context, in io.Reader, takeRest bool, emit Emi
 			r.start(turn, &chunks, takeRest, latest)
 		}
 		if done != nil {
-			r.survey.observe(done)
-			if r.held = append(r.held, done); r.survey.lines >= surveyLines {
-				if err := r.release(emit); err != nil {
-					return err
-				}
+			if err := r.hold(done, emit); err != nil {
+				return err
 			}
 		}
 	}
@@ -190,6 +213,15 @@ func (l *lane) collect() *batch {
 	b := l.batch
 	l.batch, l.hits = nil, len(b.hits)
 	return b
+}
+
+// hold keeps a batch back until the survey has seen enough.
+func (r *Reader) hold(b *batch, emit Emit) error {
+	r.survey.observe(b)
+	if r.held = append(r.held, b); r.survey.lines < surveyLines {
+		return nil
+	}
+	return r.release(emit)
 }
 
 // release emits the batches held back, unless what the survey has seen refuses the log.

@@ -3,19 +3,16 @@ package events
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/accesslog"
+	"example.com/usher/internal/source/accesslog/format"
 	"example.com/usher/internal/source/mapping"
 	"example.com/usher/internal/source/records"
 	"example.com/usher/internal/source/table"
@@ -32,7 +29,8 @@ type Options struct {
 	Table          table.Options // its Zone holds for logs too
 	Now            site.Time     // 0 is the wall clock
 	AdmitHosts     accesslog.HostCheck
-	Mapping        *mapping.Mapping // see records.EventOptions
+	Normalizer     source.Normalizer[site.Event] // of a table's events
+	Mapping        *mapping.Mapping              // see records.EventOptions
 	UserOf         func(email string) string
 }
 
@@ -67,26 +65,26 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 		}
 		return emit(events)
 	}
-	readLog := func(lines io.Reader) (source.Report, error) {
-		return log.ReadAll(ctx, lines, func(events []site.Event, _ int64) error { return emitSome(events) })
-	}
+	emitLog := func(events []site.Event, _ int64) error { return emitSome(events) }
 	now := cmp.Or(o.Now, site.Now())
 	readTable := func() (source.Report, error) {
-		return records.Events(name, in, records.EventOptions{Table: o.Table, Rules: o.Rules, Now: now, Mapping: o.Mapping, UserOf: o.UserOf}, emitSome)
+		return records.Events(name, in, records.EventOptions{Table: o.Table, Normalizer: o.Normalizer, Now: now, Mapping: o.Mapping, UserOf: o.UserOf}, emitSome)
 	}
 	switch {
 	case o.LogFormat == "" && records.LooksLikeExport(start, o.Mapping): // whose first row may be long
 		return readTable()
 	case log.Recognizes(head):
-		return readLog(in)
+		return log.ReadAll(ctx, in, emitLog)
 	case records.LooksLikeRequests(head):
-		return readRequests(name, in, o.Table, now, readLog)
+		return log.ReadRequests(ctx, func(take func([]format.Request) error) (source.Report, error) {
+			return records.Requests(name, in, o.Table, now, take)
+		}, emitLog)
 	}
 	holds := records.Misplaced(head)
 	misplaced := site.Errorf(site.ErrInvalid, "%s is no access log, and no table of events, which has a column for time, for visitor or user, "+
 		"and for page. If it holds %s", name, holds)
 	if !records.LooksLikeEvents(head) {
-		report, err := readLog(in)
+		report, err := log.ReadAll(ctx, in, emitLog)
 		if err != nil && report.Format == "" && o.LogFormat == "" {
 			if holds != "" {
 				err = misplaced
@@ -101,41 +99,4 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 		return source.Report{}, source.OtherKind(misplaced)
 	}
 	return readTable()
-}
-
-// readRequests has a table of requests judged as any other log is, by writing it out as one.
-func readRequests(name string, in io.Reader, o table.Options, now site.Time, readLog func(io.Reader) (source.Report, error)) (source.Report, error) {
-	lines, out := io.Pipe()
-	var rows source.Report
-	var rowsErr error
-	var writing sync.WaitGroup
-	writing.Go(func() {
-		rows, rowsErr = records.Requests(name, in, o, now, func(requests []records.Request) error {
-			var text bytes.Buffer
-			for i := range requests {
-				if err := json.MarshalWrite(&text, &requests[i]); err != nil {
-					return err
-				}
-				text.WriteByte('\n')
-			}
-			_, err := text.WriteTo(out)
-			return err
-		})
-		out.CloseWithError(rowsErr)
-	})
-	report, err := readLog(lines)
-	lines.Close()
-	writing.Wait()
-	if rowsErr != nil && !errors.Is(rowsErr, io.ErrClosedPipe) {
-		return rows, rowsErr
-	} else if err != nil {
-		return report, err
-	}
-	report.Format, report.Lines, report.Unreadable = rows.Format+" access log", rows.Lines, rows.Unreadable
-	report.Notices = append(rows.Notices, report.Notices...)
-	for reason, lines := range report.Skipped {
-		rows.Skipped[reason] += lines
-	}
-	report.Skipped = rows.Skipped
-	return report, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 )
@@ -23,7 +24,7 @@ const (
 
 func read(t *testing.T, content []byte, logFormat string) (events []site.Event, report source.Report, err error) {
 	settings := site.DefaultSettings()
-	o := Options{Rules: settings.AddressRules(), Secret: []byte("secret"), LogFormat: logFormat}
+	o := Options{Rules: settings.AddressRules(), Normalizer: normalize.FileEvents(settings.AddressRules(), site.Now()), Secret: []byte("secret"), LogFormat: logFormat}
 	report, err = Read(t.Context(), "input", bytes.NewReader(content), o, func(batch []site.Event) error {
 		events = append(events, batch...)
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/mapping"
@@ -45,7 +46,7 @@ func brief(e site.Event) string {
 
 func (c exportCase) read(t testing.TB, emit func([]site.Event) error) (source.Report, error) {
 	settings := site.DefaultSettings()
-	o := Options{Rules: settings.AddressRules(), Secret: []byte("secret"), Table: table.Options{Zone: c.zone}}
+	o := Options{Rules: settings.AddressRules(), Normalizer: normalize.FileEvents(settings.AddressRules(), site.Now()), Secret: []byte("secret"), Table: table.Options{Zone: c.zone}}
 	o.UserOf = func(email string) string { return map[string]string{"ann@mail.test": "41"}[email] }
 	if c.mapping != "" {
 		var err error

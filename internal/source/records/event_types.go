@@ -49,17 +49,17 @@ func kindNamed(name string) (k kind, known bool) {
 
 // rowKind goes by the cells that are filled where the row names no type.
 func rowKind(row *table.Row) (k kind, known bool) {
-	filled := func(column int) bool { return !isNull(row.Cell(column)) }
+	has := func(column int) bool { return filled(row, column) != "" }
 	switch {
-	case filled(eventType):
+	case has(eventType):
 		return kindNamed(row.Cell(eventType))
-	case filled(eventGoal):
+	case has(eventGoal):
 		k.EventType = site.Goal
-	case filled(eventQuery):
+	case has(eventQuery):
 		k.EventType = site.Query
-	case filled(eventQuantity) && (filled(eventOrder) || filled(eventItem) || filled(eventValue) || filled(eventPrice)), filled(eventOrder) && !filled(eventPage):
+	case has(eventQuantity) && (has(eventOrder) || has(eventItem) || has(eventValue) || has(eventPrice)), has(eventOrder) && !has(eventPage):
 		k.EventType = site.Purchase
-	case filled(eventRating), !filled(eventPage) && row.Has(eventRating) && !row.Has(eventType):
+	case has(eventRating), !has(eventPage) && row.Has(eventRating) && !row.Has(eventType):
 		k.EventType = site.Rating
 	}
 	return k, true
@@ -73,9 +73,9 @@ const maxOtherEvents = 50
 func (o otherEvents) skip(name string) error {
 	if o[name] == nil {
 		if len(o) >= maxOtherEvents || len(name) > site.MaxIDBytes || site.IsClientAddress(name) {
-			return skipped("other events")
+			return source.SkipReason("other events")
 		}
-		o[strings.Clone(name)] = skipped(fmt.Sprintf("event %q", source.Excerpt(name)))
+		o[strings.Clone(name)] = source.SkipReason(fmt.Sprintf("event %q", source.Excerpt(name)))
 	}
 	return o[name]
 }
@@ -91,7 +91,7 @@ func (c *eventConverter) readFeedback(row *table.Row, k kind, f *site.Feedback) 
 	if cell := row.Cell(eventQuantity); k.Takes(site.FieldQuantity) && !isNull(cell) {
 		quantity, err := c.amounts.read("quantity", cell)
 		if f.Quantity = float32(quantity); f.Quantity == 0 {
-			return cmp.Or(err, error(skipped("quantity 0")))
+			return cmp.Or(err, error(source.SkipReason("quantity 0")))
 		}
 	}
 	column, name := eventValue, "value"

@@ -1,11 +1,9 @@
 package records
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -69,10 +67,10 @@ func eventSchema() *table.Schema {
 
 // EventOptions say how to read a table of events.
 type EventOptions struct {
-	Table   table.Options
-	Rules   *site.AddressRules
-	Now     site.Time
-	Mapping *mapping.Mapping // the owner's, or nil
+	Table      table.Options
+	Normalizer source.Normalizer[site.Event]
+	Now        site.Time
+	Mapping    *mapping.Mapping // the owner's, or nil
 	// UserOf, if set, returns the user who is registered with an email address in lower case, or "".
 	UserOf func(email string) string
 }
@@ -87,7 +85,7 @@ func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) er
 	}
 	defer f.Close()
 	c := eventConverter{
-		EventOptions: o, addresses: map[string]address{}, robots: map[string]bool{}, workbook: f.Format == "xlsx",
+		EventOptions: o, robots: map[string]bool{}, workbook: f.Format == "xlsx",
 		amounts: amounts{separator: f.Separator}, others: otherEvents{}, searches: searchPairs{},
 	}
 	if c.mapping, err = applyMapping(f, o); err != nil {
@@ -99,43 +97,33 @@ func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) er
 	}
 	err = f.readDated(eventTime, o.Table, o.Now, c.convert)
 	c.addNotices(f)
-	f.report.Parameters = c.parameters.Dropped()
 	return f.finish(err)
 }
 
 func (c *eventConverter) addNotices(f *file[site.Event]) {
-	if len(c.hosts) > 1 {
-		f.notice("the pages are on several hosts, which were taken as one site: %q", c.hosts)
-	}
+	c.Normalizer.Report(&f.report)
 	if len(c.others) > 0 {
-		f.notice("Events that are skipped by name can be given a type with --mapping, in a file such as: types.goal = [\"demo booked\"]")
+		f.report.Notice("Events that are skipped by name can be given a type with --mapping, in a file such as: types.goal = [\"demo booked\"]")
 	}
 	if c.unregistered > 0 {
-		f.notice("Lines whose email address is no registered user's, and so became their user's id: %d. "+
+		f.report.Notice("Lines whose email address is no registered user's, and so became their user's id: %d. "+
 			"To join them to your customers, import those with --users, and this file again with --replace.", c.unregistered)
 	}
 	if c.unvalued > 0 {
-		f.notice("Goals whose value is not a number were stored without one: %d.", c.unvalued)
+		f.report.Notice("Goals whose value is not a number were stored without one: %d.", c.unvalued)
 	}
 	if notice := c.amounts.notice(); notice != "" {
-		f.notice("%s", notice)
+		f.report.Notice("%s", notice)
 	}
 	f.report.Notices = append(f.report.Notices, c.placeholders.notices()...)
 }
 
-const (
-	maxAddresses = 1 << 17 // remembered with their canonical forms
-	maxHosts     = 10      // named in a notice
-)
-
 type eventConverter struct {
 	EventOptions
-	mapping   *mapping.Mapping // or nil
-	addresses map[string]address
-	hosts     []string        // that were viewed
-	last      site.Person     // whose ids the next row is likely to repeat
-	robots    map[string]bool // by agent
-	workbook  bool            // which could not be looked at beforehand
+	mapping  *mapping.Mapping // or nil
+	last     site.Person      // whose ids the next row is likely to repeat
+	robots   map[string]bool  // by agent
+	workbook bool             // which could not be looked at beforehand
 
 	lastOrder              string
 	amounts                amounts
@@ -143,16 +131,13 @@ type eventConverter struct {
 	searches               searchPairs
 	unregistered, unvalued int
 	placeholders           placeholders
-	parameters             source.ParameterWatch
 }
-
-type address struct{ raw, page, search, host string }
 
 func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (err error) {
 	k, known := rowKind(row)
 	switch {
 	case row.Cell(eventSkipped) != "":
-		return skipped(row.Cell(eventSkipped))
+		return source.SkipReason(row.Cell(eventSkipped))
 	case row.Cell(eventOther) != "":
 		return c.others.skip(row.Cell(eventOther))
 	case !known:
@@ -162,14 +147,14 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 	case c.workbook && describesRequest(row):
 		return errors.New("it is a request, with a status; save the sheet as CSV to have it read as an access log")
 	case c.isRobot(row.Cell(eventAgent)):
-		return skipped("robot")
+		return source.SkipReason("robot")
 	}
 	e.Time, e.Source, e.Type = t, site.FromTable, k.EventType
 	if e.Person, err = c.person(row); err != nil {
 		return err
 	}
-	raw := row.Cell(eventPage)
-	if item := row.Cell(eventItem); !isNull(item) && (isNull(raw) || e.Type.IsFeedback()) {
+	raw := filled(row, eventPage)
+	if item := row.Cell(eventItem); !isNull(item) && (raw == "" || e.Type.IsFeedback()) {
 		if raw, err = site.ItemPage(item); err != nil {
 			return err
 		}
@@ -177,41 +162,25 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 	if err = c.readFeedback(row, k, &e.Feedback); err != nil {
 		return err
 	}
-	at, err := c.address(raw)
-	if err != nil {
-		return err
-	}
-	e.Page = at.page
-	if referrer := row.Cell(eventReferrer); referrer != "" {
-		e.Referrer = strings.Clone(c.Rules.Local(withScheme(referrer), withScheme(raw)))
-	}
-	ownHost := at.host == "" || slices.Contains(c.hosts, at.host)
 	switch e.Type {
-	case site.View:
-		if at.search != "" {
-			e.Type, e.Name = site.Query, at.search
-		} else {
-			c.parameters.Observe(at.raw, at.page, e.Owner())
-		}
-		if !ownHost && len(c.hosts) < maxHosts {
-			c.hosts = append(c.hosts, at.host)
-		}
 	case site.Query:
-		e.Name = cmp.Or(strings.Clone(site.CleanQuery(row.Cell(eventQuery))), at.search)
+		e.Name = strings.Clone(row.Cell(eventQuery))
 	case site.Goal:
 		e.Name = strings.Clone(row.Cell(eventGoal))
 	case site.Impression, site.Click:
 		e.Name = strings.Clone(row.Cell(eventSlot))
-		if !ownHost && !slices.Contains(c.Rules.Hosts(), at.host) { // a feed's entry was suggested
-			e.Page = source.WebURL(withScheme(raw))
-		}
 	case site.Form:
 		return errors.New("form entries are imported with --forms")
 	}
-	if e.Type == site.Query && c.mapping != nil && c.searches.completes(e, k.EventType == site.View) {
-		return skipped("repeated")
+	e.Page, e.Referrer = withScheme(raw), withScheme(row.Cell(eventReferrer))
+	if err := c.Normalizer.Normalize(e); err != nil {
+		return err
 	}
-	return e.Check(c.Now)
+	e.Referrer = strings.Clone(e.Referrer)
+	if e.Type == site.Query && c.mapping != nil && c.searches.completes(e, k.EventType == site.View) {
+		return source.SkipReason("repeated")
+	}
+	return nil
 }
 
 // isRobot judges only what names a product and its version or claims to be a bot: an "agent" may be a clerk.
@@ -230,28 +199,6 @@ func (c *eventConverter) isRobot(agent string) bool {
 		c.robots[strings.Clone(agent)] = robot
 	}
 	return robot
-}
-
-func (c *eventConverter) address(raw string) (address, error) {
-	at, known := c.addresses[raw]
-	if known || isNull(raw) {
-		return at, nil
-	}
-	raw = strings.Clone(raw)
-	full := withScheme(raw)
-	page, search, err := c.Rules.Canonical(full)
-	if err != nil {
-		return at, err
-	}
-	if len(c.addresses) == maxAddresses {
-		clear(c.addresses)
-	}
-	host, _ := site.SplitHost(full)
-	at = address{raw[:min(len(raw), site.MaxAddressBytes)], page, search, site.BareHost(host)}
-	if len(raw) <= site.MaxAddressBytes {
-		c.addresses[raw] = at
-	}
-	return at, nil
 }
 
 // withScheme completes "example.com/news", as analytics tools write addresses.

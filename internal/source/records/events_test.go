@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/accesslog/format"
 	"example.com/usher/internal/source/table"
 )
 
@@ -32,7 +34,7 @@ func into[T any](all *[]T) func([]T) error {
 }
 
 func readEvents(text string, o table.Options) (events []site.Event, r source.Report, err error) {
-	r, err = Events("in.csv", strings.NewReader(text), EventOptions{Table: o, Rules: rules(), Now: now}, into(&events))
+	r, err = Events("in.csv", strings.NewReader(text), EventOptions{Table: o, Normalizer: normalize.FileEvents(rules(), now), Now: now}, into(&events))
 	return events, r, err
 }
 
@@ -173,7 +175,7 @@ func FuzzRecords(f *testing.F) {
 		LooksLikeEvents([]byte(text))
 		LooksLikeRequests([]byte(text))
 		Misplaced([]byte(text))
-		var requests []Request
+		var requests []format.Request
 		r, err := Requests("in.csv", strings.NewReader(text), table.Options{}, now, into(&requests))
 		check(len(requests), r, err)
 		events, r, err := readEvents(text, table.Options{})
@@ -195,7 +197,7 @@ func BenchmarkEvents(b *testing.B) {
 		fmt.Fprintf(&text, "%s,v%d,/page/%d\n", ten+site.Time(i)*site.Second, i*7919%50_000, i%2000)
 	}
 	for b.Loop() {
-		r, err := Events("", strings.NewReader(text.String()), EventOptions{Rules: rules(), Now: now}, func([]site.Event) error { return nil })
+		r, err := Events("", strings.NewReader(text.String()), EventOptions{Normalizer: normalize.FileEvents(rules(), now), Now: now}, func([]site.Event) error { return nil })
 		if err != nil || r.Events != rows {
 			b.Fatal(r, err)
 		}

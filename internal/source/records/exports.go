@@ -45,7 +45,7 @@ func applyMapping(f *file[site.Event], o EventOptions) (*mapping.Mapping, error)
 		f.report.Format += ", " + m.Name
 	}
 	if m.Notice != "" && (o.Table.Zone == nil || o.Table.Zone == time.UTC) {
-		f.notice("%s", m.Notice)
+		f.report.Notice("%s", m.Notice)
 	}
 	f.KeepNested()
 	f.rows = mappedRows(f.rows, m.NewMapper(), f.schema.OwnLayout())

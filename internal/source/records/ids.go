@@ -13,7 +13,6 @@ import (
 var (
 	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d\d$`)
 	errRoundedID  = errors.New("a spreadsheet has rounded the id to a number such as 1.2E+17; save the column as text")
-	errAddressID  = errors.New("the id is a client's address, which is never stored")
 )
 
 // readID keeps an id as text. A word for "nobody" must not become one very busy person.
@@ -24,7 +23,7 @@ func readID(cell string) (string, error) {
 	case n > 4 && cell[n-3] == '+' && roundedNumber.MatchString(cell):
 		return "", errRoundedID
 	case site.IsClientAddress(cell):
-		return "", errAddressID
+		return "", site.ErrAddressID
 	}
 	return cell, nil
 }

@@ -74,10 +74,6 @@ func (f *file[T]) refuse(row *table.Row, why string) {
 	f.report.SkipUnreadable(row.Line, text, why)
 }
 
-func (f *file[T]) notice(format string, args ...any) {
-	f.report.Notices = append(f.report.Notices, fmt.Sprintf(format, args...))
-}
-
 // finish emits the last records, unless reading ended in err.
 func (f *file[T]) finish(err error) (source.Report, error) {
 	switch {
@@ -91,15 +87,10 @@ func (f *file[T]) finish(err error) (source.Report, error) {
 		}
 		err = site.Errorf(site.ErrInvalid, "%s: no row can be read. Line %d%s: %s (%s)", f.name, bad.Number, shown, bad.Why, f.schema.Expected())
 	case f.report.Lines == 0:
-		f.notice("the table has a header and no rows")
+		f.report.Notice("the table has a header and no rows")
 	}
 	return f.report, err
 }
-
-// skipped is the reason to leave out a row that could be read.
-type skipped string
-
-func (s skipped) Error() string { return string(s) }
 
 // readDated reads a table with a column of times. From the first date that may
 // have either day or month first, rows wait until a later one settles it.
@@ -118,7 +109,7 @@ func (f *file[T]) readDated(column int, o table.Options, now site.Time, convert 
 		if problem == nil {
 			return f.keep(&record)
 		}
-		if reason, ok := problem.(skipped); ok {
+		if reason, ok := errors.AsType[source.SkipReason](problem); ok {
 			f.report.Skip(string(reason))
 		} else {
 			f.refuse(row, problem.Error())
@@ -152,7 +143,7 @@ func (f *file[T]) readDated(column int, o table.Options, now site.Time, convert 
 		return stop(held[0], table.ErrAmbiguous)
 	}
 	if dates.Serials {
-		f.notice("times such as 45721.5 were read as a spreadsheet's count of days")
+		f.report.Notice("times such as 45721.5 were read as a spreadsheet's count of days")
 	}
 	return err
 }
@@ -185,6 +176,14 @@ func dateOfClock(row *table.Row, column int) (name, date string) {
 }
 
 func isNull(cell string) bool { return table.IsNull(cell) }
+
+// filled is a cell's text, or "" for any spelling of null.
+func filled(row *table.Row, column int) string {
+	if text := row.Cell(column); !isNull(text) {
+		return text
+	}
+	return ""
+}
 
 var errNoTime = errors.New("the time is missing")
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/table"
@@ -28,7 +29,7 @@ func readForms(text string) (entries []site.Event, r source.Report, err error) {
 }
 
 func readPages(text string, rules *site.AddressRules) (pages []site.Page, r source.Report, err error) {
-	r, err = Pages("in.csv", strings.NewReader(text), table.Options{}, rules, into(&pages))
+	r, err = Pages("in.csv", strings.NewReader(text), table.Options{}, normalize.NewPages(rules), into(&pages))
 	return pages, r, err
 }
 

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/accesslog/format"
 	"example.com/usher/internal/source/table"
 )
 
@@ -49,20 +51,6 @@ func requestSchema() *table.Schema {
 	}
 }
 
-// A Request is a row of a table that is an access log. As JSON, it is a line of one.
-type Request struct {
-	Time      string `json:"time"`
-	Client    string `json:"ip"` // or whatever else the table tells clients apart by
-	Forwarded string `json:"x_forwarded_for,omitempty"`
-	Host      string `json:"host,omitempty"`
-	Method    string `json:"method"`
-	Target    string `json:"uri"`
-	Query     string `json:"query,omitempty"`
-	Status    string `json:"status"`
-	Referrer  string `json:"referrer,omitempty"`
-	Agent     string `json:"user_agent,omitempty"`
-}
-
 var (
 	httpMethod  = regexp.MustCompile(`^(?i:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$`)
 	httpStatus  = regexp.MustCompile(`^(10[01]|20[0-6]|30[0-8]|4[0-5]\d|499|5[0-3]\d)(\.0)?$`)
@@ -89,36 +77,35 @@ func LooksLikeRequests(head []byte) bool {
 }
 
 // Requests reads such a table. A row without a method or a status is a GET that succeeded.
-func Requests(name string, r io.Reader, o table.Options, now site.Time, emit func([]Request) error) (source.Report, error) {
+func Requests(name string, r io.Reader, o table.Options, now site.Time, emit func([]format.Request) error) (source.Report, error) {
 	f, err := open(name, r, requestSchema(), o, emit)
 	if err != nil {
 		return source.Report{}, err
 	}
 	defer f.Close()
-	return f.finish(f.readDated(requestTime, o, now, func(row *table.Row, t site.Time, request *Request) error {
-		cell := func(column int) string {
-			if text := row.Cell(column); !isNull(text) {
-				return text
-			}
-			return ""
-		}
-		*request = Request{
-			Time: t.String(), Client: cmp.Or(cell(requestAddress), cell(requestVisitor), cell(requestUser)), Forwarded: cell(requestForwarded),
-			Host: cell(requestHost), Method: strings.ToUpper(cmp.Or(cell(requestMethod), "GET")), Target: withScheme(cell(requestTarget)),
-			Query: cell(requestQuery), Status: strings.TrimSuffix(cmp.Or(cell(requestStatus), "200"), ".0"),
-			Referrer: withScheme(cell(requestReferrer)), Agent: cell(requestAgent),
-		}
-		if line := requestLine.FindStringSubmatch(request.Target); line != nil {
-			request.Method, request.Target = line[1], line[2]
+	return f.finish(f.readDated(requestTime, o, now, func(row *table.Row, t site.Time, request *format.Request) error {
+		cell := func(column int) string { return filled(row, column) }
+		client := cmp.Or(cell(requestAddress), cell(requestVisitor), cell(requestUser)) // whatever tells clients apart
+		method, target, status := strings.ToUpper(cmp.Or(cell(requestMethod), "GET")), withScheme(cell(requestTarget)), cmp.Or(cell(requestStatus), "200")
+		if line := requestLine.FindStringSubmatch(target); line != nil {
+			method, target = line[1], line[2]
 		}
 		switch {
 		case t == 0:
 			return errNoTime
-		case request.Client == "" || isGuest(request.Client) || request.Target == "":
+		case client == "" || isGuest(client) || target == "":
 			return errors.New("the client or the page is missing")
-		case !httpStatus.MatchString(request.Status):
-			return skipped("failed")
+		case !httpStatus.MatchString(status):
+			return source.SkipReason("failed")
 		}
-		return (&site.Event{Time: t, Page: request.Target}).Check(now)
+		if query := cell(requestQuery); query != "" && !strings.Contains(target, "?") {
+			target += "?" + strings.TrimPrefix(query, "?")
+		}
+		*request = format.Request{
+			Format: "table", Time: t, Address: []byte(client), Forwarded: []byte(cell(requestForwarded)), Host: []byte(cell(requestHost)),
+			Method: []byte(method), Target: []byte(target), Referrer: []byte(withScheme(cell(requestReferrer))), Agent: []byte(cell(requestAgent)),
+		}
+		request.Status, _ = strconv.Atoi(status[:3])
+		return (&site.Event{Time: t, Page: target}).Check(now)
 	}))
 }

@@ -81,7 +81,7 @@ func Users(name string, r io.Reader, o table.Options, scrub func(site.Attributes
 	defer f.Close()
 
 	if column := f.ColumnName(userID); slices.Contains(strings.Fields(makersIDNames), table.Key(column)) {
-		f.notice("%s has no column of user ids, so its users are keyed by %s. They meet only the events that name them so; "+
+		f.report.Notice("%s has no column of user ids, so its users are keyed by %s. They meet only the events that name them so; "+
 			"a mapping's [users] can name another column.", name, column)
 	}
 	var users []site.User

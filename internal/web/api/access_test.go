@@ -89,7 +89,7 @@ func TestSecretKeysAreStoredHashedAndCanBeRevoked(t *testing.T) {
 		t.Error("the secret key is in the database")
 	}
 	s.OK(s.Secret, postPersonalize, `{"page":"/"}`)
-	webtest.Must(t, s.RevokeKey(t.Context(), s.Secret))
+	webtest.Must(t, s.Keys.Revoke(t.Context(), s.Secret))
 	refused(t, s.Call(s.Secret, postPersonalize, `{"page":"/"}`), 401, "revoked")
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/engine"
-	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
 
@@ -55,7 +55,7 @@ func (a *api) admit(route route, c *call, body *bytes.Buffer) (err error) {
 	if route.access == ownerOnly {
 		return site.Errorf(site.ErrForbidden, "this needs the secret key")
 	}
-	return c.Admit(a.client(c.r))
+	return c.Site.Limiter.Admit(&c.Grant, a.client(c.r))
 }
 
 // receive reads the body. One that may hold the secret key may be as large as the owner's.
@@ -89,8 +89,8 @@ func authorization(r *http.Request) string {
 	return key
 }
 
-func (a *api) client(r *http.Request) service.Client {
-	from := service.Client{
+func (a *api) client(r *http.Request) auth.Client {
+	from := auth.Client{
 		Origin: r.Header.Get("Origin"), Peer: r.RemoteAddr, ForwardedFor: strings.Join(r.Header.Values("X-Forwarded-For"), ","),
 	}
 	// Browsers leave the origin out of a GET to the page's own.

@@ -11,8 +11,8 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Question asks what to offer someone on a page.
-type Question struct {
+// A PersonalizeRequest asks what to offer someone on a page.
+type PersonalizeRequest struct {
 	Credentials
 	Page      string     `json:"page" doc:"A path or a URL."`
 	Visitor   string     `json:"visitor,omitzero"`
@@ -29,7 +29,7 @@ type Question struct {
 	Document  bool       `json:"document,omitzero" doc:"HTML as a whole page, not a fragment."`
 }
 
-func personalize(c *call, q *Question) (*engine.Answer, error) {
+func personalize(c *call, q *PersonalizeRequest) (*engine.Answer, error) {
 	channel, err := c.channel(q.Channel)
 	if err != nil {
 		return nil, err

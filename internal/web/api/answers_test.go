@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/web/webtest"
 )
@@ -71,7 +72,7 @@ func TestAClickCountsAtOnceAndSurvivesARestart(t *testing.T) {
 func TestAServerRetrainsWithoutDroppingARequest(t *testing.T) {
 	importer := webtest.Start(t)
 	s := webtest.StartOn(t, importer.Database, service.ServeAndTrain)
-	im := importer.Import(service.ReadOptions{})
+	im := importer.Ingest.Import(ingest.ReadOptions{})
 	webtest.Must(t, im.Events(t.Context(), "events", strings.NewReader(walks(map[string]int{"/ /news": 30}))))
 	posted := 0
 	webtest.Eventually(t, "the server has trained", func() bool {
@@ -131,7 +132,7 @@ func TestANewRegistrationIsClassifiedAtOnce(t *testing.T) {
 	for i := range 100 {
 		users += fmt.Sprintf("y%d,%d,student\no%d,%d,retired\n", i, 18+i%6, i, 68+i%9)
 	}
-	webtest.Must(t, s.Import(service.ReadOptions{}).Users(t.Context(), "users", strings.NewReader(users)))
+	webtest.Must(t, s.Ingest.Import(ingest.ReadOptions{}).Users(t.Context(), "users", strings.NewReader(users)))
 	s.Learn("")
 	segment := func(route, body string) string {
 		return webtest.Decode[service.Member](t, s.OK(s.Secret, route, body)).Segment.ID

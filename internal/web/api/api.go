@@ -26,7 +26,7 @@ const (
 
 type api struct {
 	service          *service.Service
-	proxied          *service.Site
+	proxied          string
 	owners, others   slots
 	unproven         uploads
 	busyLog, skipLog rate.Sometimes
@@ -34,9 +34,9 @@ type api struct {
 	seconds          *prometheus.HistogramVec
 }
 
-// Mount adds the API's routes to mux. proxied is the site whose pages this
-// process serves as a proxy, or nil.
-func Mount(mux *http.ServeMux, s *service.Service, proxied *service.Site) {
+// Mount adds the API's routes to mux. proxied names the site whose pages this
+// process serves as a proxy, or is empty.
+func Mount(mux *http.ServeMux, s *service.Service, proxied string) {
 	metrics := promauto.With(s.Metrics())
 	a := &api{
 		service: s, proxied: proxied, owners: make(slots, maxInFlight), others: make(slots, maxInFlight), unproven: uploads{limit: maxUnproven},

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/usher/internal/service"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/site"
 )
 
@@ -35,7 +35,7 @@ type Event struct {
 	Order    Scalar            `json:"order,omitzero" doc:"The id that the lines of one order share."`
 }
 
-func record(c *call, batch *Batch) (*service.Receipt, error) {
+func record(c *call, batch *Batch) (*ingest.Receipt, error) {
 	if batch.Events == nil {
 		return nil, site.Errorf(site.ErrInvalid, `the body needs "events"`)
 	}

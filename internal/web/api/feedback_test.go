@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/usher/internal/service"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
 )
@@ -23,7 +23,7 @@ const feedbackExport = `time,visitor,user,type,page,referrer,query,goal,slot,val
 func exported(t *testing.T, s *webtest.Server) string {
 	t.Helper()
 	var export strings.Builder
-	webtest.Must(t, s.ExportEvents(t.Context(), &export))
+	webtest.Must(t, s.Export.Events(t.Context(), &export))
 	return export.String()
 }
 
@@ -64,7 +64,7 @@ func TestFeedbackIsPartOfAnImportedEventsIdentity(t *testing.T) {
 	s := webtest.Start(t)
 	const otherOrder = "2025-03-05T10:00:01Z,,u7,purchase,/tents/2,,,,,159.8,2,1002\n"
 	header, _, _ := strings.Cut(feedbackExport, "\n")
-	im := s.Import(service.ReadOptions{})
+	im := s.Ingest.Import(ingest.ReadOptions{})
 	for _, file := range []string{feedbackExport, feedbackExport, header + "\n" + otherOrder} {
 		webtest.Must(t, im.Events(t.Context(), "events.csv", strings.NewReader(file)))
 	}

@@ -80,7 +80,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		refused(t, s.Call(s.Secret, postEvents, body), 400, cause)
 	}
 	var export strings.Builder
-	webtest.Must(t, s.ExportEvents(t.Context(), &export))
+	webtest.Must(t, s.Export.Events(t.Context(), &export))
 	if strings.Count(export.String(), "\n") != 1 {
 		t.Errorf("part of a refused batch was stored: %s", &export)
 	}

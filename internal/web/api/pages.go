@@ -41,7 +41,7 @@ func putPages(c *call, in *Pages) (*Changed, error) {
 			Published: timeOf(p.Published), Kind: p.Type, Categories: p.Categories, Links: p.Links, NoIndex: p.NoIndex, Gone: p.Gone,
 		}
 	}
-	changed, err := c.Site.PutPages(c.ctx, pages)
+	changed, err := c.Site.Ingest.PutPages(c.ctx, pages)
 	return &Changed{changed}, err
 }
 

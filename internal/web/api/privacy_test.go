@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/web/webtest"
 )
@@ -80,7 +81,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	s.OK(s.Secret, "POST /v1/identify", `{"userId":"di","traits":`+values+`,"context":{"ip":"192.0.2.77"}}`)
 	s.OK(s.Secret, postEvents, `{"events":[{"user":"ann","page":"/in?password=hunter2-x","referrer":"https://site.test/?cvv=cvv-731"},
 		{"user":"ann","page":"/find?q=4111+1111+1111+1111"}, {"user":"ann","page":"/pay?id=4111111111111111"}]}`)
-	im, row := s.Import(service.ReadOptions{}), "Acme Water,hunter2-x,4111 1111 1111 1111,cvv-731\n"
+	im, row := s.Ingest.Import(ingest.ReadOptions{}), "Acme Water,hunter2-x,4111 1111 1111 1111,cvv-731\n"
 	webtest.Must(t, im.Forms(t.Context(), "forms", strings.NewReader("time,user,form,payee,password,note,cvv\n2025-03-05,ed,pay,"+row)))
 	webtest.Must(t, im.Users(t.Context(), "users", strings.NewReader("user,payee,password,note,cvv\nflo,"+row)))
 	webtest.Must(t, im.Finish(t.Context()))
@@ -105,7 +106,7 @@ func TestPatternsTakeIDsOutOfTheStore(t *testing.T) {
 	for account := range 25 {
 		ways[fmt.Sprintf("/ /accounts/%d/statement", 70000+account)] = 1
 	}
-	im := s.Import(service.ReadOptions{})
+	im := s.Ingest.Import(ingest.ReadOptions{})
 	webtest.Must(t, im.Events(t.Context(), "events", strings.NewReader(walks(ways))))
 	if got := im.Patterns(); len(got) != 1 || got[0].Pattern != "/accounts/{id}" {
 		t.Fatalf("proposed %v", got)
@@ -115,7 +116,7 @@ func TestPatternsTakeIDsOutOfTheStore(t *testing.T) {
 	view(s.Site, s.Secret, `"visitor":"late"`, "/accounts/70999/statement")
 
 	var export strings.Builder
-	webtest.Must(t, s.ExportEvents(t.Context(), &export))
+	webtest.Must(t, s.Export.Events(t.Context(), &export))
 	if pooled := strings.Count(export.String(), "/accounts/{id}/statement"); pooled != 26 || strings.Contains(export.String(), "/accounts/7") {
 		t.Errorf("%d pooled views in %s", pooled, &export)
 	}

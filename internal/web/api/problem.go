@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"example.com/usher/internal/service"
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/site"
 )
 
@@ -21,11 +21,11 @@ const problemType = "application/problem+json"
 
 // StatusOf is the HTTP status for an error. Only with 500 is its message not for the caller.
 func StatusOf(err error) int {
-	_, limited := errors.AsType[*service.LimitError](err)
+	_, limited := errors.AsType[*auth.LimitError](err)
 	switch {
 	case errors.Is(err, site.ErrInvalid):
 		return http.StatusBadRequest
-	case errors.Is(err, service.ErrUnauthorized):
+	case errors.Is(err, auth.ErrUnauthorized):
 		return http.StatusUnauthorized
 	case errors.Is(err, site.ErrForbidden):
 		return http.StatusForbidden
@@ -47,7 +47,7 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, route string, err err
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests:
-		limit, _ := errors.AsType[*service.LimitError](err)
+		limit, _ := errors.AsType[*auth.LimitError](err)
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(limit.Wait.Seconds()))))
 	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")

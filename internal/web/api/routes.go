@@ -56,7 +56,7 @@ func routes() []route {
 			summary: "Set the mailing lists that a user has just chosen. Only this undoes an unsubscribe."}),
 		handle(home, route{method: get, path: "/v1/users/{id}/home", id: "home", access: ownUser, rendered: true,
 			query: []string{"limit", "channel", "document"}, summary: "Make a user's personal home page."}),
-		handle(dossier, route{method: get, path: "/v1/users/{id}/data", id: "exportUser", access: ownUser,
+		handle(personalData, route{method: get, path: "/v1/users/{id}/data", id: "exportUser", access: ownUser,
 			summary: "Export all that is held on a user."}),
 		handle(forget, route{method: del, path: "/v1/users/{id}/forms", id: "forget", access: ownUser, query: []string{"form", "field", "value"},
 			summary: "Forget remembered form values: all, or those that match."}),

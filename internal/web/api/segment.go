@@ -91,7 +91,7 @@ func (t *tracker) skip(why error) {
 }
 
 func (t *tracker) add(e site.Event) (taken bool) {
-	if err := t.Refuses(e); err != nil {
+	if err := t.Site.Ingest.Refuses(t.Grant, e); err != nil {
 		t.skip(err)
 		return false
 	}

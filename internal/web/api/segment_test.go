@@ -30,7 +30,7 @@ func TestSegmentsTrackingAPI(t *testing.T) {
 	refused(t, s.Call(s.Secret, "POST /v1/page", `{"userId":"7","name":"No address"}`), 400, "needs a page")
 
 	var export strings.Builder
-	webtest.Must(t, s.ExportEvents(t.Context(), &export))
+	webtest.Must(t, s.Export.Events(t.Context(), &export))
 	want := `time,visitor,user,type,page,referrer,query,goal,slot
 2025-03-05T10:00:00Z,a,,view,/news,,,,
 2025-03-05T10:00:10Z,a,7,identify,,,,,

@@ -49,7 +49,7 @@ func (t *tracker) track(m *SegmentMessage, e site.Event) {
 	priced := false
 	for i := 0; isCommerce && i < len(products); i++ {
 		line, err := products[i].line(commerce, e, i+1)
-		if err = cmp.Or(err, t.Refuses(line)); err != nil {
+		if err = cmp.Or(err, t.Site.Ingest.Refuses(t.Grant, line)); err != nil {
 			t.skip(fmt.Errorf("product %d: %w", i+1, err))
 			continue
 		}

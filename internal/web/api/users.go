@@ -2,6 +2,7 @@ package api
 
 import (
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/export"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
@@ -22,7 +23,7 @@ func putUser(c *call, in *Registration) (*service.Member, error) {
 		return nil, site.Errorf(site.ErrInvalid, "the body names another user than the path")
 	}
 	user := site.User{ID: id, Email: in.Email, Attributes: texts(in.Attributes), Interests: in.Interests, Lists: in.Lists}
-	if err := c.Site.PutUser(c.ctx, user); err != nil {
+	if err := c.Site.Ingest.PutUser(c.ctx, user); err != nil {
 		return nil, err
 	}
 	return getUser(c, nil)
@@ -77,8 +78,8 @@ func eraseUser(c *call, _ *nothing) (*nothing, error) {
 	return nil, err
 }
 
-func dossier(c *call, _ *nothing) (*service.Dossier, error) {
-	held, err := c.Dossier(c.ctx, site.Person{User: c.r.PathValue("id")})
+func personalData(c *call, _ *nothing) (*export.PersonalData, error) {
+	held, err := c.PersonalData(c.ctx, site.Person{User: c.r.PathValue("id")})
 	return &held, err
 }
 

@@ -57,7 +57,7 @@ func TestTheSwitchLeavesOutBlankSitesThatNobodyAskedFor(t *testing.T) {
 
 	o := signIn(t, server.URL, link(t, sites["default"], server.URL))
 	o.get("../../").shows("Overview · default").hides(`href="../shop/`)
-	_, err = sites["shop"].PublicKey(t.Context())
+	_, err = sites["shop"].Keys.Public(t.Context())
 	webtest.Must(t, err)
 	o.get("../../").shows("Overview · shop").hides(`href="../default/`, `href="../new/`)
 	o.get("../default/overview").shows(`href="../default/`, `href="../shop/`)
@@ -72,7 +72,7 @@ func TestAKeyOpensItsOwnSiteUntilItIsRevoked(t *testing.T) {
 	o.get("../elsewhere/setup").is(http.StatusNotFound).hides(other.Public)
 	o.post("../elsewhere/create-key", "kind", "secret").is(http.StatusNotFound)
 
-	webtest.Must(t, s.RevokeKey(t.Context(), s.Secret))
+	webtest.Must(t, s.Keys.Revoke(t.Context(), s.Secret))
 	o.get("overview").asksToSignIn()
 }
 
@@ -81,7 +81,7 @@ func TestNodesShareSessions(t *testing.T) {
 		first := webtest.StartOn(t, database, service.ServeOnly)
 		second := webtest.StartOn(t, database, service.ServeOnly)
 
-		code, err := first.SignInCode(t.Context())
+		code, err := first.Passes.Code(t.Context())
 		webtest.Must(t, err)
 		var tries sync.WaitGroup
 		var admitted atomic.Int32

@@ -135,7 +135,7 @@ func TestInABrowser(t *testing.T) {
 		w.Click("#person header .danger")
 		w.Click("#erase .danger")
 		w.sees(".toast", "erased")
-		d, err := s.AsOwner().Dossier(t.Context(), site.Person{User: "u7"})
+		d, err := s.AsOwner().PersonalData(t.Context(), site.Person{User: "u7"})
 		if err != nil || d.Registration != nil || len(d.Events) > 0 {
 			t.Errorf("what is left: %+v, %v", d, err)
 		}

@@ -13,6 +13,7 @@ import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web/api"
 	"example.com/usher/internal/web/setup"
 )
@@ -32,10 +33,10 @@ type call struct {
 	Session  service.Session
 	Token    string // that the session's forms carry
 	Site     *service.Site
-	Engine   *engine.Engine         // the site's, as the request found it
-	Training service.TrainingStatus // likewise
-	View     string                 // the one being rendered
-	Problem  string                 // why the request was refused
+	Engine   *engine.Engine // the site's, as the request found it
+	Training trainer.Status // likewise
+	View     string         // the one being rendered
+	Problem  string         // why the request was refused
 }
 
 // public runs a handler, and shows its error as a page.
@@ -128,7 +129,7 @@ func redirect(w http.ResponseWriter, to string) {
 
 // set changes the site's settings.
 func (c *call) set(change func(*site.Settings)) error {
-	return c.Site.UpdateSettings(c.ctx, func(s *site.Settings) error {
+	return c.Site.Settings.Update(c.ctx, func(s *site.Settings) error {
 		change(s)
 		return nil
 	})

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/report"
-	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard/chart"
 )
@@ -23,8 +23,8 @@ type overviewView struct {
 	Pages, Entries, Methods, Slots, Goals, Audience *ranking
 
 	Holdout holdoutView
-	Import  service.LastImport
-	Sources service.PageSources
+	Import  ingest.LastImport
+	Sources ingest.PageSources
 }
 
 func overview(c *call) (err error) {
@@ -41,10 +41,10 @@ func overview(c *call) (err error) {
 	v.Traffic = plotTraffic(a, v.Days)
 	v.Pages, v.Entries = rankPages(c.Engine, a.Pages, "Views"), rankPages(c.Engine, a.Entries, "Sessions")
 	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankTallies(a.Goals, "Goal"), rankSegments(v.Segments)
-	if v.Import, err = c.Site.LastImport(c.ctx); err != nil {
+	if v.Import, err = c.Site.Ingest.LastImport(c.ctx); err != nil {
 		return err
 	}
-	if v.Sources, err = c.Site.PageSources(c.ctx); err != nil {
+	if v.Sources, err = c.Site.Ingest.PageSources(c.ctx); err != nil {
 		return err
 	}
 	return c.render("overview", v)
@@ -127,7 +127,7 @@ func train(c *call) (string, error) {
 	if !c.Trains {
 		return "", site.Errorf(site.ErrInvalid, "this node only serves; run `%s`", c.Command("train"))
 	}
-	c.Site.RequestTraining()
+	c.Site.Trainer.Request()
 	return "overview#model", nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"example.com/usher/internal/service"
+	"example.com/usher/internal/export"
 	"example.com/usher/internal/site"
 )
 
@@ -15,8 +15,8 @@ const shownEvents = 30
 
 type peopleView struct {
 	*call
-	Dossier         *service.Dossier // nil if nothing is held, or nobody was asked for
-	Latest, Entries []service.HeldEvent
+	Dossier         *export.PersonalData // nil if nothing is held, or nobody was asked for
+	Latest, Entries []export.HeldEvent
 }
 
 // person is whom the request's body names.
@@ -32,7 +32,7 @@ func people(c *call) error {
 	if c.person().Nobody() {
 		return c.render("people", v)
 	}
-	d, err := c.Site.AsOwner().Dossier(c.ctx, c.person())
+	d, err := c.Site.AsOwner().PersonalData(c.ctx, c.person())
 	switch {
 	case errors.Is(err, site.ErrInvalid):
 		c.fail(err)
@@ -44,13 +44,13 @@ func people(c *call) error {
 	return c.render("people", v)
 }
 
-func latest(events []service.HeldEvent) []service.HeldEvent {
-	slices.SortStableFunc(events, func(a, b service.HeldEvent) int { return b.Time.Compare(a.Time) })
+func latest(events []export.HeldEvent) []export.HeldEvent {
+	slices.SortStableFunc(events, func(a, b export.HeldEvent) int { return b.Time.Compare(a.Time) })
 	return events[:min(len(events), shownEvents)]
 }
 
 func exportPerson(c *call) error {
-	d, err := c.Site.AsOwner().Dossier(c.ctx, c.person())
+	d, err := c.Site.AsOwner().PersonalData(c.ctx, c.person())
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func segmentsPage(c *call) error {
 	}
 	// Counting subscribers reads every user, so it waits until it is asked for.
 	if v.List = c.Asked("list"); v.List != "" {
-		subscribers, err := c.Site.Subscribers(c.ctx, v.List)
+		subscribers, err := c.Site.Mailer.Subscribers(c.ctx, v.List)
 		if err != nil {
 			return err
 		}
@@ -239,7 +239,7 @@ func exportMembers(c *call) (err error) {
 			return err
 		}
 	}
-	return c.download(cmp.Or(id, "all")+"-members.csv", csvType, func(w io.Writer) error { return c.Site.ExportSegments(c.ctx, w, id) })
+	return c.download(cmp.Or(id, "all")+"-members.csv", csvType, func(w io.Writer) error { return c.Site.Export.Segments(c.ctx, w, id) })
 }
 
 func exportSubscribers(c *call) error {
@@ -247,5 +247,5 @@ func exportSubscribers(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.download(id+"-subscribers.csv", csvType, func(w io.Writer) error { return c.Site.ExportSubscribers(c.ctx, w, id) })
+	return c.download(id+"-subscribers.csv", csvType, func(w io.Writer) error { return c.Site.Export.Subscribers(c.ctx, w, id) })
 }

@@ -29,7 +29,7 @@ func setupPage(c *call) error { return showSetup(c, "") }
 func showSetup(c *call, newKey string) (err error) {
 	v := setupView{call: c, SiteSettings: c.Engine.Settings.Site, Proxy: c.Proxied == c.Site, NewKey: newKey}
 	v.Nginx = setup.NginxLines(fmt.Sprint(c.ctx.Value(http.LocalAddrContextKey)))
-	if v.Keys, err = c.Site.Keys(c.ctx); err != nil {
+	if v.Keys, err = c.Site.Keys.List(c.ctx); err != nil {
 		return err
 	}
 	if i := slices.IndexFunc(v.Keys, func(k site.Key) bool { return k.Kind == site.PublicKey }); i >= 0 && v.UsherURL != "" {
@@ -64,7 +64,7 @@ func allowOrigin(c *call) (string, error) {
 	if origin == "" {
 		return "", site.Errorf(site.ErrInvalid, "%q is not a site's address, such as https://example.com", c.Posted("origin"))
 	}
-	return "setup?done=saved", c.Site.AllowOrigin(c.ctx, origin)
+	return "setup?done=saved", c.Site.Settings.AllowOrigin(c.ctx, origin)
 }
 
 func removeOrigin(c *call) (string, error) {
@@ -76,13 +76,13 @@ func setPublicURL(c *call) (string, error) {
 	if err := c.set(func(s *site.Settings) { s.Site.UsherURL = strings.TrimSuffix(c.Posted("url"), "/") }); err != nil {
 		return "", err
 	}
-	_, err := c.Site.PublicKey(c.ctx)
+	_, err := c.Site.Keys.Public(c.ctx)
 	return "setup?done=saved#tag", err
 }
 
 // createKey answers with a page, not a redirect: the key can't be read again, and must not be in an address.
 func createKey(c *call) error {
-	key, err := c.Site.CreateKey(c.ctx, site.KeyKind(c.Posted("kind")))
+	key, err := c.Site.Keys.Create(c.ctx, site.KeyKind(c.Posted("kind")))
 	if errors.Is(err, site.ErrInvalid) {
 		c.fail(err)
 	} else if err != nil {
@@ -92,5 +92,5 @@ func createKey(c *call) error {
 }
 
 func revokeKey(c *call) (string, error) {
-	return "setup?done=revoked#keys", c.Site.RevokeKey(c.ctx, c.Posted("key"))
+	return "setup?done=revoked#keys", c.Site.Keys.Revoke(c.ctx, c.Posted("key"))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
@@ -18,7 +19,7 @@ const cookieName = "usher_dashboard"
 // SignInLink makes a one-time link to the dashboard of the Usher at base. Its
 // code is in the fragment, which reaches no server's log and no link preview.
 func SignInLink(ctx context.Context, s *service.Site, base string) (string, error) {
-	code, err := s.SignInCode(ctx)
+	code, err := s.Passes.Code(ctx)
 	return strings.TrimSuffix(base, "/") + Path + "sign-in#" + code, err
 }
 
@@ -30,13 +31,13 @@ func signIn(c *call) error {
 		credential = code
 	}
 	token, err := c.service.SignIn(c.ctx, credential)
-	if errors.Is(err, service.ErrUnauthorized) {
+	if errors.Is(err, auth.ErrUnauthorized) {
 		c.fail(err)
 		return signInPage(c)
 	} else if err != nil {
 		return err
 	}
-	c.setCookie(token, int(service.SessionLife.Seconds()))
+	c.setCookie(token, int(auth.SessionLife.Seconds()))
 	redirect(c.w, "./")
 	return nil
 }
@@ -64,7 +65,7 @@ func (d *dashboard) signedIn(next handler) http.HandlerFunc {
 		if cookie, err := c.r.Cookie(cookieName); err == nil {
 			token = cookie.Value
 		}
-		if c.Session, err = d.service.Session(c.ctx, token); errors.Is(err, service.ErrUnauthorized) {
+		if c.Session, err = d.service.Session(c.ctx, token); errors.Is(err, auth.ErrUnauthorized) {
 			redirect(c.w, c.Root()+"sign-in")
 			return nil
 		} else if err != nil {
@@ -86,7 +87,7 @@ func onSite(next handler) handler {
 			return notFound(c)
 		}
 		c.Site = c.Session.Sites[i]
-		c.Training, c.Engine = c.Site.Training(), c.Site.Engine()
+		c.Training, c.Engine = c.Site.Trainer.Status(), c.Site.Engine()
 		return next(c)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/dashboard"
@@ -39,7 +40,7 @@ func fill(t testing.TB, s *webtest.Site, users int) {
 			})
 		}
 	}
-	_, err := s.PutPages(t.Context(), pages)
+	_, err := s.Ingest.PutPages(t.Context(), pages)
 	webtest.Must(t, err)
 
 	start, rng := time.Now().AddDate(0, 0, -40).UTC(), rand.New(rand.NewPCG(1, 2))
@@ -65,7 +66,7 @@ func fill(t testing.TB, s *webtest.Site, users int) {
 			add([]string{"query,/,zeppelin,", "query,/,garden,", "goal,/,,signup", "impression,/offer,,", "click,/offer,,"}[week])
 		}
 	}
-	im := s.Import(service.ReadOptions{})
+	im := s.Ingest.Import(ingest.ReadOptions{})
 	webtest.Must(t, im.Users(t.Context(), "users.csv", strings.NewReader(registrations.String())))
 	s.Set(fmt.Sprintf("[segments]\nmax_classes = 4\n[holdout]\nshare = 0.01\nsince = %q", start.Format(time.RFC3339)))
 	s.Learn(events.String())

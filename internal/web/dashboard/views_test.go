@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/usher/internal/export"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
@@ -70,7 +71,7 @@ func TestViews(t *testing.T) {
 			}
 		}
 		o.get("members.csv?segment=s99").is(http.StatusNotFound)
-		if d := webtest.Decode[service.Dossier](t, o.post("person.json", "id", "u1").text); d.Registration.Email != "u1@site.test" || len(d.Events) == 0 {
+		if d := webtest.Decode[export.PersonalData](t, o.post("person.json", "id", "u1").text); d.Registration.Email != "u1@site.test" || len(d.Events) == 0 {
 			t.Errorf("the export holds %+v", d)
 		}
 	})

@@ -52,7 +52,7 @@ func (w *world) open(t *testing.T, body string) *visit {
 	t.Cleanup(v.usher.Close)
 	v.site = httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) { v.serveSite(out, r, body) }))
 	t.Cleanup(v.site.Close)
-	if err := w.site.AllowOrigin(t.Context(), v.site.URL); err != nil {
+	if err := w.site.Settings.AllowOrigin(t.Context(), v.site.URL); err != nil {
 		t.Fatal(err)
 	}
 	v.Tab = w.browser.Tab(t)

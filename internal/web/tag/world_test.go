@@ -12,6 +12,7 @@ import (
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/testenv/browser"
+	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web"
 )
 
@@ -41,13 +42,13 @@ func newWorld(t *testing.T, b *browser.Browser) *world {
 	w.site, err = s.Site(ctx, "default")
 	check(err)
 	check(s.Load(ctx))
-	check(w.site.UpdateSettings(ctx, func(s *site.Settings) error {
+	check(w.site.Settings.Update(ctx, func(s *site.Settings) error {
 		s.Site.PublicPerSecond = 10_000
 		s.Navigation.Method, s.Navigation.Clusters = site.Mixture, 1 // so that chances are plain shares
 		return nil
 	}))
 	key := func(kind site.KeyKind) string {
-		text, err := w.site.CreateKey(ctx, kind)
+		text, err := w.site.Keys.Create(ctx, kind)
 		check(err)
 		return text
 	}
@@ -81,6 +82,6 @@ func newWorld(t *testing.T, b *browser.Browser) *world {
 	}
 	_, err = w.client.Record(ctx, events...)
 	check(err)
-	check(w.site.Train(ctx, service.TrainOptions{}))
+	check(w.site.Trainer.Train(ctx, trainer.Options{}))
 	return w
 }

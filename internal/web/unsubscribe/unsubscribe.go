@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"net/http"
 
+	"example.com/usher/internal/mailing"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
@@ -30,8 +31,8 @@ type page struct {
 // Mount adds the routes, for all sites of the service.
 func Mount(mux *http.ServeMux, s *service.Service) {
 	h := handler{s, template.Must(template.New("").Parse(pageText))}
-	mux.Handle("GET "+service.UnsubscribePath+"{token}", h)
-	mux.Handle("POST "+service.UnsubscribePath+"{token}", h)
+	mux.Handle("GET "+mailing.UnsubscribePath+"{token}", h)
+	mux.Handle("POST "+mailing.UnsubscribePath+"{token}", h)
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/usher/internal/ingest"
+	"example.com/usher/internal/mailing"
+	"example.com/usher/internal/mailing/outbox"
+	"example.com/usher/internal/mailing/outbox/relaytest"
 	"example.com/usher/internal/service"
-	"example.com/usher/internal/service/outbox"
-	"example.com/usher/internal/service/outbox/relaytest"
 	"example.com/usher/internal/store/storetest"
 	"example.com/usher/internal/web/webtest"
 )
@@ -23,17 +25,17 @@ const (
 )
 
 func importUsers(t *testing.T, s *webtest.Site) {
-	im := s.Import(service.ReadOptions{})
+	im := s.Ingest.Import(ingest.ReadOptions{})
 	users := "user,email,lists\nannabel,annabel@reader.test,all\nbenedict,benedict@reader.test,all\ncordelia,cordelia@reader.test,all\n"
 	webtest.Must(t, cmp.Or(im.Users(t.Context(), "users.csv", strings.NewReader(users)), im.Finish(t.Context())))
 }
 
 // mailTokens sends a mailing, and returns the token of each mail's link.
-func mailTokens(t *testing.T, s *webtest.Site, mailing string) (tokens []string) {
+func mailTokens(t *testing.T, s *webtest.Site, name string) (tokens []string) {
 	server := relaytest.Start(t)
 	relay, err := outbox.NewRelay(server.URL)
 	webtest.Must(t, err)
-	_, err = s.Mail(t.Context(), relay, service.MailOptions{Mailing: mailing})
+	_, err = s.Mailer.Send(t.Context(), relay, mailing.Options{Mailing: name})
 	webtest.Must(t, cmp.Or(err, relay.Close()))
 	for _, taken := range server.Taken() {
 		m, err := mail.ReadMessage(strings.NewReader(taken.Raw))
@@ -62,13 +64,13 @@ func TestOneClick(t *testing.T) {
 	otherNode := webtest.StartOn(t, sender.Database, service.ServeOnly)
 	call := func(method, token, contentType, body string, status, subscribers int) string {
 		t.Helper()
-		request, err := http.NewRequest(method, otherNode.URL+service.UnsubscribePath+token, strings.NewReader(body))
+		request, err := http.NewRequest(method, otherNode.URL+mailing.UnsubscribePath+token, strings.NewReader(body))
 		webtest.Must(t, err)
 		request.Header.Set("Content-Type", contentType)
 		reply, err := http.DefaultTransport.RoundTrip(request) // which follows no redirect
 		webtest.Must(t, err)
 		defer reply.Body.Close()
-		left, err := s.Subscribers(t.Context(), service.AllLists)
+		left, err := s.Mailer.Subscribers(t.Context(), mailing.AllLists)
 		if err != nil || reply.StatusCode != status || len(left) != subscribers {
 			t.Fatalf("%s %q gave %d and left %d (%v); want %d and %d", method, body, reply.StatusCode, len(left), err, status, subscribers)
 		}
@@ -118,7 +120,7 @@ func TestAMailboxGetsOneDigestAndUnsubscribesOnce(t *testing.T) {
 		}
 
 		s.OK(s.Secret, "DELETE /v1/users/b", "") // whose link it is
-		if reply := s.Call("", "POST "+service.UnsubscribePath+tokens[0], oneClick, "Content-Type", urlEncoded); reply.Status != 200 {
+		if reply := s.Call("", "POST "+mailing.UnsubscribePath+tokens[0], oneClick, "Content-Type", urlEncoded); reply.Status != 200 {
 			t.Fatalf("unsubscribing gave %d", reply.Status)
 		}
 		register("e", "family@reader.test")
@@ -126,7 +128,7 @@ func TestAMailboxGetsOneDigestAndUnsubscribesOnce(t *testing.T) {
 			t.Errorf("%d digests came after unsubscribing", len(later))
 		}
 		s.OK(s.Secret, "PUT /v1/users/c/lists", `{"lists": ["all"]}`)
-		if left, err := s.Subscribers(t.Context(), service.AllLists); err != nil || len(left) != 1 || len(mailTokens(t, s.Site, "third")) != 1 {
+		if left, err := s.Mailer.Subscribers(t.Context(), mailing.AllLists); err != nil || len(left) != 1 || len(mailTokens(t, s.Site, "third")) != 1 {
 			t.Errorf("after one user opted in again, the subscribers are %v (%v)", left, err)
 		}
 	})

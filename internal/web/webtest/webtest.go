@@ -18,8 +18,10 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web"
 )
 
@@ -100,10 +102,10 @@ func (s *Server) AddSite(t testing.TB, name string) *Site {
 	t.Helper()
 	opened, err := s.Service.Site(t.Context(), name)
 	Must(t, err)
-	Must(t, opened.AllowOrigin(t.Context(), Origin))
+	Must(t, opened.Settings.AllowOrigin(t.Context(), Origin))
 	Must(t, opened.Load(t.Context()))
 	key := func(kind site.KeyKind) string {
-		text, err := opened.CreateKey(t.Context(), kind)
+		text, err := opened.Keys.Create(t.Context(), kind)
 		Must(t, err)
 		return text
 	}
@@ -113,18 +115,18 @@ func (s *Server) AddSite(t testing.TB, name string) *Site {
 // Set changes the site's settings, given as TOML.
 func (s *Site) Set(toml string) {
 	s.t.Helper()
-	Must(s.t, s.ApplyTOML(s.t.Context(), []byte(toml)))
+	Must(s.t, s.Settings.ApplyTOML(s.t.Context(), []byte(toml)))
 }
 
 // Learn imports a log or a table of events, unless it is empty, and trains.
 func (s *Site) Learn(events string) {
 	s.t.Helper()
 	if events != "" {
-		im := s.Import(service.ReadOptions{})
+		im := s.Ingest.Import(ingest.ReadOptions{})
 		Must(s.t, im.Events(s.t.Context(), "events", strings.NewReader(events)))
 		Must(s.t, im.Finish(s.t.Context()))
 	}
-	Must(s.t, s.Train(s.t.Context(), service.TrainOptions{}))
+	Must(s.t, s.Trainer.Train(s.t.Context(), trainer.Options{}))
 }
 
 // Token signs a user's token that lasts for life.

@@ -1,0 +1,156 @@
+// Package config changes a site's settings, and applies those that bear on what
+// is stored already: address patterns and retention.
+package config
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/replica"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
+)
+
+// An Editor has one site's settings.
+type Editor struct {
+	store   *store.Site
+	replica *replica.Replica
+
+	expired      expiry       // only Expire touches it
+	older, newer *PoolingMark // of Upkeep's last two turns, so that requests under way have had a turn to end
+}
+
+// New returns a site's editor.
+func New(stored *store.Site, r *replica.Replica) *Editor { return &Editor{store: stored, replica: r} }
+
+// Read reads the site's settings from the store.
+func (ed *Editor) Read(ctx context.Context) (site.Settings, error) {
+	return ed.store.Settings.Read(ctx)
+}
+
+// Update applies a change if its result is sound.
+func (ed *Editor) Update(ctx context.Context, change func(*site.Settings) error) error {
+	err := ed.store.Settings.Update(ctx, func(settings *site.Settings) error {
+		holdout := settings.Holdout
+		if err := change(settings); err != nil {
+			return err
+		}
+		for i, origin := range settings.Site.Origins {
+			if written := site.OriginOf(origin); strings.EqualFold(written, strings.TrimSuffix(origin, "/")) {
+				settings.Site.Origins[i] = written
+			}
+		}
+		// People would change groups with the share, so a new experiment begins.
+		if settings.Holdout.Share != holdout.Share && (settings.Holdout.Since == holdout.Since || settings.Holdout.Since == "") {
+			settings.Holdout.Since = time.Now().UTC().Format(time.RFC3339)
+		}
+		if err := settings.Check(); err != nil {
+			return err
+		}
+		_, err := render.New(settings)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(ed.replica.Refresh(ctx), ed.repool(ctx))
+}
+
+// AllowOrigin adds an origin to the site's, unless it is there.
+func (ed *Editor) AllowOrigin(ctx context.Context, origin string) error {
+	if settings, err := ed.Read(ctx); err != nil || slices.Contains(settings.Site.Origins, origin) {
+		return err
+	}
+	return ed.Update(ctx, func(settings *site.Settings) error {
+		settings.Site.Origins = append(settings.Site.Origins, origin)
+		return nil
+	})
+}
+
+// TOML writes the settings with their comments.
+func TOML(settings site.Settings) ([]byte, error) {
+	text, err := toml.Marshal(settings)
+	return append(text, tableExamples...), err
+}
+
+// tableExamples show the settings that have no line of their own while they are empty.
+const tableExamples = `
+# Tables of your own entries. To add one, take the marks off and edit it.
+#
+# [content.boost]          # factors on the recommendation score; a final * matches any ending
+# "/offers/*" = 2.0
+#
+# [content.keywords]       # your own categories
+# Savings = ["deposit", "interest"]
+#
+# [segments.names]         # by the ids that "usher segments" shows
+# s1 = "Savers"
+#
+# [forms.rules.transfer]   # for the form of that name
+# fields = ["payee", "iban"]
+# history = 50
+# back_end_only = true
+#
+# [templates.channels]     # "usher settings template NAME" prints a built-in one
+# text = "{{range .Sections}}{{range .Items}}{{.URL}} {{end}}{{end}}"
+`
+
+// ApplyTOML changes the settings that text names, and keeps the others. A table
+// of the owner's own entries, such as content.boost, is replaced as a whole.
+func (ed *Editor) ApplyTOML(ctx context.Context, text []byte) error {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	var named site.Settings
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&named); err != nil {
+		return explainTOML(err)
+	}
+	return ed.Update(ctx, func(settings *site.Settings) error {
+		replace(&settings.Content.Boost, named.Content.Boost)
+		replace(&settings.Content.Keywords, named.Content.Keywords)
+		replace(&settings.Segments.Names, named.Segments.Names)
+		replace(&settings.Forms.Rules, named.Forms.Rules)
+		replace(&settings.Templates.Channels, named.Templates.Channels)
+		return toml.Unmarshal(text, settings)
+	})
+}
+
+func replace[V any](table *map[string]V, named map[string]V) {
+	if named != nil {
+		*table = named
+	}
+}
+
+func explainTOML(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return site.Errorf(site.ErrInvalid, "line %d: there is no setting %s", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		return site.Errorf(site.ErrInvalid, "%v\n%s", err, malformed.String())
+	}
+	return site.Errorf(site.ErrInvalid, "%v", err)
+}
+
+// SeparateOrigins gives those of the origins that are the site's an address space of their own.
+func (ed *Editor) SeparateOrigins(ctx context.Context, origins []string) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	settings, err := ed.Read(ctx)
+	origins = slices.DeleteFunc(origins, func(origin string) bool {
+		return !slices.Contains(settings.Site.Origins, origin) || slices.Contains(settings.Site.SeparateOrigins, origin)
+	})
+	if err != nil || len(origins) == 0 {
+		return err
+	}
+	return ed.Update(ctx, func(settings *site.Settings) error {
+		settings.Site.SeparateOrigins = append(settings.Site.SeparateOrigins, origins...)
+		return nil
+	})
+}

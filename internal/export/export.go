@@ -1,0 +1,208 @@
+// Package export writes out what a site holds: tables as CSV, and one person's data.
+package export
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/usher/internal/mailing"
+	"example.com/usher/internal/replica"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/table"
+	"example.com/usher/internal/store"
+)
+
+// An Exporter writes one site's tables.
+type Exporter struct {
+	events  *store.Events
+	people  *store.People
+	replica *replica.Replica
+	mailer  *mailing.Mailer
+}
+
+// New returns a site's exporter.
+func New(events *store.Events, people *store.People, r *replica.Replica, mailer *mailing.Mailer) *Exporter {
+	return &Exporter{events, people, r, mailer}
+}
+
+// A sheet writes CSV in which no cell can run as a spreadsheet's formula.
+type sheet struct{ *csv.Writer }
+
+func newSheet(w io.Writer, header ...string) sheet {
+	s := sheet{csv.NewWriter(w)}
+	s.row(header...)
+	return s
+}
+
+// row leaves errors to finish, since the writer keeps the first.
+func (s sheet) row(cells ...string) { s.Write(guarded(cells...)) }
+
+func guarded(cells ...string) []string {
+	for i, cell := range cells {
+		cells[i] = table.SafeCell(cell)
+	}
+	return cells
+}
+
+func (s sheet) finish() error {
+	s.Flush()
+	return s.Error()
+}
+
+// An exported event holds its texts by number, so that millions fit in memory to be sorted.
+type exported struct {
+	time                                site.Time
+	position                            site.Position
+	visitor, user, page, referrer, name site.PageID
+	feedback                            uint32 // its index in a list, where 0 is none
+	kind                                site.EventType
+}
+
+// Events writes the site's events as CSV, oldest first. Form entries are not among them.
+// The columns of feedback are there only if some event has any.
+func (x *Exporter) Events(ctx context.Context, w io.Writer) error {
+	state, err := x.events.State(ctx)
+	if err != nil {
+		return err
+	}
+	const mostReserved = 16 << 20 // the position also counts events that have expired
+	texts, events := site.NewPageIndex(), make([]exported, 0, min(state.Position, mostReserved))
+	feedback := []site.Feedback{{}}
+	if _, err := x.events.Scan(ctx, func(batch []site.Event) error {
+		for _, e := range batch {
+			if e.Type == site.Mark {
+				continue
+			}
+			var index uint32
+			if e.Feedback != feedback[0] {
+				index, feedback = uint32(len(feedback)), append(feedback, e.Feedback)
+			}
+			events = append(events, exported{
+				e.Time, e.Position, texts.Add(e.Visitor), texts.Add(e.User), texts.Add(e.Page), texts.Add(e.Referrer), texts.Add(e.Name), index, e.Type,
+			})
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	slices.SortFunc(events, func(a, b exported) int {
+		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.position, b.position))
+	})
+	header := []string{"time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot"}
+	if len(feedback) > 1 {
+		header = append(header, "value", "quantity", "order")
+	}
+	out, text := newSheet(w, header...), texts.Address
+	for _, e := range events {
+		cells := guarded(e.time.String(), text(e.visitor), text(e.user), e.kind.String(), text(e.page), text(e.referrer), "", "", "")
+		if column := slices.Index(header, e.kind.NameField()); column >= 0 {
+			cells[column] = table.SafeCell(text(e.name))
+		}
+		if len(feedback) > 1 {
+			cells = append(cells, feedbackCells(feedback[e.feedback])...)
+		}
+		out.Write(cells)
+	}
+	return out.finish()
+}
+
+// feedbackCells leaves its numbers unguarded, so that a spreadsheet can add up returns too.
+func feedbackCells(f site.Feedback) []string {
+	var value, quantity string
+	if f.HasValue {
+		value = strconv.FormatFloat(f.Value, 'f', -1, 64)
+	}
+	if f.Quantity != 0 {
+		quantity = strconv.FormatFloat(float64(f.Quantity), 'f', -1, 32)
+	}
+	return []string{value, quantity, table.SafeCell(f.Order)}
+}
+
+// Users writes the registrations as CSV that reads back as the same users.
+func (x *Exporter) Users(ctx context.Context, w io.Writer) error {
+	users, err := x.people.AllUsers(ctx)
+	if err != nil {
+		return err
+	}
+	all := site.Attributes{}
+	for _, u := range users {
+		maps.Copy(all, u.Attributes)
+	}
+	attributes := slices.Sorted(maps.Keys(all))
+	out := newSheet(w, append([]string{"user", "email", "interests", "lists"}, attributes...)...)
+	for _, u := range users {
+		var interests []byte
+		if len(u.Interests) > 0 {
+			if interests, err = json.Marshal(u.Interests); err != nil {
+				return err
+			}
+		}
+		cells := []string{u.ID, u.Email, string(interests), strings.Join(u.Lists, ";")}
+		for _, name := range attributes {
+			cells = append(cells, u.Attributes[name])
+		}
+		out.row(cells...)
+	}
+	return out.finish()
+}
+
+// Segments writes each user's initial and current segment as CSV: of
+// all segments, or of the one with the given id. The site must be loaded.
+func (x *Exporter) Segments(ctx context.Context, w io.Writer, only string) error {
+	users, err := x.everyUser(ctx)
+	if err != nil {
+		return err
+	}
+	e, out := x.replica.Engine(), newSheet(w, "user", "initial", "segment", "name")
+	for _, u := range users {
+		if initial, current, ok := e.Model.Segments.OfUser(u); ok {
+			if segment := e.Segment(current); only == "" || only == segment.ID {
+				out.row(u.ID, e.Segment(initial).ID, segment.ID, segment.Name)
+			}
+		}
+	}
+	return out.finish()
+}
+
+// everyUser lists the registered users and those that only events name, by id.
+func (x *Exporter) everyUser(ctx context.Context) ([]site.User, error) {
+	users, err := x.people.AllUsers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[string]bool{"": true}
+	for _, u := range users {
+		listed[u.ID] = true
+	}
+	_, err = x.events.Scan(ctx, func(events []site.Event) error {
+		for i := range events {
+			if id := events[i].User; !listed[id] {
+				listed[id] = true
+				users = append(users, site.User{ID: id})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(users, func(a, b site.User) int { return strings.Compare(a.ID, b.ID) })
+	return users, err
+}
+
+// Subscribers writes the users on a mailing list as CSV. The site must be loaded.
+func (x *Exporter) Subscribers(ctx context.Context, w io.Writer, listID string) error {
+	users, err := x.mailer.Subscribers(ctx, listID)
+	if err != nil {
+		return err
+	}
+	out := newSheet(w, "user", "email")
+	for _, u := range users {
+		out.row(u.ID, u.Email)
+	}
+	return out.finish()
+}

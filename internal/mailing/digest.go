@@ -1,0 +1,186 @@
+package mailing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/mail"
+	"slices"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/mailing/outbox"
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/site"
+)
+
+// serve sends the digest of the mailbox's first user who has anything to read.
+func (r *run) serve(ctx context.Context, box mailbox) error {
+	readers, err := r.readers(ctx, box)
+	if err != nil || len(readers) == 0 {
+		return err
+	}
+	if slices.ContainsFunc(readers, func(s subscriber) bool { return r.engine.HeldOut(site.Person{User: s.ID}) }) {
+		r.report.HeldOut++
+		return nil
+	}
+	for _, reader := range readers {
+		items, err := r.digest(ctx, &reader, box)
+		if err != nil {
+			return err
+		}
+		if len(items) == 0 {
+			continue
+		}
+		message, err := r.write(&reader.User, items)
+		if err != nil {
+			return err
+		}
+		sent := r.report.Sent
+		if err := r.deliver(ctx, message, box); err != nil || r.preview || r.report.Sent == sent {
+			return err
+		}
+		return r.noteMailed(context.WithoutCancel(ctx), reader.ID, items)
+	}
+	r.report.Empty++
+	return nil
+}
+
+// readers are the mailbox's users who are on the list. It reads them anew, since they may have left during a long run.
+func (r *run) readers(ctx context.Context, box mailbox) (readers []subscriber, err error) {
+	optedOut, err := r.store.Mail.OptedOut(ctx, box.address)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range box.users {
+		user, err := r.store.People.User(ctx, id)
+		if err != nil && !errors.Is(err, site.ErrNotFound) {
+			return nil, err
+		}
+		reader, err := r.subscriber(ctx, r.engine, r.lists, user)
+		if err != nil {
+			return nil, err
+		}
+		if reader.isOn(r.list) && user.Mailbox() == box.address && !optedOut(&user) {
+			readers = append(readers, reader)
+		}
+	}
+	return readers, nil
+}
+
+// noteMailed records a digest's pages as impressions, which are erased and expire with the user's other events.
+func (r *run) noteMailed(ctx context.Context, user string, items []engine.Recommendation) error {
+	events := make([]site.Event, len(items))
+	for i, item := range items {
+		page := cmp.Or(r.engine.Rules.Local(item.Page, ""), item.Page) // a link may name the main origin
+		events[i] = site.Event{Time: r.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: page, Name: site.MailSlot}
+	}
+	_, err := r.store.Events.Append(ctx, events)
+	return err
+}
+
+// mailedBefore lists the pages of a mailbox's earlier mailings. A rerun's own are left out, so that it makes the same digest.
+func (r *run) mailedBefore(ctx context.Context, box mailbox) (pages []engine.View, err error) {
+	for _, user := range box.users {
+		stored, err := r.store.Events.OfPerson(ctx, site.Person{User: user})
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range stored.Events {
+			if e.Type == site.Impression && e.Name == site.MailSlot && r.now-e.Time >= resumeWithin {
+				pages = append(pages, engine.View{Page: e.Page})
+			}
+		}
+	}
+	return pages, nil
+}
+
+// digest takes the newest unseen articles of the list's categories. For
+// AllLists those are the categories of the lists that the reader chose.
+func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) ([]engine.Recommendation, error) {
+	profile, err := r.replica.Profile(ctx, site.Person{User: reader.ID}, false)
+	if err != nil {
+		return nil, err
+	}
+	lists := listSet{r.list}
+	if r.list.Kind == EveryoneList {
+		lists = reader.chosen
+	}
+	var categories []string
+	for _, list := range lists {
+		if len(list.categories) == 0 { // AllLists, or a segment without a subject of its own
+			home, err := r.engine.Home(&profile, engine.Browser, 1)
+			if err != nil {
+				return nil, err
+			}
+			list.categories = home.Categories
+		}
+		for _, category := range list.categories {
+			if !slices.Contains(categories, category) {
+				categories = append(categories, category)
+			}
+		}
+	}
+	mailed, err := r.mailedBefore(ctx, box)
+	profile.Views = append(mailed, profile.Views...)
+	return r.engine.NewestIn(categories, &profile, r.engine.Settings.Mail.Items), err
+}
+
+func (r *run) write(user *site.User, items []engine.Recommendation) (*outbox.Message, error) {
+	to, err := mail.ParseAddress(user.Email)
+	if err != nil {
+		return nil, err
+	}
+	digest := render.Digest{Items: items}
+	if r.list.Kind == CategoryList { // a segment's name is the owner's business
+		digest.Heading = r.list.Name
+	}
+	if r.linkBase != "" {
+		digest.UnsubscribeURL = r.linkBase + unsubscribeToken(r.sealer, user)
+	}
+	rendered, err := r.renderer.Digest(digest)
+	return &outbox.Message{
+		Mailing: r.report.Mailing, User: user.ID, From: r.from, To: to,
+		Subject: rendered.Subject, Text: rendered.Text, HTML: rendered.HTML, UnsubscribeURL: digest.UnsubscribeURL,
+	}, err
+}
+
+// deliver records a message for each of the mailbox's users, hands it over, and takes the records back if it surely did not go.
+func (r *run) deliver(ctx context.Context, message *outbox.Message, box mailbox) error {
+	steady := context.WithoutCancel(ctx) // an interruption must not leave a record without its mail
+	if !r.preview {
+		first, err := r.store.Mail.Claim(steady, message.Mailing, box.users...)
+		if err != nil {
+			return err
+		}
+		if !first {
+			r.report.Earlier++
+			return nil
+		}
+	}
+	err := r.out.Put(ctx, message)
+	switch {
+	case err == nil:
+		r.report.Sent++
+		return nil
+	case errors.Is(err, outbox.ErrUncertain):
+		r.report.fail(&r.report.Uncertain, message.User, err)
+		return err
+	case errors.Is(err, outbox.ErrRefused):
+		r.report.fail(&r.report.Refused, message.User, err)
+		err = nil
+	case errors.Is(err, outbox.ErrDeferred):
+		r.report.fail(&r.report.Deferred, message.User, err)
+		err = nil
+	}
+	if r.preview {
+		return err
+	}
+	return errors.Join(err, r.store.Mail.Release(steady, message.Mailing, box.users...))
+}
+
+func (r *Report) fail(count *int, user string, why error) {
+	*count++
+	if len(r.Failures) < reportedFailures {
+		r.Failures = append(r.Failures, Failure{user, why.Error()})
+	}
+}

@@ -1,0 +1,112 @@
+// Package replica keeps a site in memory, and up to date with what any process
+// stores: its model and live counts, settings, keys, pages and people's latest views.
+package replica
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/render"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/accesslog"
+	"example.com/usher/internal/store"
+)
+
+// A Replica is one process's copy of a site. It is empty until Load.
+type Replica struct {
+	store   *store.Site
+	log     *slog.Logger
+	newKeys func([]site.Key)
+
+	current atomic.Pointer[Snapshot] // nil until loaded
+	loading sync.Mutex               // held while a model is read in
+	syncing sync.Mutex               // held to replace current
+
+	feed     sync.Mutex    // held while events are observed
+	observed site.Position // up to here, by the current model and the trails
+	hidden   int64         // the erasures up to here are hidden by the current model
+	profiles *profiles
+}
+
+// A Snapshot is a site as of some state of the store. It is replaced, never changed.
+type Snapshot struct {
+	State    store.State
+	Engine   *engine.Engine
+	Renderer *render.Renderer
+	Proxies  accesslog.Proxies
+	Keys     []site.Key
+
+	NewPages, NewUsers int       // changed since the model was trained
+	Imported           time.Time // when this process last saw an import commit
+	modelLost          bool      // the site had a model when it was loaded, but none that could be read
+}
+
+// New makes an empty replica, which calls newKeys whenever the site's keys change.
+func New(stored *store.Site, log *slog.Logger, newKeys func([]site.Key)) *Replica {
+	return &Replica{store: stored, log: log, newKeys: newKeys, profiles: newProfiles(stored)}
+}
+
+// Current is nil until the site is loaded.
+func (r *Replica) Current() *Snapshot { return r.current.Load() }
+
+// Name is the site's name in the database.
+func (r *Replica) Name() string { return r.store.Name() }
+
+// Loaded reports whether the site can answer yet.
+func (r *Replica) Loaded() bool { return r.current.Load() != nil }
+
+// Blank reports whether the site has only its name: no data, key or setting. The site must be loaded.
+func (r *Replica) Blank() bool {
+	state := r.current.Load().State
+	return state.Position == 0 && max(state.Pages, state.Users, state.Keys, state.Settings) == 0
+}
+
+// Engine is what answers for the site at this moment. The site must be loaded.
+func (r *Replica) Engine() *engine.Engine { return r.current.Load().Engine }
+
+// Renderer writes the site's answers for each channel. The site must be loaded.
+func (r *Replica) Renderer() *render.Renderer { return r.current.Load().Renderer }
+
+// Load reads the site's latest model into memory, with all that happened since.
+func (r *Replica) Load(ctx context.Context) error {
+	state, err := r.store.State(ctx)
+	if err != nil {
+		return err
+	}
+	return r.LoadModel(ctx, state)
+}
+
+// Refresh makes a change that this process has just stored count for its next answer.
+func (r *Replica) Refresh(ctx context.Context) error {
+	if r.current.Load() == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	state, err := r.store.State(ctx)
+	if err != nil {
+		return err
+	}
+	return r.Sync(ctx, state)
+}
+
+// arrivalWindow is how far back among the site's events LatestArrival looks.
+const arrivalWindow = 2000
+
+// LatestArrival returns, without its person, the last event that a browser
+// posted to any node, or else a back end. It is nil if there has been none lately.
+func (r *Replica) LatestArrival(ctx context.Context) (*site.Event, error) {
+	events, _, err := r.store.Events.Since(ctx, max(0, r.current.Load().State.Position-arrivalWindow), 2*arrivalWindow)
+	for _, source := range []site.Source{site.FromBrowser, site.FromBackEnd} {
+		for _, e := range slices.Backward(events) {
+			if e.Source == source {
+				return &site.Event{Time: e.Time, Type: e.Type, Source: e.Source, Page: e.Page}, nil
+			}
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,163 @@
+// Package trainer decides when a site is trained, trains it and publishes the model.
+package trainer
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"example.com/usher/internal/eval"
+	"example.com/usher/internal/mining/parallel"
+	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/traffic"
+	"example.com/usher/internal/replica"
+	"example.com/usher/internal/session"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
+)
+
+const (
+	trainJob    = "train"
+	lineageNote = "lineage"
+)
+
+// A Trainer trains one site.
+type Trainer struct {
+	store   *store.Site
+	replica *replica.Replica
+	log     *slog.Logger
+	ended   func(error)
+
+	mu        sync.Mutex
+	status    Status
+	requested bool
+	retryAt   time.Time // after a failure
+}
+
+// New returns a trainer that calls ended after each training.
+func New(stored *store.Site, r *replica.Replica, log *slog.Logger, ended func(error)) *Trainer {
+	return &Trainer{store: stored, replica: r, log: log, ended: ended}
+}
+
+// Options are the choices of one training.
+type Options struct {
+	RoundNow bool // re-classify users without waiting for the period's end
+	IfErased bool // only load the stored model, unless it predates an erasure
+	IfLost   bool // likewise, unless it cannot be read
+}
+
+// Train trains and publishes a model, and loads it. If another process is
+// training the site, it waits for that one first.
+func (t *Trainer) Train(ctx context.Context, o Options) error {
+	return t.store.Locks.InTurn(ctx, trainJob, 0, func(ctx context.Context) error {
+		if predates, _, err := t.ModelPredatesErasure(ctx); err == nil && o.IfErased && !predates {
+			return t.replica.Load(ctx)
+		}
+		if o.IfLost {
+			if err := t.replica.Load(ctx); err != nil || !t.replica.AwaitsModel() {
+				return err
+			}
+		}
+		return t.train(ctx, o)
+	})
+}
+
+func (t *Trainer) train(ctx context.Context, o Options) error {
+	finish := t.begin()
+	err := parallel.Safely(func() error { return t.publishModel(ctx, o) })
+	finish(err)
+	t.ended(err)
+	return err
+}
+
+func (t *Trainer) publishModel(ctx context.Context, o Options) error {
+	began := site.Now()
+	in, state, err := t.input(ctx)
+	if err != nil {
+		return err
+	}
+	in.RoundNow = o.RoundNow
+	t.log.Info("training", "site", t.store.Name(), "people", len(in.History.People))
+	m, _, err := eval.Train(ctx, in)
+	if err != nil {
+		return err
+	}
+	m.Trained, m.Took = began, site.Now()-began
+	m.Basis = model.Basis{
+		Position: state.Position, Pages: state.Pages, Users: state.Users,
+		Forms: state.Forms, Imports: state.Imports, Erasures: state.Erasures,
+	}
+	data, err := m.Encode()
+	if err != nil {
+		return err
+	}
+	if m.Version, err = t.store.Models.Put(ctx, data, state); err != nil {
+		return err
+	}
+	if err := store.WriteNote(ctx, t.store.Notes, lineageNote, m.Lineage()); err != nil {
+		return err
+	}
+	t.log.Info("trained", "site", t.store.Name(), "model", m.Version, "sessions", m.Sessions, "seconds", float64(m.Took)/1000)
+	return t.replica.Load(ctx)
+}
+
+// input reads all of the site's data, and says what state of the store
+// it covers. Where the store changed meanwhile the state errs on the old side,
+// so that the change is taken in again rather than missed.
+func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State, err error) {
+	if state, err = t.store.State(ctx); err != nil {
+		return in, state, err
+	}
+	if in.Settings, err = t.store.Settings.Read(ctx); err != nil {
+		return in, state, err
+	}
+	if in.Pages, _, err = t.store.Catalogue.List(ctx, 0); err != nil {
+		return in, state, err
+	}
+	if in.Users, err = t.store.People.AllUsers(ctx); err != nil {
+		return in, state, err
+	}
+	if in.Lineage, err = store.ReadNote[model.Lineage](ctx, t.store.Notes, lineageNote); err != nil {
+		return in, state, err
+	}
+	links, err := t.store.Events.Links(ctx)
+	if err != nil {
+		return in, state, err
+	}
+	sessions := session.NewBuilder(in.Pages, links)
+	scanned, err := t.store.Events.Scan(ctx, func(events []site.Event) error {
+		for i := range events {
+			sessions.Add(&events[i])
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return in, state, err
+	}
+	state.Position = scanned.Position // exactly, or events would be counted twice
+	in.History = sessions.Finish()
+	in.ScanForms = func(each func([]site.Event) error) error { return t.store.Forms.Scan(ctx, each) }
+	return in, state, nil
+}
+
+// Evaluate replays the site's latest traffic, and scores Usher beside simpler
+// methods. It also gives the hold-out's result as of now.
+func (t *Trainer) Evaluate(ctx context.Context) (eval.Evaluation, traffic.Effect, error) {
+	in, _, err := t.input(ctx)
+	if err != nil {
+		return eval.Evaluation{}, traffic.Effect{}, err
+	}
+	m, evaluation, err := eval.Train(ctx, in)
+	if err != nil {
+		return eval.Evaluation{}, traffic.Effect{}, err
+	}
+	return evaluation, m.Traffic.Effect, nil
+}
+
+// ModelPredatesErasure reports whether any person or address has been erased since
+// the stored model's training began, and whether there is a stored model at all.
+func (t *Trainer) ModelPredatesErasure(ctx context.Context) (predates, exists bool, err error) {
+	state, err := t.store.State(ctx)
+	return state.Erasures > state.ErasuresInModel, state.Model > 0, err
+}
