@@ -2,6 +2,7 @@ package engine
 
 import (
 	"example.com/usher/internal/model/forms"
+	"example.com/usher/internal/secret"
 	"example.com/usher/internal/site"
 )
 
@@ -13,6 +14,6 @@ func (e *Engine) Prefill(user string, entries []site.Event, draft forms.Draft, n
 	if !e.HeldOut(site.Person{User: user}) {
 		p = e.Model.Forms.Fill(entries, draft, now, e.Settings.Forms)
 	}
-	p.Secret = forms.SecretFields(draft.Fields)
+	p.Secret = secret.Fields(draft.Fields)
 	return p
 }

@@ -8,7 +8,7 @@ import (
 	"example.com/usher/internal/auth"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/ingest/normalize"
-	"example.com/usher/internal/model/forms"
+	"example.com/usher/internal/secret"
 	"example.com/usher/internal/site"
 )
 
@@ -17,7 +17,7 @@ type Receipt struct {
 	Stored     int `json:"stored"`
 	Duplicates int `json:"duplicates" doc:"Events whose id was already known."`
 
-	Withheld forms.Withheld `json:"withheld,omitzero" doc:"By form, the fields whose values were not stored: secrets, and those that the form's rule does not list."`
+	Withheld secret.Withheld `json:"withheld,omitzero" doc:"By form, the fields whose values were not stored: secrets, and those that the form's rule does not list."`
 }
 
 // Record stores a batch of events, whole or not at all. When it returns nil
@@ -28,7 +28,7 @@ func (d *Door) Record(ctx context.Context, from auth.Grant, events []site.Event)
 	}
 	e, now := d.replica.Engine(), site.Now()
 	n := normalize.PostedEvents(e.Rules, now, from.Origin)
-	var withheld forms.Withheld
+	var withheld secret.Withheld
 	for i := range events {
 		sent := events[i].Values
 		if err := admit(&events[i], &from, n, e.Settings, now); err != nil {

@@ -88,3 +88,12 @@ func (v Values) Check() error {
 	}
 	return nil
 }
+
+// BlankValues is a form with these fields, all empty.
+func BlankValues(fields []string) Values {
+	values := make(Values, len(fields))
+	for _, field := range fields {
+		values[field] = ""
+	}
+	return values
+}

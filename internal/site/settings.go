@@ -1,5 +1,7 @@
 package site
 
+import "slices"
+
 // Settings are an owner's choices for one site. They are kept in the database,
 // and shown as TOML with the comments in these tags.
 type Settings struct {
@@ -99,6 +101,11 @@ type FormRule struct {
 	Fields      []string `toml:"fields" comment:"The fields to remember and fill. Empty means all that are safe."`
 	History     int      `toml:"history" comment:"0 keeps as many as for other forms."`
 	BackEndOnly bool     `toml:"back_end_only" comment:"Take entries only with the secret key."`
+}
+
+// Lists reports whether the rule lets a field be remembered.
+func (r FormRule) Lists(field string) bool {
+	return len(r.Fields) == 0 || slices.Contains(r.Fields, field)
 }
 
 type HoldoutSettings struct {

@@ -3,7 +3,7 @@ package normalize
 import (
 	"strings"
 
-	"example.com/usher/internal/model/forms"
+	"example.com/usher/internal/secret"
 	"example.com/usher/internal/site"
 )
 
@@ -12,7 +12,7 @@ func Scrub(events []site.Event, settings *site.Settings) {
 	for i := range events {
 		e := &events[i]
 		if e.Type == site.Form {
-			e.Values = site.DropClientAddresses(forms.Scrub(e.Values, settings.Forms.Rules[e.Name]))
+			e.Values = site.DropClientAddresses(secret.Scrub(e.Values, settings.Forms.Rules[e.Name]))
 		}
 		if e.Type == site.Query && isSecret(e.Name) {
 			e.Name = "(withheld)"
@@ -23,7 +23,7 @@ func Scrub(events []site.Event, settings *site.Settings) {
 
 // Attributes drops the secrets and client addresses that a registration form may have held.
 func Attributes(attributes site.Attributes) site.Attributes {
-	return site.Attributes(site.DropClientAddresses(forms.Scrub(site.Values(attributes), site.FormRule{})))
+	return site.Attributes(site.DropClientAddresses(secret.Scrub(site.Values(attributes), site.FormRule{})))
 }
 
 // withoutSecret drops the parameters of an address if they hold a card number or the like.
@@ -36,5 +36,5 @@ func withoutSecret(address string) string {
 }
 
 func isSecret(query string) bool {
-	return query != "" && len(forms.Scrub(site.Values{"query": query}, site.FormRule{})) == 0
+	return query != "" && len(secret.Scrub(site.Values{"query": query}, site.FormRule{})) == 0
 }

@@ -16,7 +16,7 @@ const (
 func (s *situation) describe(d Draft, p *Prefill) {
 	p.Depends, p.Suggestions, p.Recognized = map[string][]string{}, map[string][]string{}, s.recognized(d.Defaults)
 	// The form may yet get the fields that its earlier entries had.
-	fields := blank(d.Fields)
+	fields := site.BlankValues(d.Fields)
 	for i := range s.columns {
 		fields[s.columns[i].field] = ""
 	}

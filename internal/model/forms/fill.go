@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/secret"
 	"example.com/usher/internal/site"
 )
 
@@ -21,15 +22,7 @@ type Draft struct {
 
 // Check holds a draft to the limits of an entry.
 func (d Draft) Check() error {
-	return cmp.Or(d.Values.Check(), d.Defaults.Check(), blank(d.Fields).Check())
-}
-
-func blank(fields []string) site.Values {
-	values := make(site.Values, len(fields))
-	for _, field := range fields {
-		values[field] = ""
-	}
-	return values
+	return cmp.Or(d.Values.Check(), d.Defaults.Check(), site.BlankValues(d.Fields).Check())
 }
 
 // A Prefill is what to put into a form. It never holds a field that has a value.
@@ -78,8 +71,8 @@ func (m *Model) Fill(entries []site.Event, d Draft, now site.Time, s site.FormSe
 	}
 	p.Alternatives = at.alternatives(s)
 	if len(d.Fields) > 0 {
-		secret := SecretFields(d.Fields)
-		d.Fields = slices.DeleteFunc(slices.Clone(d.Fields), func(field string) bool { return !listed(s.Rules[form], field) || slices.Contains(secret, field) })
+		secrets := secret.Fields(d.Fields)
+		d.Fields = slices.DeleteFunc(slices.Clone(d.Fields), func(field string) bool { return !s.Rules[form].Lists(field) || slices.Contains(secrets, field) })
 		at.describe(d, &p)
 	}
 	return p
@@ -92,7 +85,7 @@ func (l ledger) shownValues(d Draft, rule site.FormRule) (shown []typedValue) {
 	values := site.Values{}
 	maps.Copy(values, d.Defaults)
 	maps.Copy(values, d.Values)
-	kept := Scrub(values, rule)
+	kept := secret.Scrub(values, rule)
 	for _, field := range fieldsOf(values, nil) {
 		t := l.value(field, strings.TrimSpace(values[field]))
 		if t.id == empty || t.unused() && kept[field] == "" {

@@ -131,7 +131,7 @@ func newLedger(entries []site.Event, rule site.FormRule) ledger {
 			}
 		}
 	}
-	l.columns = slices.DeleteFunc(l.columns, func(c column) bool { return !listed(rule, c.field) })
+	l.columns = slices.DeleteFunc(l.columns, func(c column) bool { return !rule.Lists(c.field) })
 	slices.SortFunc(l.columns, func(a, b column) int { return cmp.Compare(a.field, b.field) })
 	for i := range l.columns {
 		c := &l.columns[i]

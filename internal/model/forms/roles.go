@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/usher/internal/fieldname"
 )
 
 // A role is the part that a field plays in its form, which decides what else it identifies.
@@ -19,19 +21,17 @@ const (
 )
 
 var (
-	partyWords = setOf(fold(`payee recipient beneficiary biller creditor receiver merchant supplier vendor to
+	partyWords = fieldname.Set(fieldname.Fold(`payee recipient beneficiary biller creditor receiver merchant supplier vendor to
 		empfänger empfaenger zahlungsempfänger begünstigter bénéficiaire destinataire beneficiario destinatario favorecido begunstigde ontvanger odbiorca получатель`))
-	labelWords = setOf(`name firstname lastname surname fullname holder company bank bic swift product item article service plan nom nombre nome naam`)
+	labelWords = fieldname.Set(`name firstname lastname surname fullname holder company bank bic swift product item article service plan nom nombre nome naam`)
 
 	accountStems = strings.Fields(`iban account acct konto compte cuenta conto rekening`)
-	numberWords  = setOf(`acc number num no nr nummer numero id sku phone tel mobile email mail`)
-
-	quantityWords = setOf(fold(`amount sum total price quantity qty count units nights guests fee anzahl date day when betrag datum menge montant importe importo valor fecha cantidad bedrag kwota сумма 金額 金额`))
-	remarkWords   = setOf(fold(`reference ref memo note notes message comment comments remark remarks description purpose reason instructions subject narrative remittance
+	numberWords  = fieldname.Set(`acc number num no nr nummer numero id sku phone tel mobile email mail`)
+	remarkWords  = fieldname.Set(fieldname.Fold(`reference ref memo note notes message comment comments remark remarks description purpose reason instructions subject narrative remittance
 		verwendungszweck referenz betreff bemerkung nachricht libellé motif référence concepto referencia causale descrição omschrijving mededeling tytuł назначение 備考 备注`))
 
 	// A field with one of these is on the user's own side, as is the account to pay from.
-	ownWords = regexp.MustCompile(fold(`(^| )((from|source|debit|absender|auftraggeber)\pL*|src|debtor|payer|sender|funding|own|my|your|von|origen|origem|émetteur)( |$)`))
+	ownWords = regexp.MustCompile(fieldname.Fold(`(^| )((from|source|debit|absender|auftraggeber)\pL*|src|debtor|payer|sender|funding|own|my|your|von|origen|origem|émetteur)( |$)`))
 
 	// A bare whole number is not among these, since it may be a payee's id in a list.
 	quantityShape = regexp.MustCompile(`^\p{Sc}? ?-?([\d,.' ]+[.,]\d\d?|\d{1,3}([,']\d{3})+) ?\p{Sc}?$|^\p{Sc} ?\d+$|^\d+ ?\p{Sc}$|` +
@@ -49,32 +49,32 @@ type kind struct {
 func kindOf(field string, texts []string) kind {
 	const sample = 8
 	texts = texts[:min(len(texts), sample)]
-	words := splitName(field)
+	words := fieldname.Words(field)
 	name := strings.Join(words, " ")
 	k := kind{own: ownWords.MatchString(name)}
-	hasDigits := slices.ContainsFunc(texts, func(text string) bool { return countDigits(text) > 0 })
-	isAccount := containsAny(name, accountStems) && !strings.Contains(name, "discount") && (hasDigits || len(texts) == 0)
-	isNumber := holdsWord(words, numberWords) && hasDigits
+	hasDigits := slices.ContainsFunc(texts, func(text string) bool { return fieldname.CountDigits(text) > 0 })
+	isAccount := fieldname.ContainsAny(name, accountStems) && !strings.Contains(name, "discount") && (hasDigits || len(texts) == 0)
+	isNumber := fieldname.HoldsWord(words, numberWords) && hasDigits
 	k.strict = isAccount || isNumber || slices.ContainsFunc(texts, looksLikeIdentifier)
 	switch {
-	case holdsWord(words, quantityWords):
+	case fieldname.HoldsWord(words, fieldname.Quantities):
 		k.role, k.strict = quantity, false
-	case holdsWord(words, remarkWords) && !isAccount:
+	case fieldname.HoldsWord(words, remarkWords) && !isAccount:
 		k.role = remark
 	case k.strict:
 		k.role = identifier
 	case hasDigits && !slices.ContainsFunc(texts, func(text string) bool { return !quantityShape.MatchString(text) }):
 		k.role = quantity
-	case holdsWord(words, partyWords) && !k.own:
+	case fieldname.HoldsWord(words, partyWords) && !k.own:
 		k.role = party
-	case holdsWord(words, labelWords):
+	case fieldname.HoldsWord(words, labelWords):
 		k.role = label
 	}
 	return k
 }
 
 func looksLikeIdentifier(text string) bool {
-	digits := countDigits(text)
+	digits := fieldname.CountDigits(text)
 	return strings.Contains(text, "@") && !strings.Contains(text, " ") || digits >= 6 && 3*digits > len(text) && !quantityShape.MatchString(text)
 }
 

@@ -1,4 +1,4 @@
-package forms
+package secret
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/usher/internal/fieldname"
 	"example.com/usher/internal/site"
 )
 
@@ -71,7 +72,7 @@ func TestScrubByValue(t *testing.T) {
 func withLuhnDigit(number string) string {
 	sum, weight := 0, 2
 	for _, r := range slices.Backward([]rune(number)) {
-		if isDigit(r) {
+		if fieldname.IsDigit(r) {
 			digit := int(r-'0') * weight
 			sum, weight = sum+digit/10+digit%10, 3-weight
 		}
@@ -193,7 +194,7 @@ func TestScrubDropsAllThePartsOfACard(t *testing.T) {
 			t.Errorf("%v became %v", harmless, got)
 		}
 	}
-	if got := fmt.Sprint(SecretFields([]string{"payee", "acc-number", "cc-number", "exp", "pin", "card1", "card2", "card3"})); got != "[card1 card2 card3 cc-number exp pin]" {
+	if got := fmt.Sprint(Fields([]string{"payee", "acc-number", "cc-number", "exp", "pin", "card1", "card2", "card3"})); got != "[card1 card2 card3 cc-number exp pin]" {
 		t.Errorf("the secret fields are %s", got)
 	}
 }
@@ -220,7 +221,9 @@ func TestScrubJudgesLongNumbersWhole(t *testing.T) {
 				}
 				return r
 			}, c.pattern)
-			dropped += int(one(!survives(c.field, value)))
+			if !survives(c.field, value) {
+				dropped++
+			}
 		}
 		if float64(dropped) > c.most*tries {
 			t.Errorf("%d of %d numbers like %s are dropped from %s", dropped, tries, c.pattern, c.field)

@@ -1,9 +1,11 @@
-package forms
+package secret
 
 import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"example.com/usher/internal/fieldname"
 )
 
 const minCardDigits, maxCardDigits, maxPhoneDigits = 13, 19, 15
@@ -60,22 +62,22 @@ func subjectOf(text string) subject {
 // is judged as a whole, since one in ten parts of any long number passes Luhn's
 // check. Only where cards are spoken of is any such part enough.
 func holdsCardNumber(text string, about subject) bool {
-	if countDigits(text) < minCardDigits {
+	if fieldname.CountDigits(text) < minCardDigits {
 		return false
 	}
 	text = withoutIBANs(text)
 	inProse := about != otherNumber && strings.ContainsFunc(text, unicode.IsLetter)
 	for _, at := range digitGroups.FindAllStringIndex(text, -1) {
 		run := text[at[0]:at[1]]
-		isPhone := phoneStart.MatchString(text[max(at[0]-3, 0):at[0]]) && countDigits(run) <= maxPhoneDigits
-		groups := strings.FieldsFunc(run, func(r rune) bool { return !isDigit(r) })
+		isPhone := phoneStart.MatchString(text[max(at[0]-3, 0):at[0]]) && fieldname.CountDigits(run) <= maxPhoneDigits
+		groups := strings.FieldsFunc(run, func(r rune) bool { return !fieldname.IsDigit(r) })
 		start := at[0]
 		for i := range groups {
-			start += strings.IndexFunc(text[start:], isDigit)
+			start += strings.IndexFunc(text[start:], fieldname.IsDigit)
 			number, end := "", start
 			for j := i + 1; j <= len(groups) && len(number)+len(groups[j-1]) <= maxCardDigits; j++ {
 				number += groups[j-1]
-				end += strings.IndexFunc(text[end:], isDigit) + len(groups[j-1])
+				end += strings.IndexFunc(text[end:], fieldname.IsDigit) + len(groups[j-1])
 				switch {
 				case !passesLuhn(number):
 				case about == paymentCard:
@@ -149,15 +151,4 @@ func passesLuhn(digits string) bool {
 		sum += digit
 	}
 	return sum%10 == 0
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func countDigits(text string) (digits int) {
-	for _, r := range text {
-		if isDigit(r) {
-			digits++
-		}
-	}
-	return digits
 }

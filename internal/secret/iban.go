@@ -1,8 +1,10 @@
-package forms
+package secret
 
 import (
 	"regexp"
 	"strings"
+
+	"example.com/usher/internal/fieldname"
 )
 
 var ibanStart = regexp.MustCompile(`[A-Za-z]{2}\d\d`)
@@ -39,7 +41,7 @@ func ibanLength(text string) int {
 			continue
 		case 'a' <= r && r <= 'z':
 			r += 'A' - 'a'
-		case !isDigit(r) && (r < 'A' || r > 'Z'):
+		case !fieldname.IsDigit(r) && (r < 'A' || r > 'Z'):
 			return 0
 		}
 		iban = append(iban, r)
@@ -61,7 +63,7 @@ const maxIBAN = 34
 // mod97 is the check of ISO 7064, in which the letters stand for 10 to 35.
 func mod97(text []rune) (remainder rune) {
 	for _, r := range text {
-		if isDigit(r) {
+		if fieldname.IsDigit(r) {
 			remainder = (remainder*10 + r - '0') % 97
 		} else {
 			remainder = (remainder*100 + r - 'A' + 10) % 97

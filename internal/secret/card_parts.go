@@ -1,9 +1,11 @@
-package forms
+package secret
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/usher/internal/fieldname"
 )
 
 var (
@@ -11,7 +13,7 @@ var (
 	boxNumber = regexp.MustCompile(`^(\d+|\pL)$`)
 	ordinals  = strings.Fields(`first one second two third three fourth four fifth five last`)
 	// blankWords say nothing of what a field holds.
-	blankWords = setOf(`field input box text txt value val data item part block group digits number num no nr payment pay form`)
+	blankWords = fieldname.Set(`field input box text txt value val data item part block group digits number num no nr payment pay form`)
 )
 
 // A box is a field that holds a few digits, or nothing.
@@ -41,7 +43,7 @@ const fewestBoxes, mostBoxes = 3, 5
 func markCardBoxes(inputs []input) (found bool) {
 	var boxes []*input
 	for i := range inputs {
-		if n := len(inputs[i].plain); n == 0 || 3 <= n && n <= 7 && countDigits(inputs[i].plain) == n {
+		if n := len(inputs[i].plain); n == 0 || 3 <= n && n <= 7 && fieldname.CountDigits(inputs[i].plain) == n {
 			boxes = append(boxes, &inputs[i])
 		}
 	}
@@ -64,7 +66,7 @@ func markCardBoxes(inputs []input) (found bool) {
 	for _, in := range boxes {
 		b := newBox(in)
 		byStem[b.stem] = append(byStem[b.stem], b)
-		if len(b.plain) == 4 && subjectOf(b.stem) != otherNumber && !holdsWord(b.words, quantityWords) && !holdsWord(b.words, monthWords) && !holdsWord(b.words, otherCodes) {
+		if len(b.plain) == 4 && subjectOf(b.stem) != otherNumber && !fieldname.HoldsWord(b.words, fieldname.Quantities) && !fieldname.HoldsWord(b.words, monthWords) && !fieldname.HoldsWord(b.words, otherCodes) {
 			quarters = append(quarters, b)
 		}
 	}
@@ -94,23 +96,23 @@ func markCardBoxes(inputs []input) (found bool) {
 }
 
 var (
-	expiryWords = regexp.MustCompile(fold(`(^| )(exp|(exp(ir|date|month|year|mm|yy)|valid|gültig|gueltig|ablauf|verfall|caduc|venc|scadenza|verval|geldig)\pL*|thru|mmyy(yy)?)( |$)|有効期限|有效期|유효기간|срок`))
-	monthWords  = setOf(fold(`month mon mm year yr yy yyyy monat jahr mois année mes mês año ano mese anno maand jaar`))
-	otherDates  = setOf(`birth birthday dob born tax delivery travel`)
-	codeWords   = setOf(`cid cvd cav security secure sec verification verify check code codigo codice kod back`)
-	otherCodes  = setOf(`zip post postal area country dial phone promo coupon discount voucher product branch bank sort expense cost`)
+	expiryWords = regexp.MustCompile(fieldname.Fold(`(^| )(exp|(exp(ir|date|month|year|mm|yy)|valid|gültig|gueltig|ablauf|verfall|caduc|venc|scadenza|verval|geldig)\pL*|thru|mmyy(yy)?)( |$)|有効期限|有效期|유효기간|срок`))
+	monthWords  = fieldname.Set(fieldname.Fold(`month mon mm year yr yy yyyy monat jahr mois année mes mês año ano mese anno maand jaar`))
+	otherDates  = fieldname.Set(`birth birthday dob born tax delivery travel`)
+	codeWords   = fieldname.Set(`cid cvd cav security secure sec verification verify check code codigo codice kod back`)
+	otherCodes  = fieldname.Set(`zip post postal area country dial phone promo coupon discount voucher product branch bank sort expense cost`)
 	expiryShape = regexp.MustCompile(`^(0?[1-9]|1[0-2]) ?[/-] ?(20)?\d\d$|^20\d\d-(0[1-9]|1[0-2])$`)
 )
 
 // completesCard reports whether a field is the expiry date or the security code of a
 // card. Their names are everyday ones, so it takes a card in the entry or in the name.
 func (in *input) completesCard(hasCard bool) bool {
-	short := in.plain != "" && len(in.plain) <= 4 && countDigits(in.plain) == len(in.plain)
+	short := in.plain != "" && len(in.plain) <= 4 && fieldname.CountDigits(in.plain) == len(in.plain)
 	name := strings.Join(in.words, " ")
 	if !hasCard && (len(in.words) < 2 || !cardWords.MatchString(name)) {
 		return false
 	}
 	return expiryWords.MatchString(name) || expiryShape.MatchString(in.plain) ||
-		holdsWord(in.words, monthWords) && !holdsWord(in.words, otherDates) ||
-		short && (newBox(in).stem == "" || holdsWord(in.words, codeWords) && !holdsWord(in.words, otherCodes))
+		fieldname.HoldsWord(in.words, monthWords) && !fieldname.HoldsWord(in.words, otherDates) ||
+		short && (newBox(in).stem == "" || fieldname.HoldsWord(in.words, codeWords) && !fieldname.HoldsWord(in.words, otherCodes))
 }

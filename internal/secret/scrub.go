@@ -1,4 +1,6 @@
-package forms
+// Package secret finds what must never be stored among the values of a form:
+// passwords, one-time codes, card details, hidden fields and files.
+package secret
 
 import (
 	"maps"
@@ -7,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"example.com/usher/internal/fieldname"
 	"example.com/usher/internal/site"
 )
 
@@ -20,7 +23,7 @@ func Scrub(values site.Values, rule site.FormRule) site.Values {
 		switch {
 		case in.secret:
 			secrets[in.value] = len(in.value) > 2 && !switchWords[strings.ToLower(in.value)]
-		case in.value != "" && listed(rule, in.name) && !hiddenOrFile(in.name, in.words):
+		case in.value != "" && rule.Lists(in.name) && !hiddenOrFile(in.name, in.words):
 			kept[in.name] = in.value
 		}
 	}
@@ -29,12 +32,12 @@ func Scrub(values site.Values, rule site.FormRule) site.Values {
 }
 
 // switchWords are what a field such as show_password holds, and other fields by chance.
-var switchWords = setOf("true false yes off none null")
+var switchWords = fieldname.Set("true false yes off none null")
 
-// SecretFields lists those of a form's fields whose names show that they hold
+// Fields lists those of a form's fields whose names show that they hold
 // secrets, so that a browser need never send their values.
-func SecretFields(fields []string) (secret []string) {
-	for _, in := range judge(blank(fields)) {
+func Fields(fields []string) (secret []string) {
+	for _, in := range judge(site.BlankValues(fields)) {
 		if in.secret {
 			secret = append(secret, in.name)
 		}
@@ -56,9 +59,9 @@ func judge(values site.Values) []input {
 	inputs, hasCard := make([]input, 0, len(values)), false
 	for name, value := range values {
 		value = strings.TrimSpace(value)
-		in := input{name: name, value: value, words: splitName(name), plain: norm.NFKC.String(value)}
+		in := input{name: name, value: value, words: fieldname.Words(name), plain: norm.NFKC.String(value)}
 		isCard := namesCardDetail(in.words) ||
-			countDigits(in.plain) >= minCardDigits && holdsCardNumber(in.plain, subjectOf(strings.Join(in.words, " ")+" "+in.plain))
+			fieldname.CountDigits(in.plain) >= minCardDigits && holdsCardNumber(in.plain, subjectOf(strings.Join(in.words, " ")+" "+in.plain))
 		in.secret, hasCard = isCard || namesSecret(in.words) || secretValue(name, value), hasCard || isCard
 		inputs = append(inputs, in)
 	}
@@ -69,24 +72,20 @@ func judge(values site.Values) []input {
 	return inputs
 }
 
-func listed(rule site.FormRule, field string) bool {
-	return len(rule.Fields) == 0 || slices.Contains(rule.Fields, field)
-}
-
 // fileStarts are what browsers and libraries make of a file, in lower case.
 var fileStarts = []string{`c:\fakepath\`, "data:image/", "data:application/", "data:text/", "data:audio/", "data:video/",
 	"blob:http", "[object file", "[object blob"}
 
 // codeNames hold a one-time code if they hold a few digits, and otherwise anything, such as a voucher.
-var codeNames = setOf("code codigo codice kod")
+var codeNames = fieldname.Set("code codigo codice kod")
 
 func secretValue(field, value string) bool {
 	start := strings.ToLower(value[:min(len(value), 20)])
 	isFile := slices.ContainsFunc(fileStarts, func(prefix string) bool { return strings.HasPrefix(start, prefix) })
 	// Both the header and the claims of a JWT start with {" in Base64.
 	isKey := strings.Contains(value, ".eyJ") && strings.Count(value, "eyJ") >= 2 || strings.Contains(value, "PRIVATE KEY-----")
-	digits := countDigits(value)
-	isCode := 4 <= digits && digits <= 8 && strings.Trim(value, "0123456789 -") == "" && codeNames[fold(innermost(field))]
+	digits := fieldname.CountDigits(value)
+	isCode := 4 <= digits && digits <= 8 && strings.Trim(value, "0123456789 -") == "" && codeNames[fieldname.Fold(innermost(field))]
 	return isFile || isKey || isCode
 }
 
