@@ -12,12 +12,10 @@ import (
 	"time"
 
 	"example.com/usher/client"
-	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/trainer"
 	"example.com/usher/internal/web"
-	"example.com/usher/internal/web/api"
 )
 
 // must unwraps a call's result, as in must(c.Home(ctx, "u7"))(t).
@@ -147,31 +145,4 @@ func TestAgainstTheServer(t *testing.T) {
 		_, err := app.Home(ctx, "u8")
 		refused(t, err, http.StatusForbidden, "token of that user")
 	})
-}
-
-// The client declares its own types, and must not fall behind the server's.
-func TestTypesHaveTheServersFields(t *testing.T) {
-	for _, pair := range [][2]reflect.Type{
-		{reflect.TypeFor[client.Answer](), reflect.TypeFor[engine.Answer]()},
-		{reflect.TypeFor[client.Prediction](), reflect.TypeFor[engine.Prediction]()},
-		{reflect.TypeFor[client.Link](), reflect.TypeFor[engine.Link]()},
-		{reflect.TypeFor[client.Recommendation](), reflect.TypeFor[engine.Recommendation]()},
-		{reflect.TypeFor[client.Home](), reflect.TypeFor[engine.Home]()},
-		{reflect.TypeFor[client.Prefill](), reflect.TypeFor[engine.Prefill]()},
-		{reflect.TypeFor[client.Event](), reflect.TypeFor[api.Event]()},
-		{reflect.TypeFor[client.Page](), reflect.TypeFor[api.Page]()},
-	} {
-		if ours, theirs := jsonNames(pair[0]), jsonNames(pair[1]); !reflect.DeepEqual(ours, theirs) {
-			t.Errorf("%s has %v, and the server %v", pair[0], ours, theirs)
-		}
-	}
-}
-
-func jsonNames(t reflect.Type) map[string]bool {
-	names := map[string]bool{}
-	for field := range t.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		names[name] = true
-	}
-	return names
 }

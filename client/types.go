@@ -12,6 +12,7 @@ const (
 	Goal       EventType = "goal"       // Goal was reached
 	Impression EventType = "impression" // Slot suggested Page
 	Click      EventType = "click"      // the suggestion of Page in Slot was followed
+	Identify   EventType = "identify"   // Visitor is User
 	Cart       EventType = "cart"       // Page or Item was put in the cart
 	Purchase   EventType = "purchase"   // it was bought, or returned if Quantity is negative
 	Like       EventType = "like"

@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"encoding/csv"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,9 +29,45 @@ func released(name string) string {
 
 func TestReleasedDatabaseOpensWhole(t *testing.T) {
 	t.Parallel()
+	upgraded(t).holdsWhatTheReleaseDid()
+}
+
+// upgraded has the release's database, whose model this version cannot read.
+func upgraded(t *testing.T) usher {
 	u := newUsher(t, storetest.SQLite(t)).withFormKey("fixture")
 	check(os.WriteFile(u.db, []byte(released("usher.db.gz")), 0o600))
-	u.holdsWhatTheReleaseDid()
+	return u
+}
+
+func TestUpgradedNodeIsReadyOnlyWithAModel(t *testing.T) {
+	for _, role := range []string{"all", "train"} {
+		t.Run(role, func(t *testing.T) {
+			t.Parallel()
+			u, key := upgraded(t), strings.TrimSpace(released("secret.txt"))
+			// While the test holds the lock, no node can train.
+			_, release, _, err := u.open().Locks.Try(t.Context(), "train")
+			check(err)
+			serving, training := u.launch(key, "--role", "serve"), u.launch(key, "--role", role)
+			for _, n := range []*node{serving, training} {
+				eventually(t, "the node says why it is not ready", func() bool {
+					status, why := n.request("GET", "/readyz", "")
+					equal(t, "/readyz", status, http.StatusServiceUnavailable)
+					return strings.Contains(why, "could not be loaded")
+				})
+			}
+			release()
+			training.awaitReadiness(http.StatusOK)
+			serving.awaitReadiness(http.StatusOK)
+			equal(t, "a node that is ready has answers", len(serving.ask(client.Request{Page: "/guide/0"}).Next) > 0, true)
+		})
+	}
+}
+
+func TestCommandsTrainAfterAnUpgrade(t *testing.T) {
+	t.Parallel()
+	equal(t, "suggest names a next page", strings.Contains(upgraded(t).run("suggest", "/guide/0"), "%  /guide/"), true)
+	equal(t, "a person", upgraded(t).run("export", "person", "--user", "u7"), released("person.json"))
+	sameTable(t, "segments", upgraded(t).run("export", "segments"), released("segments.csv"))
 }
 
 func TestReleasedBackupOpensWhole(t *testing.T) {

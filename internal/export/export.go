@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/mailing"
 	"example.com/usher/internal/replica"

@@ -3,11 +3,12 @@ package ingest
 import (
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/cespare/xxhash/v2"
 

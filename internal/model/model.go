@@ -3,7 +3,7 @@
 package model
 
 import (
-	"encoding/json"
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"

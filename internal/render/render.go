@@ -5,10 +5,11 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/site"
@@ -127,7 +128,7 @@ func (r *Renderer) execute(name string, c content) ([]byte, error) {
 		origin = "" // a fragment sits in one of the site's pages, on whichever origin
 	}
 	var out bytes.Buffer
-	if err := t.ExecuteTemplate(&out, name, r.view(c, origin, t.escape)); err != nil {
+	if err := t.ExecuteTemplate(&out, name, r.templateData(c, origin, t.escape)); err != nil {
 		return nil, badTemplate(name, err)
 	}
 	return out.Bytes(), nil

@@ -20,16 +20,16 @@ var (
 type box struct {
 	*input
 	stem  string // the part of its name that the other boxes of a number share
-	place string // the rest, which sorts them
+	order string // the rest, which sorts them
 }
 
 func newBox(in *input) box {
 	b := box{input: in}
 	for _, word := range in.words {
 		if n := slices.Index(ordinals, word); n >= 0 {
-			b.place += string(rune('a' + n))
+			b.order += string(rune('a' + n))
 		} else if boxNumber.MatchString(word) {
-			b.place += string(rune('0'+len(word))) + word // so that 10 comes after 9
+			b.order += string(rune('0'+len(word))) + word // so that 10 comes after 9
 		} else if !blankWords[word] {
 			b.stem += word + " "
 		}
@@ -71,7 +71,7 @@ func markCardBoxes(inputs []input) (found bool) {
 		}
 	}
 	for stem, set := range byStem {
-		slices.SortFunc(set, func(a, b box) int { return strings.Compare(a.place+a.name, b.place+b.name) })
+		slices.SortFunc(set, func(a, b box) int { return strings.Compare(a.order+a.name, b.order+b.name) })
 		about := subjectOf(stem)
 		for size := fewestBoxes; size <= min(len(set), mostBoxes); size++ {
 			for from := 0; from+size <= len(set); from++ {

@@ -2,7 +2,8 @@ package store
 
 import (
 	"context"
-	"encoding/json"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/site"
 )

@@ -39,12 +39,12 @@ func eachJSON[T any](q query, table string, each func(T) error) error {
 
 // lastOfEach copies the values, less those that a later one with the same key replaces.
 func lastOfEach[T any](values []T, key func(*T) string) (kept []T) {
-	places := make(map[string]int, len(values))
+	indexes := make(map[string]int, len(values))
 	for i := range values {
-		if place, ok := places[key(&values[i])]; ok {
-			kept[place] = values[i]
+		if index, ok := indexes[key(&values[i])]; ok {
+			kept[index] = values[i]
 		} else {
-			places[key(&values[i])] = len(kept)
+			indexes[key(&values[i])] = len(kept)
 			kept = append(kept, values[i])
 		}
 	}

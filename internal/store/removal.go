@@ -2,9 +2,10 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/site"
 )

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
-	"encoding/json"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"pgregory.net/rapid"
 

@@ -2,9 +2,10 @@ package segments
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/mining/reclassify"
 )

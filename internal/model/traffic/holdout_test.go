@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"math"
@@ -9,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"

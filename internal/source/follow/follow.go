@@ -7,12 +7,13 @@ package follow
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source/accesslog"

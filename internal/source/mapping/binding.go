@@ -99,7 +99,7 @@ func bind(m *Mapping, header []string) *binding {
 		for _, template := range m.Fields[name] {
 			parts, found := parseTemplate(template), true
 			for i := range parts {
-				found = found && (parts[i].path == "" || b.place(&parts[i], &top))
+				found = found && (parts[i].path == "" || b.locate(&parts[i], &top))
 			}
 			if found && template != "" {
 				b.fields[field] = append(b.fields[field], parts)
@@ -109,8 +109,8 @@ func bind(m *Mapping, header []string) *binding {
 	return &b
 }
 
-// place starts a path at the column that spells the most of it: "a.b" may be a column, or b in the column a.
-func (b *binding) place(p *part, top *shape) bool {
+// locate starts a path at the column that spells the most of it: "a.b" may be a column, or b in the column a.
+func (b *binding) locate(p *part, top *shape) bool {
 	names := strings.Split(p.path, ".")
 	for n := len(names); n > 0; n-- {
 		root := top.byName[fold(strings.Join(names[:n], ""))]

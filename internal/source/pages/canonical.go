@@ -73,7 +73,7 @@ func publishedHost(at *url.URL, canonical string) string {
 }
 
 // isPublishedAs reports whether a canonical link only says where a copy's page is published.
-func (p place) isPublishedAs(at, canonical *url.URL) bool {
+func (p scope) isPublishedAs(at, canonical *url.URL) bool {
 	host := site.BareHost(canonical.Host)
 	return host == p.published && host != site.BareHost(at.Host) && strings.HasSuffix(bare(canonical.Path), bare(at.Path))
 }

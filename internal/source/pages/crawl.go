@@ -28,7 +28,7 @@ const (
 type crawler struct {
 	*collector
 	*client
-	place       place
+	scope       scope
 	followLinks bool    // as well as what a sitemap lists
 	usual       effects // of the first page
 
@@ -52,7 +52,7 @@ func newCrawler(ctx context.Context, u *url.URL, c *collector) (*crawler, error)
 		return nil, sourceError(ctx, client.origin.String()+"/robots.txt", err)
 	}
 	return &crawler{
-		collector: c, client: client, place: place{rules: c.Rules.ForPages(client.origin.String()), home: client.origin},
+		collector: c, client: client, scope: scope{rules: c.Rules.ForPages(client.origin.String()), home: client.origin},
 		frontier: newFrontier(triesPerPage*c.MaxPages + waveSize), wordings: map[uint64]bool{}, actions: map[string]bool{},
 	}, nil
 }
@@ -61,13 +61,13 @@ func newCrawler(ctx context.Context, u *url.URL, c *collector) (*crawler, error)
 func (c *crawler) meet(res response, body []byte) {
 	c.usual = effectsOf(res.Response)
 	if d, err := extract.HTML(body, res.Header.Get("Content-Type"), ""); err == nil {
-		c.place.published = publishedHost(res.Request.URL, d.Canonical)
+		c.scope.published = publishedHost(res.Request.URL, d.Canonical)
 	}
 }
 
 // noteOrigin reports the origin, once the first page has been met.
 func (c *crawler) noteOrigin() {
-	host, _ := site.SplitHost(c.place.prefix() + "/")
+	host, _ := site.SplitHost(c.scope.prefix() + "/")
 	c.report.Origin, c.report.Separate = c.origin.String(), site.BareHost(host) == site.BareHost(c.origin.Host)
 }
 
@@ -123,7 +123,7 @@ func readURL(ctx context.Context, from string, pages *collector) error {
 	}
 	c.meet(res, list)
 	res.Body = io.NopCloser(bytes.NewReader(list))
-	return c.readSite(ctx, c.interpret(c.place.target(u), res))
+	return c.readSite(ctx, c.interpret(c.scope.target(u), res))
 }
 
 // readSite goes from the first page through links and sitemaps. A known page
@@ -142,7 +142,7 @@ func (c *crawler) readSite(ctx context.Context, first visit) error {
 		return err
 	}
 	for _, address := range slices.Sorted(maps.Keys(c.Known)) {
-		if !c.place.serves(address) {
+		if !c.scope.serves(address) {
 			c.gone[address] = true
 		}
 		c.enqueue(target{address, site.PathOf(address)}, listed)
@@ -157,7 +157,7 @@ func (c *crawler) readSite(ctx context.Context, first visit) error {
 }
 
 func (c *crawler) enqueue(t target, how lead) {
-	if !c.alive[t.address] && c.place.serves(t.address) && !c.frontier.add(t, how) {
+	if !c.alive[t.address] && c.scope.serves(t.address) && !c.frontier.add(t, how) {
 		c.overflowed = true
 	}
 }

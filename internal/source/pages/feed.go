@@ -30,7 +30,7 @@ func readFeed(text []byte, from *url.URL, c *collector) error {
 	if from == nil {
 		from, _ = url.Parse(source.WebURL(feed.Link)) // a URL, or empty
 	}
-	here := place{rules: c.Rules, home: &url.URL{}}
+	here := scope{rules: c.Rules, home: &url.URL{}}
 	if len(c.Rules.Hosts()) == 0 && from.Host != "" {
 		here.home = from
 		c.notice("entries on %s were taken as this site's own pages, since site.origins names no host", from.Host)
@@ -57,7 +57,7 @@ func entryLink(item *gofeed.Item) string {
 	return item.GUID
 }
 
-func (p place) entry(from *url.URL, link string, item *gofeed.Item) (*draft, error) {
+func (p scope) entry(from *url.URL, link string, item *gofeed.Item) (*draft, error) {
 	u, err := from.Parse(link)
 	if err != nil || link == "" || !p.has(u) && source.WebURL(u.String()) == "" {
 		return nil, errors.New("the entry has no http or https link")

@@ -20,7 +20,7 @@ import (
 type folder struct {
 	*collector
 	fsys      fs.FS
-	place     place
+	scope     scope
 	robots    *robots
 	sections  map[string]*extract.Markdown // by folder: the nearest _index.md
 	files     []pageFile
@@ -56,9 +56,9 @@ func readFolder(ctx context.Context, fsys fs.FS, c *collector) error {
 	}
 	rules, _ := fs.ReadFile(fsys, "robots.txt") // most folders have none
 	f.robots = parseRobots(rules)
-	f.place, f.sections = place{rules: c.Rules, home: &url.URL{}}, map[string]*extract.Markdown{}
+	f.scope, f.sections = scope{rules: c.Rules, home: &url.URL{}}, map[string]*extract.Markdown{}
 	if home, err := f.readHTML("index.html"); err == nil {
-		f.place.published = publishedHost(&url.URL{Path: "/"}, home.Canonical)
+		f.scope.published = publishedHost(&url.URL{Path: "/"}, home.Canonical)
 	}
 	if err := fs.WalkDir(fsys, ".", f.list); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (f *folder) list(name string, entry fs.DirEntry, err error) error {
 			location = markdownLocation(name, m)
 		}
 	}
-	t := f.place.target(&url.URL{Path: location})
+	t := f.scope.target(&url.URL{Path: location})
 	if why := cmp.Or(checkPublic(t), f.robots.check(site.PathOf(t.address))); why != nil {
 		f.avoid(location, why)
 		return nil
@@ -205,7 +205,7 @@ func (f *folder) readHTMLPage(file pageFile) (*draft, error) {
 	if err != nil || d.Refresh != "" {
 		return nil, err
 	}
-	at, address, here, copyOf := &url.URL{Path: "/" + file.name}, file.address, f.place, ""
+	at, address, here, copyOf := &url.URL{Path: "/" + file.name}, file.address, f.scope, ""
 	// A canonical link shows where the folder is published: its host, and perhaps a prefix, or no ".html".
 	if canonical, err := at.Parse(d.Canonical); err == nil && d.Canonical != "" && (canonical.Scheme == "" || isURL(canonical.String())) {
 		named := here.target(canonical)
@@ -225,5 +225,5 @@ func (f *folder) readHTMLPage(file pageFile) (*draft, error) {
 }
 
 func (f *folder) knowsItsHost() bool {
-	return f.place.published != "" || slices.ContainsFunc(f.Rules.Hosts(), func(host string) bool { return !site.IsLoopback(host) })
+	return f.scope.published != "" || slices.ContainsFunc(f.Rules.Hosts(), func(host string) bool { return !site.IsLoopback(host) })
 }

@@ -64,6 +64,6 @@ func (f *folder) readMarkdownPage(file pageFile) (*draft, error) {
 	if strings.HasPrefix(path.Base(file.name), "_index.") {
 		d.Kind = site.Directory
 	}
-	page, _ := f.place.draft(file.address, at, d)
+	page, _ := f.scope.draft(file.address, at, d)
 	return page, nil
 }

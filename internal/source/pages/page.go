@@ -24,8 +24,8 @@ type draft struct {
 	steady bool
 }
 
-// A place is the site that links are judged against.
-type place struct {
+// A scope is the site that links are judged against.
+type scope struct {
 	rules *site.AddressRules
 	home  *url.URL // without a host if it is not known
 	// published is the bare host that the home page names as its own, where that is another: home is then a copy.
@@ -33,7 +33,7 @@ type place struct {
 }
 
 // prefix starts the addresses of home's pages. It is empty unless they are a separate origin's.
-func (p place) prefix() string {
+func (p scope) prefix() string {
 	host := site.BareHost(p.home.Host)
 	if slices.Contains(p.rules.Hosts(), p.published) {
 		host = p.published
@@ -42,10 +42,10 @@ func (p place) prefix() string {
 }
 
 // serves reports whether home is where to ask for an address.
-func (p place) serves(address string) bool { return strings.HasPrefix(address, p.prefix()+"/") }
+func (p scope) serves(address string) bool { return strings.HasPrefix(address, p.prefix()+"/") }
 
 // has reports whether u is on the site, under any of its names.
-func (p place) has(u *url.URL) bool {
+func (p scope) has(u *url.URL) bool {
 	if u.Scheme != "http" && u.Scheme != "https" && (u.Scheme != "" || u.Host != "") {
 		return false
 	}
@@ -60,7 +60,7 @@ func (p place) has(u *url.URL) bool {
 type target struct{ address, request string }
 
 // target gives no address to a search, whose results are no page.
-func (p place) target(u *url.URL) target {
+func (p scope) target(u *url.URL) target {
 	address, search, err := p.rules.Canonical(u.RequestURI())
 	if err != nil || search != "" {
 		return target{}
@@ -79,7 +79,7 @@ var notPages = regexp.MustCompile(`(?i)^\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|t
 	`pdf|epub|docx?|xlsx?|pptx?|csv|ics|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|exe|msi|dmg|deb|rpm|apk|iso|mp[34]|m4a|mov|avi|webm|ogg|wav)$`)
 
 // targets resolves links to the site's pages, each once. Those in seen are left out, and the rest added to it.
-func (p place) targets(base *url.URL, links []string, seen map[string]bool) (found []target) {
+func (p scope) targets(base *url.URL, links []string, seen map[string]bool) (found []target) {
 	written := make(map[string]bool, len(links))
 	for _, link := range links {
 		if written[link] {
@@ -103,7 +103,7 @@ func (p place) targets(base *url.URL, links []string, seen map[string]bool) (fou
 var languageInName = regexp.MustCompile(`\.([a-z]{2}(?:[-_][a-zA-Z]{2})?)\.html?$`)
 
 // draft makes the page at an address from the document found at u. It also returns all its links.
-func (p place) draft(address string, u *url.URL, d *extract.Document) (*draft, []target) {
+func (p scope) draft(address string, u *url.URL, d *extract.Document) (*draft, []target) {
 	base := u
 	if declared, err := u.Parse(d.Base); err == nil {
 		base = declared
@@ -136,7 +136,7 @@ func withoutDigits(text string) string {
 }
 
 // image is a path if it is on the site's main host, and otherwise an http or https URL.
-func (p place) image(base *url.URL, src string) string {
+func (p scope) image(base *url.URL, src string) string {
 	u, err := base.Parse(src)
 	switch {
 	case src == "" || err != nil || len(src) > site.MaxAddressBytes:

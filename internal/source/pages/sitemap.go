@@ -128,7 +128,7 @@ func (c *crawler) readListed(ctx context.Context, text []byte) error {
 // meetFirst asks in full for the first listed page that may be fetched. If it fails, it will again in its turn.
 func (c *crawler) meetFirst(ctx context.Context, locations []string) {
 	for _, location := range locations {
-		if t := c.listedTarget(location); c.place.serves(t.address) && c.check(t) == nil {
+		if t := c.listedTarget(location); c.scope.serves(t.address) && c.check(t) == nil {
 			if res, err := c.get(ctx, t.request, version{}, c.checkRedirect); err == nil {
 				body, _ := readAtMost(res.Body, site.MaxPageBytes)
 				res.Body.Close()
@@ -168,7 +168,7 @@ func (c *crawler) fetchSitemap(ctx context.Context, location string) (sitemap, e
 	if err != nil {
 		return sitemap{}, errElsewhere
 	}
-	if c.place.has(u) && c.place.serves(c.place.target(u).address) { // under another of the site's names
+	if c.scope.has(u) && c.scope.serves(c.scope.target(u).address) { // under another of the site's names
 		u.Scheme, u.Host = c.origin.Scheme, c.origin.Host
 	}
 	res, err := c.getAnywhere(ctx, u)
@@ -188,15 +188,15 @@ func (c *crawler) fetchSitemap(ctx context.Context, location string) (sitemap, e
 
 // listedTarget has no address for a location that is not on the site.
 func (c *crawler) listedTarget(location string) target {
-	if u, err := c.origin.Parse(strings.TrimSpace(location)); err == nil && c.place.has(u) {
-		return c.place.target(u)
+	if u, err := c.origin.Parse(strings.TrimSpace(location)); err == nil && c.scope.has(u) {
+		return c.scope.target(u)
 	}
 	return target{}
 }
 
 func (c *crawler) enqueueListed(locations []string) {
 	for _, location := range locations {
-		if t := c.listedTarget(location); c.place.serves(t.address) {
+		if t := c.listedTarget(location); c.scope.serves(t.address) {
 			c.enqueue(t, listed)
 		} else {
 			c.avoid(source.Excerpt(strings.TrimSpace(location)), errElsewhere)

@@ -1,8 +1,9 @@
 package pages
 
 import (
-	"encoding/json"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/cespare/xxhash/v2"
 )

@@ -54,7 +54,7 @@ func (c *crawler) check(t target) error {
 
 // checkRedirect looks at the whole query, since a redirect is followed as it is written.
 func (c *crawler) checkRedirect(u *url.URL) error {
-	return c.check(target{c.place.target(u).address, u.RequestURI()})
+	return c.check(target{c.scope.target(u).address, u.RequestURI()})
 }
 
 func (c *crawler) visit(ctx context.Context, t target) visit {
@@ -136,25 +136,25 @@ func (c *crawler) readPage(v *visit, res response) error {
 		d.Canonical = cmp.Or(d.Canonical, declared[1])
 	}
 
-	found := c.place.target(at)
+	found := c.scope.target(at)
 	address := found.address
 	v.gone = !res.temporary // unless the page turns out to be at this address
 	canonical, err := at.Parse(d.Canonical)
-	if err != nil || !isURL(canonical.String()) || c.place.isPublishedAs(at, canonical) {
+	if err != nil || !isURL(canonical.String()) || c.scope.isPublishedAs(at, canonical) {
 		canonical = at
 	}
-	named := c.place.targets(at, []string{cmp.Or(d.Refresh, canonical.String())}, map[string]bool{address: true})
+	named := c.scope.targets(at, []string{cmp.Or(d.Refresh, canonical.String())}, map[string]bool{address: true})
 	if len(named) > 0 && named[0].address == v.address && d.Refresh == "" {
 		address = v.address // /a redirects to /a/, which calls itself /a
 	} else if len(named) > 0 {
 		v.standsFor = named[0]
 	}
-	page, links := c.place.draft(address, at, d)
-	v.links, v.actions, v.wording = links, c.place.targets(at, d.ActionLinks, map[string]bool{}), page.version.Wording
+	page, links := c.scope.draft(address, at, d)
+	v.links, v.actions, v.wording = links, c.scope.targets(at, d.ActionLinks, map[string]bool{}), page.version.Wording
 	if d.Refresh != "" && v.standsFor.address != "" || isURL(d.Refresh) {
 		return nil
 	}
-	if !c.place.has(canonical) && site.BareHost(canonical.Host) != site.BareHost(at.Host) {
+	if !c.scope.has(canonical) && site.BareHost(canonical.Host) != site.BareHost(at.Host) {
 		v.avoided = errCopy
 		return nil
 	}

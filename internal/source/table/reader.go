@@ -56,8 +56,8 @@ func (t *Reader) Header() []string { return t.first.names }
 
 // ColumnName is the file's name for one of the schema's columns, or "".
 func (t *Reader) ColumnName(column int) string {
-	if place := t.first.at[column]; place >= 0 {
-		return t.first.names[place]
+	if index := t.first.at[column]; index >= 0 {
+		return t.first.names[index]
 	}
 	return ""
 }

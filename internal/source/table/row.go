@@ -18,8 +18,8 @@ type Row struct {
 
 // Cell is the value in one of the schema's columns; "" if the table lacks it.
 func (r *Row) Cell(column int) string {
-	if place := r.at[column]; place >= 0 && place < len(r.cells) {
-		return r.cells[place]
+	if index := r.at[column]; index >= 0 && index < len(r.cells) {
+		return r.cells[index]
 	}
 	return ""
 }

@@ -58,14 +58,14 @@ func (s *Schema) layout(names []string) *Layout {
 	}
 	for column, synonyms := range s.Columns {
 		// A column's own name, spelled exactly, goes before "Page (title)".
-		place := -1
+		index := -1
 		if len(synonyms) > 0 {
-			place = slices.Index(names, synonyms[0])
+			index = slices.Index(names, synonyms[0])
 		}
-		for i := 0; place < 0 && i < len(synonyms); i++ {
-			place = slices.Index(keys, synonyms[i])
+		for i := 0; index < 0 && i < len(synonyms); i++ {
+			index = slices.Index(keys, synonyms[i])
 		}
-		if l.at[column] = place; place >= 0 {
+		if l.at[column] = index; index >= 0 {
 			l.matched++
 		}
 	}

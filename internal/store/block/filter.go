@@ -16,7 +16,7 @@ const (
 func NewFilter(hashes []uint64) Filter {
 	f := make(Filter, (len(hashes)*bytesPerHash/bucketBytes+1)*bucketBytes)
 	for _, hash := range hashes {
-		bucket, bits := f.place(hash)
+		bucket, bits := f.locate(hash)
 		for lane := range lanes {
 			bucket[4*lane+int(bits>>3&3)] |= 1 << (bits & 7)
 			bits >>= 5
@@ -30,7 +30,7 @@ func (f Filter) MayHold(hash uint64) bool {
 	if len(f) < bucketBytes {
 		return true
 	}
-	bucket, bits := f.place(hash)
+	bucket, bits := f.locate(hash)
 	all := byte(1)
 	for lane := range lanes {
 		all &= bucket[4*lane+int(bits>>3&3)] >> (bits & 7)
@@ -42,8 +42,8 @@ func (f Filter) MayHold(hash uint64) bool {
 	return all == 1
 }
 
-// place mixes the hash first, because the hashes of one shard start alike.
-func (f Filter) place(hash uint64) (bucket *[bucketBytes]byte, bits uint64) {
+// locate mixes the hash first, because the hashes of one shard start alike.
+func (f Filter) locate(hash uint64) (bucket *[bucketBytes]byte, bits uint64) {
 	const goldenRatio = 0x9e3779b97f4a7c15
 	hash *= goldenRatio
 	start := (hash >> 32 * uint64(len(f)/bucketBytes)) >> 32 * bucketBytes

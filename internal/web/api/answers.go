@@ -15,11 +15,11 @@ import (
 type PersonalizeRequest struct {
 	Credentials
 	Page      string     `json:"page" doc:"A path or a URL."`
-	Visitor   string     `json:"visitor,omitzero"`
-	User      string     `json:"user,omitzero"`
+	Visitor   string     `json:"visitor,omitzero" maxLength:"256"`
+	User      string     `json:"user,omitzero" maxLength:"256"`
 	Links     []string   `json:"links,omitzero" maxItems:"2000" doc:"Links on the page, to rate."`
-	History   []string   `json:"history,omitzero" doc:"Earlier pages, oldest first, for a caller with no id."`
-	Limit     int        `json:"limit,omitzero" maximum:"100" default:"10"`
+	History   []string   `json:"history,omitzero" maxItems:"1000" doc:"Earlier pages, oldest first, for a caller with no id."`
+	Limit     int        `json:"limit,omitzero" minimum:"0" maximum:"100" default:"10"`
 	Time      *time.Time `json:"time,omitzero" doc:"Only the secret key may set it."`
 	Category  string     `json:"category,omitzero" doc:"Recommend only from this category."`
 	Prefix    string     `json:"prefix,omitzero" doc:"Recommend only addresses that start so."`
@@ -86,10 +86,10 @@ func (c *call) limit() (int, error) {
 // A Draft is a form as far as a user has filled it in.
 type Draft struct {
 	Credentials
-	User     string            `json:"user,omitzero" doc:"A token names its own."`
+	User     string            `json:"user,omitzero" maxLength:"256" doc:"A token names its own."`
 	Form     string            `json:"form"`
-	Values   map[string]Scalar `json:"values,omitzero" doc:"What is typed so far."`
-	Defaults map[string]Scalar `json:"defaults,omitzero" doc:"What the page came with, such as today's date."`
+	Values   map[string]Scalar `json:"values,omitzero" maxProperties:"100" doc:"What is typed so far."`
+	Defaults map[string]Scalar `json:"defaults,omitzero" maxProperties:"100" doc:"What the page came with, such as today's date."`
 	Fields   []string          `json:"fields,omitzero" maxItems:"100" doc:"The names of the form's fields. With them, the answer has depends, recognized, suggestions and secret."`
 	Time     *time.Time        `json:"time,omitzero" doc:"Only the secret key may set it."`
 }

@@ -17,11 +17,11 @@ type Batch struct {
 
 // An Event is one thing that somebody did.
 type Event struct {
-	ID       string            `json:"id,omitzero" doc:"An event sent again with the same id counts once."`
+	ID       string            `json:"id,omitzero" maxLength:"256" doc:"An event sent again with the same id counts once."`
 	Type     string            `json:"type,omitzero" enum:"view,query,form,goal,impression,click,identify,cart,purchase,like,dislike,rating" default:"view"`
 	Time     *time.Time        `json:"time,omitzero" doc:"Now, by default. Only the secret key may set it."`
-	Visitor  string            `json:"visitor,omitzero" doc:"A browser or device."`
-	User     string            `json:"user,omitzero" doc:"Someone the site has signed in."`
+	Visitor  string            `json:"visitor,omitzero" maxLength:"256" doc:"A browser or device."`
+	User     string            `json:"user,omitzero" maxLength:"256" doc:"Someone the site has signed in."`
 	Page     string            `json:"page,omitzero" doc:"A path or a URL. For an impression or a click, the page suggested."`
 	Item     Scalar            `json:"item,omitzero" doc:"An item's id, in place of a page."`
 	Referrer string            `json:"referrer,omitzero"`
@@ -29,9 +29,9 @@ type Event struct {
 	Goal     string            `json:"goal,omitzero"`
 	Slot     string            `json:"slot,omitzero" doc:"Where a suggestion was shown."`
 	Form     string            `json:"form,omitzero"`
-	Values   map[string]Scalar `json:"values,omitzero" doc:"A form's, by field."`
-	Value    *float64          `json:"value,omitzero" doc:"The money of a whole line or of a goal, or a rating."`
-	Quantity float64           `json:"quantity,omitzero" doc:"Negative for a return."`
+	Values   map[string]Scalar `json:"values,omitzero" maxProperties:"100" doc:"A form's, by field."`
+	Value    *float64          `json:"value,omitzero" minimum:"-1e15" maximum:"1e15" doc:"The money of a whole line or of a goal, or a rating."`
+	Quantity float64           `json:"quantity,omitzero" minimum:"-1e7" maximum:"1e7" doc:"Negative for a return."`
 	Order    Scalar            `json:"order,omitzero" doc:"The id that the lines of one order share."`
 }
 

@@ -1,16 +1,18 @@
 package api
 
 import (
-	"encoding/json"
 	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
 	"sync"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/danielgtaylor/huma/v2"
 
 	"example.com/usher/internal/render"
+	"example.com/usher/internal/site"
 )
 
 func openAPIHandler() http.HandlerFunc {
@@ -26,7 +28,7 @@ func openAPIHandler() http.HandlerFunc {
 	}
 }
 
-// describe derives the OpenAPI document from the routes, so the two can't disagree.
+// describe derives the OpenAPI document from the routes, and its test holds the server to it.
 func describe(routes []route) *huma.OpenAPI {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	bearer := func(about string) *huma.SecurityScheme {
@@ -83,7 +85,7 @@ func parameters(r route) (list []*huma.Param) {
 		schema := &huma.Schema{Type: huma.TypeString}
 		switch name {
 		case "limit":
-			schema.Type = huma.TypeInteger
+			schema.Type, schema.Minimum, schema.Maximum = huma.TypeInteger, new(0.0), new(float64(site.MaxListLength))
 		case "document":
 			schema.Type = huma.TypeBoolean
 		}

@@ -9,7 +9,7 @@ import (
 
 // Pages are added to the catalogue, or replace those of the same address.
 type Pages struct {
-	Pages []Page `json:"pages"`
+	Pages []Page `json:"pages,omitzero"`
 }
 
 // A Page is one page of the catalogue.
@@ -18,10 +18,10 @@ type Page struct {
 	Title      string        `json:"title,omitzero"`
 	Text       string        `json:"text,omitzero"`
 	Summary    string        `json:"summary,omitzero"`
-	Image      string        `json:"image,omitzero"`
+	Image      string        `json:"image,omitzero" doc:"A path, or an http or https URL. Anything else is dropped."`
 	Language   string        `json:"language,omitzero"`
 	Published  *time.Time    `json:"published,omitzero"`
-	Type       site.PageKind `json:"type,omitzero" enum:"article,directory"`
+	Type       site.PageKind `json:"type,omitzero" doc:"article or directory, or a usual word for one, such as product. Any other is left to training."`
 	Categories []string      `json:"categories,omitzero"`
 	Links      []string      `json:"links,omitzero"`
 	NoIndex    bool          `json:"noindex,omitzero" doc:"Never name it."`

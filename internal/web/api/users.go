@@ -11,9 +11,9 @@ import (
 type Registration struct {
 	User       string            `json:"user,omitzero" doc:"If given, the id in the path."`
 	Email      string            `json:"email,omitzero"`
-	Attributes map[string]Scalar `json:"attributes,omitzero" doc:"Any, up to 200. Write dates as 2025-03-05."`
-	Interests  site.Interests    `json:"interests,omitzero" doc:"From 0 to 1, by content category."`
-	Lists      []string          `json:"lists,omitzero" doc:"The mailing lists opted into. Ignored for a user who has unsubscribed."`
+	Attributes map[string]Scalar `json:"attributes,omitzero" maxProperties:"200" doc:"Write dates as 2025-03-05."`
+	Interests  site.Interests    `json:"interests,omitzero" maxProperties:"200" doc:"From 0 to 1, by content category."`
+	Lists      []string          `json:"lists,omitzero" maxItems:"200" doc:"The mailing lists opted into. Ignored for a user who has unsubscribed."`
 	Segment    *engine.Segment   `json:"segment,omitzero" doc:"Ignored, so that what was read can be sent back."`
 }
 
@@ -37,7 +37,7 @@ func getUser(c *call, _ *nothing) (*service.Member, error) {
 // A Questionnaire holds a user's interests.
 type Questionnaire struct {
 	Credentials
-	Interests site.Interests `json:"interests" doc:"From 0 to 1, by content category."`
+	Interests site.Interests `json:"interests,omitzero" maxProperties:"200" doc:"From 0 to 1, by content category."`
 }
 
 func putInterests(c *call, in *Questionnaire) (*service.Member, error) {
@@ -50,7 +50,7 @@ func putInterests(c *call, in *Questionnaire) (*service.Member, error) {
 // InterestChanges are some answers to the questionnaire.
 type InterestChanges struct {
 	Credentials
-	Interests map[string]*float64 `json:"interests" doc:"From 0 to 1, by content category. Null takes an answer back."`
+	Interests map[string]*float64 `json:"interests,omitzero" maxProperties:"200" doc:"From 0 to 1, by content category. Null takes an answer back."`
 }
 
 func patchInterests(c *call, in *InterestChanges) (*service.Member, error) {
@@ -63,7 +63,7 @@ func patchInterests(c *call, in *InterestChanges) (*service.Member, error) {
 // Subscriptions hold the mailing lists that a user opts into.
 type Subscriptions struct {
 	Credentials
-	Lists []string `json:"lists" doc:"Category names, segment ids, or all."`
+	Lists []string `json:"lists,omitzero" maxItems:"200" doc:"Category names, segment ids, or all."`
 }
 
 func putLists(c *call, in *Subscriptions) (*service.Member, error) {

@@ -1,10 +1,11 @@
 package dashboard
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/export"
 	"example.com/usher/internal/site"

@@ -3,9 +3,10 @@ package dashboard
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"

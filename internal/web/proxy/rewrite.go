@@ -24,7 +24,7 @@ type rewriter struct {
 	tagLine  string
 	policies []string // Content Security Policies
 
-	place     place
+	stage     stage
 	slot, off region
 	slotList  string
 
@@ -33,11 +33,11 @@ type rewriter struct {
 	out     []byte
 }
 
-// A place is how far into a document the rewriter is.
-type place int
+// A stage is how far into a document the rewriter is.
+type stage int
 
 const (
-	atStart place = iota
+	atStart stage = iota
 	inHead
 	inBody
 	givenUp // the rest passes as it is
@@ -60,7 +60,7 @@ func (p *proxy) newRewriter(page *url.URL, answer engine.Answer, h http.Header) 
 // between them, and returns the rest of data.
 func (r *rewriter) rewrite(out, data []byte) (rewritten, rest []byte) {
 	r.out = out
-	for len(data) > 0 && r.place != givenUp {
+	for len(data) > 0 && r.stage != givenUp {
 		kind, length, element := r.scanner.next(data)
 		r.raw, data = data[:length], data[length:]
 		switch kind {
@@ -68,13 +68,13 @@ func (r *rewriter) rewrite(out, data []byte) (rewritten, rest []byte) {
 			if len(data) <= site.MaxPageBytes {
 				return r.out, data
 			}
-			r.place = givenUp
+			r.stage = givenUp
 		case doctype:
-			r.place = max(r.place, inHead)
+			r.stage = max(r.stage, inHead)
 		case text:
 			// Text before any markup: a fragment, JSON under the wrong type, or UTF-16.
-			if r.place == atStart && slices.ContainsFunc(r.raw, isContent) {
-				r.place = givenUp
+			if r.stage == atStart && slices.ContainsFunc(r.raw, isContent) {
+				r.stage = givenUp
 			}
 		case startTag:
 			r.startTag(element)
@@ -90,15 +90,15 @@ func (r *rewriter) rewrite(out, data []byte) (rewritten, rest []byte) {
 func isContent(b byte) bool { return !isSpace(b) && strings.IndexByte("\ufeff", b) < 0 }
 
 func (r *rewriter) startTag(element atom.Atom) {
-	if r.place == atStart {
+	if r.stage == atStart {
 		if !slices.Contains([]atom.Atom{atom.Html, atom.Head, atom.Body, atom.Title, atom.Meta}, element) {
-			r.place = givenUp // a fragment, which some script will put in a page
+			r.stage = givenUp // a fragment, which some script will put in a page
 			return
 		}
-		r.place = inHead
+		r.stage = inHead
 	}
-	if r.place == inHead {
-		if r.headTag(element); r.place != inBody {
+	if r.stage == inHead {
+		if r.headTag(element); r.stage != inBody {
 			return
 		}
 	}
@@ -131,7 +131,7 @@ func (r *rewriter) headTag(element atom.Atom) {
 	switch element {
 	case atom.Base:
 		if !r.links.rebase(r.attributes().href) {
-			r.place = givenUp // the tag's address would lead to that other host
+			r.stage = givenUp // the tag's address would lead to that other host
 		}
 	case atom.Meta:
 		if a := r.attributes(); strings.EqualFold(a.httpEquiv, "Content-Security-Policy") {
@@ -148,13 +148,13 @@ func (r *rewriter) headTag(element atom.Atom) {
 }
 
 func (r *rewriter) endHead() {
-	r.place = inBody
+	r.stage = inBody
 	r.out = append(r.out, `<link rel="stylesheet" href="`+stylePath+`"`+nonceAttribute(r.policies, "style")+`>`...)
 	r.out = append(r.out, strings.Replace(r.tagLine, "<script", "<script"+nonceAttribute(r.policies, "script"), 1)...)
 }
 
 func (r *rewriter) endTag(element atom.Atom) {
-	if r.place == inHead && element == atom.Head {
+	if r.stage == inHead && element == atom.Head {
 		r.endHead()
 	}
 	r.off.leave(element)

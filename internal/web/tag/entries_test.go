@@ -1,11 +1,12 @@
 package tag_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/client"
 )

@@ -1,10 +1,11 @@
 package extract
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"golang.org/x/net/html"
 )

@@ -22,9 +22,9 @@ type list struct {
 	pages         []engine.Recommendation
 }
 
-// A view is what a template is given. Its text is already safe for the
+// A templateData is what a template is given. Its text is already safe for the
 // template's format, so an owner's template has no escaping to forget.
-type view struct {
+type templateData struct {
 	Kind           string // answer, home or digest
 	Site, Title    string
 	Segment        engine.Segment
@@ -43,9 +43,9 @@ type item struct {
 	URL, Title, Summary, Image, Reason string
 }
 
-func (r *Renderer) view(c content, origin string, escape func(string) string) view {
+func (r *Renderer) templateData(c content, origin string, escape func(string) string) templateData {
 	text := func(s string) string { return escape(oneLine(s)) }
-	v := view{
+	v := templateData{
 		Kind: c.kind, Site: text(r.site), Title: text(c.title),
 		UnsubscribeURL: text(link(c.unsubscribe, origin)), Style: template.CSS(r.style),
 	}
