@@ -26,7 +26,7 @@ var (
 // auditor notes each filled value that is another user's than the page's, or another
 // payee's than the one shown. It looks after every key, and every few milliseconds.
 const auditor = `<script>
-	var faults = new Set(), fills = 0, answered = 0;
+	var faults = new Set(), fills = 0, answered = 0, typedAt = 0;
 	const user = location.search.at(-1), payees = ["ash", "birch", "cedar"];
 	function audit() {
 		const filled = [form.account, form.reference].filter((field) => field.value && !field.mine);
@@ -39,12 +39,13 @@ const auditor = `<script>
 	}
 	form.addEventListener("input", (event) => {
 		event.target.mine = event.isTrusted && !!event.target.value;
-		if (!event.isTrusted && event.target === form.account && form.account.value) fills++;
+		if (event.isTrusted) typedAt = performance.now();
+		else if (event.target === form.account && form.account.value) fills++;
 	});
 	onkeyup = audit;
 	setInterval(audit, 5);
 	form.onsubmit = (event) => { event.preventDefault(); audit(); usherCalls.push(["submitted", form]) };
-	new PerformanceObserver((list) => answered += list.getEntries().filter((r) => /token|prefill/.test(r.name)).length).observe({ type: "resource" });
+	new PerformanceObserver((list) => list.getEntries().forEach((r) => r.name.endsWith("prefill") && (answered = r.startTime))).observe({ type: "resource" });
 </script>`
 
 // A window is one of the two, with the user for whom its page was loaded.
@@ -82,7 +83,9 @@ func randomSteps(t *testing.T, w *world) {
 	load := func(win *window) {
 		countFills(win)
 		win.user = signedIn
-		v.loadIn(win.Tab, "/?user="+signedIn)
+		if v.loadIn(win.Tab, "/?user="+signedIn); signedIn != "" {
+			win.Wait(`!!document.querySelector(".usher-note")`)
+		}
 	}
 	v.signIn(signedIn)
 	load(windows[0])
@@ -96,17 +99,20 @@ func randomSteps(t *testing.T, w *world) {
 		typeIn := func(field, keys string) {
 			front.Retype("[name="+field+"]", keys)
 			if history[len(history)-1] += " " + keys; random.IntN(2) == 0 && keys != "\b" {
-				front.Wait("answered > " + front.Eval("answered") + " || " + fmt.Sprint(!current))
+				front.Wait(fmt.Sprint("answered > typedAt || ", !current))
 			}
 		}
 		press := func(selector string) {
 			front.Eval(fmt.Sprintf(`((all) => all[%d %% all.length]?.click())(document.querySelectorAll(%q))`, random.IntN(6), selector))
 		}
-		step := pick("payee", "payee", "payee", "amount", "account", "choose", "choose", "undo", "submit", "submit", "other window", "other window", "switch user", "switch unseen", "reload", "reload")
+		step := pick("payee", "payee", "payee", "payee", "payee", "amount", "account", "choose", "choose", "undo", "submit", "submit", "other window", "switch user", "switch unseen", "reload")
+		if !current && random.IntN(2) == 0 { // or most steps would be on pages that get nothing
+			step = map[bool]string{true: "switch user", false: "reload"}[signedIn == ""]
+		}
 		history = append(history, step)
 		switch step {
 		case "payee":
-			typeIn("payee", pick("Ash", "Birch", "cedar", "Stranger", "Bi", "\b"))
+			typeIn("payee", pick("Ash", "Ash", "Birch", "cedar", "cedar", "Stranger", "Bi", "\b"))
 		case "amount":
 			typeIn("amount", pick("10", "11", "99"))
 		case "account":
