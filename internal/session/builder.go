@@ -176,6 +176,7 @@ func (b *Builder) Finish() *History {
 		}
 		b.buckets[i] = nil
 	}
+	h.shuffle()
 	for _, r := range b.loose {
 		if r.is(discarded) {
 			continue

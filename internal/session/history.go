@@ -7,7 +7,7 @@ import "example.com/usher/internal/site"
 // no robots, each view once however many sources reported it, and pages by number.
 type History struct {
 	Pages  *site.PageIndex
-	People []Person    // in order of Key
+	People []Person    // in a random order that depends only on what they did
 	Loose  []site.Step // views that named nobody, oldest first; From is the referrer
 
 	// Viewers hold, by page, who viewed it.
