@@ -38,8 +38,9 @@ func (a *app) exportCommand() *cobra.Command {
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error { return s.Export.Users(ctx, a.out.data()) }),
 		},
 		&cobra.Command{
-			Use: "segments", Short: "Each user's initial and current segment", Args: cobra.NoArgs,
+			Use: "segments", Short: "Each user's initial class and segment", Args: cobra.NoArgs,
 			RunE: a.withModel(func(ctx context.Context, s *service.Site, _ []string) error {
+				a.explainSegmentsExport(s.Engine().Model)
 				return s.Export.Segments(ctx, a.out.data(), "")
 			}),
 		},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/segments/attribute"
 	"example.com/usher/internal/report"
@@ -26,17 +27,22 @@ type segmentsResult struct {
 const shownRounds = 4
 
 func (a *app) segmentsCommand() *cobra.Command {
-	var sweep, allRounds bool
+	var method, sweep, allRounds bool
 	c := &cobra.Command{
 		Use:   "segments",
-		Short: "Describe the segments, and how they came about",
+		Short: "Describe the segments, and with --method how they came about",
 		Args:  cobra.NoArgs,
 		RunE: a.withModel(func(_ context.Context, s *service.Site, _ []string) error {
 			e := s.Engine()
 			return output(a, segmentsResult{report.Of(e).SegmentCards(), e.Model.Segments.Report}, func(p printer, r segmentsResult) {
-				showSegments(p, r.Segments)
+				if showSegments(p, r); !method && !sweep && !allRounds {
+					p.line("")
+					p.paragraph("To see how they came about: " + a.command("segments --method"))
+					return
+				}
 				showColumns(p, r.Report.Attributes)
 				showClustering(p, r.Report)
+				showTrials(p, r.Report)
 				showRounds(p, r.Report, allRounds)
 				if sweep {
 					showSweep(p, r.Report.Sweep)
@@ -44,24 +50,56 @@ func (a *app) segmentsCommand() *cobra.Command {
 			})
 		}),
 	}
+	c.Flags().BoolVar(&method, "method", false, "show the C index, the held-out tests and the rounds")
 	c.Flags().BoolVar(&sweep, "sweep", false, "show the share moved as the initial weight goes from 0 to 3")
 	c.Flags().BoolVar(&allRounds, "rounds", false, "show the transition matrix of every round")
 	return a.reports(c)
 }
 
-func showSegments(p printer, cards []report.SegmentCard) {
-	for _, card := range cards {
+func showSegments(p printer, r segmentsResult) {
+	p.heading("Segments")
+	for _, words := range slices.Concat([]string{r.Report.Verdict}, r.Report.Alerts, r.Report.Notices) {
+		p.paragraph(words)
+	}
+	for _, change := range r.Report.Changes {
+		p.paragraph(change.String() + ".")
+	}
+	for _, card := range r.Segments {
 		p.heading("%s  %s: %s, %s", card.ID, card.Name, count(card.Size, "person", "people"), percent(card.Share))
+		p.table("ll", slices.Concat(
+			labelled("stands out by", card.Traits...), labelled("results", report.Results(card.Group)...), labelled("when tested", card.Predicts()),
+			labelled("own categories", strings.Join(card.Categories, "; ")), labelled("typical pages", addresses(card.Pages, 3, "  ")),
+		)...)
+	}
+	if len(r.Report.Unplaced) > 0 {
+		p.heading("In no segment")
 		var rows [][]string
-		label := "stands out by"
-		if len(cards) == 1 {
-			label = "in all"
+		for _, group := range r.Report.Unplaced {
+			size := count(group.Size, "person", "people") + ", " + percent(group.Share)
+			rows = append(rows, labelled(group.Why, append([]string{size}, report.Results(group.Group)...)...)...)
 		}
-		for _, trait := range card.Traits {
-			rows, label = append(rows, []string{label, trait}), ""
+		p.table("ll", rows...)
+	}
+}
+
+// labelled makes a row of each line that says anything, with the label on the first.
+func labelled(label string, lines ...string) (rows [][]string) {
+	for _, line := range lines {
+		if line != "" {
+			rows, label = append(rows, []string{label, line}), ""
 		}
-		rows = append(rows, []string{"own categories", strings.Join(card.Categories, "; ")}, []string{"typical pages", addresses(card.Pages, 3, "  ")})
-		p.table("ll", slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })...)
+	}
+	return rows
+}
+
+// explainSegmentsExport says why an export will name no segment.
+func (a *app) explainSegmentsExport(m *model.Model) {
+	switch {
+	case len(m.Segments.Segments) == 0:
+		a.messages.paragraph(m.Segments.Report.Verdict)
+	case len(m.Segments.Users) == 0:
+		a.messages.paragraph("This export lists users, and the people in this site's segments are all visitors who never signed in. " +
+			"A visitor's segment is in each answer that they get, and " + a.command("segments") + " describes them all.")
 	}
 }
 
@@ -82,21 +120,8 @@ func showColumns(p printer, findings []attribute.Finding) {
 }
 
 func showClustering(p printer, r segments.Report) {
-	methods := map[string]string{site.AutoClass: "AutoClass", site.RPCL: "RPCL", segments.ByNavigation: "navigation", segments.ByTastes: "tastes"}
-	p.heading("Initial classes, by %s", methods[r.Method])
+	p.heading("Initial classes: %s", map[string]string{site.AutoClass: "by AutoClass", site.RPCL: "by RPCL", "": "none"}[r.Method])
 	p.paragraph("Why: " + r.MethodWhy + ".")
-	if r.Method == segments.ByNavigation && len(r.Classes) > 1 {
-		p.paragraph("The classes are the kinds of visitor. Each person counts once, in the kind that fits them best; " +
-			"signed-in users may then move by what they read.")
-	}
-	if r.Method == segments.ByTastes {
-		p.paragraph("Each person counts once, in the class likeliest to read their categories, or in the largest if their pages have none. " +
-			"Signed-in users start by their first pages, and may then move.")
-	}
-	for _, notice := range r.Notices {
-		p.paragraph(notice)
-	}
-	showTastes(p, r.Tastes)
 	if len(r.Candidates) == 0 {
 		return
 	}
@@ -124,20 +149,21 @@ func showClustering(p printer, r segments.Report) {
 	p.table("", rows...)
 }
 
-func showTastes(p printer, counts []segments.TasteCount) {
-	if len(counts) < 2 {
+func showTrials(p printer, r segments.Report) {
+	trials := report.Trials(&r)
+	if len(trials) == 0 {
 		return
 	}
-	p.heading("Gain in log likelihood a request, on held-out people (higher is better; * was chosen)")
-	rows := [][]string{{"tastes", "gain"}}
-	for _, c := range counts {
+	p.heading("Gain on held-out requests, in nats a request (higher is better; * was chosen)")
+	var rows [][]string
+	for _, trial := range trials {
 		mark := " "
-		if c.Chosen {
+		if trial.Chosen {
 			mark = "*"
 		}
-		rows = append(rows, []string{strconv.Itoa(c.Classes), fmt.Sprintf("%s %.3f", mark, c.Gain)})
+		rows = append(rows, []string{trial.Name, fmt.Sprintf("%s %6.3f", mark, trial.Gain)})
 	}
-	p.table("", rows...)
+	p.table("ll", rows...)
 }
 
 func showRounds(p printer, r segments.Report, all bool) {
@@ -150,9 +176,6 @@ func showRounds(p printer, r segments.Report, all bool) {
 	}
 	p.heading("Re-classification of %s: %s", count(r.Users, "user", "users"), r.Outcome)
 	p.paragraph(fmt.Sprintf("By the %s rule: %s.", r.Rule, r.RuleWhy))
-	for _, change := range r.Changes {
-		p.paragraph(change.String())
-	}
 	ids, before, after := []string{""}, []string{"before"}, []string{"after"}
 	for _, class := range r.Classes {
 		ids, before, after = append(ids, class.ID), append(before, number(class.Before)), append(after, number(class.After))

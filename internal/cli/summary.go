@@ -26,7 +26,9 @@ func (a *app) showSummary(p printer, s report.Summary) {
 			rows = append(rows, []string{number(top.Views), number(top.People), short(top.Page)})
 		}
 		p.table("rrl", rows...)
-		showKinds(p, s.Kinds)
+	}
+	if s.Totals.Views+s.Users+len(s.Segments) > 0 {
+		showAudience(p, s)
 	}
 	const telling = 30 // clicks; on fewer, a table of percentages says more than it knows
 	if s.Accuracy.Clicks >= telling {
@@ -39,14 +41,6 @@ func (a *app) showSummary(p printer, s report.Summary) {
 		}
 		p.heading("Content: %s in %s", count(s.Catalogue, "page", "pages"), count(len(s.Categories), "category", "categories"))
 		p.paragraph(strings.Join(names, "; "))
-	}
-	if s.Users > 0 {
-		p.heading("Segments of %s", count(s.Users, "registered user", "registered users"))
-		var rows [][]string
-		for _, segment := range s.Segments {
-			rows = append(rows, []string{percent(segment.Share), segment.Name})
-		}
-		p.table("rl", rows...)
 	}
 	if s.FormEntries > 0 {
 		p.heading("Forms: %s to prefill from", count(s.FormEntries, "entry", "entries"))
@@ -65,21 +59,23 @@ func (a *app) showSummary(p printer, s report.Summary) {
 	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the tag"})...)
 }
 
-func showKinds(p printer, kinds []report.Kind) {
-	if len(kinds) == 1 {
-		p.heading("Kinds of visitor: one, since dividing them predicts no better")
+func showAudience(p printer, s report.Summary) {
+	if s.Users > 0 {
+		p.heading("Segments, with %s", count(s.Users, "registered user", "registered users"))
 	} else {
-		p.heading("Kinds of visitor")
+		p.heading("Segments")
 	}
-	for _, kind := range kinds {
-		p.line("  %6s  %s", percent(kind.Share), count(kind.People, "person", "people"))
-		if len(kind.Pages) > 0 {
-			p.line("          pages  %s", addresses(kind.Pages, 3, "  "))
-		}
-		for _, path := range kind.Paths[:min(len(kind.Paths), 2)] {
-			p.line("          path   %s", addresses(path, 3, " → "))
-		}
+	var rows [][]string
+	for _, segment := range s.Segments {
+		rows = append(rows, []string{percent(segment.Share), segment.ID, segment.Name})
 	}
+	if len(rows) > 0 {
+		for _, group := range s.Unplaced {
+			rows = append(rows, []string{percent(group.Share), "none", group.Why})
+		}
+		p.table("rll", rows...)
+	}
+	p.paragraph(s.Verdict)
 }
 
 func showAccuracy(p printer, accuracy model.Accuracy) {

@@ -43,7 +43,7 @@ func TestTheReadmesCommands(t *testing.T) {
 				n := u.serve(u.newKey("secret"))
 				n.awaitWords("proxy_pass")
 				n.stop()
-			case words[0] != "usher" || !strings.Contains(u.run(words[1:]...), "Kinds of visitor"):
+			case words[0] != "usher" || !strings.Contains(u.run(words[1:]...), "The segments were found"):
 				t.Errorf("%q did not show a summary", line)
 			}
 			ran = append(ran, words[1])

@@ -8,43 +8,33 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Segment names the model's segment of that index, as the owner would have it.
-func (e *Engine) Segment(index int) *Segment {
+// Segment names the model's segment of that index, as the owner would have it. It is nil for segments.None.
+func (e *Engine) Segment(index int, access Access) *Segment {
+	if index == segments.None {
+		return nil
+	}
 	s := &e.Model.Segments.Segments[index]
-	return &Segment{s.ID, cmp.Or(e.Settings.Segments.Names[s.ID], s.Name)}
+	if access == Owner {
+		return &Segment{s.ID, cmp.Or(e.Settings.Segments.Names[s.ID], s.Name)}
+	}
+	return &Segment{s.ID, cmp.Or(e.Settings.Segments.Names[s.ID], s.PublicName)}
 }
 
 func (e *Engine) segmentIndex(id string) int {
 	return slices.IndexFunc(e.Model.Segments.Segments, func(s segments.Segment) bool { return s.ID == id })
 }
 
-// segment goes by a user's registration and requests, then by what the trail
-// is about, and failing that by how it moves.
+// segment is the one that the request names, or else the person's own, or nil.
 func (q *query) segment(user *site.User) *Segment {
-	e, segments := q.engine, q.engine.Model.Segments
+	e := q.engine
 	if id := q.request.Segment; id != "" {
-		return e.Segment(e.segmentIndex(id))
+		return e.Segment(e.segmentIndex(id), q.request.Access)
 	}
-	if user.ID != "" {
-		if _, current, ok := segments.OfUser(*user); ok {
-			return e.Segment(current)
-		}
-	}
-	if index, ok := segments.OfCategories(q.trail, e.topics); ok {
-		return e.Segment(index)
-	}
-	cluster := q.ranking.Cluster
-	if !q.started {
-		cluster = e.Model.Navigation.ClusterOf(q.trail)
-	}
-	if index, ok := segments.OfCluster(cluster); ok {
-		return e.Segment(index)
-	}
-	return nil
+	return e.Segment(e.Model.Segments.Of(*user, q.trail, e.topics), q.request.Access)
 }
 
-// clusterOf finds the largest navigation cluster that belongs to a segment,
-// counted from 1. It is 0 where there is none, or no segment was asked for.
+// clusterOf finds the navigation cluster that most of a segment's members are in,
+// counted from 1. It is 0 where no segment was asked for.
 func (e *Engine) clusterOf(segmentID string) (int, error) {
 	if segmentID == "" {
 		return 0, nil
@@ -53,17 +43,12 @@ func (e *Engine) clusterOf(segmentID string) (int, error) {
 	if wanted < 0 {
 		return 0, site.Errorf(site.ErrInvalid, "the site has no segment %q", segmentID)
 	}
-	for cluster := range e.Model.Navigation.Clusters {
-		if index, ok := e.Model.Segments.OfCluster(cluster); ok && index == wanted {
-			return cluster + 1, nil
-		}
-	}
-	return 0, nil
+	return min(e.Model.Segments.Segments[wanted].Cluster+1, len(e.Model.Navigation.Clusters)), nil
 }
 
 // SegmentOf is the segment of the person whose profile this is, or nil.
 func (e *Engine) SegmentOf(p *Profile) *Segment {
-	q := e.begin(&Request{}, p)
+	q := e.begin(&Request{Access: Owner}, p)
 	defer q.end()
 	return q.segment(&p.User)
 }

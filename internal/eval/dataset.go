@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model"
@@ -21,6 +19,8 @@ type Dataset struct {
 	Events   []site.Event // all but form entries
 	Entries  []site.Event // of forms
 	Fields   []string     // of the forms, in the order of their columns
+
+	lineage model.Lineage // of an earlier training
 }
 
 // Prepare puts the events and entries in order of time, with ties as they were
@@ -30,16 +30,6 @@ func (d *Dataset) Prepare() {
 		slices.SortFunc(events, func(a, b site.Event) int {
 			return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Position, b.Position))
 		})
-	}
-	// A log's ids are keyed anew by each database, and training depends on their order.
-	numbered := map[string]string{}
-	for i := range d.Events {
-		if e := &d.Events[i]; strings.HasPrefix(e.Visitor, site.LogVisitorPrefix) {
-			if numbered[e.Visitor] == "" {
-				numbered[e.Visitor] = site.LogVisitorPrefix + strconv.Itoa(len(numbered))
-			}
-			e.Visitor = numbered[e.Visitor]
-		}
 	}
 	people := map[site.PersonKey]bool{}
 	for _, p := range d.history(d.Events, nil).People {
@@ -71,7 +61,7 @@ func (d *Dataset) serve(ctx context.Context, events []site.Event, entries formHi
 			s.links[e.Visitor] = site.Link{User: e.User, Time: e.Time}
 		}
 	}
-	m, _, err := Train(ctx, model.Input{Settings: d.Settings, Pages: d.Pages, Users: d.Users, History: d.history(events, s.links), ScanForms: entries.scan})
+	m, _, err := Train(ctx, model.Input{Settings: d.Settings, Pages: d.Pages, Users: d.Users, History: d.history(events, s.links), ScanForms: entries.scan, Lineage: d.lineage})
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ var (
 	Replay = Protocol{"replay", scoreReplay}
 	Forms  = Protocol{"forms", scoreForms}
 
-	protocols = []Protocol{Replay, {"leave-one-out", scoreLeaveOneOut}, Forms}
+	protocols = []Protocol{Replay, {"leave-one-out", scoreLeaveOneOut}, {"segments", scoreSegments}, Forms}
 )
 
 // ProtocolNames lists the protocols, for people.

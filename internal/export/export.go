@@ -13,7 +13,9 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"example.com/usher/internal/engine"
 	"example.com/usher/internal/mailing"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/replica"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source/table"
@@ -154,7 +156,7 @@ func (x *Exporter) Users(ctx context.Context, w io.Writer) error {
 	return out.finish()
 }
 
-// Segments writes each user's initial and current segment as CSV: of
+// Segments writes each user's initial class and segment as CSV, either of which may be empty: of
 // all segments, or of the one with the given id. The site must be loaded.
 func (x *Exporter) Segments(ctx context.Context, w io.Writer, only string) error {
 	users, err := x.everyUser(ctx)
@@ -163,10 +165,13 @@ func (x *Exporter) Segments(ctx context.Context, w io.Writer, only string) error
 	}
 	e, out := x.replica.Engine(), newSheet(w, "user", "initial", "segment", "name")
 	for _, u := range users {
-		if initial, current, ok := e.Model.Segments.OfUser(u); ok {
-			if segment := e.Segment(current); only == "" || only == segment.ID {
-				out.row(u.ID, e.Segment(initial).ID, segment.ID, segment.Name)
-			}
+		var initial string
+		if class := e.Model.Segments.InitialOf(u.Attributes); class != segments.None {
+			initial = e.Model.Segments.Initial[class].ID
+		}
+		segment := cmp.Or(e.Segment(e.Model.Segments.OfUser(u), engine.Owner), &engine.Segment{})
+		if only == "" || only == segment.ID {
+			out.row(u.ID, initial, segment.ID, segment.Name)
 		}
 	}
 	return out.finish()

@@ -88,8 +88,8 @@ func (m *Mailer) subscriber(ctx context.Context, e *engine.Engine, lists listSet
 	if !found.chose(AllLists) {
 		return found, nil
 	}
-	if _, current, ok := e.Model.Segments.OfUser(user); ok {
-		found.segment = e.Segment(current).ID // which spares reading their history
+	if segment := e.Segment(e.Model.Segments.OfUser(user), engine.Owner); segment != nil {
+		found.segment = segment.ID // which spares reading their history
 		return found, nil
 	}
 	profile, err := m.replica.Profile(ctx, site.Person{User: user.ID}, false)

@@ -71,7 +71,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	return m, parts.Wait()
 }
 
-// trainBehaviour fits navigation, and then the segments, which may start from its clusters.
+// trainBehaviour fits navigation, and then the segments.
 func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 	interests := map[site.PersonKey]site.Interests{}
 	for _, user := range in.Users {
@@ -94,13 +94,21 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 	}
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
-		Navigation: segments.Navigation{Clusters: len(m.Navigation.Clusters), ClusterOf: m.Navigation.ClusterOf},
-		Lineage:    in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow,
+		Wording: m.wording, ClusterOf: m.Navigation.ClusterOf,
+		Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow,
 	})
 	if err != nil {
 		return fmt.Errorf("training segments: %w", err)
 	}
 	return nil
+}
+
+// wording says nothing of a page that may be someone's private one.
+func (m *Model) wording(page site.PageID) content.Wording {
+	if pages := m.Live.Catalogue; pages.MayName(page, catalogue.Owner) {
+		return content.WordingOf(pages.Address(page), pages.Page(page))
+	}
+	return content.Wording{}
 }
 
 // countingForms notes how many entries a scan passes on.
@@ -118,7 +126,7 @@ func (m *Model) countingForms(scan FormScan) FormScan {
 func Topics(c *content.Categories) segments.Topics {
 	topics := segments.Topics{OfPage: c.Of, Kind: c.KindOf, OfQuery: c.OfQuery}
 	for _, category := range c.List() {
-		topics.Names = append(topics.Names, category.Name)
+		topics.Names, topics.Origins = append(topics.Names, category.Name), append(topics.Origins, category.Origin)
 	}
 	return topics
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/usher/internal/mining/markov"
 	"example.com/usher/internal/mining/topk"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/site"
 )
 
@@ -61,18 +62,27 @@ func (r Report) Surroundings(page site.PageID, limit int) Surroundings {
 	return s
 }
 
-// A Stage is where a cluster's sessions are after some number of moves.
+// A Stage is where some people's sessions are after some number of moves.
 type Stage struct {
 	Stops []Stop      // the likeliest first, with their shares of all its sessions
 	Flows [][]float64 // the shares that move from each stop of the last stage to each of these
 }
 
-// Stages follows a navigation cluster's Markov chain from the start of a
-// session. Each stage holds the width pages that the one before leads to most.
+// Stages follows a segment's Markov chain from the start of a session, or everyone's for
+// segments.None. Each stage holds the width pages that the one before leads to most.
 // It reads the chain twice for each stage.
-func (r Report) Stages(cluster, depth, width int) (stages []Stage) {
+func (r Report) Stages(segment, depth, width int) (stages []Stage) {
+	m := r.engine.Model
 	moves := func(each func(from, to site.PageID, count float32)) {
-		r.engine.Model.Navigation.Mixture.Moves(cluster, func(m markov.Move, count float32) { each(site.PageID(m.From), site.PageID(m.To), count) })
+		if segment != segments.None {
+			for _, move := range m.Segments.Segments[segment].Moves {
+				each(move.From, move.To, move.Count)
+			}
+			return
+		}
+		for cluster := range m.Navigation.Clusters {
+			m.Navigation.Mixture.Moves(cluster, func(move markov.Move, count float32) { each(site.PageID(move.From), site.PageID(move.To), count) })
+		}
 	}
 	// Dividing by views, not by onward moves, lets sessions end.
 	views := map[site.PageID]float32{}
@@ -93,7 +103,7 @@ func (r Report) Stages(cluster, depth, width int) (stages []Stage) {
 			next[to] += flow
 			if slices.ContainsFunc(last, func(s Stop) bool { return s.id == from }) {
 				led[to] += flow
-				flows[[2]site.PageID{from, to}] = flow
+				flows[[2]site.PageID{from, to}] += flow
 			}
 		})
 		stage := Stage{Stops: r.stops(ranked(led), 1, width)}
@@ -116,7 +126,7 @@ func (r Report) Stages(cluster, depth, width int) (stages []Stage) {
 	return stages
 }
 
-// leastMoves is the expected count below which a cluster is not said to make a move.
+// leastMoves is the expected count below which people are not said to make a move.
 const leastMoves = 0.5
 
 func ranked(scores map[site.PageID]float32) []site.ScoredPage {

@@ -49,26 +49,3 @@ func (r Report) Find(address string) (site.PageID, bool) {
 	page := live.Catalogue.ID(canonical)
 	return page, err == nil && live.Catalogue.MayName(page, engine.Owner)
 }
-
-// A SegmentCard describes a segment.
-type SegmentCard struct {
-	engine.Segment
-	Size       int        `json:"size"`
-	Share      float64    `json:"share"`
-	Traits     []string   `json:"traits"`
-	Categories []string   `json:"categories"`
-	Pages      []PageName `json:"pages"`
-}
-
-// SegmentCards describes every segment.
-func (r Report) SegmentCards() (cards []SegmentCard) {
-	categories := r.engine.Model.Live.Categories()
-	for i, s := range r.engine.Model.Segments.Segments {
-		card := SegmentCard{*r.engine.Segment(i), s.Size, s.Share, s.Traits, []string{}, r.Names(s.Pages)}
-		for _, category := range s.Categories {
-			card.Categories = append(card.Categories, categories[category].Name)
-		}
-		cards = append(cards, card)
-	}
-	return cards
-}

@@ -6,8 +6,8 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/traffic"
-	"example.com/usher/internal/site"
 )
 
 // A Summary tells the owner what a model learned.
@@ -18,14 +18,15 @@ type Summary struct {
 	RobotViews int            `json:"robot_views"`
 
 	TopPages []CountedPage  `json:"top_pages"`
-	Kinds    []Kind         `json:"kinds"`
 	Accuracy model.Accuracy `json:"accuracy"`
 
-	Catalogue   int               `json:"catalogue"`
-	Categories  []engine.Category `json:"categories"`
-	Users       int               `json:"users"`
-	Segments    []SegmentCard     `json:"segments"`
-	FormEntries int               `json:"form_entries"`
+	Catalogue   int                 `json:"catalogue"`
+	Categories  []engine.Category   `json:"categories"`
+	Users       int                 `json:"users"`
+	Segments    []SegmentCard       `json:"segments"`
+	Unplaced    []segments.Unplaced `json:"unplaced"`
+	Verdict     string              `json:"verdict"` // what the segments are worth, or why there are none
+	FormEntries int                 `json:"form_entries"`
 
 	Missing []string `json:"missing"` // what Usher lacks, and how to supply it
 }
@@ -35,14 +36,6 @@ type CountedPage struct {
 	PageName
 	Views  int `json:"views"`
 	People int `json:"people"`
-}
-
-// A Kind is a kind of visitor: a navigation cluster.
-type Kind struct {
-	Share  float64      `json:"share"`
-	People int          `json:"people"`
-	Pages  []PageName   `json:"pages"`
-	Paths  [][]PageName `json:"paths"`
 }
 
 // fewMoves is the number of moves between pages below which predictions are mostly guesses.
@@ -55,23 +48,12 @@ func (r Report) Summary() Summary {
 		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Accuracy,
 		Catalogue: m.Live.CatalogueSize(), Categories: r.engine.Categories(engine.Owner),
 		Users: m.Users, Segments: r.SegmentCards(), FormEntries: m.FormEntries,
+		Unplaced: m.Segments.Report.Unplaced, Verdict: m.Segments.Report.Verdict, Missing: slices.Clone(m.Segments.Report.Alerts),
 	}
 	for _, top := range m.Traffic.Pages {
 		if name, ok := r.Name(top.Page); ok && len(s.TopPages) < 10 {
 			s.TopPages = append(s.TopPages, CountedPage{name, top.Count, top.People})
 		}
-	}
-	for _, cluster := range m.Navigation.Clusters {
-		kind := Kind{Share: cluster.Share, People: cluster.People}
-		for _, typical := range cluster.Pages {
-			kind.Pages = append(kind.Pages, r.Names([]site.PageID{typical.Page})...)
-		}
-		for _, path := range cluster.Paths {
-			if names := r.Names(path); len(names) == len(path) && len(path) > 1 {
-				kind.Paths = append(kind.Paths, names)
-			}
-		}
-		s.Kinds = append(s.Kinds, kind)
 	}
 
 	switch moves := m.Steps - m.Sessions; {

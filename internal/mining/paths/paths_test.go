@@ -111,3 +111,19 @@ func TestGroupsEqualPlainCounting(t *testing.T) {
 		}
 	})
 }
+
+func TestOneLongWalkGivesOnePattern(t *testing.T) {
+	var f Forward
+	var sessions [][]int32
+	for _, session := range slices.Concat(slices.Repeat([]string{"ABCDEFGHIJKL"}, 3), slices.Repeat([]string{"AB", "XYZ"}, 4)) {
+		f.Add(walk(session))
+		sessions = append(sessions, []int32(session))
+	}
+	want := map[string]int{"ABCD": 3, "XYZ": 4, "AB": 7}
+	if got := counts(f.Distinct(f.Frequent(everything))); !maps.Equal(got, want) {
+		t.Errorf("the paths are %v, want %v", got, want)
+	}
+	if got := counts(DistinctGroups(Groups(sessions, 'Z'+1, everything), sessions)); len(got) != 3 || got["AB"] != 7 {
+		t.Errorf("the groups are %v", got)
+	}
+}

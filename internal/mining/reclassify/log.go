@@ -98,15 +98,6 @@ func (l *Log) noCounts() *Counts {
 	return &Counts{l, make([]float64, len(l.cells)), make([][Resources]float64, l.Members())}
 }
 
-// countsOf adds up the first so many periods.
-func (l *Log) countsOf(periods int) *Counts {
-	c := l.noCounts()
-	for _, period := range l.periods[:periods] {
-		c.add(period)
-	}
-	return c
-}
-
 func (c *Counts) add(period []entry) {
 	for _, e := range period {
 		c.cells[e.cell] += float64(e.count)
@@ -118,16 +109,6 @@ func (c *Counts) topics() int { return c.log.categories * Resources }
 
 // active reports whether the member has asked for anything yet.
 func (c *Counts) active(member int) bool { return c.totals[member] != [Resources]float64{} }
-
-// requests counts all that the members have asked for.
-func (c *Counts) requests(members []int) (total float64) {
-	for _, member := range members {
-		for _, n := range c.totals[member] {
-			total += n
-		}
-	}
-	return total
-}
 
 // of returns the member's topics, and how often they asked for each; maybe not yet.
 func (c *Counts) of(member int) ([]Topic, []float64) {

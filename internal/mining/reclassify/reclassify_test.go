@@ -89,7 +89,7 @@ func runs(valuesAndCounts ...int) (list []int) {
 func TestBothRulesCorrectMisleadingClasses(t *testing.T) {
 	truth := runs(0, 100, 1, 100, 2, 100)
 	initial := runs(0, 75, 1, 100, 2, 100, 0, 25)
-	for _, rule := range []Rule{Bayesian{}, Published{0.5, paperWeights}} {
+	for _, rule := range []Rule{Bayesian{Evidence: 1}, Published{0.5, paperWeights}} {
 		r := run(t, plant(truth, 3, 0.8, 0, 1, 2), 3, initial, 3, rule)
 		if !slices.Equal(r.Classes, truth) || r.Outcome != Converged {
 			t.Errorf("%T ends %s, with the classes %v", rule, r.Outcome, r.Classes)
@@ -99,9 +99,9 @@ func TestBothRulesCorrectMisleadingClasses(t *testing.T) {
 
 func TestEmptyAndRunningPeriodsHoldNoRound(t *testing.T) {
 	classes := runs(0, 20, 1, 20)
-	r := run(t, plant(classes, 2, 0.8, 0, 3, 4), 4, classes, 2, Bayesian{})
-	if len(r.Rounds) != 2 || r.Rounds[1].Period != 3 || r.Predicted != 2*8*40 {
-		t.Errorf("got the rounds %v, and %d requests predicted", r.Rounds, r.Predicted)
+	r := run(t, plant(classes, 2, 0.8, 0, 3, 4), 4, classes, 2, Bayesian{Evidence: 1})
+	if len(r.Rounds) != 2 || r.Rounds[1].Period != 3 {
+		t.Errorf("got the rounds %v", r.Rounds)
 	}
 }
 
@@ -128,15 +128,15 @@ func TestCollapseAndFreezeAreNotConvergence(t *testing.T) {
 			t.Errorf("at weight %v the outcome is %q, want %q", weight, got, want)
 		}
 	}
-	if r := run(t, log, 1, initial, 3, Bayesian{}); r.Rounds[0].Moved > 0.02 {
+	if r := run(t, log, 1, initial, 3, Bayesian{Evidence: 1}); r.Rounds[0].Moved > 0.02 {
 		t.Errorf("the Bayesian rule moved %v of members on noise", r.Rounds[0].Moved)
 	}
 }
 
 func TestFirstIsALogOfFewerMembers(t *testing.T) {
 	classes := slices.Repeat([]int{0, 1}, 30)
-	got := run(t, plant(classes, 3, 0.4, 0, 1).First(20), 2, classes[:20], 2, Bayesian{})
-	want := run(t, plant(classes[:20], 3, 0.4, 0, 1), 2, classes[:20], 2, Bayesian{})
+	got := run(t, plant(classes, 3, 0.4, 0, 1).First(20), 2, classes[:20], 2, Bayesian{Evidence: 1})
+	want := run(t, plant(classes[:20], 3, 0.4, 0, 1), 2, classes[:20], 2, Bayesian{Evidence: 1})
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -145,37 +145,7 @@ func TestFirstIsALogOfFewerMembers(t *testing.T) {
 func TestRunStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Run(ctx, plant([]int{0}, 1, 1, 0), 1, []int{0}, 1, Bayesian{}); err == nil {
+	if _, err := Run(ctx, plant([]int{0}, 1, 1, 0), 1, []int{0}, 1, Bayesian{Evidence: 1}); err == nil {
 		t.Error("no error")
-	}
-}
-
-func TestReshape(t *testing.T) {
-	for name, c := range map[string]struct {
-		initial, tastes []int
-		mostClasses     int
-		changes         []Change
-		classes         []int
-	}{
-		"large and mixed": {
-			runs(0, 300, 1, 60, 2, 60), runs(0, 200, 3, 100, 1, 60, 2, 60), 9,
-			[]Change{{Split, 0, 3}}, runs(0, 200, 3, 100, 1, 60, 2, 60),
-		},
-		"large and mixed, with no room": {
-			runs(0, 300, 1, 60, 2, 60), runs(0, 200, 3, 100, 1, 60, 2, 60), 3, nil, runs(0, 300, 1, 60, 2, 60),
-		},
-		"large and of one taste": {runs(0, 300, 1, 60, 2, 60), runs(0, 300, 1, 60, 2, 60), 9, nil, runs(0, 300, 1, 60, 2, 60)},
-		"emptied into one": {
-			runs(0, 100, 1, 100, 2, 8), runs(0, 100, 1, 108), 9, []Change{{Merged, 2, 1}}, runs(0, 100, 1, 108),
-		},
-		"emptied into several": {
-			runs(0, 100, 1, 100, 2, 8), runs(0, 100, 1, 104, 0, 4), 9, []Change{{Retired, 2, 0}}, runs(0, 100, 1, 104, 0, 4),
-		},
-	} {
-		r := run(t, plant(c.tastes, 4, 0.9, 0, 1), 2, c.initial, 3, Published{3, paperWeights})
-		changes := r.Reshape(c.initial, 3, Limits{10, c.mostClasses}, rand.New(rand.NewPCG(1, 1)))
-		if !slices.Equal(changes, c.changes) || !slices.Equal(r.Classes, c.classes) {
-			t.Errorf("%s: got %v and the sizes %v", name, changes, Sizes(r.Classes, 4))
-		}
 	}
 }

@@ -20,12 +20,6 @@ type Result struct {
 	Classes []int   // of each member, after the last round
 	Counts  *Counts // as of the last round
 	Outcome Outcome
-
-	// After each round, the next period's requests are predicted from the
-	// Tastes of their members' classes. Predicted counts those requests, and
-	// LogLikelihood is their mean log probability.
-	Predicted     int
-	LogLikelihood float64
 }
 
 // Outcome says where the rounds led. A collapse and a freeze both end with
@@ -45,7 +39,6 @@ const (
 func Run(ctx context.Context, l *Log, closed int, initial []int, classes int, rule Rule) (Result, error) {
 	r := Result{Classes: slices.Clone(initial), Counts: l.noCounts()}
 	scores := matrix[float64](len(initial), classes)
-	var predicted, logLikelihood float64
 	for period, entries := range l.periods {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -53,20 +46,12 @@ func Run(ctx context.Context, l *Log, closed int, initial []int, classes int, ru
 		if len(entries) == 0 {
 			continue
 		}
-		if len(r.Rounds) > 0 {
-			tastes := r.Counts.Demand(r.Classes, classes).Tastes()
-			for _, e := range entries {
-				predicted += float64(e.count)
-				logLikelihood += float64(e.count) * tastes.Row(l.cells[e.cell])[r.Classes[e.member]]
-			}
-		}
 		if period < closed {
 			r.Counts.add(entries)
 			rule.Score(r.Counts, initial, r.Classes, scores)
 			r.Rounds = append(r.Rounds, r.move(period, scores))
 		}
 	}
-	r.Predicted, r.LogLikelihood = int(predicted), ratio(logLikelihood, predicted)
 	r.Outcome = r.judge(initial, classes)
 	return r, nil
 }

@@ -45,7 +45,10 @@ func (w Published) Score(c *Counts, initial, previous []int, scores [][]float64)
 // EM (Dempster, Laird and Rubin, 1977) fits the tastes and the trust, starting
 // from the previous classes, until the posteriors shift by under 0.2% a member
 // or for 12 cycles. A cycle costs O(counts × classes).
-type Bayesian struct{}
+type Bayesian struct {
+	// Evidence is what one request counts for. Below 1, it allows for requests that come in runs.
+	Evidence float64
+}
 
 const (
 	maxCycles = 12
@@ -56,7 +59,7 @@ const (
 )
 
 // Score implements Rule.
-func (Bayesian) Score(c *Counts, initial, previous []int, scores [][]float64) {
+func (b Bayesian) Score(c *Counts, initial, previous []int, scores [][]float64) {
 	classes := len(scores[0])
 	shares := make([]float64, classes)
 	for class, size := range Sizes(initial, classes) {
@@ -78,7 +81,7 @@ func (Bayesian) Score(c *Counts, initial, previous []int, scores [][]float64) {
 			}
 			first := initial[member]
 			copy(posterior, priors[first])
-			c.weigh(member, tastes, posterior)
+			c.weigh(member, tastes, b.Evidence, posterior)
 			c.share(member, posterior, demand)
 			for class, p := range posterior {
 				shift += math.Abs(p-row[class]) / 2
@@ -109,16 +112,15 @@ func logPriors(shares []float64, trust float64) [][]float64 {
 	return priors
 }
 
-// weigh turns log priors into the member's posteriors, and returns the log
-// likelihood of their requests.
-func (c *Counts) weigh(member int, tastes Table, logs []float64) float64 {
+// weigh turns log priors into the member's posteriors.
+func (c *Counts) weigh(member int, tastes Table, evidence float64, logs []float64) {
 	topics, counts := c.of(member)
 	for i, topic := range topics {
 		if counts[i] > 0 {
-			tastes.AddTo(logs, topic, counts[i])
+			tastes.AddTo(logs, topic, evidence*counts[i])
 		}
 	}
-	return softmax.Normalize(logs)
+	softmax.Normalize(logs)
 }
 
 // share spreads the member's requests over the classes.

@@ -115,7 +115,7 @@ func (t *training) fitMixtures(ctx context.Context, r *replay, mixtures chan<- *
 	if err != nil {
 		return err
 	}
-	t.model.Clusters = describeClusters(mixture, h)
+	t.model.Clusters = orderClusters(mixture, h)
 	t.model.Mixture = *mixture
 	return nil
 }

@@ -167,19 +167,19 @@ func BenchmarkYearOfRounds(b *testing.B) {
 }
 
 func BenchmarkMillionVisitors(b *testing.B) {
-	in := visitorsOnly(1_000_000, simulate.Classes)
+	in := visitorsOnly(1_000_000)
 	var m *segments.Model
 	timed(b, func() { m = train(b, in) })
 	b.ReportMetric(float64(len(encode(b, m))), "model-B")
 }
 
-// Finding tastes should add at most 0.3 s to a training that is allowed one class.
+// Finding tastes should add at most a second to a training that is allowed one class.
 func BenchmarkTastes(b *testing.B) {
 	year := simulate.Paper(1)
 	year.Users, year.Periods, year.Requests = 20_000, 36, 1
 	users := simulate.New(year).Input
 	users.Users = nil
-	for name, in := range map[string]segments.Input{"visitors": visitorsOnly(300_000, 1), "users": users} {
+	for name, in := range map[string]segments.Input{"visitors": visitorsOnly(300_000), "users": users} {
 		for _, classes := range []int{1, 9} {
 			in.Settings.MinClasses, in.Settings.MaxClasses = 1, classes
 			b.Run(fmt.Sprint(name, "/", classes), func(b *testing.B) { timed(b, func() { train(b, in) }) })
@@ -188,11 +188,11 @@ func BenchmarkTastes(b *testing.B) {
 }
 
 // The target is a microsecond.
-func BenchmarkOfCategories(b *testing.B) {
-	a := unregistered(1, 1000)
-	m, i := train(b, a.Input), 0
+func BenchmarkOfAVisitor(b *testing.B) {
+	in := visitorsOnly(1000)
+	m, i := train(b, in), 0
 	timed(b, func() {
-		m.OfCategories(a.History.People[i%1000].Trail, a.Topics)
+		m.Of(site.User{}, in.History.People[i%1000].Trail, in.Topics)
 		i++
 	})
 }

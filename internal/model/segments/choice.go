@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/site"
 )
 
@@ -32,8 +34,12 @@ func (t *training) choose(candidates []*candidate) *candidate {
 	if r.Formless {
 		usable = fewest(candidates, usable)
 	}
+	pinned := last != nil && t.initialInUse()
+	if pinned { // a class that is in use is never too small
+		usable = func(c *candidate) bool { return !r.Formless && c.keeps(last) }
+	}
 	chosen := best(candidates, usable)
-	if last != nil && usable(last) && (chosen == nil || last.CIndex <= chosen.CIndex*(1+loyalty)+nearTie) {
+	if last != nil && (pinned || usable(last)) && (chosen == nil || last.CIndex <= chosen.CIndex*(1+loyalty)+nearTie) {
 		place := slices.IndexFunc(candidates, last.samePlace)
 		candidates[place], chosen = last, last
 	}
@@ -53,9 +59,36 @@ func (t *training) choose(candidates []*candidate) *candidate {
 	return chosen
 }
 
+// initialInUse reports whether segments that the owner relies on start from the last training's initial classes.
+func (t *training) initialInUse() bool {
+	return t.lineage.Basis == OnRegistration && t.lineage.livingIn(t.inUse) != ""
+}
+
+// keeps reports whether each of another candidate's classes has one of its own here, with most of its members.
+func (c *candidate) keeps(other *candidate) bool {
+	taken := make([]bool, c.Classes)
+	for class, size := range reclassify.Sizes(other.labels, other.Classes) {
+		went := make([]int, c.Classes)
+		for i, label := range other.labels {
+			if label == class {
+				went[c.labels[i]]++
+			}
+		}
+		if heir := softmax.Best(went); size > 0 {
+			if taken[heir] || share(went[heir], size) < mostly {
+				return false
+			}
+			taken[heir] = true
+		}
+	}
+	return true
+}
+
 func (t *training) explain(c *candidate) {
 	r := t.report
 	switch r.Method = c.Method; {
+	case c.inherited && t.initialInUse():
+		r.MethodWhy = fmt.Sprintf("the last training's %d classes are kept, since some are in use and no new ones both keep them all and clearly beat their C index (%.3f)", c.Found, c.CIndex)
 	case r.Formless && !t.fixedCount():
 		r.MethodWhy = fmt.Sprintf("the fewest classes that the settings allow (%d) are used, whatever the C index", c.Found)
 	case c.inherited:
@@ -69,10 +102,10 @@ func (t *training) explain(c *candidate) {
 		r.MethodWhy = "the settings name this method, and " + r.MethodWhy
 	}
 	if r.Formless {
-		r.notice("The registrations show no real groups: their columns go together no more than shuffled ones would, " +
-			"and no number has separate peaks. The initial classes are only a convenient cut.")
+		r.MethodWhy += ". The registrations show no real groups: their columns go together no more than shuffled ones would, " +
+			"and no number has separate peaks, so these classes are only a convenient cut"
 	}
-	if c.Refused != "" {
+	if c.Refused != "" && t.fixedCount() {
 		r.notice("The settings fix the number of classes at %d, though %s.", c.Classes, c.Refused)
 	}
 	if c.Found < t.Settings.MinClasses {

@@ -15,14 +15,6 @@ type Classifier struct {
 	RPCL      *rpcl.Model
 }
 
-func (c *Classifier) ofAttributes(a site.Attributes) (class int, ok bool) {
-	p, ok := c.Schema.Encode(a)
-	if !ok {
-		return 0, false
-	}
-	return c.ofPoint(p), true
-}
-
 func (c *Classifier) ofPoint(p mixed.Point) int {
 	if c.AutoClass != nil {
 		return c.AutoClass.Classify(p)

@@ -3,141 +3,230 @@ package segments
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
-	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/mining/tastes"
 	"example.com/usher/internal/model/segments/attribute"
-	"example.com/usher/internal/site"
 )
 
 const (
-	mostCategories = 5
-	typicalPages   = 10
-	mostTraits     = 4 // from attributes, and as many from categories
+	mostTraits = 4 // from attributes, and as many from requests
+
+	// A difference is stated only if it is large and beyond chance: the segment's
+	// share is largeLift times the others', and clearErrors standard errors above it.
+	largeLift, clearErrors = 1.5, 4
+	// It must also be wideGap above theirs. A share of requests may be only narrowGap above, if it is doubled.
+	narrowGap, wideGap = 0.03, 0.1
+	// Words whose requests are mostly for one page say no more than that page, and a
+	// trait that is mostly about the same requests as a stronger one adds nothing.
+	mostly = 0.6
 )
 
 // A trait is something that sets a segment apart.
 type trait struct {
-	label    string // for a name, unless it is empty
+	label    string // for a name
+	private  bool   // the label is an address
 	text     string // for a description
 	strength float64
+	feature  int32
 }
 
-// describe gives the segments their names, traits, categories and pages.
-func (t *training) describe(portraits []*portrait, classes []int) {
-	segments := t.model.Segments
-	sizes := make([]int, len(portraits))
+// A description is a segment but for its id and name, with what the name can be made of.
+type description struct {
+	Segment
+	parts nameParts
+}
+
+// describe gives each class its traits, categories and pages.
+func (t *training) describe(p *plan, all *population) []description {
+	portraits := slices.Concat(all.classes, all.unplaced[:])
+	everyone, sizes := t.newPortrait(), make([]int, len(portraits))
 	for i, p := range portraits {
-		sizes[i] = p.size
+		everyone.sampled, everyone.breadth, sizes[i] = everyone.sampled+p.sampled, everyone.breadth.With(p.breadth), p.sampled
+		for f, mean := range p.features {
+			everyone.features[f] = everyone.features[f].With(mean)
+		}
+		for page, n := range p.viewers {
+			everyone.viewers[page] += n
+		}
 	}
 	requests := demand(portraits)
-	censuses, everyone := t.censuses(t.current)
-	pages := t.typicalPages(portraits)
-	labels := make([]nameParts, len(segments))
-	for i := range segments {
-		s := &segments[i]
-		s.Share, s.Pages = share(s.Size, sum(sizes)), pages[i]
-		s.Categories = ownCategories(portraits[i], requests, sizes, i)
-		who := attributeTraits(&t.schema, censuses[classes[i]], everyone)
-		what := t.categoryTraits(portraits[i], requests)
-		for _, trait := range slices.Concat(who, what) {
-			s.Traits = append(s.Traits, trait.text)
+	censuses, registered := t.censuses(all.ofMember, p.classes)
+	descriptions := make([]description, p.classes)
+	for class, own := range all.classes {
+		d := &descriptions[class]
+		d.Categories, d.Pages = ownCategories(own, requests, sizes, class), t.typicalPages(own, everyone)
+		d.Cluster, d.Moves = own.commonestCluster(), own.moves()
+		d.parts = nameParts{t.readingTraits(own, everyone), attributeTraits(&t.schema, censuses[class], registered), own.buys()}
+		for _, trait := range slices.Concat(d.parts.who, d.parts.what) {
+			d.Traits = append(d.Traits, trait.text)
 		}
-		labels[i] = nameParts{slices.DeleteFunc(what, func(t trait) bool { return t.label == "" }), who}
-	}
-	name(segments, labels)
-}
-
-// ownCategories ranks categories by P(class | category, type), with the types
-// weighted by the class's requests. It leaves out those that the class hardly
-// asks for, that few of it ask for, or that it asks for no more than others do.
-func ownCategories(p *portrait, requests reclassify.Table, sizes []int, class int) []int {
-	const hardly = 0.02 // of the requests for its favourite
-	ownership := requests.Ownership(sizes)
-	owned, asked := make([]float64, len(p.readers)), make([]float64, len(p.readers))
-	for topic := range reclassify.Topic(requests.Topics) {
-		n := requests.Row(topic)[class]
-		owned[topic.Category()] += n * ownership.Row(topic)[class]
-		asked[topic.Category()] += n
-	}
-	if sum(asked) == 0 {
-		return nil
-	}
-	var own []int
-	least, leastReaders := hardly*slices.Max(asked), min(attribute.Few, p.sampled/2)
-	for category, n := range asked {
-		if owned[category] = share(owned[category], n); n > least && p.readers[category].people >= leastReaders {
-			own = append(own, category)
+		if text := breadthTrait(own, everyone); text != "" && len(d.Traits) > 0 {
+			d.Traits = append(d.Traits, text)
 		}
 	}
-	slices.SortStableFunc(own, func(a, b int) int {
-		return cmp.Or(cmp.Compare(owned[b], owned[a]), cmp.Compare(asked[b], asked[a]))
-	})
-	// A busy class owns much of everything, so the bar is its share of all requests.
-	perMember := make([]float64, len(sizes))
-	for i, n := range requests.Values {
-		perMember[i%len(sizes)] += share(n, float64(sizes[i%len(sizes)]))
-	}
-	usual := perMember[class] / sum(perMember)
-	own = slices.DeleteFunc(own, func(category int) bool { return owned[category] < 0.99*usual })
-	return own[:min(len(own), mostCategories)]
+	return descriptions
 }
 
-// categoryTraits puts first the categories whose share of the segment's requests is furthest above the site's.
-func (t *training) categoryTraits(p *portrait, requests reclassify.Table) (traits []trait) {
-	shares, total := p.byCategory(), sum(requests.Values)
-	for category, name := range t.Topics.Names {
-		label, _, _ := strings.Cut(name, " (/") // a leading page's address is for the owner alone
-		if p.readers[category].people < attribute.Few || shares[category] < 0.01 || !printable(label) {
+// buys reports whether a group's requests are mostly purchases and the like, not views.
+func (p *portrait) buys() bool { return 2*p.purchases > float64(p.sampled) && p.Buyers > 0 }
+
+// clearlyAbove reports whether one mean is beyond chance above another.
+func clearlyAbove(own, others tastes.Mean) bool {
+	all := own.With(others)
+	return own.Count > 0 && others.Count > 0 && own.Value()-others.Value() > clearErrors*all.Deviation()*math.Sqrt(1/own.Count+1/others.Count)
+}
+
+// ofPeople is the mean of a one for each of some people, and a zero for the rest of a group.
+func ofPeople(some, group float64) tastes.Mean {
+	return tastes.Mean{Count: group, Sum: some, Squares: some}
+}
+
+// readingTraits picks the categories, phrases and pages that do most to set a group apart, and that are about different pages.
+func (t *training) readingTraits(own, everyone *portrait) (traits []trait) {
+	features := t.vocabulary.features
+	items := make([][]int32, len(features)) // that the group asked for, by feature
+	for item := range own.items {
+		for _, part := range t.vocabulary.items[item] {
+			items[part.Feature] = append(items[part.Feature], item)
+		}
+	}
+	// requests counts those for the items that have both features, and for the commonest of those items.
+	requests := func(f, g int32) (all, most int) {
+		for _, item := range items[f] {
+			if slices.ContainsFunc(t.vocabulary.items[item], func(p tastes.Part) bool { return p.Feature == g }) {
+				all, most = all+own.items[item], max(most, own.items[item])
+			}
+		}
+		return all, most
+	}
+	var candidates []trait
+	for f := range int32(len(features)) {
+		if c, ok := t.traitOf(f, own, everyone); ok {
+			candidates = append(candidates, c)
+		}
+	}
+	slices.SortStableFunc(candidates, stronger)
+	for _, c := range candidates {
+		all, most := requests(c.feature, c.feature)
+		repeats := func(earlier trait) bool {
+			both, _ := requests(c.feature, earlier.feature)
+			theirs, _ := requests(earlier.feature, earlier.feature)
+			return share(both, all) >= mostly && share(both, theirs) >= mostly || share(both, theirs) > 0.9
+		}
+		if f := features[c.feature]; f.facet == byWords && !f.section && share(most, all) >= mostly || slices.ContainsFunc(traits, repeats) {
 			continue
 		}
-		usual := 0.0
-		for r := range reclassify.Resource(reclassify.Resources) {
-			usual += sum(requests.Row(reclassify.TopicOf(category, r))) / total
-		}
-		text := fmt.Sprintf("reads %s: %.0f%% of requests", name, 100*shares[category])
-		if shares[category] < min(0.1, slices.Max(shares)/3) {
-			label = "" // a sideline, however telling, would make a misleading name
-		}
-		if requests.Classes == 1 {
-			traits = append(traits, trait{label, text, shares[category]})
-		} else if shares[category] > 1.2*usual {
-			traits = append(traits, trait{label, fmt.Sprintf("%s, against %.0f%% of everyone's", text, 100*usual), shares[category] - usual})
+		if traits = append(traits, c); len(traits) == mostTraits {
+			break
 		}
 	}
-	return strongest(traits)
+	return traits
+}
+
+// traitOf describes a feature, if a group asks for it far more than other people do.
+func (t *training) traitOf(n int32, own, everyone *portrait) (c trait, ok bool) {
+	f, theirs, others := &t.vocabulary.features[n], own.features[n], everyone.features[n].Without(own.features[n])
+	readers, otherReaders := ofPeople(theirs.Count, float64(own.sampled)), ofPeople(others.Count, float64(everyone.sampled-own.sampled))
+	theirs.Count, others.Count = readers.Count, otherReaders.Count
+	if readers.Sum < attribute.Few || theirs.Value() < largeLift*others.Value() || !clearlyAbove(theirs, others) {
+		return c, false
+	}
+	const slight = 1e-3
+	c = trait{label: capitalized(f.label), feature: n}
+	c.strength = appeal(f) * theirs.Value() * math.Log(min((theirs.Value()+slight)/(others.Value()+slight), 10))
+	verb, noun := "viewed", "pages"
+	if own.buys() {
+		verb, noun = "bought", "products"
+	}
+	if f.facet != byPage {
+		where := map[facet]string{byCategory: "are in %s", byWords: "are about %q"}[f.facet]
+		c.text = fmt.Sprintf("%.0f%% of their %s "+where+", against %s for others", 100*theirs.Value(), noun, f.label, percent(others.Value()))
+		gap := theirs.Value() - others.Value()
+		return c, printable(f.label) && gap >= min(max(narrowGap, others.Value()), wideGap)
+	}
+	page := f.text
+	switch c.label = shortened(c.label); {
+	case f.text == "/":
+		c.label, page = "Home page", "the home page"
+	case !printable(c.label):
+		c.label, c.private = f.text, true
+	case f.titled:
+		page = strconv.Quote(f.label)
+	}
+	c.text = fmt.Sprintf("%.0f%% %s %s, against %s of others", 100*readers.Value(), verb, page, percent(otherReaders.Value()))
+	return c, readers.Value() >= max(largeLift*otherReaders.Value(), otherReaders.Value()+wideGap) && clearlyAbove(readers, otherReaders)
+}
+
+// appeal prefers the site's own names for its parts to words from titles, and a phrase to a lone word, which may be "new" or "red".
+func appeal(f *feature) float64 {
+	switch {
+	case f.facet == byCategory || f.section:
+		return 1
+	case f.facet == byPage && f.label != "":
+		return 0.8
+	case f.facet == byWords && strings.ContainsAny(f.text, " -"):
+		return 1.2
+	}
+	return 0.4
+}
+
+func percent(share float64) string {
+	if share < 0.005 {
+		return "under 1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// breadthTrait says whether a group asks for many more or fewer different pages than other people do.
+func breadthTrait(own, everyone *portrait) string {
+	theirs, others := own.breadth, everyone.breadth.Without(own.breadth)
+	if math.Abs(theirs.Value()-others.Value()) < math.Log(largeLift) || !clearlyAbove(theirs, others) && !clearlyAbove(others, theirs) {
+		return ""
+	}
+	what := "view %.0f different pages"
+	if own.buys() {
+		what = "buy %.0f different products"
+	}
+	return fmt.Sprintf("they typically "+what+", against %.0f for others", math.Exp(theirs.Value()), math.Exp(others.Value()))
 }
 
 func attributeTraits(schema *attribute.Schema, own, all *census) (traits []trait) {
+	const largeOffset = 0.5 // standard deviations
 	for i := range schema.Scales {
-		scale, s := &schema.Scales[i], own.numbers[i]
-		offset := s.mean() - all.numbers[i].mean()
-		if s.count < attribute.Few || math.Abs(offset) < 0.4 || scale.Personal || !printable(scale.Name) {
+		scale, theirs, others := &schema.Scales[i], own.numbers[i], all.numbers[i].Without(own.numbers[i])
+		offset := theirs.Value() - others.Value()
+		if theirs.Count < attribute.Few || math.Abs(offset) < largeOffset || scale.Personal || !printable(scale.Name) ||
+			!clearlyAbove(theirs, others) && !clearlyAbove(others, theirs) {
 			continue
 		}
 		label := direction(scale.Type, offset) + " " + plain(scale.Name)
-		text := fmt.Sprintf("%s: about %s, against %s for everyone", label, scale.Format(s.mean()), scale.Format(all.numbers[i].mean()))
-		traits = append(traits, trait{label, text, math.Abs(offset) / 3})
+		text := fmt.Sprintf("%s: about %s, against %s for others", label, scale.Format(theirs.Value()), scale.Format(others.Value()))
+		traits = append(traits, trait{label: label, text: text, strength: math.Abs(offset) / 4})
 	}
 	for i, choice := range schema.Choices {
-		var best trait
+		best := trait{strength: 2 * wideGap}
 		for code, value := range choice.Labels {
 			n := own.codes[i][code]
-			theirs, usual := share(n, own.size), share(all.codes[i][code], all.size)
-			if n >= attribute.Few && theirs-usual > max(0.15, best.strength) && !choice.Personal && printable(choice.Name) && printable(value) {
-				text := fmt.Sprintf("%s is %s for %.0f%%, against %.0f%% of everyone", plain(choice.Name), value, 100*theirs, 100*usual)
-				best = trait{plain(choice.Name) + ": " + value, text, theirs - usual}
+			theirs, others := ofPeople(float64(n), float64(own.size)), ofPeople(float64(all.codes[i][code]-n), float64(all.size-own.size))
+			if gap := theirs.Value() - others.Value(); n >= attribute.Few && gap > best.strength && theirs.Value() >= largeLift*others.Value() &&
+				clearlyAbove(theirs, others) && !choice.Personal && printable(choice.Name) && printable(value) {
+				text := fmt.Sprintf("%s is %s for %.0f%%, against %s of others", plain(choice.Name), value, 100*theirs.Value(), percent(others.Value()))
+				best = trait{label: plain(choice.Name) + ": " + value, text: text, strength: gap}
 			}
 		}
-		if best.strength > 0 {
+		if best.text != "" {
 			traits = append(traits, best)
 		}
 	}
-	return strongest(traits)
+	slices.SortStableFunc(traits, stronger)
+	return traits[:min(len(traits), mostTraits)]
 }
+
+func stronger(a, b trait) int { return cmp.Compare(b.strength, a.strength) }
 
 func direction(t attribute.Type, offset float64) string {
 	switch {
@@ -149,39 +238,4 @@ func direction(t attribute.Type, offset float64) string {
 		return "lower"
 	}
 	return "higher"
-}
-
-func strongest(traits []trait) []trait {
-	slices.SortStableFunc(traits, func(a, b trait) int { return cmp.Compare(b.strength, a.strength) })
-	return traits[:min(len(traits), mostTraits)]
-}
-
-// typicalPages ranks each group's pages by the share of it that viewed them,
-// times the logarithm of how far that is above the share of everyone.
-func (t *training) typicalPages(portraits []*portrait) [][]site.PageID {
-	everyone, active := map[site.PageID]float64{}, 0.0
-	for _, p := range portraits {
-		active += float64(p.active)
-		for page, n := range p.viewers {
-			everyone[page] += float64(n) * share(p.active, p.sampled)
-		}
-	}
-	typical := make([][]site.PageID, len(portraits))
-	for i, p := range portraits {
-		scores := map[site.PageID]float64{}
-		for page, n := range p.viewers {
-			theirs := share(n, p.sampled)
-			if lift := theirs * active / everyone[page]; n >= attribute.Few && lift > 0.99 {
-				scores[page] = theirs * math.Log(lift+0.02)
-			}
-		}
-		for _, page := range slices.SortedFunc(maps.Keys(scores), func(a, b site.PageID) int {
-			return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b))
-		}) {
-			if len(typical[i]) < typicalPages && !site.IsPrivate(t.History.Pages.Address(page)) {
-				typical[i] = append(typical[i], page)
-			}
-		}
-	}
-	return typical
 }

@@ -55,7 +55,7 @@ func TestOverlappingTastesNeitherCollapseNorFreeze(t *testing.T) {
 				len(m.Segments) != simulate.Classes || simulate.Right(a.Truth, current) < 0.85 {
 				t.Errorf("%s, with %d segments and %.3f right", o, len(m.Segments), simulate.Right(a.Truth, current))
 			}
-			if published := m.Report.Trials[0]; published.Outcome != reclassify.Frozen {
+			if published := m.Report.Trials[len(m.Report.Trials)-1]; published.Outcome != reclassify.Frozen {
 				t.Errorf("the published rule no longer freezes here, so the test is too easy: %+v", published)
 			}
 		})

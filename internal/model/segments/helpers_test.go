@@ -33,7 +33,7 @@ func train(t rapid.TB, in segments.Input) *segments.Model {
 	}
 	seen := map[string]bool{"": true}
 	for _, s := range m.Segments {
-		if seen[s.ID] || seen[s.Name] || s.Size == 0 {
+		if seen[s.ID] || seen[s.Name] || s.Size == 0 && len(m.Report.Alerts) == 0 {
 			t.Fatalf("%+v is empty, or lacks an id and a name of its own", s)
 		}
 		seen[s.ID], seen[s.Name] = true, true
@@ -59,31 +59,35 @@ func small(users, periods int) simulate.Audience {
 	return a
 }
 
-// favourites clusters trails by the class whose pages they hold most of, modulo the clusters.
-func favourites(topics segments.Topics, clusters int) segments.Navigation {
-	return segments.Navigation{Clusters: clusters, ClusterOf: func(trail site.Trail) int {
-		var views [simulate.Classes]int
-		for _, step := range trail {
-			views[topics.OfPage(step.Page)[0]/2]++
-		}
-		return softmax.Best(views[:]) % clusters
-	}}
-}
-
 // visitors are of each class in turn.
 func visitors(n int) (people []session.Person) {
 	o, rng := simulate.Paper(1), rand.New(rand.NewPCG(1, 1))
-	o.Periods = 1
+	o.Periods, o.Own = 2, 0.7
 	for i := range n {
 		people = append(people, o.Browse(site.Person{Visitor: strconv.Itoa(i)}, i%simulate.Classes, rng))
 	}
 	return people
 }
 
-func visitorsOnly(n, clusters int) segments.Input {
+func visitorsOnly(n int) segments.Input {
 	in := small(0, 0).Input
-	in.History.People, in.Navigation = visitors(n), favourites(in.Topics, clusters)
+	in.Settings, in.History.People = site.DefaultSettings().Segments, visitors(n)
 	return in
+}
+
+// ofVisitors returns the segment of each of the history's people.
+func ofVisitors(m *segments.Model, in segments.Input) (found []int) {
+	for _, p := range in.History.People {
+		found = append(found, m.Of(site.User{}, p.Trail, in.Topics))
+	}
+	return found
+}
+
+func idOf(m *segments.Model, segment int) string {
+	if segment == segments.None {
+		return ""
+	}
+	return m.Segments[segment].ID
 }
 
 // idsOfClasses returns the id of the segment that holds most of each planted class.

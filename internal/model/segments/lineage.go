@@ -4,31 +4,53 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
 
-	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/site"
 )
 
-const (
-	sameClass   = 0.4 // the least overlap at which a class takes an earlier one's id
-	mostDormant = 16  // classes that are gone but remembered, in case they return
-)
+// mostDormant bounds the segments that are gone but remembered, in case they return. One that is in use is never forgotten.
+const mostDormant = 16
 
 // A lineage is what one training tells the next.
 type lineage struct {
 	Issued     int         `json:"issued"` // the number of the last id that was given out
 	Calendar   calendar    `json:"calendar"`
-	Classes    []ancestor  `json:"classes"`
 	Classifier *Classifier `json:"classifier,omitzero"` // of the initial classes, which may be kept
+	Rule       ruleChoice  `json:"rule,omitzero"`       // of the rounds, which may be kept too
+	generation
+
+	// Start is what the last training started from, and Data a fingerprint of what it read.
+	// On the same data the next one starts from the same, and so ends the same.
+	Start generation `json:"start,omitzero"`
+	Data  string     `json:"data,omitzero"`
+}
+
+type ruleChoice struct {
+	Name     string  `json:"name"`
+	Evidence float64 `json:"evidence,omitzero"`
+}
+
+func (c ruleChoice) is(t Trial) bool { return c == ruleChoice{t.Rule, t.Evidence} }
+
+// A generation is the classes of one training.
+type generation struct {
+	Basis    Basis      `json:"basis,omitzero"`
+	Evidence float64    `json:"evidence,omitzero"`
+	Classes  []ancestor `json:"classes"`
 }
 
 // An ancestor is a class that some earlier training had.
 type ancestor struct {
-	ID      string `json:"id"`
+	ID      string `json:"id"` // empty for a class that was no segment
 	Dormant bool   `json:"dormant,omitzero"`
+	Into    string `json:"into,omitzero"` // the segment that took most of a dormant one's people
 	signature
 }
+
+func (a ancestor) isSegment() bool { return a.ID != "" && !a.Dormant }
 
 func readLineage(data []byte) (l lineage, err error) {
 	if len(data) == 0 {
@@ -40,6 +62,11 @@ func readLineage(data []byte) (l lineage, err error) {
 	if c := l.Classifier; c != nil && c.AutoClass == nil && c.RPCL == nil {
 		l.Classifier = nil
 	}
+	if l.Basis == "" { // the first release always started from registrations if it could
+		if l.Basis = OnReading; l.Classifier != nil {
+			l.Basis = OnRegistration
+		}
+	}
 	return l, nil
 }
 
@@ -48,93 +75,50 @@ func (l *lineage) write() []byte {
 	return data
 }
 
-// identify gives an id to each class that ever had a member, and reports the
-// classes and their changes. It leaves the lineage ready for the next training.
-func (t *training) identify(portraits []*portrait, living []int) []string {
-	r, l := t.report, &t.lineage
-	// Classes that have ended come last. They need ids too, for the rounds' tables.
-	order := slices.Clone(living)
-	for class, p := range portraits {
-		if p.size == 0 && t.everUsed(class) {
-			order = append(order, class)
+// begin settles what a training on data with this fingerprint starts from.
+func (l *lineage) begin(data string) {
+	if data != l.Data {
+		if l.Start, l.Data = (generation{}), data; l.Basis == OnReading {
+			l.Start = l.generation
 		}
 	}
-	signatures := t.signatures(portraits)
-	ids := l.match(signatures, order)
+}
 
-	var next []ancestor
-	for _, class := range order {
-		alive := portraits[class].size > 0
-		if ids[class] == "" {
-			l.Issued++
-			ids[class] = "s" + strconv.Itoa(l.Issued)
-			if len(l.Classes) > 0 && alive && !t.splitOff(class) {
-				r.Changes = append(r.Changes, Change{Kind: Appeared, ID: ids[class]})
-			}
+// issue returns an id that was never used.
+func (l *lineage) issue() string {
+	l.Issued++
+	return "s" + strconv.Itoa(l.Issued)
+}
+
+// compareIDs puts segments before other classes, and s2 before s10.
+func compareIDs(a, b string) int {
+	return cmp.Or(cmp.Compare(b[0], a[0]), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+// inUse finds the ids that the owner named, or whose mailing list somebody is on.
+func (l *lineage) inUse(names map[string]string, users []site.User) map[string]bool {
+	lists, used := map[string]bool{}, map[string]bool{}
+	for _, u := range users {
+		for _, list := range u.Lists {
+			lists[strings.ToLower(list)] = true
 		}
-		next = append(next, ancestor{ids[class], !alive, signatures[class].brief()})
 	}
 	for _, a := range l.Classes {
-		if slices.Contains(ids, a.ID) {
-			continue
-		}
-		if !a.Dormant {
-			r.Changes = append(r.Changes, Change{Kind: reclassify.Retired, ID: a.ID})
-		}
-		if a.Dormant = true; len(next) < len(order)+mostDormant {
-			next = append(next, a)
+		if a.ID != "" && (names[a.ID] != "" || lists[a.ID]) {
+			used[a.ID] = true
 		}
 	}
-	l.Classes = next
-
-	for _, c := range t.changes {
-		if ids[c.Class] != "" {
-			r.Changes = append(r.Changes, Change{c.Kind, ids[c.Class], ids[c.Other]})
-		}
-	}
-	return ids
+	return used
 }
 
-func (t *training) everUsed(class int) bool {
-	return slices.Contains(t.initial, class) ||
-		slices.ContainsFunc(t.rounds, func(r reclassify.Round) bool {
-			return slices.ContainsFunc(r.Moves, func(row []int) bool { return row[class] > 0 })
-		})
-}
-
-func (t *training) splitOff(class int) bool {
-	return slices.ContainsFunc(t.changes, func(c reclassify.Change) bool { return c.Kind == reclassify.Split && c.Other == class })
-}
-
-// match pairs classes with ancestors, the closest pair first, and returns the
-// id that each class inherits, or "". order settles ties.
-func (l *lineage) match(signatures []signature, order []int) []string {
-	type pair struct {
-		class   int
-		id      string
-		overlap float64
-	}
-	var pairs []pair
-	for _, class := range order {
-		for _, a := range l.Classes {
-			if overlap := a.overlap(signatures[class]); overlap >= sameClass {
-				// Of classes that are much alike, those of a like size pair up, and
-				// an id in use goes before one that is not.
-				now := signatures[class].Share
-				overlap *= 3 + share(min(a.Share, now), max(a.Share, now))
-				if a.Dormant {
-					overlap *= 0.9
-				}
-				pairs = append(pairs, pair{class, a.ID, overlap})
-			}
+// livingIn lists those of the last training's segments that are in a set, for a sentence.
+func (l *lineage) livingIn(set map[string]bool) string {
+	var ids []string
+	for _, a := range l.Classes {
+		if a.isSegment() && set[a.ID] {
+			ids = append(ids, a.ID)
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.overlap, a.overlap) })
-	ids := make([]string, len(signatures))
-	for _, p := range pairs {
-		if ids[p.class] == "" && !slices.Contains(ids, p.id) {
-			ids[p.class] = p.id
-		}
-	}
-	return ids
+	slices.SortFunc(ids, compareIDs)
+	return strings.Join(ids, ", ")
 }

@@ -6,8 +6,11 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cespare/xxhash/v2"
 
 	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/model/segments"
@@ -29,7 +32,7 @@ func TestIDsSurviveRetraining(t *testing.T) {
 			a.Topics.Names = strings.Fields("a b c d e f g h i j k l m n")
 		},
 		"registrations gone": func(a *simulate.Audience) {
-			a.Settings.Attributes, a.Navigation = []string{"none such"}, favourites(a.Topics, simulate.Classes)
+			a.Settings.Attributes = []string{"none such"}
 		},
 	} {
 		a := small(500, 2)
@@ -62,7 +65,7 @@ func TestAnIDIsNeverGivenToAnotherClass(t *testing.T) {
 	second, now := retrain(without(all, 3), first)
 	want := was
 	want[0], want[3] = "s7", ""
-	changes := []segments.Change{{Kind: segments.Appeared, ID: "s7"}, {Kind: reclassify.Retired, ID: was[3]}}
+	changes := []segments.Change{{Kind: segments.Appeared, ID: "s7"}, {Kind: segments.Retired, ID: was[3]}}
 	if now != want || !slices.Equal(second.Report.Changes, changes) {
 		t.Errorf("with one class in another's place the ids are %v, want %v; the changes are %v", now, want, second.Report.Changes)
 	}
@@ -72,11 +75,11 @@ func TestAnIDIsNeverGivenToAnotherClass(t *testing.T) {
 	}
 }
 
-func TestSegmentsHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
+func TestInitialClassesHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
 	t.Parallel()
 	in, rng := segments.Input{Settings: site.DefaultSettings().Segments}, rand.New(rand.NewPCG(1, 1))
 	in.Settings.Method = site.RPCL
-	var first []string
+	var first []int
 	for training := range 4 {
 		for len(in.Users) < 500+25*training {
 			in.Users = append(in.Users, site.User{ID: fmt.Sprint(len(in.Users)), Attributes: site.Attributes{
@@ -85,34 +88,103 @@ func TestSegmentsHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
 		}
 		m := train(t, in)
 		in.Lineage = m.Lineage()
-		var ids []string
+		var classes []int
 		for _, u := range in.Users[:500] {
-			_, segment, _ := m.OfUser(u)
-			ids = append(ids, m.Segments[segment].ID)
+			classes = append(classes, m.InitialOf(u.Attributes))
 		}
 		if first == nil {
-			first = ids
+			first = classes
 		}
-		if !slices.Equal(ids, first) {
+		if !slices.Equal(classes, first) {
 			t.Fatalf("training %d moved users: %s", training+1, m.Report.MethodWhy)
 		}
 	}
 }
 
-func TestNavigationSegmentsKeepTheirIDsWhenClustersAreRenumbered(t *testing.T) {
-	const clusters = 4
-	in := visitorsOnly(1400, clusters)
-	first, clusterOf := train(t, in), in.Navigation.ClusterOf
-	in = visitorsOnly(4000, clusters)
-	in.Navigation.ClusterOf = func(trail site.Trail) int { return (clusterOf(trail) + 1) % clusters }
-	in.Lineage = first.Lineage()
-	second := train(t, in)
-	for cluster := range clusters {
-		was, _ := first.OfCluster(cluster)
-		now, _ := second.OfCluster((cluster + 1) % clusters)
-		if first.Segments[was].ID != second.Segments[now].ID {
-			t.Errorf("cluster %d went from %s to %s", cluster, first.Segments[was].ID, second.Segments[now].ID)
+func TestVisitorsKeepTheirIDsAsDataGrows(t *testing.T) {
+	before := visitorsOnly(700)
+	first, after := train(t, before), visitorsOnly(2100)
+	slices.Reverse(after.History.People)
+	after.Lineage = first.Lineage()
+	second, kept := train(t, after), 0
+	now := ofVisitors(second, before)
+	for i, was := range ofVisitors(first, before) {
+		if was != segments.None && idOf(first, was) == idOf(second, now[i]) {
+			kept++
 		}
+	}
+	if kept < 600 || len(second.Report.Changes) > 0 {
+		t.Errorf("%d of 700 kept their ids, with the changes %v", kept, second.Report.Changes)
+	}
+	after.Lineage = second.Lineage()
+	if again := train(t, after); !reflect.DeepEqual(again.Segments, second.Segments) {
+		t.Error("another training on the same data changed the segments")
+	}
+}
+
+// members registers so many users on a plan, with ages from the given one.
+func members(n int, plan string, age int) (users []site.User) {
+	for i := range n {
+		users = append(users, site.User{ID: fmt.Sprint(plan, i), Attributes: site.Attributes{"plan": plan, "age": fmt.Sprint(age + i%4), "card": plan + " card"}})
+	}
+	return users
+}
+
+func TestASegmentInUseIsNotMergedAway(t *testing.T) {
+	for name, use := range map[string]func(in *segments.Input, id string){
+		"named":      func(in *segments.Input, id string) { in.Settings.Names = map[string]string{id: "Students"} },
+		"subscribed": func(in *segments.Input, id string) { in.Users[0].Lists = []string{strings.ToUpper(id)} },
+	} {
+		in := segments.Input{Settings: site.DefaultSettings().Segments}
+		in.Users = slices.Concat(members(30, "student", 19), members(30, "saver", 45), members(30, "retired", 70))
+		first := train(t, in)
+		id := idOf(first, first.OfUser(in.Users[0]))
+		// So many newcomers would make the old classes too small to use.
+		in.Users, in.Lineage = slices.Concat(in.Users, members(1500, "trial", 25), members(1500, "firm", 55)), first.Lineage()
+		if m := train(t, in); idOf(m, m.OfUser(in.Users[0])) == id && m.OfUser(in.Users[0]) != m.OfUser(in.Users[100]) {
+			t.Fatal("the segment survives without being in use, so the test is too easy")
+		}
+		use(&in, id)
+		if m := train(t, in); idOf(m, m.OfUser(in.Users[0])) != id {
+			t.Errorf("%s: the students left %s: %+v", name, id, m.Report.Changes)
+		}
+	}
+}
+
+func TestANamedSegmentWhosePeopleAreGoneStaysAndSaysSo(t *testing.T) {
+	all := small(700, 2)
+	first := train(t, all.Input)
+	id, rest := idsOfClasses(all, first)[3], without(all, 3)
+	rest.Settings.Names, rest.Lineage = map[string]string{id: "Diners"}, first.Lineage()
+	rest.Users = nil // so that no class of registrations can hold the id
+	for range 2 {
+		m := train(t, rest.Input)
+		if last := m.Segments[len(m.Segments)-1]; last.ID != id || last.Size != 0 || !strings.Contains(fmt.Sprint(m.Report.Alerts), `"Diners" has no members`) {
+			t.Fatalf("the last segment is %s, of %d, and the alerts are %q", last.ID, last.Size, m.Report.Alerts)
+		}
+		rest.Lineage = m.Lineage()
+	}
+}
+
+// The first release described a class by the shares of its categories and pages.
+func TestTheReleasesLineageIsHonoured(t *testing.T) {
+	in := visitorsOnly(700)
+	var classes []string
+	for class := range simulate.Classes {
+		digest := func(category int) string {
+			return strconv.FormatUint(xxhash.Sum64String(in.Topics.Names[category])>>24, 36)
+		}
+		classes = append(classes, fmt.Sprintf(`{"id":"s%d","share":0.14,"categories":{%q:0.37,%q:0.37}}`, 20-class, digest(2*class), digest(2*class+1)))
+	}
+	in.Lineage = []byte(`{"issued":20,"calendar":{},"classes":[` + strings.Join(classes, ",") + `]}`)
+	m, right := train(t, in), 0
+	for i, segment := range ofVisitors(m, in) {
+		if idOf(m, segment) == fmt.Sprint("s", 20-i%simulate.Classes) {
+			right++
+		}
+	}
+	if right < 600 {
+		t.Errorf("%d of 700 have their class's id", right)
 	}
 }
 
@@ -138,11 +210,15 @@ func TestAClassSplitsAndTheOthersKeepTheirIDs(t *testing.T) {
 	want[1] = "s7"
 
 	a.History, a.Lineage = history, before.Lineage()
-	for range 2 {
+	for training := range 2 {
 		m := train(t, a.Input)
 		a.Lineage = m.Lineage()
-		changes := []segments.Change{{Kind: reclassify.Split, ID: want[0], Other: "s7"}}
-		if got := idsOfClasses(a, m); got != want || !slices.Equal(m.Report.Changes, changes) {
+		changes := []segments.Change{{Kind: segments.Split, ID: want[0], Other: "s7"}}[training:]
+		got := idsOfClasses(a, m)
+		if got[0] == "s7" { // the two parts are nearly of a size
+			got[0], got[1] = got[1], got[0]
+		}
+		if got != want || !slices.Equal(m.Report.Changes, changes) {
 			t.Errorf("the ids are %v, want %v; the changes are %v", got, want, m.Report.Changes)
 		}
 		if _, current := a.Placed(m); simulate.Right(a.Truth, current) < 0.9 {
@@ -151,25 +227,21 @@ func TestAClassSplitsAndTheOthersKeepTheirIDs(t *testing.T) {
 	}
 }
 
-func TestACollapseIsReportedAndEmptiedClassesEnd(t *testing.T) {
+func TestACollapseIsReported(t *testing.T) {
 	a := small(500, 2)
 	a.Settings.Rule, a.Settings.InitialWeight = site.Published, 0
 	a.Topics.OfPage = func(site.PageID) []int { return []int{0} }
 	a.Topics.OfQuery = nil
 	m := train(t, a.Input)
-	if r := m.Report; r.Outcome != reclassify.Collapsed || !strings.Contains(fmt.Sprint(r.Notices), "collapsed") ||
-		len(m.Segments) > 3 || len(r.Changes)+len(m.Segments) != simulate.Classes || len(r.Classes) != simulate.Classes {
-		t.Errorf("%d segments are left, with the outcome %q, %v and %v", len(m.Segments), r.Outcome, r.Notices, r.Changes)
-	}
-	if initial, current := a.Placed(m); slices.Min(initial) < 0 || slices.Max(slices.Concat(initial, current)) >= len(m.Segments) {
-		t.Error("a user is in a segment that has ended")
+	if r := m.Report; r.Outcome != reclassify.Collapsed || !strings.Contains(fmt.Sprint(r.Notices), "collapsed") || len(m.Segments) > 4 || len(r.Classes) != simulate.Classes {
+		t.Errorf("%d segments are left, with the outcome %q and %v", len(m.Segments), r.Outcome, r.Notices)
 	}
 }
 
 func TestAnUnreadableLineageIsReported(t *testing.T) {
-	in := visitorsOnly(50, 1)
+	in := visitorsOnly(50)
 	in.Lineage = []byte(`{"issued":`)
-	if m := train(t, in); len(m.Segments) != 1 || !strings.Contains(fmt.Sprint(m.Report.Notices), "can't be read") {
-		t.Errorf("got %v and %v", m.Segments, m.Report.Notices)
+	if m := train(t, in); !strings.Contains(fmt.Sprint(m.Report.Notices), "can't be read") {
+		t.Errorf("got %v", m.Report.Notices)
 	}
 }

@@ -1,89 +1,134 @@
 package segments
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
 
 	"example.com/usher/internal/mining/mixed"
 	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/mining/tastes"
 	"example.com/usher/internal/model/segments/attribute"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-// portraitPeople bounds the people whose behaviour a portrait looks at.
-const portraitPeople = 4000
+const (
+	// The portraits together look at the first so many people, or fewer if they have so many wants.
+	portraitPeople, portraitWants = 10_000, 300_000
+	clusterPeople                 = 100    // of each portrait, whose navigation cluster is looked up
+	portraitSteps                 = 10_000 // of each portrait
+	mostGoals                     = 5
+)
 
-// A portrait is what a group of people reads.
+// A portrait is what a group of people did. Its Group counts all of them, and the rest a sample.
 type portrait struct {
-	size     int
-	sampled  int                 // those with a past who were looked at
-	active   int                 // all those with a past
-	requests []float64           // by topic
-	readers  []tally             // by category
-	viewers  map[site.PageID]int // of each page
-	clusters []int               // how many navigate as each cluster does
+	Group
+	goals map[string]*goalCount
 
-	lastViewer map[site.PageID]int
+	sampled    int
+	requests   []float64     // by topic
+	categories []tally       // their readers
+	features   []tastes.Mean // of the share of a person's requests that have each; Count is its readers
+	items      map[int32]int // their readers
+	viewers    map[site.PageID]int
+	breadth    tastes.Mean // of the logarithm of how many things a person asked for
+	purchases  float64     // the sum of the shares of their requests that were feedback, not views
+	clusters   map[int]int
+	steps      [][2]site.PageID // from and to
 }
 
-// A tally counts people, each once.
-type tally struct{ people, last int }
+type goalCount struct {
+	tally
+	value float64
+}
 
-func (t *training) newPortraits(n int) []*portrait {
-	portraits := make([]*portrait, n)
-	for i := range portraits {
-		portraits[i] = &portrait{
-			requests: make([]float64, len(t.Topics.Names)*reclassify.Resources),
-			readers:  make([]tally, len(t.Topics.Names)),
-			viewers:  map[site.PageID]int{}, lastViewer: map[site.PageID]int{},
-			clusters: make([]int, t.Navigation.Clusters),
+func (t *training) newPortrait() *portrait {
+	return &portrait{
+		goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{}, clusters: map[int]int{},
+		requests:   make([]float64, len(t.Topics.Names)*reclassify.Resources),
+		categories: make([]tally, len(t.Topics.Names)),
+		features:   make([]tastes.Mean, len(t.vocabulary.features)),
+	}
+}
+
+// count adds a person, with their goals and their money.
+func (p *portrait) count(person *session.Person) {
+	p.Size++
+	for _, action := range person.Actions {
+		if action.Type == site.Goal {
+			goal := cmp.Or(p.goals[action.Name], &goalCount{})
+			goal.add(p.Size)
+			goal.value, p.goals[action.Name] = goal.value+float64(action.Value), goal
 		}
 	}
-	return portraits
+	bought := false
+	for _, f := range person.Feedback {
+		if f.Type == site.Purchase {
+			p.Revenue, bought = p.Revenue+math.Copysign(float64(f.Value), float64(f.Quantity)), true
+		}
+	}
+	if bought {
+		p.Buyers++
+	}
 }
 
-// paint adds a person to a portrait.
-func (t *training) paint(p *portrait, person *session.Person) {
-	p.size++
-	if len(person.Trail)+len(person.Actions) == 0 {
-		return
+// group finishes the Group, given how many people the site has.
+func (p *portrait) group(everyone int) Group {
+	cents := func(money float64) float64 { return math.Round(100*money) / 100 }
+	g := p.Group
+	g.Share, g.Revenue = share(g.Size, everyone), cents(g.Revenue)
+	for _, name := range slices.Sorted(maps.Keys(p.goals)) {
+		g.Goals = append(g.Goals, Goal{name, p.goals[name].people, cents(p.goals[name].value)})
 	}
-	if p.active++; p.sampled == portraitPeople {
-		return
-	}
+	slices.SortStableFunc(g.Goals, func(a, b Goal) int { return cmp.Compare(b.People, a.People) })
+	g.Goals = g.Goals[:min(len(g.Goals), mostGoals)]
+	return g
+}
+
+// study adds a person to the sample of a portrait. counts has a zero for each feature, and is left so.
+func (t *training) study(p *portrait, person *session.Person, wants []want, counts []float64) {
 	p.sampled++
+	p.breadth.Add(math.Log(float64(len(wants))))
+	p.purchases += share(len(person.Feedback), len(person.Feedback)+len(person.Trail))
+	if p.sampled <= clusterPeople && len(person.Trail) > 0 {
+		p.clusters[t.ClusterOf(person.Trail)]++
+	}
+	if len(p.steps) < portraitSteps {
+		for _, step := range person.Trail[max(0, len(person.Trail)-tellingViews):] {
+			p.steps = append(p.steps, [2]site.PageID{step.From, step.Page})
+		}
+	}
 	t.Topics.requests(person, func(_ site.Time, topic reclassify.Topic) {
 		p.requests[topic]++
-		if r := &p.readers[topic.Category()]; r.last != p.sampled {
-			*r = tally{r.people + 1, p.sampled}
-		}
+		p.categories[topic.Category()].add(p.sampled)
 	})
-	for _, step := range person.Trail {
-		if step.Page != site.NoPage && p.lastViewer[step.Page] != p.sampled {
-			p.lastViewer[step.Page] = p.sampled
-			p.viewers[step.Page]++
+	for _, w := range wants {
+		item := t.vocabulary.itemOf(w)
+		if p.items[item]++; w.page != site.NoPage {
+			p.viewers[w.page]++
+		}
+		for _, part := range t.vocabulary.items[item] {
+			counts[part.Feature]++
 		}
 	}
-	if len(person.Trail) > 0 {
-		p.clusters[t.clusterOf(person)]++
+	for _, w := range wants {
+		for _, part := range t.vocabulary.items[t.vocabulary.itemOf(w)] {
+			if f := part.Feature; counts[f] > 0 {
+				p.features[f].Add(counts[f] / float64(len(wants)))
+				counts[f] = 0
+			}
+		}
 	}
 }
 
-// byCategory returns the share of the requests that went to each category.
-func (p *portrait) byCategory() []float64 {
-	shares, total := make([]float64, len(p.readers)), sum(p.requests)
-	for topic, n := range p.requests {
-		shares[reclassify.Topic(topic).Category()] += share(n, total)
-	}
-	return shares
-}
-
-// demand estimates all the requests of each group from those of its sample.
+// demand is the requests of each portrait's sample.
 func demand(portraits []*portrait) reclassify.Table {
 	table := reclassify.NewTable(len(portraits[0].requests), len(portraits))
 	for i, p := range portraits {
 		for topic, n := range p.requests {
-			table.Row(reclassify.Topic(topic))[i] = n * share(p.active, p.sampled)
+			table.Row(reclassify.Topic(topic))[i] = n
 		}
 	}
 	return table
@@ -92,20 +137,12 @@ func demand(portraits []*portrait) reclassify.Table {
 // A census sums up the registrations of a group of users.
 type census struct {
 	size    int
-	numbers []spread // by scale
-	codes   [][]int  // by choice, then code
-}
-
-type spread struct{ count, sum, squares float64 }
-
-func (s spread) mean() float64 { return share(s.sum, s.count) }
-
-func (s spread) deviation() float64 {
-	return math.Sqrt(max(0, share(s.squares, s.count)-s.mean()*s.mean()))
+	numbers []tastes.Mean // by scale
+	codes   [][]int       // by choice, then code
 }
 
 func newCensus(schema *attribute.Schema) *census {
-	c := &census{numbers: make([]spread, len(schema.Scales))}
+	c := &census{numbers: make([]tastes.Mean, len(schema.Scales))}
 	for _, levels := range schema.Table().Levels {
 		c.codes = append(c.codes, make([]int, levels))
 	}
@@ -115,8 +152,8 @@ func newCensus(schema *attribute.Schema) *census {
 func (c *census) add(p mixed.Point) {
 	c.size++
 	for i := range c.numbers {
-		if s, x := &c.numbers[i], p.Numbers[i]; !math.IsNaN(x) {
-			*s = spread{s.count + 1, s.sum + x, s.squares + x*x}
+		if !math.IsNaN(p.Numbers[i]) {
+			c.numbers[i].Add(p.Numbers[i])
 		}
 	}
 	for i := range c.codes {
@@ -124,16 +161,16 @@ func (c *census) add(p mixed.Point) {
 	}
 }
 
-// censuses takes a census of each class, and of all of them together.
-func (t *training) censuses(classOf []int) (each []*census, all *census) {
-	schema := &t.schema
-	for range t.classes {
-		each = append(each, newCensus(schema))
+// censuses takes a census of each class, given each member's or None, and of all members together.
+func (t *training) censuses(classOf []int, classes int) (each []*census, all *census) {
+	for range classes {
+		each = append(each, newCensus(&t.schema))
 	}
-	all = newCensus(schema)
+	all = newCensus(&t.schema)
 	for i, u := range t.members {
-		each[classOf[i]].add(u.point)
-		all.add(u.point)
+		if all.add(u.point); classOf[i] != None {
+			each[classOf[i]].add(u.point)
+		}
 	}
 	return each, all
 }

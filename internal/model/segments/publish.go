@@ -2,135 +2,192 @@ package segments
 
 import (
 	"cmp"
-	"math"
+	"fmt"
 	"slices"
+	"strconv"
 
-	"example.com/usher/internal/mining/reclassify"
-	"example.com/usher/internal/mining/softmax"
-	"example.com/usher/internal/site"
+	"example.com/usher/internal/mining/tastes"
 )
 
-// publish turns the classes into the model's segments.
-func (t *training) publish() {
+// leastTested is how many of a class's people it takes to tell whether it predicts anything.
+const leastTested = 10
+
+// publish turns a plan's classes into the model's segments, and leaves the lineage ready for the next training.
+func (t *training) publish(p *plan) {
+	m, r := t.model, t.report
+	if p == nil {
+		p = &plan{basis: OnReading, classes: 1, evidence: 1, start: make([]int, len(t.sample.readers)), cycles: 1, score: tastes.Score{ByClass: make([]tastes.Mean, 1)}}
+	}
+	r.Basis, r.Gain = p.basis, gainOf(p.score.All)
+	mixture, classOf := t.fit(p)
+	m.Tastes = t.tastesOf(mixture)
+	newcomers := make([]int, t.classes)
+	for initial := range newcomers {
+		newcomers[initial] = t.newcomersClass(p, initial, tastes.Sizes(classOf, p.classes))
+	}
+	all, succession := t.sortEveryone(p, newcomers), t.succeed(p, classOf)
+	descriptions := t.describe(p, all)
+
+	ids, segmentOf := succession.heirs(t.inUse), slices.Repeat([]int{None}, p.classes)
+	rejected := tooLittle
+	if p.tested {
+		rejected = unlikeAny
+	}
+	var parts []nameParts
+	for _, class := range all.largestFirst() {
+		d := &descriptions[class]
+		if !t.stands(p, class, ids[class], all, d) {
+			ids[class] = ""
+			all.unplaced[rejected].absorb(all.classes[class])
+			continue
+		}
+		if ids[class] == "" {
+			ids[class] = t.lineage.issue()
+			t.reportBirth(ids[class], succession.origin(class), ids)
+		}
+		d.ID, d.Group, d.Gain = ids[class], all.classes[class].group(all.size), gainOf(p.score.ByClass[class])
+		segmentOf[class], m.Segments, parts = len(m.Segments), append(m.Segments, d.Segment), append(parts, d.parts)
+	}
+	name(m.Segments, parts)
+	r.Verdict = t.verdict(p)
+	for reason, group := range all.unplaced {
+		if group.Size > 0 {
+			r.Unplaced = append(r.Unplaced, Unplaced{reasonTexts[reason], group.group(all.size)})
+		}
+	}
+	if m.Tastes.Segments = segmentOf; len(m.Segments) == 0 {
+		m.Tastes = Tastes{}
+	}
+	t.recordPlaces(p, all, segmentOf, newcomers)
+	t.reportRounds()
+
+	dormant, changes := succession.ended(ids, t.inUse)
+	t.keepInUse(changes)
+	r.Changes = append(r.Changes, changes...)
+	t.lineage.generation = generation{p.basis, p.evidence, append(t.ancestorsOf(p, mixture, all, ids), dormant...)}
+}
+
+func (all *population) largestFirst() []int {
+	var order []int
+	for class, p := range all.classes {
+		if p.Size > 0 {
+			order = append(order, class)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(all.classes[b].Size, all.classes[a].Size) })
+	return order
+}
+
+// absorb counts another group's people in this one.
+func (p *portrait) absorb(other *portrait) {
+	p.Size, p.Buyers, p.Revenue = p.Size+other.Size, p.Buyers+other.Buyers, p.Revenue+other.Revenue
+	for name, theirs := range other.goals {
+		goal := cmp.Or(p.goals[name], &goalCount{})
+		goal.people, goal.value, p.goals[name] = goal.people+theirs.people, goal.value+theirs.value, goal
+	}
+}
+
+// stands reports whether a class is a segment. One that already has an id needs less proof
+// than a new one, or segments near the line would come and go with each training.
+func (t *training) stands(p *plan, class int, id string, all *population, d *description) bool {
+	gain := p.score.ByClass[class]
+	switch {
+	case t.inUse[id]:
+		return true
+	case p.basis == OnRegistration && (t.fixedCount() || t.fixedRule()): // the owner asked for just these
+		return true
+	case len(d.Traits) == 0:
+		return false
+	case p.basis == OnRegistration && all.classes[class].Size < t.leastSize(len(t.members))/2:
+		return false
+	case p.basis == OnRegistration && !p.tested:
+		return !t.report.Formless
+	case id != "":
+		return p.gain() > 0 && gain.Value() >= -gain.Error()
+	case p.basis == OnRegistration:
+		return p.predicts() && (gain.Count < leastTested || gain.Value() > 0)
+	}
+	return p.predicts() && gain.Count >= leastTested && gain.Value() > 2*gain.Error()
+}
+
+func (t *training) reportBirth(id, origin string, ids []string) {
+	switch r := t.report; {
+	case origin != "" && slices.Contains(ids, origin):
+		r.Changes = append(r.Changes, Change{Split, origin, id})
+	case len(t.lineage.Classes) > 0:
+		r.Changes = append(r.Changes, Change{Kind: Appeared, ID: id})
+	}
+}
+
+// keepInUse leaves a segment that is in use in the model when it has ended, without members, and says so.
+func (t *training) keepInUse(endings []Change) {
+	for _, ending := range endings {
+		if t.inUse[ending.ID] {
+			name := "Former segment " + ending.ID
+			t.model.Segments = append(t.model.Segments, Segment{ID: ending.ID, Name: name, PublicName: name})
+			t.report.Alerts = append(t.report.Alerts, fmt.Sprintf("The segment %q has no members now: %s. It keeps its id and its name, and gets its people back if they stand apart again.",
+				cmp.Or(t.Settings.Names[ending.ID], ending.ID), ending))
+		}
+	}
+}
+
+// recordPlaces gives the model its initial classes, and each user's segment.
+func (t *training) recordPlaces(p *plan, all *population, segmentOf, newcomers []int) {
 	m := t.model
-	portraits := t.newPortraits(t.classes)
-	for i, u := range t.members {
-		t.paint(portraits[t.current[i]], u.past)
-	}
-	var clusters []*portrait
-	if t.report.Method == ByTastes {
-		t.paintByTaste(portraits)
-	} else {
-		clusters = t.paintVisitors(portraits)
-	}
-
-	var living []int // the class of each segment
-	for class, p := range portraits {
-		if p.size > 0 {
-			living = append(living, class)
-		}
-	}
-	slices.SortStableFunc(living, func(a, b int) int { return cmp.Compare(portraits[b].size, portraits[a].size) })
-	if len(living) == 0 {
-		t.report.notice("There are no users or visitors to form segments from.")
-		m.Ancestry = t.lineage.write()
-		return
-	}
-	ids := t.identify(portraits, living)
-	t.reportRounds(ids, portraits)
-	m.Ancestry = t.lineage.write()
-
-	// A class without members stands for the one that took its place, or else the largest.
-	m.ByClass = make([]int, t.classes)
-	ofSegments := make([]*portrait, len(living))
-	for segment, class := range living {
-		m.ByClass[class], ofSegments[segment] = segment, portraits[class]
-		m.Segments = append(m.Segments, Segment{ID: ids[class], Size: portraits[class].size})
-	}
-	for _, change := range t.changes {
-		if change.Kind != reclassify.Split {
-			m.ByClass[change.Class] = m.ByClass[change.Other]
-		}
-	}
-	switch t.report.Method {
-	case ByNavigation:
-		m.ByCluster = m.ByClass
-	case ByTastes:
-		m.ByCluster, m.Tastes = []int{0}, t.tastes.Only(living)
-	default:
-		m.ByCluster = likestSegments(clusters, ofSegments)
-		if table := demand(ofSegments); sum(table.Values) > 0 {
-			m.Tastes.Tastes = table.Tastes()
-			for _, s := range m.Segments {
-				m.Tastes.LogWeights = append(m.Tastes.LogWeights, math.Log1p(float64(s.Size)))
+	for initial, class := range newcomers {
+		c := InitialClass{"r" + strconv.Itoa(initial+1), None}
+		if class != None && segmentOf[class] != None {
+			if c.Segment = segmentOf[class]; p.basis == OnRegistration {
+				c.ID = m.Segments[c.Segment].ID
 			}
 		}
+		m.Initial = append(m.Initial, c)
 	}
-	t.placeUsers()
-	t.describe(ofSegments, living)
+	slices.SortFunc(all.users, func(a, b placedUser) int { return cmp.Compare(a.key, b.key) })
+	for _, u := range all.users {
+		m.Users, m.Places = append(m.Users, u.key), append(m.Places, Place{int8(u.initial), int8(segmentOf[u.class])})
+	}
 }
 
-// paintVisitors returns a portrait of each navigation cluster's visitors. Where
-// the clusters are the classes, the visitors join the classes' portraits.
-func (t *training) paintVisitors(classes []*portrait) []*portrait {
-	clusters, room := classes, len(t.History.People)
-	if t.report.Method != ByNavigation {
-		clusters, room = t.newPortraits(t.Navigation.Clusters), t.Navigation.Clusters*portraitPeople
+// ancestorsOf describes the classes for the next training. A class of registrations
+// goes by its first members' registrations, which the rounds do not disturb.
+func (t *training) ancestorsOf(p *plan, m *tastes.Mixture, all *population, ids []string) (ancestors []ancestor) {
+	censuses, _ := t.censuses(t.initial, t.classes)
+	placed := 0
+	for _, class := range all.classes {
+		placed += class.Size
 	}
-	for i := range t.History.People {
-		if person := &t.History.People[i]; room > 0 && !person.Key.IsUser() && len(person.Trail) > 0 {
-			t.paint(clusters[t.clusterOf(person)], person)
-			room--
+	for _, class := range all.largestFirst() {
+		a := ancestor{ID: ids[class]}
+		if p.basis == OnRegistration {
+			a.signature = registrationSignature(&t.schema, censuses[class])
 		}
+		a.Share, a.Lifts = share(all.classes[class].Size, placed), t.liftsOf(m, class)
+		ancestors = append(ancestors, a)
 	}
-	return clusters
+	return ancestors
 }
 
-// likestSegments finds, for each cluster, the segment that has the greatest
-// share of its members in the cluster and reads most like the cluster's visitors.
-func likestSegments(clusters, segments []*portrait) []int {
-	likest := make([]int, len(clusters))
-	likeness := make([]float64, len(segments))
-	for cluster, visitors := range clusters {
-		theirs := visitors.byCategory()
-		for i, segment := range segments {
-			likeness[i] = share(segment.clusters[cluster], sum(segment.clusters))
-			for category, own := range segment.byCategory() {
-				likeness[i] += math.Sqrt(own * theirs[category])
-			}
+// verdict says in a sentence or two what the segments are worth, or why there are none.
+func (t *training) verdict(p *plan) string {
+	const start = "The segments start from the registrations"
+	found, registered := len(t.model.Segments) > 0, p.basis == OnRegistration
+	switch {
+	case !p.tested && found:
+		return fmt.Sprintf("%s. They are not tested yet: that takes %d registered users who have each asked for %d pages or more.", start, leastSample, leastPages)
+	case !p.tested && len(t.History.People)+len(t.users) == 0:
+		return "There are no segments, since there are no users or visitors yet."
+	case !p.tested && len(t.sample.readers) < leastSample:
+		why := t.report.MethodWhy
+		if registered {
+			why = "the registrations show no real groups"
 		}
-		likest[cluster] = softmax.Best(likeness)
+		return fmt.Sprintf("There are no segments yet. Finding them in what people read takes %d people who have each asked for %d pages or more that others ask for too, and the site has %d. Nor can they come from registrations: %s.",
+			leastSample, leastPages, len(t.sample.readers), why)
+	case !found:
+		return fmt.Sprintf("This site shows no real groups, so it has no segments. No way of sorting %d people, by their registrations or by their earlier requests, predicts their later requests clearly better than treating them all alike.", len(t.sample.readers))
+	case registered:
+		return fmt.Sprintf("%s, and follow what people ask for. Tested on %d people, a person's segment makes their later requests %s.", start, t.report.Gain.People, t.report.Gain)
 	}
-	return likest
-}
-
-// placeUsers records each user's segments. One who has a past but no usable
-// attributes is placed as a visitor would be.
-func (t *training) placeUsers() {
-	type place struct {
-		key              site.PersonKey
-		initial, current int
-	}
-	m := t.model
-	places := make([]place, 0, len(t.members))
-	for i, u := range t.members {
-		places = append(places, place{u.key, m.ByClass[t.initial[i]], m.ByClass[t.current[i]]})
-	}
-	for _, u := range t.others {
-		if len(u.past.Trail) > 0 {
-			segment, ok := m.OfCategories(u.past.Trail, t.Topics)
-			if !ok {
-				segment = m.ByCluster[t.clusterOf(u.past)]
-			}
-			places = append(places, place{u.key, segment, segment})
-		}
-	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.key, b.key) })
-	for _, p := range places {
-		m.Users = append(m.Users, p.key)
-		m.Initial, m.Current = append(m.Initial, uint8(p.initial)), append(m.Current, uint8(p.current))
-	}
-	if n := len(t.others); n > 0 {
-		t.report.notice("Users without a usable attribute (%d) are placed by what they read, as visitors are, and are not counted in the sizes.", n)
-	}
+	return fmt.Sprintf("The segments were found in what people ask for. Tested on %d people, a person's segment makes their later requests %s.", t.report.Gain.People, t.report.Gain)
 }

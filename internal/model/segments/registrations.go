@@ -20,18 +20,17 @@ import (
 const sampleUsers = 10_000
 
 // clusterRegistrations finds the initial classes, or reports why there are none.
-func (t *training) clusterRegistrations(ctx context.Context, users []user) error {
+func (t *training) clusterRegistrations(ctx context.Context) error {
 	r, last := t.report, t.lineage.Classifier
 	t.lineage.Classifier = nil
 	var registrations []site.Attributes
-	for _, u := range users {
+	for _, u := range t.users {
 		if len(u.attributes) > 0 && len(registrations) < sampleUsers {
 			registrations = append(registrations, u.attributes)
 		}
 	}
 	var schema attribute.Schema
 	schema, r.Attributes = attribute.Infer(registrations, t.Settings.Attributes, t.Settings.FilledShare)
-	r.Method = ByNavigation
 	switch n := len(registrations); {
 	case n == 0:
 		r.MethodWhy = "no user has registration attributes"
@@ -44,13 +43,11 @@ func (t *training) clusterRegistrations(ctx context.Context, users []user) error
 		return nil
 	}
 
-	var members, others []user
-	for _, u := range users {
+	var members []user
+	for _, u := range t.users {
 		var ok bool
 		if u.point, ok = schema.Encode(u.attributes); ok {
 			members = append(members, u)
-		} else {
-			others = append(others, u)
 		}
 	}
 	sample := members[:min(len(members), sampleUsers)]
@@ -65,7 +62,7 @@ func (t *training) clusterRegistrations(ctx context.Context, users []user) error
 		return nil
 	}
 	t.model.Classifier, t.lineage.Classifier = *chosen.classifier, chosen.classifier
-	t.schema, t.classes, t.members, t.others = schema, chosen.classifier.classes(), members, others
+	t.schema, t.classes, t.members = schema, chosen.classifier.classes(), members
 	t.initial = chosen.classify(members)
 	return nil
 }
@@ -85,7 +82,8 @@ func leftOut(findings []attribute.Finding) string {
 type candidate struct {
 	Candidate
 	classifier *Classifier
-	inherited  bool // from the last training
+	inherited  bool  // from the last training
+	labels     []int // the class of each of the sample
 }
 
 // tryCandidates clusters the sample by each method and class count that the
@@ -98,11 +96,11 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 	var candidates []*candidate
 	for _, method := range methods {
 		for classes := t.Settings.MinClasses; classes <= t.Settings.MaxClasses; classes++ {
-			candidates = append(candidates, &candidate{Candidate{Method: method, Classes: classes}, &Classifier{Schema: schema}, false})
+			candidates = append(candidates, &candidate{Candidate: Candidate{Method: method, Classes: classes}, classifier: &Classifier{Schema: schema}})
 		}
 	}
-	if last != nil && last.Schema.SameColumns(&schema) {
-		if c := (&candidate{Candidate{Method: last.method(), Classes: last.classes()}, last, true}); slices.ContainsFunc(candidates, c.samePlace) {
+	if last != nil && (last.Schema.SameColumns(&schema) || t.initialInUse() && len(t.Settings.Attributes) == 0) {
+		if c := (&candidate{Candidate: Candidate{Method: last.method(), Classes: last.classes()}, classifier: last, inherited: true}); slices.ContainsFunc(candidates, c.samePlace) {
 			candidates = append(candidates, c)
 		}
 	}
@@ -119,8 +117,9 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 		group.Go(func() error {
 			if ctx.Err() == nil {
 				c.fit(table)
-				labellings[i] = c.classify(sample)
-				c.checkSizes(labellings[i], t.leastSize(len(sample)))
+				c.labels = c.classify(sample)
+				labellings[i] = c.labels
+				c.checkSizes(t.leastSize(len(sample)))
 			}
 			return ctx.Err()
 		})
@@ -161,8 +160,8 @@ func (c *candidate) classify(users []user) []int {
 	return classes
 }
 
-func (c *candidate) checkSizes(labels []int, leastSize int) {
-	sizes := slices.DeleteFunc(reclassify.Sizes(labels, c.Classes), func(size int) bool { return size == 0 })
+func (c *candidate) checkSizes(leastSize int) {
+	sizes := slices.DeleteFunc(reclassify.Sizes(c.labels, c.Classes), func(size int) bool { return size == 0 })
 	c.Found = len(sizes)
 	if smallest := slices.Min(sizes); smallest < leastSize {
 		c.Refused = fmt.Sprintf("a class of %d is too small to use", smallest)

@@ -1,89 +1,92 @@
 package segments
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/mining/tastes"
 	"example.com/usher/internal/site"
 )
 
-// Rules are compared, and the initial weight swept, on at most so many users.
-const trialUsers = 5000
+const (
+	sweepUsers  = 5000 // the most on whom the initial weight is swept
+	trialRounds = 5    // the latest, in which the rules are compared; earlier periods count toward the first
+	// A rule must beat those before it in the trials by this share of its gain.
+	ruleTie = 0.02
+)
 
-// holdRounds re-classifies the members, and then splits and ends classes.
-func (t *training) holdRounds(ctx context.Context) error {
+// holdRounds re-classifies the members by the rule that predicts best. It returns nil if there are no initial classes.
+func (t *training) holdRounds(ctx context.Context) (*plan, error) {
 	r := t.report
 	r.Users, r.Outcome, t.current = len(t.members), reclassify.NotRun, t.initial
-	ends, log := t.requestLog()
-	if r.RuleWhy = t.whyNoRounds(ends); r.RuleWhy != "" {
-		return nil
+	ends := t.closedPeriods()
+	if r.RuleWhy = t.whyNoRounds(ends); len(t.members) == 0 {
+		return nil, nil
 	}
-	rule, err := t.chooseRule(ctx, log.First(trialUsers), len(ends))
+	unmoved := t.registeredPlan(func(reader, member int) int { return t.initial[member] })
+	if r.InitialGain = gainOf(unmoved.score.All); r.RuleWhy != "" {
+		return unmoved, nil
+	}
+	best, rule, err := t.chooseRule(ctx, ends[max(0, len(ends)-trialRounds):])
 	if err != nil {
-		return err
+		return nil, err
 	}
+	everyone := make([]reader, len(t.members))
+	for i, u := range t.members {
+		everyone[i] = reader{past: u.past, cut: math.MaxInt64}
+	}
+	log := t.requestLog(everyone, ends)
 	result, err := reclassify.Run(ctx, log, len(ends), t.initial, t.classes, rule)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	t.ends, t.rounds = ends, result.Rounds
-	switch r.Outcome = result.Outcome; r.Outcome {
-	case reclassify.Collapsed:
-		r.notice("The %s rule collapsed the classes, which is not convergence: it emptied most of them, or gave one nearly everyone.", r.Rule)
-	case reclassify.Frozen:
-		r.notice("The %s rule is frozen: it moved almost nobody, so the segments say no more than the initial classes did.", r.Rule)
-	}
-	// Navigation clusters and tastes are found afresh by each training, and so split and merge by themselves.
-	if r.Method != ByNavigation && r.Method != ByTastes && !t.fixedCount() {
-		limits := reclassify.Limits{LeastSize: t.leastSize(len(t.members)), MostClasses: t.Settings.MaxClasses}
-		t.changes = result.Reshape(t.initial, t.classes, limits, seeded(0))
-	}
-	for _, change := range t.changes {
-		t.classes = max(t.classes, change.Other+1)
-	}
-	t.current = result.Classes
-	return nil
+	t.ends, t.rounds, t.current, r.Outcome = ends, result.Rounds, result.Classes, result.Outcome
+	return best, t.sweep(ctx, log.First(sweepUsers), len(ends))
 }
 
-// requestLog returns the members' requests, and the ends of the closed periods that have any.
-func (t *training) requestLog() ([]site.Time, *reclassify.Log) {
+// closedPeriods returns the ends of the closed periods in which members asked for a category.
+func (t *training) closedPeriods() (kept []site.Time) {
 	ends := t.lineage.Calendar.ends(t.History.Start, t.History.End, t.Settings.RoundDays, t.RoundNow)
 	busy := make([]bool, len(ends)+1)
 	for _, u := range t.members {
 		t.Topics.requests(u.past, func(at site.Time, _ reclassify.Topic) { busy[periodOf(ends, at)] = true })
 	}
-	var kept []site.Time
 	for period, end := range ends {
 		if busy[period] {
 			kept = append(kept, end)
 		}
 	}
-	kept = kept[max(0, len(kept)-maxRounds):]
+	return kept[max(0, len(kept)-maxRounds):]
+}
 
-	log := reclassify.NewLog(len(t.Topics.Names), len(kept)+1)
+// requestLog holds what each reader asked for before their cut.
+func (t *training) requestLog(readers []reader, ends []site.Time) *reclassify.Log {
+	log := reclassify.NewLog(len(t.Topics.Names), len(ends)+1)
 	var requests []reclassify.Request
-	for _, u := range t.members {
+	for _, r := range readers {
 		requests = requests[:0]
-		t.Topics.requests(u.past, func(at site.Time, topic reclassify.Topic) {
-			requests = append(requests, reclassify.Request{Topic: topic, Period: int32(periodOf(kept, at))})
+		t.Topics.requests(r.past, func(at site.Time, topic reclassify.Topic) {
+			if at < r.cut {
+				requests = append(requests, reclassify.Request{Topic: topic, Period: int32(periodOf(ends, at))})
+			}
 		})
 		log.Add(requests)
 	}
-	return kept, log
+	return log
 }
 
 func (t *training) whyNoRounds(ends []site.Time) string {
 	switch {
 	case len(t.members) == 0:
-		return "there are no users to re-classify; a visitor's segment follows each click"
+		return "there are no classes of registrations to move users between"
 	case t.classes == 1:
 		return "there is only one class"
 	case len(t.Topics.Names) == 0:
 		return "the site has no content categories to go by"
-	case !slices.ContainsFunc(t.members, func(u user) bool { return len(u.past.Trail)+len(u.past.Actions) > 0 }):
+	case !slices.ContainsFunc(t.members, func(u user) bool { return u.past.Key != 0 }):
 		return "no user has viewed or searched for anything yet"
 	case len(ends) == 0:
 		return fmt.Sprintf("no period of %d days in which users asked for a category has ended yet", t.Settings.RoundDays)
@@ -91,77 +94,126 @@ func (t *training) whyNoRounds(ends []site.Time) string {
 	return ""
 }
 
-// chooseRule tries both rules on the sample, and sweeps the published one's initial weight.
-func (t *training) chooseRule(ctx context.Context, sample *reclassify.Log, closed int) (reclassify.Rule, error) {
-	r, s := t.report, t.Settings
-	published := func(initialWeight float64) reclassify.Published {
-		return reclassify.Published{Initial: initialWeight, Resources: [...]float64{s.QueryWeight, s.DirectoryWeight, s.ArticleWeight}}
-	}
-	trials := []Trial{{Rule: site.Published, InitialWeight: s.InitialWeight}, {Rule: site.Bayesian}}
-	for halves := range 7 {
-		trials = append(trials, Trial{Rule: site.Published, InitialWeight: float64(halves) / 2})
-	}
-	ruleOf := func(trial Trial) reclassify.Rule {
-		if trial.Rule == site.Bayesian {
-			return reclassify.Bayesian{}
+// registeredPlan tests the classes that a function gives the sample's members, who are counted
+// from 0 in its first argument. The rest of the sample go to the class that reads most like them.
+func (t *training) registeredPlan(classOf func(nth, member int) int) *plan {
+	p, tested := &plan{basis: OnRegistration, classes: t.classes, evidence: 1}, 0
+	for _, r := range t.sample.readers {
+		class := None
+		if r.member != None {
+			class = classOf(tested, r.member)
+			tested++
 		}
-		return published(trial.InitialWeight)
+		p.classOf = append(p.classOf, class)
 	}
-	predicted := 0
-	for i := range trials {
-		trial := &trials[i]
-		result, err := reclassify.Run(ctx, sample, closed, t.initial[:sample.Members()], t.classes, ruleOf(*trial))
-		if err != nil {
-			return nil, err
-		}
-		trial.LogLikelihood, trial.Outcome, predicted = result.LogLikelihood, result.Outcome, result.Predicted
-		for _, round := range result.Rounds {
-			trial.Moved = append(trial.Moved, round.Moved)
+	s := &t.sample
+	if tested > 0 && tested < len(s.readers) {
+		likeliest := tastes.Likeliest(s.corpus.Estimate(s.earlier, tastes.Wholly(p.classOf, p.classes), tastes.Doubt).Members(s.earlier))
+		for i, r := range s.readers {
+			if r.member == None {
+				p.classOf[i] = likeliest[i]
+			}
 		}
 	}
-	r.Trials, r.Sweep = trials[:2:2], trials[2:]
-
-	winner, loser := trials[1], trials[0]
-	if s.Rule == site.Published || s.Rule != site.Bayesian && loser.LogLikelihood > winner.LogLikelihood {
-		winner, loser = loser, winner
-	}
-	switch r.Rule = winner.Rule; {
-	case s.Rule == winner.Rule:
-		r.RuleWhy = "the settings name it"
-	case predicted == 0:
-		r.RuleWhy = "there is no next period yet to compare the rules on, and it needs no tuning"
-	default:
-		r.RuleWhy = fmt.Sprintf("its classes predict each next period's requests at least as well as the %s rule's: a mean log likelihood of %.3f against %.3f",
-			loser.Rule, winner.LogLikelihood, loser.LogLikelihood)
-	}
-	return ruleOf(winner), nil
+	p.score, p.tested = s.score(p.classOf, p.classes), tested >= leastSample
+	return p
 }
 
-// reportRounds lists the classes that have ids, by id, and their moves in the same order.
-func (t *training) reportRounds(ids []string, portraits []*portrait) {
-	var initial, later []int
-	for class, id := range ids {
-		if t.splitOff(class) {
-			later = append(later, class)
-		} else if id != "" {
-			initial = append(initial, class)
+func (t *training) ruleOf(trial Trial) reclassify.Rule {
+	if s := t.Settings; trial.Rule == site.Published {
+		return reclassify.Published{Initial: trial.InitialWeight, Resources: [...]float64{s.QueryWeight, s.DirectoryWeight, s.ArticleWeight}}
+	}
+	return reclassify.Bayesian{Evidence: trial.Evidence}
+}
+
+// run holds a trial's rounds, and notes how they went.
+func (t *training) run(ctx context.Context, trial *Trial, log *reclassify.Log, closed int, initial []int) ([]int, error) {
+	result, err := reclassify.Run(ctx, log, closed, initial, t.classes, t.ruleOf(*trial))
+	trial.Outcome = result.Outcome
+	for _, round := range result.Rounds {
+		trial.Moved = append(trial.Moved, round.Moved)
+	}
+	return result.Classes, err
+}
+
+// chooseRule runs each rule on the sample's earlier requests, and tests its final classes on the later ones.
+func (t *training) chooseRule(ctx context.Context, ends []site.Time) (best *plan, rule reclassify.Rule, err error) {
+	r, s := t.report, t.Settings
+	for _, evidence := range []float64{1, 0.3, 0.1, 0.03} {
+		r.Trials = append(r.Trials, Trial{Rule: site.Bayesian, Evidence: evidence})
+	}
+	r.Trials = append(r.Trials, Trial{Rule: site.Published, InitialWeight: s.InitialWeight})
+	readers := slices.DeleteFunc(slices.Clone(t.sample.readers), func(r reader) bool { return r.member == None })
+	log, initial := t.requestLog(readers, ends), make([]int, len(readers))
+	for i, reader := range readers {
+		initial[i] = t.initial[reader.member]
+	}
+	var winner *Trial
+	plans := make([]*plan, len(r.Trials)) // of the rules that the settings allow
+	for i := range r.Trials {
+		trial := &r.Trials[i]
+		final, err := t.run(ctx, trial, log, len(ends), initial)
+		if err != nil {
+			return nil, nil, err
+		}
+		p := t.registeredPlan(func(nth, _ int) int { return final[nth] })
+		trial.Gain = gainOf(p.score.All)
+		if t.fixedRule() && s.Rule != trial.Rule {
+			continue
+		}
+		if plans[i] = p; best == nil || p.tested && p.gain() > best.gain()+ruleTie*math.Abs(best.gain()) {
+			best, winner = p, trial
 		}
 	}
-	slices.SortFunc(initial, func(a, b int) int {
-		return cmp.Or(cmp.Compare(len(ids[a]), len(ids[b])), cmp.Compare(ids[a], ids[b]))
-	})
-	r := t.report
+	if i := slices.IndexFunc(r.Trials, t.lineage.Rule.is); i >= 0 && plans[i] != nil && !(best.tested && best.beats(plans[i], gainLoyalty)) {
+		best, winner = plans[i], &r.Trials[i]
+	}
+	t.lineage.Rule = ruleChoice{winner.Rule, winner.Evidence}
+	switch r.Rule, winner.Chosen = winner.Rule, true; {
+	case t.fixedRule():
+		r.RuleWhy = "the settings name it"
+	case !best.tested:
+		r.RuleWhy = "too few users have read anything to compare the rules, and it needs no tuning"
+	default:
+		r.RuleWhy = "no other rule's final classes predict held-out requests clearly better"
+	}
+	return best, t.ruleOf(*winner), nil
+}
+
+func (t *training) fixedRule() bool {
+	return t.Settings.Rule == site.Published || t.Settings.Rule == site.Bayesian
+}
+
+// sweep runs the published rule with initial weights from 0 to 3, as in the paper's figure 8.
+func (t *training) sweep(ctx context.Context, log *reclassify.Log, closed int) error {
+	for halves := range 7 {
+		trial := Trial{Rule: site.Published, InitialWeight: float64(halves) / 2}
+		if _, err := t.run(ctx, &trial, log, closed, t.initial[:log.Members()]); err != nil {
+			return err
+		}
+		t.report.Sweep = append(t.report.Sweep, trial)
+	}
+	return nil
+}
+
+// reportRounds lists the initial classes by id, and their moves in the same order.
+func (t *training) reportRounds() {
+	r, initial := t.report, t.model.Initial
 	before, after := reclassify.Sizes(t.initial, t.classes), reclassify.Sizes(t.current, t.classes)
-	for _, class := range slices.Concat(initial, later) {
-		visitors := portraits[class].size - after[class] // whom no round moves
-		r.Classes = append(r.Classes, Class{ids[class], before[class] + visitors, after[class] + visitors})
+	order := make([]int, t.classes)
+	for class := range order {
+		order[class] = class
+	}
+	slices.SortFunc(order, func(a, b int) int { return compareIDs(initial[a].ID, initial[b].ID) })
+	for _, class := range order {
+		r.Classes = append(r.Classes, Class{initial[class].ID, before[class], after[class]})
 	}
 	for _, held := range t.rounds {
 		round := Round{End: t.ends[held.Period], Moved: held.Moved}
-		for i, from := range initial {
-			moves, shares := make([]int, len(initial)), make([]float64, len(initial))
+		for i, from := range order {
+			moves, shares := make([]int, len(order)), make([]float64, len(order))
 			size := sum(held.Moves[from])
-			for j, to := range initial {
+			for j, to := range order {
 				moves[j], shares[j] = held.Moves[from][to], share(held.Moves[from][to], size)
 			}
 			if size == 0 {
@@ -171,19 +223,11 @@ func (t *training) reportRounds(ids []string, portraits []*portrait) {
 		}
 		r.Rounds = append(r.Rounds, round)
 	}
-}
-
-func sum[T int | float64](values []T) (total T) {
-	for _, v := range values {
-		total += v
+	switch {
+	case r.Basis != OnRegistration:
+	case r.Outcome == reclassify.Collapsed:
+		r.notice("The %s rule collapsed the classes, which is not convergence: it emptied most of them, or gave one nearly everyone.", r.Rule)
+	case r.Outcome == reclassify.Frozen:
+		r.notice("The %s rule is frozen: it moved almost nobody, so the segments say no more than the initial classes did.", r.Rule)
 	}
-	return total
-}
-
-// share is 0 where the whole is.
-func share[T int | float64](part, whole T) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return float64(part) / float64(whole)
 }

@@ -1,51 +1,77 @@
-// Package segments sorts a site's audience into classes that start from
-// registration data and then follow behaviour. docs/methods/segments.md
-// describes the method.
+// Package segments sorts a site's audience into classes, which start from
+// registration data or from what people read, whichever better predicts what
+// they read next. docs/methods/segments.md describes the method.
 package segments
 
 import (
 	"slices"
 
-	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
 // Input is what training reads. Any of it but Settings may be empty.
 type Input struct {
-	Users      []site.User
-	History    *session.History
-	Topics     Topics
-	Navigation Navigation
-	Lineage    []byte // the last model's, or nil
-	Settings   site.SegmentSettings
-	RoundNow   bool // close the running period too, and hold its round
+	Users    []site.User
+	History  *session.History
+	Topics   Topics
+	Wording  func(site.PageID) content.Wording // empty for a page that may be someone's private one
+	Lineage  []byte                            // the last model's, or nil
+	Settings site.SegmentSettings
+	RoundNow bool // close the running period too, and hold its round
+
+	// ClusterOf gives a trail's navigation cluster.
+	ClusterOf func(site.Trail) int
 }
 
 // Topics say what pages and queries are about, by index into Names.
 type Topics struct {
 	Names   []string
+	Origins []string // as in package content; nil if the pages declare them all
 	OfPage  func(site.PageID) []int
 	Kind    func(site.PageID) site.PageKind
 	OfQuery func(string) []int
 }
 
-// Navigation sorts trails into clusters, numbered from 0.
-type Navigation struct {
-	Clusters  int
-	ClusterOf func(site.Trail) int
-}
-
 // A Segment is a class of people.
 type Segment struct {
-	ID         string        `json:"id"`
-	Name       string        `json:"name"` // generated; fit to show anyone
-	Size       int           `json:"size"`
-	Share      float64       `json:"share"`
-	Traits     []string      `json:"traits"` // what sets it apart, in words
-	Categories []int         `json:"-"`      // its own, best first
-	Pages      []site.PageID `json:"-"`      // typical, best first; several members viewed each
+	ID         string
+	Name       string // generated, for the owner
+	PublicName string // the same, unless that holds an address
+	Group
+	Gain       Gain
+	Traits     []string      // what sets it apart, in words
+	Categories []int         // its own, best first
+	Pages      []site.PageID // typical, best first; several members viewed each
+	Cluster    int           // the navigation cluster that most of its members are in
+	Moves      []Move        // of a sample of its members
 }
+
+// A Move is from one page to the next. One from NoPage starts a session.
+type Move struct {
+	From, To site.PageID
+	Count    float32
+}
+
+// A Group is some people, with what they did for the site.
+type Group struct {
+	Size    int     `json:"size"`
+	Share   float64 `json:"share"` // of everyone
+	Goals   []Goal  `json:"goals,omitempty"`
+	Buyers  int     `json:"buyers,omitzero"`
+	Revenue float64 `json:"revenue,omitzero"` // of purchases, less returns
+}
+
+// A Goal is one that some of a group reached.
+type Goal struct {
+	Name   string  `json:"name"`
+	People int     `json:"people"`
+	Value  float64 `json:"value,omitzero"`
+}
+
+// None stands for no segment, or no class.
+const None = -1
 
 // A Model is a site's segments. It is immutable, and the zero Model has none.
 type Model struct {
@@ -53,50 +79,57 @@ type Model struct {
 	Report   Report
 
 	Classifier Classifier
-	ByClass    []int              // the segment of each initial class
-	ByCluster  []int              // the segment of each navigation cluster
-	Tastes     reclassify.Mixture // by segment; empty where the clusters are the segments
+	Initial    []InitialClass
+	Tastes     Tastes
 
 	// Users, in order, are those whom training placed; never visitors.
-	Users            []site.PersonKey
-	Initial, Current []uint8 // each one's segments
-	Ancestry         []byte
+	Users    []site.PersonKey
+	Places   []Place
+	Ancestry []byte
 }
+
+// An InitialClass is a class of registrations.
+type InitialClass struct {
+	ID      string // its segment's, where the segments started from these classes, and otherwise r1, r2 and so on
+	Segment int    // of a member who has read nothing, or None
+}
+
+// A Place is a user's initial class and segment. Either may be None.
+type Place struct{ Initial, Segment int8 }
 
 // Lineage lets the next training keep the segments' ids. It is JSON that
 // describes the classes, and names none of their members.
 func (m *Model) Lineage() []byte { return m.Ancestry }
 
-// OfUser returns the segment that a user started in and the one that they are
-// in now, as indexes into Segments. A new registration is classified at once,
-// and so is one whose edit changes its class. ok is false if neither their
-// attributes nor their past say anything.
-func (m *Model) OfUser(u site.User) (initial, current int, ok bool) {
-	i, placed := slices.BinarySearch(m.Users, site.Person{User: u.ID}.Key())
-	if class, ok := m.Classifier.ofAttributes(u.Attributes); ok {
-		if initial = m.ByClass[class]; !placed || initial != int(m.Initial[i]) {
-			return initial, initial, true
+// InitialOf returns the class of a registration, as an index into Initial, or None.
+func (m *Model) InitialOf(a site.Attributes) int {
+	if p, ok := m.Classifier.Schema.Encode(a); ok {
+		return m.Classifier.ofPoint(p)
+	}
+	return None
+}
+
+// OfUser is Of for a user whose trail is not at hand.
+func (m *Model) OfUser(u site.User) int { return m.Of(u, nil, Topics{}) }
+
+// Of returns anyone's segment, as an index into Segments, or None. A visitor has the zero User.
+// A user stays where training placed them, and everyone else goes by the trail's latest pages.
+// Where the segments started from registrations, a new or an edited one is classified at once.
+func (m *Model) Of(u site.User, trail site.Trail, topics Topics) int {
+	initial := None
+	if u.ID != "" {
+		initial = m.InitialOf(u.Attributes)
+		registered := initial != None && m.Report.Basis == OnRegistration
+		if i, placed := slices.BinarySearch(m.Users, site.Person{User: u.ID}.Key()); placed && (!registered || initial == int(m.Places[i].Initial)) {
+			return int(m.Places[i].Segment)
+		}
+		if registered && m.Initial[initial].Segment != None {
+			return m.Initial[initial].Segment
 		}
 	}
-	if placed {
-		return int(m.Initial[i]), int(m.Current[i]), true
+	segment, pages := m.Tastes.ofTrail(initial, trail, topics)
+	if pages < leastPages && initial != None {
+		return m.Initial[initial].Segment
 	}
-	return 0, 0, false
-}
-
-// OfCluster returns the segment whose members navigate most like a cluster.
-// Where the segments are tastes, that is the largest.
-func (m *Model) OfCluster(navigationCluster int) (segment int, ok bool) {
-	if navigationCluster < 0 || navigationCluster >= len(m.ByCluster) {
-		return 0, false
-	}
-	return m.ByCluster[navigationCluster], true
-}
-
-// OfCategories returns the segment likeliest to read what the trail's latest
-// pages are about. Unlike OfCluster, it tells segments apart that share a
-// cluster. Use OfCluster when ok is false: where the segments are the clusters,
-// or none of the pages has a category.
-func (m *Model) OfCategories(trail site.Trail, topics Topics) (segment int, ok bool) {
-	return topics.likeliest(m.Tastes, latest(trail))
+	return segment
 }

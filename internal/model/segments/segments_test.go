@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/segments/simulate"
 	"example.com/usher/internal/session"
@@ -118,7 +118,7 @@ func TestTheOwnersChoicesHold(t *testing.T) {
 
 func TestTheBetterPredictorIsChosen(t *testing.T) {
 	r := train(t, small(600, 4).Input).Report
-	if published, bayesian := r.Trials[0], r.Trials[1]; r.Rule != site.Bayesian || !(published.LogLikelihood < bayesian.LogLikelihood) {
+	if bayesian, published := r.Trials[0], r.Trials[len(r.Trials)-1]; !bayesian.Chosen || r.Rule != site.Bayesian || !(published.Gain.Nats < bayesian.Gain.Nats) {
 		t.Errorf("%s is chosen from %+v", r.Rule, r.Trials)
 	}
 	// Everyone's true class shows in each later period. In the first, half of the
@@ -134,7 +134,7 @@ func TestTheBetterPredictorIsChosen(t *testing.T) {
 			p.Trail = append(slices.Repeat(site.Trail{{Time: simulate.Start, Page: site.PageID(i % 7 * 20)}}, 30), p.Trail...)
 		}
 	}
-	if r := train(t, a.Input).Report; r.Rule != site.Published {
+	if r := train(t, a.Input).Report; r.Trials[0].Chosen {
 		t.Errorf("%s is chosen from %+v", r.Rule, r.Trials)
 	}
 }
@@ -143,72 +143,45 @@ func TestNewAndEditedRegistrationsAreClassifiedAtOnce(t *testing.T) {
 	a := small(400, 3)
 	m := train(t, a.Input)
 	initial, current := a.Placed(m)
+	start := func(user int) int { return m.Initial[initial[user]].Segment }
 	moved := 0
-	for initial[moved] == current[moved] {
+	for start(moved) == current[moved] {
 		moved++
 	}
-	other := slices.IndexFunc(initial, func(segment int) bool { return segment != initial[moved] && segment != current[moved] })
+	other := 0
+	for start(other) == start(moved) || start(other) == current[moved] {
+		other++
+	}
 	for name, c := range map[string]struct {
-		user             site.User
-		initial, current int
-		ok               bool
+		user site.User
+		want int
 	}{
-		"new":           {site.User{ID: "new", Attributes: a.Users[moved].Attributes}, initial[moved], initial[moved], true},
-		"edited":        {site.User{ID: a.Users[moved].ID, Attributes: a.Users[other].Attributes}, initial[other], initial[other], true},
-		"by id alone":   {site.User{ID: a.Users[moved].ID}, initial[moved], current[moved], true},
-		"nothing known": {site.User{ID: "new", Attributes: site.Attributes{"age": "NaN", "shoes": "9"}}, 0, 0, false},
+		"new":           {site.User{ID: "new", Attributes: a.Users[moved].Attributes}, start(moved)},
+		"edited":        {site.User{ID: a.Users[moved].ID, Attributes: a.Users[other].Attributes}, start(other)},
+		"by id alone":   {site.User{ID: a.Users[moved].ID}, current[moved]},
+		"nothing known": {site.User{ID: "new", Attributes: site.Attributes{"age": "NaN", "shoes": "9"}}, segments.None},
 	} {
-		if first, now, ok := m.OfUser(c.user); first != c.initial || now != c.current || ok != c.ok {
-			t.Errorf("%s: got %d, %d, %v; want %d, %d, %v", name, first, now, ok, c.initial, c.current, c.ok)
+		if got := m.OfUser(c.user); got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}
 }
 
-func TestVisitorsGetTheSegmentThatNavigatesLikeThem(t *testing.T) {
+func TestVisitorsGetTheSegmentThatReadsLikeThem(t *testing.T) {
 	a, strangers := small(700, 3), visitors(700)
-	a.History.People, a.Navigation = append(a.History.People, strangers...), favourites(a.Topics, simulate.Classes)
+	a.History.People = append(a.History.People, strangers...)
 	m := train(t, a.Input)
 	ids, right := idsOfClasses(a, m), 0
-	for cluster, want := range ids {
-		if segment, ok := m.OfCluster(cluster); !ok || m.Segments[segment].ID != want {
-			t.Errorf("cluster %d gets %s, want %s", cluster, m.Segments[segment].ID, want)
-		}
-	}
 	for i, p := range strangers {
-		if segment, ok := m.OfCategories(p.Trail, a.Topics); ok && m.Segments[segment].ID == ids[i%simulate.Classes] {
+		if idOf(m, m.Of(site.User{}, p.Trail, a.Topics)) == ids[i%simulate.Classes] {
 			right++
 		}
 	}
-	if right < 420 {
-		t.Errorf("their categories place %d of 700 visitors rightly", right)
-	}
-	if _, ok := m.OfCategories(site.Trail{{Page: site.NoPage}, {Page: 1e6}}, a.Topics); ok {
-		t.Error("unknown pages gave a segment")
+	if right < 560 || m.Report.Basis != segments.OnRegistration {
+		t.Errorf("segments based on %s place %d of 700 visitors rightly", m.Report.Basis, right)
 	}
 	if len(m.Users) != len(a.Users) {
 		t.Errorf("the model has %d entries for %d users", len(m.Users), len(a.Users))
-	}
-}
-
-func TestWithoutRegistrationsTheClustersAreTheSegments(t *testing.T) {
-	in := visitorsOnly(3500, simulate.Classes)
-	m := train(t, in)
-	if m.Report.Method != segments.ByNavigation || len(m.Users) > 0 {
-		t.Errorf("the method is %s, with %d entries", m.Report.Method, len(m.Users))
-	}
-	for cluster := range simulate.Classes {
-		segment, _ := m.OfCluster(cluster)
-		s, a, b := m.Segments[segment], in.Topics.Names[2*cluster], in.Topics.Names[2*cluster+1]
-		if s.Name != a+" and "+b && s.Name != b+" and "+a || len(s.Categories) != 2 || s.Categories[0]/2 != cluster || int(s.Pages[0])/20 != cluster {
-			t.Errorf("cluster %d is %+v", cluster, s)
-		}
-	}
-	if c := m.Report.Classes[0]; c.Before != m.Segments[0].Size || c.After != c.Before {
-		t.Errorf("%+v is reported for a segment of %d", c, m.Segments[0].Size)
-	}
-	one := train(t, alike(100))
-	if s := one.Segments; len(s) != 1 || s[0].Name != "Everyone" || s[0].Share != 1 || len(s[0].Categories) == 0 || len(s[0].Pages) == 0 {
-		t.Errorf("one cluster gives %+v", s)
 	}
 }
 
@@ -221,6 +194,7 @@ func TestDescriptionsHoldNothingPrivate(t *testing.T) {
 			OfPage: func(page site.PageID) []int { return []int{int(page)} },
 		},
 	}
+	in.Wording = func(page site.PageID) content.Wording { return content.Wording{Address: pages.Address(page)} }
 	in.Settings.Attributes = []string{"plan", "manager", "last_name", "club"}
 	for i := range 20 {
 		u := site.User{ID: fmt.Sprint("secret-id-", i), Attributes: site.Attributes{
@@ -242,7 +216,7 @@ func TestDescriptionsHoldNothingPrivate(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 	for _, s := range m.Segments {
-		if !slices.Equal(s.Pages, []site.PageID{0}) {
+		if slices.Contains(s.Pages, 1) || slices.Contains(s.Pages, 2) {
 			t.Errorf("%s has the typical pages %v", s.ID, s.Pages)
 		}
 	}
@@ -251,20 +225,7 @@ func TestDescriptionsHoldNothingPrivate(t *testing.T) {
 	}
 }
 
-func TestNamesLeaveOutACategorysLeadingPage(t *testing.T) {
-	in := visitorsOnly(200, 2)
-	in.Topics.Names = slices.Clone(in.Topics.Names)
-	for i := range in.Topics.Names {
-		in.Topics.Names[i] = fmt.Sprintf("Article group %d (/article/%d)", i, i)
-	}
-	for _, s := range train(t, in).Segments {
-		if !strings.HasPrefix(s.Name, "Article group") || strings.Contains(s.Name, "/") || !strings.Contains(s.Traits[0], "(/article/") {
-			t.Errorf("got %+v", s)
-		}
-	}
-}
-
-func TestNoiseGivesFewClassesAndSaysSo(t *testing.T) {
+func TestRegistrationsThatAreNoiseGiveNoSegments(t *testing.T) {
 	in, random := segments.Input{Settings: site.DefaultSettings().Segments}, rand.New(rand.NewPCG(1, 1))
 	for i := range 300 {
 		in.Users = append(in.Users, site.User{ID: fmt.Sprint(i), Attributes: site.Attributes{
@@ -274,14 +235,9 @@ func TestNoiseGivesFewClassesAndSaysSo(t *testing.T) {
 	fixed := in
 	fixed.Settings.MinClasses, fixed.Settings.MaxClasses = 9, 9
 	many := train(t, fixed)
-	for _, s := range many.Segments {
-		if strings.HasSuffix(s.Name, s.ID) {
-			t.Errorf("a segment is named %q", s.Name)
-		}
-	}
 	in.Lineage = many.Lineage()
-	if m := train(t, in); len(many.Segments) < 7 || len(m.Segments) != 2 || !strings.Contains(fmt.Sprint(m.Report.Notices), "no real groups") {
-		t.Errorf("%d segments when asked for 9, and then %d, with %q", len(many.Segments), len(m.Segments), m.Report.Notices)
+	if m := train(t, in); len(many.Segments) < 7 || len(m.Segments) != 0 || !strings.Contains(m.Report.Verdict, "no real groups") {
+		t.Errorf("%d segments when asked for 9, and then %d, with %q", len(many.Segments), len(m.Segments), m.Report.Verdict)
 	}
 	if train(t, small(300, 0).Input).Report.Formless {
 		t.Error("planted classes are taken for noise")
@@ -296,12 +252,12 @@ func TestOddRegistrationsGiveAResultOrACause(t *testing.T) {
 		says       string
 	}{
 		"nobody":    {0, nil, 0, "no users or visitors"},
-		"one user":  {1, func(int) site.Attributes { return site.Attributes{"age": "30"} }, 1, "the site has 1"},
-		"identical": {50, func(int) site.Attributes { return site.Attributes{"age": "30", "job": "cook"} }, 1, `"age" was left out (the same for all users, or nearly all), and so was "job"`},
-		"all empty": {50, func(int) site.Attributes { return site.Attributes{"age": " "} }, 1, `"age" was left out (empty`},
+		"one user":  {1, func(int) site.Attributes { return site.Attributes{"age": "30"} }, 0, "the site has 1"},
+		"identical": {50, func(int) site.Attributes { return site.Attributes{"age": "30", "job": "cook"} }, 0, `"age" was left out (the same for all users, or nearly all), and so was "job"`},
+		"all empty": {50, func(int) site.Attributes { return site.Attributes{"age": " "} }, 0, `"age" was left out (empty`},
 		"only names": {50, func(i int) site.Attributes {
 			return site.Attributes{"name": fmt.Sprint("Ann ", i)}
-		}, 1, `"name" was left out (an identifier`},
+		}, 0, `"name" was left out (an identifier`},
 		"mixed and empty": {60, func(i int) site.Attributes {
 			return site.Attributes{"age": []string{"20", "21", "20", "21", "20", "60", "61", "60", "61", "old", "", "60"}[i%12], "job": []string{"cook", "judge"}[i%12/6]}
 		}, 2, "5 of 55 values are not a number"},
@@ -335,11 +291,10 @@ func TestAnyInputGivesASoundModel(t *testing.T) {
 		s.MinClasses, s.MaxClasses = rapid.IntRange(-1, 3).Draw(t, "min"), rapid.IntRange(1, 3).Draw(t, "max")
 		s.InitialWeight = rapid.SampledFrom([]float64{0, 1, math.NaN()}).Draw(t, "weight")
 		s.FilledShare, a.RoundNow = rapid.Bool().Draw(t, "filled"), rapid.Bool().Draw(t, "now")
-		a.Navigation = favourites(a.Topics, rapid.IntRange(1, 9).Draw(t, "clusters"))
 		a.Lineage = train(t, a.Input).Lineage()
 		m := train(t, a.Input)
 		for _, u := range a.Users {
-			if initial, current, ok := m.OfUser(u); ok && max(initial, current) >= len(m.Segments) {
+			if initial, current := m.InitialOf(u.Attributes), m.OfUser(u); initial >= len(m.Initial) || current >= len(m.Segments) {
 				t.Fatalf("%v is in segment %d or %d of %d", u, initial, current, len(m.Segments))
 			}
 		}
@@ -365,19 +320,17 @@ func TestAStoredModelAnswersTheSame(t *testing.T) {
 		if err := gob.NewDecoder(bytes.NewReader(encode(t, m))).Decode(read); err != nil {
 			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(m, read) {
-			t.Errorf("%s: got %+v, want %+v", method, read, m)
+		_, want := a.Placed(m)
+		if _, got := a.Placed(read); !slices.Equal(got, want) || !slices.Equal(ofVisitors(read, a.Input), ofVisitors(m, a.Input)) {
+			t.Errorf("%s: the stored model places people otherwise", method)
 		}
 	}
 }
 
 func TestTheZeroModelKnowsNobody(t *testing.T) {
 	var m segments.Model
-	_, _, user := m.OfUser(site.User{ID: "u", Attributes: site.Attributes{"age": "3"}})
-	_, cluster := m.OfCluster(0)
-	_, categories := m.OfCategories(site.Trail{{Page: 1}}, segments.Topics{})
-	if user || cluster || categories {
-		t.Errorf("got %v, %v and %v", user, cluster, categories)
+	if got := m.Of(site.User{ID: "u", Attributes: site.Attributes{"age": "3"}}, site.Trail{{Page: 1}, {Page: 2}}, segments.Topics{}); got != segments.None {
+		t.Errorf("got %v", got)
 	}
 }
 

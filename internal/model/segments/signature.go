@@ -2,6 +2,7 @@ package segments
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -9,17 +10,24 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/mining/mixed"
+	"example.com/usher/internal/mining/tastes"
 	"example.com/usher/internal/model/segments/attribute"
 )
 
+// mostLifts bounds the features that a signature holds.
+const mostLifts = 800
+
 // A signature tells a class by what it is like, since who is in it changes.
 type signature struct {
-	Share      float64                 `json:"share"`             // of everyone
-	Numbers    map[string]bell         `json:"numbers,omitempty"` // by attribute
-	Choices    map[string]distribution `json:"choices,omitempty"`
-	Categories distribution            `json:"categories,omitempty"`
-	Pages      distribution            `json:"pages,omitempty"`
+	Share   float64                 `json:"share"`             // of those who have a class
+	Numbers map[string]bell         `json:"numbers,omitempty"` // by attribute, for a class of registrations
+	Choices map[string]distribution `json:"choices,omitempty"`
+	Lifts   map[string]int16        `json:"lifts,omitempty"` // by a feature's digest, in hundredths of a nat
+
+	// The first release wrote these in place of Lifts.
+	Categories distribution `json:"categories,omitempty"`
+	Pages      distribution `json:"pages,omitempty"`
 }
 
 // A bell is a normal distribution, in an attribute's own units.
@@ -28,133 +36,117 @@ type bell struct {
 	Deviation float64 `json:"deviation"`
 }
 
+func (b bell) logDensity(x float64) float64 {
+	const farthest = 4 // deviations; one odd answer must not outweigh all the others
+	z := min(math.Abs(x-b.Mean)/b.Deviation, farthest)
+	return -z*z/2 - math.Log(b.Deviation)
+}
+
 // A distribution holds shares by the digest of a name. They may sum to less than 1.
 type distribution map[string]float64
 
 func digest(name string) string { return strconv.FormatUint(xxhash.Sum64String(name)>>24, 36) }
 
-// signatures goes by the registrations of each initial class, which the rounds
-// do not disturb, and by what its present members read.
-func (t *training) signatures(portraits []*portrait) []signature {
-	censuses, _ := t.censuses(t.initial)
-	for _, change := range t.changes {
-		if change.Kind == reclassify.Split {
-			censuses[change.Other] = censuses[change.Class]
-		}
+func (k featureKey) digest() string {
+	if k.facet == byWords {
+		return digest(" " + k.text)
 	}
-	signatures := make([]signature, len(portraits))
-	everyone := 0
-	for _, p := range portraits {
-		everyone += p.size
-	}
-	for class, p := range portraits {
-		s := &signatures[class]
-		s.Share = share(p.size, everyone)
-		s.setAttributes(&t.schema, censuses[class])
-		s.Categories, s.Pages = distribution{}, distribution{}
-		for category, part := range p.byCategory() {
-			if p.readers[category].people >= attribute.Few {
-				s.Categories[digest(t.Topics.Names[category])] += part
-			}
-		}
-		views := sum(slices.Collect(maps.Values(p.viewers)))
-		for page, n := range p.viewers {
-			if n >= attribute.Few {
-				s.Pages[digest(t.History.Pages.Address(page))] = share(n, views)
-			}
-		}
-	}
-	return signatures
+	return digest(k.text)
 }
 
-func (s *signature) setAttributes(schema *attribute.Schema, c *census) {
+// registrationSignature describes the registrations in a census.
+func registrationSignature(schema *attribute.Schema, c *census) signature {
 	const leastDeviation = 0.2
-	s.Numbers, s.Choices = map[string]bell{}, map[string]distribution{}
+	s := signature{Numbers: map[string]bell{}, Choices: map[string]distribution{}}
 	for i := range schema.Scales {
-		if scale, n := &schema.Scales[i], c.numbers[i]; n.count >= attribute.Few {
-			mean := scale.Value(n.mean())
-			s.Numbers[scale.Name] = bell{mean, scale.Value(n.mean()+max(n.deviation(), leastDeviation)) - mean}
+		if scale, n := &schema.Scales[i], c.numbers[i]; n.Count >= attribute.Few {
+			mean := scale.Value(n.Value())
+			s.Numbers[scale.Name] = bell{mean, scale.Value(n.Value()+max(n.Deviation(), leastDeviation)) - mean}
 		}
 	}
 	for i, choice := range schema.Choices {
 		d := distribution{}
 		for code, value := range choice.Values {
 			if n := c.codes[i][code]; n >= attribute.Few {
-				d[digest(value)] = share(n, c.size)
+				d[digest(value)] = math.Floor(share(n, c.size)*1e4) / 1e4
 			}
 		}
-		if c.size > 0 {
+		if len(d) > 0 {
 			s.Choices[choice.Name] = d
 		}
 	}
-}
-
-// brief returns as much of the signature as is worth keeping.
-func (s signature) brief() signature {
-	choices := map[string]distribution{}
-	for name, d := range s.Choices {
-		choices[name] = d.brief()
-	}
-	s.Choices, s.Categories, s.Pages = choices, s.Categories.brief(), s.Pages.brief()
 	return s
 }
 
-func (d distribution) brief() distribution {
-	const kept = 24
-	keys := slices.SortedFunc(maps.Keys(d), func(a, b string) int { return cmp.Or(cmp.Compare(d[b], d[a]), cmp.Compare(a, b)) })
-	brief := distribution{}
-	for _, key := range keys[:min(len(keys), kept)] {
-		brief[key] = math.Floor(d[key]*1e4) / 1e4
-	}
-	return brief
-}
-
-// overlap is 1 where a class is now just as s was, and 0 where they have
-// nothing in common. It multiplies the Bhattacharyya coefficients of the
-// attributes that both know. Reading decides alone only where there are none,
-// since tastes may change, and categories be renamed, while the class remains.
-func (s signature) overlap(now signature) float64 {
-	if s.Share == 1 && now.Share == 1 && len(s.Numbers)+len(s.Choices) == 0 {
-		return 1
-	}
-	registered, compared := 1.0, false
-	for _, name := range slices.Sorted(maps.Keys(s.Numbers)) {
-		if b, ok := now.Numbers[name]; ok {
-			registered, compared = registered*s.Numbers[name].overlap(b), true
+// evidence is the logarithm of how much likelier a registration is in this class than among everyone.
+func (s *signature) evidence(schema *attribute.Schema, p mixed.Point, everyone *signature) (sum float64) {
+	const rare = 0.02
+	for i := range schema.Scales {
+		scale := &schema.Scales[i]
+		if own, all := s.Numbers[scale.Name], everyone.Numbers[scale.Name]; own.Deviation > 0 && all.Deviation > 0 && !math.IsNaN(p.Numbers[i]) {
+			x := scale.Value(p.Numbers[i])
+			sum += own.logDensity(x) - all.logDensity(x)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Choices)) {
-		if d, ok := now.Choices[name]; ok {
-			registered, compared = registered*s.Choices[name].overlap(d), true
+	for i, choice := range schema.Choices {
+		if own, code := s.Choices[choice.Name], int(p.Codes[i]); len(own) > 0 && code < len(choice.Values) {
+			value := digest(choice.Values[code])
+			sum += math.Log((own[value] + rare) / (everyone.Choices[choice.Name][value] + rare))
 		}
 	}
-	reading := 0.0
-	if len(s.Pages) > 0 {
-		reading = s.Pages.overlap(now.Pages)
-	}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(s.Categories)), func(key string) bool { return now.Categories[key] > 0 }) {
-		categories := s.Categories.overlap(now.Categories)
-		reading = (categories + cmp.Or(reading, categories)) / 2
-	}
-	// One request tells far less than a registration does, so compare several.
-	reading = math.Pow(reading, 4)
-	if !compared {
-		return reading
-	}
-	return registered * (0.7 + 0.3*reading)
+	return sum
 }
 
-func (a bell) overlap(b bell) float64 {
-	variance := a.Deviation*a.Deviation + b.Deviation*b.Deviation
-	return math.Sqrt(share(2*a.Deviation*b.Deviation, variance)) * math.Exp(-share((a.Mean-b.Mean)*(a.Mean-b.Mean), 4*variance))
+// liftsOf returns the lifts that do most to tell a class from everyone.
+func (t *training) liftsOf(m *tastes.Mixture, class int) map[string]int16 {
+	weights := map[int]float64{}
+	for f := range t.vocabulary.features {
+		if lift := float64(m.Features.Row(f)[class]); math.Abs(lift) >= 0.01 {
+			weights[f] = t.sample.corpus.Share(f) * lift * math.Expm1(lift)
+		}
+	}
+	telling := slices.SortedFunc(maps.Keys(weights), func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) })
+	lifts := map[string]int16{}
+	for _, f := range telling[:min(len(telling), mostLifts)] {
+		lifts[t.vocabulary.features[f].digest()] = int16(math.Round(100 * float64(m.Features.Row(f)[class])))
+	}
+	return lifts
 }
 
-// overlap counts all that d does not list as one outcome.
-func (d distribution) overlap(now distribution) (overlap float64) {
-	rest, restNow := 1.0, 1.0
-	for _, key := range slices.Sorted(maps.Keys(d)) {
-		overlap += math.Sqrt(d[key] * now[key])
-		rest, restNow = rest-d[key], restNow-now[key]
+// mixtureOf says how earlier classes would judge today's requests.
+func (t *training) mixtureOf(ancestors []ancestor) *tastes.Mixture {
+	features, corpus := t.vocabulary.features, t.sample.corpus
+	var ofFacet [facets]float64
+	for i, f := range features {
+		ofFacet[f.facet] += corpus.Share(i)
 	}
-	return overlap + math.Sqrt(max(rest, 0)*max(restNow, 0))
+	lifts := tastes.NewTable(len(features), len(ancestors))
+	for i, f := range features {
+		key, usual := f.digest(), share(corpus.Share(i), ofFacet[f.facet])
+		for class, a := range ancestors {
+			lift := math.Exp(float64(a.Lifts[key]) / 100)
+			if theirs := a.Categories[key] + a.Pages[key]; theirs > 0 && usual > 0 {
+				lift = theirs / usual
+			}
+			lifts.Row(i)[class] = float32(lift)
+		}
+	}
+	m := corpus.Of(lifts)
+	for i := range m.Priors.Values {
+		const least = 0.01
+		m.Priors.Values[i] = float32(math.Log(max(ancestors[i%len(ancestors)].Share, least)))
+	}
+	return m
+}
+
+// fingerprint changes with anything that classes are found from.
+func (t *training) fingerprint() string {
+	s := t.Settings
+	s.Names = nil
+	hash := xxhash.New()
+	hash.WriteString(fmt.Sprint(s, t.History.End, len(t.History.People), t.initial))
+	for _, f := range t.vocabulary.features {
+		hash.WriteString(f.text + strconv.Itoa(f.requests))
+	}
+	return strconv.FormatUint(hash.Sum64(), 36)
 }

@@ -70,7 +70,7 @@ func TestWorkedExample(t *testing.T) {
 	expect(t, "click rate", m.Slots[0].ClickRate(), 0.5)
 	expect(t, "goals", m.Goals, []Count{{"buy", 3, 2}})
 	expect(t, "paths", m.Paths, []Pattern{{[]site.PageID{0, 1}, 2, 0.5}})
-	expect(t, "groups", m.Groups[:2], []Pattern{{[]site.PageID{0, 1}, 2, 0.5}, {[]site.PageID{0, 1, 2}, 2, 0.5}})
+	expect(t, "groups", m.Groups, []Pattern{{[]site.PageID{0, 1, 2}, 2, 0.5}})
 
 	var data bytes.Buffer
 	var read *Model

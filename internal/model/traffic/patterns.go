@@ -31,7 +31,13 @@ const (
 	maxVisitPages = 50
 )
 
-func patternLimits() paths.Limits { return paths.Limits{MinSessions: 2, MaxPages: 5, PerLength: 10} }
+// Far more patterns are sought than are shown, since many turn out to be slices of others.
+const soughtPerLength, shownPerLength = 40, 10
+
+// patternLimits asks for 5 sessions, or for fewer on a site that has under 500.
+func (m *Model) patternLimits() paths.Limits {
+	return paths.Limits{MinSessions: min(max(m.Totals.Sessions/100, 2), 5), MaxPages: 5, PerLength: soughtPerLength}
+}
 
 func (m *Model) findPaths(in Input) {
 	var forward paths.Forward
@@ -47,13 +53,13 @@ func (m *Model) findPaths(in Input) {
 			forward.Add(moves)
 		}
 	}
-	m.Paths = m.patterns(forward.Frequent(patternLimits()), func(page int32) site.PageID { return site.PageID(page) })
+	m.Paths = m.patterns(forward.Distinct(forward.Frequent(m.patternLimits())), func(page int32) site.PageID { return site.PageID(page) })
 }
 
 func (m *Model) findGroups(in Input) {
 	v := newVisits(in.History)
 	several := slices.DeleteFunc(slices.Clone(v.sessions), func(pages []int32) bool { return len(pages) < 2 })
-	m.Groups = m.patterns(paths.Groups(several, min(len(v.pages), groupPages), patternLimits()), v.page)
+	m.Groups = m.patterns(paths.DistinctGroups(paths.Groups(several, min(len(v.pages), groupPages), m.patternLimits()), several), v.page)
 
 	linked := v.links(in)
 	for _, c := range pagegather.Find(v.sessions, pagegather.Options{
@@ -66,8 +72,11 @@ func (m *Model) findGroups(in Input) {
 
 func (m *Model) patterns(found []paths.Pattern, id func(int32) site.PageID) []Pattern {
 	var list []Pattern
+	ofLength := map[int]int{}
 	for _, p := range found {
-		list = append(list, Pattern{pageIDs(p.Pages, id), p.Sessions, share(p.Sessions, m.Totals.Sessions)})
+		if ofLength[len(p.Pages)]++; ofLength[len(p.Pages)] <= shownPerLength {
+			list = append(list, Pattern{pageIDs(p.Pages, id), p.Sessions, share(p.Sessions, m.Totals.Sessions)})
+		}
 	}
 	return list
 }

@@ -29,7 +29,7 @@ func TestNextPagesAndLevels(t *testing.T) {
 	if want := []engine.Level{engine.High, engine.Moderate, engine.Normal, engine.Normal}; !slices.Equal(levels, want) {
 		t.Errorf("links: %+v", answer.Links)
 	}
-	if top := answer.Next[0]; top.Page != "/news" || top.Probability < 0.8 || top.Probability > 0.9 || len(top.Why) == 0 || answer.Notice != "" || answer.Segment == nil {
+	if top := answer.Next[0]; top.Page != "/news" || top.Probability < 0.8 || top.Probability > 0.9 || len(top.Why) == 0 || answer.Notice != "" || answer.Segment != nil {
 		t.Errorf("%+v", answer)
 	}
 	if reply := s.Call(s.Secret, postPersonalize, `{"page":"/"}`, "Accept", "application/voicexml+xml"); !strings.Contains(reply.Body, "<vxml") {

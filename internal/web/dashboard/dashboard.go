@@ -44,6 +44,7 @@ func siteRoutes() map[string]handler {
 		"POST stop-holdout":  act(stopHoldout, overview),
 
 		"GET segments":        segmentsPage,
+		"GET segment-method":  segmentMethodPage,
 		"GET members.csv":     exportMembers,
 		"GET subscribers.csv": exportSubscribers,
 		"POST rename":         act(rename, segmentsPage),

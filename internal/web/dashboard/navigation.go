@@ -2,9 +2,10 @@ package dashboard
 
 import (
 	"cmp"
-	"strconv"
+	"slices"
 	"strings"
 
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/report"
 	"example.com/usher/internal/web/dashboard/chart"
 )
@@ -14,9 +15,9 @@ const flowDepth, flowWidth = 4, 6
 
 type navigationView struct {
 	*call
-	Kinds []kindTab
-	Kind  kindTab // the one whose paths are drawn
-	Flow  *chart.Flow
+	Segments []report.SegmentCard
+	Segment  report.SegmentCard // whose paths are drawn; empty for everyone
+	Flow     *chart.Flow
 
 	Page         string
 	Surroundings *report.Surroundings // nil for a page that can't be shown
@@ -25,24 +26,16 @@ type navigationView struct {
 	report.Paths
 }
 
-// A kindTab is a navigation cluster, counted from 1.
-type kindTab struct {
-	Number int
-	report.Kind
-}
-
 func navigationPage(c *call) error {
 	e := c.Engine
 	v := navigationView{call: c, Paths: report.Of(e).Paths(), Page: c.askedPage()}
-	for i, kind := range report.Of(e).Summary().Kinds {
-		kind.Pages = kind.Pages[:min(len(kind.Pages), 6)]
-		v.Kinds = append(v.Kinds, kindTab{i + 1, kind})
+	v.Segments = report.Of(e).SegmentCards()
+	asked := slices.IndexFunc(v.Segments, func(card report.SegmentCard) bool { return card.ID == c.Asked("segment") })
+	if asked != segments.None {
+		v.Segment = v.Segments[asked]
+		v.Segment.Pages = v.Segment.Pages[:min(len(v.Segment.Pages), 6)]
 	}
-	if len(v.Kinds) > 0 {
-		asked, _ := strconv.Atoi(c.Asked("kind"))
-		v.Kind = v.Kinds[max(1, min(asked, len(v.Kinds)))-1]
-		v.Flow = drawStages(report.Of(e).Stages(v.Kind.Number-1, flowDepth, flowWidth))
-	}
+	v.Flow = drawStages(report.Of(e).Stages(asked, flowDepth, flowWidth))
 	if page, ok := report.Of(e).Find(v.Page); ok && v.Page != "" {
 		s := report.Of(e).Surroundings(page, flowWidth)
 		v.Surroundings, v.Around = &s, drawSurroundings(s)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
@@ -40,7 +42,7 @@ func overview(c *call) (err error) {
 	}
 	v.Traffic = plotTraffic(a, v.Days)
 	v.Pages, v.Entries = rankPages(c.Engine, a.Pages, "Views"), rankPages(c.Engine, a.Entries, "Sessions")
-	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankTallies(a.Goals, "Goal"), rankSegments(v.Segments)
+	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankTallies(a.Goals, "Goal"), rankSegments(v.Segments, v.Unplaced)
 	if v.Import, err = c.Site.Ingest.LastImport(c.ctx); err != nil {
 		return err
 	}
@@ -115,10 +117,13 @@ func rankSlots(slots []traffic.Slot) *ranking {
 	return newRanking(rows, "Slot", "Shown", "Clicks", "Rate")
 }
 
-func rankSegments(cards []report.SegmentCard) *ranking {
+func rankSegments(cards []report.SegmentCard, unplaced []segments.Unplaced) *ranking {
 	var rows []rankedRow
 	for _, s := range cards {
 		rows = append(rows, rankedRow{Label: s.Name, Link: "segments#" + s.ID, size: s.Share, Cells: []string{number(s.Size), percent(s.Share)}})
+	}
+	for _, g := range unplaced {
+		rows = append(rows, rankedRow{Label: "None: " + strings.ToLower(g.Why), Link: "segments#none", size: g.Share, Cells: []string{number(g.Size), percent(g.Share)}})
 	}
 	return newRanking(rows, "Segment", "People", "Share")
 }

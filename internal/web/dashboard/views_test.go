@@ -40,7 +40,9 @@ func TestViews(t *testing.T) {
 		if days := strings.Count(o.get("overview?days=7").text, `class="column"`); days != 7 {
 			t.Errorf("a week's chart has %d days", days)
 		}
-		o.get("segments?round=2&list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
+		o.get("segments?list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "later requests")
+		o.get("navigation?segment=s1").shows("30 people. Typical of them")
+		o.get("segment-method?round=2").shows("What predicts best", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
 		o.get("navigation?page=/garden/0").shows("First page", "150 views", "On the garden, part 1", "Left the site", "Frequent paths")
 		o.get("content").shows("zeppelin", "<b>garden</b> <small>5 pages")
 		o.get("preview?page=/garden/0&channel=voicexml").shows("&lt;vxml", "On the garden, part 1")

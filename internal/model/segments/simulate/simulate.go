@@ -3,7 +3,6 @@
 package simulate
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 
 	"example.com/usher/internal/mining/softmax"
+	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
@@ -105,6 +105,7 @@ func New(o Options) Audience {
 		},
 	}}
 	h := a.History
+	a.Wording = func(page site.PageID) content.Wording { return content.Wording{Address: h.Pages.Address(page)} }
 	for page := range len(names) * pagesPerCategory {
 		h.Pages.Add(fmt.Sprintf("/topic-%d/%d", page/pagesPerCategory, page%pagesPerCategory))
 	}
@@ -122,7 +123,6 @@ func New(o Options) Audience {
 			h.Start, h.End = Start, Start+site.Time(o.Periods)*Period
 		}
 	}
-	slices.SortFunc(h.People, func(a, b session.Person) int { return cmp.Compare(a.Key, b.Key) })
 	return a
 }
 
@@ -197,14 +197,10 @@ func (o Options) Browse(who site.Person, class int, rng *rand.Rand) session.Pers
 	return p
 }
 
-// Placed returns each user's initial and current segment, or -1.
+// Placed returns each user's initial class and segment.
 func (a *Audience) Placed(m *segments.Model) (initial, current []int) {
 	for _, u := range a.Users {
-		first, now, ok := m.OfUser(u)
-		if !ok {
-			first, now = -1, -1
-		}
-		initial, current = append(initial, first), append(current, now)
+		initial, current = append(initial, m.InitialOf(u.Attributes)), append(current, m.OfUser(u))
 	}
 	return initial, current
 }
