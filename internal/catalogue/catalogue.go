@@ -32,7 +32,11 @@ type Page struct {
 	Listed                bool // neither noindex nor gone
 	NoPrefetch            bool
 	Links                 []site.PageID // those in its text first, in order
+	TextLinks             int           // how many of them are in its text
 }
+
+// Menus lists the pages that only its menus link to.
+func (p *Page) Menus() []site.PageID { return p.Links[p.TextLinks:] }
 
 // absent stands for any page that was never imported.
 var absent Page
@@ -99,9 +103,12 @@ func (c *Catalogue) read(source *site.Page) *Page {
 		Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
 	}
 	linked := make(map[string]bool, len(source.Links)+len(source.MenuLinks))
-	for _, link := range slices.Concat(source.Links, source.MenuLinks) {
+	for i, link := range slices.Concat(source.Links, source.MenuLinks) {
 		if link != source.URL && !linked[link] {
 			linked[link], p.Links = true, append(p.Links, c.index.Add(link))
+		}
+		if i < len(source.Links) {
+			p.TextLinks = len(p.Links)
 		}
 	}
 	return p

@@ -25,7 +25,7 @@ type Engine struct {
 
 	overrides  overrides
 	topics     segments.Topics
-	published  []site.PageID // in the last days before training, latest first
+	newest     []site.PageID // as of the training, latest first
 	selections *otter.Cache[string, *catalogue.Selection]
 }
 
@@ -43,9 +43,10 @@ func New(m *model.Model, s *site.Settings) *Engine {
 	defer live.RUnlock()
 	e := &Engine{
 		Model: m, pages: live.Catalogue, texts: live.Content.Texts, categories: live.Content.Categories,
-		topics: model.Topics(live.Content.Categories), published: newlyPublished(live.Catalogue, m.Trained),
+		topics:     model.Topics(live.Content.Categories),
 		selections: otter.Must(&otter.Options[string, *catalogue.Selection]{MaximumSize: cachedSelections}),
 	}
+	e.newest = e.findNewest()
 	return e.WithSettings(s)
 }
 

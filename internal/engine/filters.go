@@ -22,6 +22,38 @@ func linkable(q *query, page site.PageID) bool {
 
 func fitsThisPage(q *query, page site.PageID) bool { return q.engine.texts.Fits(q.page, page) }
 
+func notGiven(q *query, page site.PageID) bool { return !slices.Contains(q.given, page) }
+
+func notDirectory(q *query, page site.PageID) bool {
+	return q.engine.pages.Page(page).Kind != site.Directory
+}
+
+// notInMenus leaves out what the page at hand offers on every visit anyway.
+func notInMenus(q *query, page site.PageID) bool {
+	return !slices.Contains(q.engine.pages.Page(q.page).Menus(), page)
+}
+
+func notWantedYet(q *query, page site.PageID) bool { return !q.owns(page) }
+
+// wantedAgainOrNew lets a page that the person has bought, liked or rated come
+// back only if people want it twice. What they have just put in their cart does not.
+func wantedAgainOrNew(q *query, page site.PageID) bool {
+	const leastRepeatRate = 0.05
+	had := false
+	for _, f := range slices.Backward(q.feedback) {
+		if f.Page != page {
+			continue
+		}
+		if f.Type != site.Cart {
+			had = true
+			break
+		} else if f.Quantity > 0 && q.request.Time-f.Time < site.Day {
+			return false
+		}
+	}
+	return !had || q.engine.Model.Live.Baskets.RepeatRate(page) >= leastRepeatRate
+}
+
 // requested applies the request's own filter.
 func requested(q *query, page site.PageID) bool {
 	return (q.selected == nil || q.selected.Contains(uint32(page))) && (q.category < 0 || slices.Contains(q.engine.categories.Of(page), q.category))

@@ -13,8 +13,9 @@ var (
 	}
 	// recommendations are pages that the person has not seen, and may come to want.
 	recommendations = list{
-		sources: []source{pins, newPage, contentMatches, filteredPages, candidates},
-		filters: []filter{unseen, linkable, requested, fitsThisPage},
+		sources: []source{pins, newPage, contentMatches, filteredPages(0), candidates},
+		filters: []filter{unseen, linkable, requested, fitsThisPage, notInMenus},
+		reason:  &ranked,
 		rank:    byInterest,
 		arrange: []arranger{fallbackAlone, noDuplicates},
 	}
@@ -42,4 +43,92 @@ var (
 	othersResults = list{
 		sources: []source{textMatches(&searchedByOthers)},
 	}
+
+	// toRead is for_you on a site where people read.
+	toRead = list{
+		sources: []source{pins, contentMatches, filteredPages(0), candidates},
+		filters: []filter{unseen, notWantedYet, linkable, requested, fitsThisPage, notDirectory},
+		rank:    byInterest,
+		arrange: []arranger{noDuplicates},
+		reason:  &ranked,
+	}
+	// toBuy is for_you on a site where people buy or rate.
+	toBuy = list{
+		sources: []source{pins, products, filteredPages(0)},
+		filters: []filter{notGiven, wantedAgainOrNew, linkable, requested, notDirectory},
+		rank:    byChanceOfBasket,
+		reason:  &forBasket,
+	}
+	boughtWith = list{
+		sources: []source{products, filteredPages(0)},
+		filters: toBuy.filters,
+		rank:    byChanceOfBasket,
+		reason:  &forBasket,
+	}
+	readWith = list{
+		sources: []source{scoredBy(readTogether)},
+		filters: []filter{notGiven, linkable, requested, fitsThisPage, notDirectory, notInMenus},
+		rank:    byScores(readTogether),
+		arrange: []arranger{noDuplicates},
+		reason:  saying("Often read together", "it is viewed in the same visits"),
+	}
+	similar = list{
+		sources: []source{scoredBy(likeness)},
+		filters: readWith.filters,
+		rank:    byScores(likeness),
+		arrange: []arranger{noDuplicates},
+		reason:  saying("Similar to this", "its text or its readers are much the same"),
+	}
+	trending = list{
+		sources: []source{latestPages},
+		filters: forEveryone,
+		rank:    by(trend),
+		reason:  saying("Rising in popularity", "lately it has had clearly more than its own usual share"),
+	}
+	popular = list{
+		sources: []source{popularPages, filteredPages(maxScan)},
+		filters: forEveryone,
+		rank:    by(popularity),
+		reason:  saying("Popular on this site", "it has a large share of the latest views or orders"),
+	}
+	newest = list{
+		sources: []source{newestPages, filteredPages(maxScan)},
+		filters: forEveryone,
+		rank:    by(newness),
+		reason:  saying("Among the newest", "it was published, or first seen, lately"),
+	}
+	recent = list{
+		sources:  []source{viewedPages},
+		filters:  []filter{notGiven, requested, notDirectory},
+		rank:     by(recency),
+		reason:   saying("You viewed this", "this visitor viewed it"),
+		ownPages: true,
+	}
+	again = list{
+		sources:  []source{ownProducts},
+		filters:  []filter{notGiven, wantedAgainOrNew, requested},
+		rank:     byChanceOfBasket,
+		reason:   saying("You bought this before", "this customer bought it, and others buy it again"),
+		ownPages: true,
+	}
+
+	forEveryone = []filter{notGiven, linkable, requested, fitsThisPage, notDirectory, notInMenus}
 )
+
+// A namedList is one that callers can ask for.
+type namedList struct {
+	*list
+	byFeedback *list // takes its place on a site where people buy or rate
+	needsPages bool
+}
+
+var named = map[string]namedList{
+	"for_you":  {list: &toRead, byFeedback: &toBuy},
+	"similar":  {list: &similar, needsPages: true},
+	"together": {list: &readWith, byFeedback: &boughtWith, needsPages: true},
+	"trending": {list: &trending},
+	"popular":  {list: &popular},
+	"new":      {list: &newest},
+	"recent":   {list: &recent},
+	"again":    {list: &again},
+}

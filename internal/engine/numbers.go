@@ -44,19 +44,20 @@ func (n *pageNumbers) address(page site.PageID) string {
 // appendTrail turns the person's views into steps.
 func (n *pageNumbers) appendTrail(trail site.Trail, views []View) site.Trail {
 	for _, v := range views {
-		page, referrer := n.id(v.Page), site.NoPage
+		referrer := site.NoPage
 		if v.Referrer != "" {
 			referrer = n.id(v.Referrer)
 		}
-		if page == site.NoPage {
-			page = n.addOwn(v.Page)
-		}
-		trail = trail.Extend(v.Time, page, referrer)
+		trail = trail.Extend(v.Time, n.idOrOwn(v.Page), referrer)
 	}
 	return trail
 }
 
-func (n *pageNumbers) addOwn(address string) site.PageID {
+// idOrOwn numbers an address that the person knows of anyway.
+func (n *pageNumbers) idOrOwn(address string) site.PageID {
+	if page := n.id(address); page != site.NoPage {
+		return page
+	}
 	if n.ownIDs == nil {
 		n.ownIDs = map[string]site.PageID{}
 	}

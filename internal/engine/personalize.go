@@ -44,9 +44,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	if r.Shortcuts {
 		answer.Shortcuts = q.show(&shortcuts)
 	}
-	if q.method = e.Model.Methods.Recommendations; e.Settings.Content.Method == site.Formula {
-		q.method = navigation.Formula
-	}
+	q.method = e.recommender()
 	answer.Recommendations = q.show(&recommendations)
 	answer.Segment = q.segment(&p.User)
 	return answer, nil
@@ -79,21 +77,30 @@ func (e *Engine) Replay(past features.Query, methods []navigation.Method) []List
 	defer q.end()
 	q.setTrail(append(q.trail, past.Trail[max(0, len(past.Trail)-site.MaxTrailSteps):]...))
 	q.page = q.trail[len(q.trail)-1].Page
-	pagesOf := func(l *list) []site.ScoredPage {
-		items := q.run(l)
-		pages := make([]site.ScoredPage, len(items))
-		for i, it := range items {
-			pages[i] = site.ScoredPage{Page: it.page, Score: it.score}
-		}
-		return pages
-	}
 	lists := make([]Lists, len(methods))
 	for i, method := range methods {
 		if q.method = method; method != navigation.Formula {
-			lists[i].Next = pagesOf(&next)
+			lists[i].Next = q.pagesOf(&next)
 		}
-		lists[i].Recommendations = pagesOf(&recommendations)
+		lists[i].Recommendations = q.pagesOf(&recommendations)
 		lists[i].Continues = q.ranking.Continues
 	}
 	return lists
+}
+
+func (q *query) pagesOf(l *list) []site.ScoredPage {
+	items := q.run(l)
+	pages := make([]site.ScoredPage, len(items))
+	for i, it := range items {
+		pages[i] = site.ScoredPage{Page: it.page, Score: it.score}
+	}
+	return pages
+}
+
+// recommender is the method that ranks pages to read.
+func (e *Engine) recommender() navigation.Method {
+	if e.Settings.Content.Method == site.Formula {
+		return navigation.Formula
+	}
+	return e.Model.Methods.Recommendations
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/site"
 )
@@ -15,7 +16,9 @@ type list struct {
 	filters []filter
 	rank    func(q *query) // scores the items; nil keeps their sources' scores
 	arrange []arranger
+	reason  *reason // of the items whose source gave none
 
+	keepsAll bool // its pages are the caller's, and stay even if they score nothing
 	ownPages bool // it may name the person's own pages, which others may not know of
 	asked    bool // the person asked for these pages, so they are no suggestions
 }
@@ -47,7 +50,10 @@ const (
 	fallback
 )
 
-const reservedPlace = 2 // counted from 0
+const (
+	reservedPlace = 2 // counted from 0
+	leastScore    = 1e-6
+)
 
 func bestFirst(a, b item) int {
 	switch {
@@ -74,7 +80,7 @@ func (q *query) run(l *list) []item {
 	for next := range topk.InOrder(q.items, bestFirst) {
 		again := func(other item) bool { return other.page == next.page }
 		refuses := func(allows arranger) bool { return !allows(q, chosen, next) }
-		if next.score > 0 && !slices.ContainsFunc(chosen, again) && q.passes(l, next.page) && !slices.ContainsFunc(l.arrange, refuses) {
+		if (next.score >= leastScore || l.keepsAll) && !slices.ContainsFunc(chosen, again) && q.passes(l, next.page) && !slices.ContainsFunc(l.arrange, refuses) {
 			if chosen = append(chosen, next); len(chosen) == q.limit {
 				break
 			}
@@ -95,8 +101,13 @@ func (q *query) passes(l *list, page site.PageID) bool {
 
 // mayShow is the one check of what any list may name.
 func (q *query) mayShow(l *list, page site.PageID) bool {
-	known := q.engine.pages.MayName(page, q.request.Access) || l.ownPages && q.seen.contains(page)
-	return known && (l.asked || !q.engine.overrides.excludes(q.pages.address(page)))
+	known := l.keepsAll || q.engine.pages.MayName(page, q.request.Access) || l.ownPages && q.owns(page)
+	return known && (l.asked || !q.unwanted.contains(page) && !q.engine.overrides.excludes(q.pages.address(page)))
+}
+
+// owns reports whether the person viewed a page, or gave feedback on it.
+func (q *query) owns(page site.PageID) bool {
+	return q.seen.contains(page) || slices.ContainsFunc(q.feedback, func(f site.Interaction) bool { return f.Page == page })
 }
 
 // show makes a list, and describes its pages.
@@ -105,6 +116,9 @@ func (q *query) show(l *list) []Recommendation {
 	shown := make([]Recommendation, len(items))
 	for i, it := range items {
 		page := q.engine.pages.Page(it.page)
+		if it.reason = cmp.Or(it.reason, l.reason); !page.Listed {
+			page = new(catalogue.Page)
+		}
 		shown[i] = Recommendation{
 			Page: rules.Link(q.pages.address(it.page)), Title: page.Title, Summary: page.Summary, Image: rules.Link(page.Image),
 			Score: rounded(it.score), Reason: it.reason.forVisitor(q, it),

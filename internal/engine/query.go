@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"example.com/usher/internal/features"
+	"example.com/usher/internal/mining/sparse"
+	"example.com/usher/internal/model/basket"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/site"
@@ -16,29 +19,36 @@ import (
 type query struct {
 	engine *Engine
 	parameters
-	pages   pageNumbers
-	trail   site.Trail
-	links   []site.PageID // of the request, in order; NoPage where unknown
-	ranking navigation.Ranking
-	seen    pageSet
-	items   []item
+	pages    pageNumbers
+	trail    site.Trail
+	links    []site.PageID // of the request, in order; NoPage where unknown
+	ranking  navigation.Ranking
+	seen     pageSet
+	feedback []site.Interaction
+	unwanted pageSet // disliked, or excluded by the request
+	products basket.Ranking
+	scores   sparse.Sum
+	items    []item
 }
 
 // parameters are the part of a query that starts anew each time.
 type parameters struct {
-	request   *Request
-	interests site.Interests
-	limit     int
-	page      site.PageID
-	cluster   int             // counted from 1, where the request names a segment
-	category  int             // that the request asks for, or -1
-	selected  *roaring.Bitmap // the pages that pass the request's filter, or nil
-	topics    []int           // the categories to draw on
-	words     string          // to search for
+	request           *Request
+	interests         site.Interests
+	limit             int
+	page              site.PageID
+	cluster           int             // counted from 1, where the request names a segment
+	category          int             // that the request asks for, or -1
+	selected          *roaring.Bitmap // the pages that pass the request's filter, or nil
+	topics            []int           // the categories to draw on
+	words             string          // to search for
+	given, candidates []site.PageID   // the request's Pages and Candidates
 
-	method          navigation.Method // of the list at hand
-	started, scored bool              // the ranking, and the matches
-	matches         []content.Match
+	method           navigation.Method // of the list at hand
+	started, scored  bool              // the ranking, and the matches
+	matches          []content.Match
+	basketMethod     basket.Method
+	gathered, summed bool // the products, and the scores
 }
 
 var queries = sync.Pool{New: func() any { return new(query) }}
@@ -51,12 +61,18 @@ func (e *Engine) begin(r *Request, p *Profile) *query {
 	q.pages.reset(e.pages, r.Access)
 	q.links = q.links[:0]
 	q.setTrail(q.pages.appendTrail(q.trail[:0], p.Views))
+	q.feedback = q.feedback[:0]
+	for _, f := range p.Feedback {
+		f.Interaction.Page = q.pages.idOrOwn(f.Page)
+		q.feedback = append(q.feedback, f.Interaction)
+	}
+	q.noteDislikes()
 	return q
 }
 
 func (q *query) end() {
 	q.engine.Model.Live.RUnlock()
-	q.engine, q.parameters, q.pages.catalogue, q.ranking.Data = nil, parameters{}, nil, features.Data{}
+	q.engine, q.parameters, q.pages.catalogue, q.ranking.Data, q.products.Data = nil, parameters{}, nil, features.Data{}, features.Data{}
 	queries.Put(q)
 }
 
@@ -81,6 +97,29 @@ func (q *query) setTrail(trail site.Trail) {
 	for _, step := range trail {
 		q.seen.add(step.Page)
 	}
+}
+
+// noteDislikes goes by the person's last word on each page. A return says too little to keep it away.
+func (q *query) noteDislikes() {
+	const dislike = -0.5
+	q.unwanted.clear()
+	for i, f := range q.feedback {
+		if f.Quantity > 0 && q.engine.Model.Live.Baskets.Weight(f) <= dislike &&
+			!slices.ContainsFunc(q.feedback[i+1:], func(later site.Interaction) bool { return later.Page == f.Page && later.Type != site.Cart }) {
+			q.unwanted.add(f.Page)
+		}
+	}
+}
+
+// rankProducts is like rank, for the lists that go by feedback.
+func (q *query) rankProducts() *basket.Ranking {
+	if !q.gathered {
+		q.gathered = true
+		q.products.Gather(q.engine.Model.Live.Data(), features.BasketQuery{
+			Cart: q.given, Feedback: q.feedback, Trail: q.trail, Interests: q.interests, Time: q.request.Time,
+		}, q.limit)
+	}
+	return &q.products
 }
 
 // rank readies the ranking of the method at hand, so that pages can be added to it.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 
 	"example.com/usher/internal/model/navigation"
@@ -15,6 +16,7 @@ type reason struct {
 var (
 	featured        = saying("Featured", "the owner pinned it")
 	newAndSimilar   = saying("New, and similar to this page", "it is new, and its text is like this page's")
+	askedFor        = saying("One of the pages to be ordered", "")
 	reachedFromHere = saying("Often reached from here", "")
 
 	fromCategory     = reason{forVisitor: func(q *query, it item) string { return "From " + q.engine.categories.List()[it.detail].Name }}
@@ -25,6 +27,12 @@ var (
 		func(q *query, it item) []string {
 			return append(q.ranking.Explain(q.ranking.Index(it.page), navigation.Interest), explainScore(q, it)...)
 		},
+	}
+	forBasket = reason{
+		func(q *query, it item) string {
+			return cmp.Or(append(q.products.Reasons(it.page), "More from this site")...)
+		},
+		func(q *query, it item) []string { return append(q.products.Reasons(it.page), explainScore(q, it)...) },
 	}
 	byFormula = reason{describeMatch, explainScore}
 )

@@ -22,12 +22,25 @@ type Request struct {
 	Explain          bool
 	// Segment, an id, answers as for a newcomer of that segment.
 	Segment string
+
+	List       string   // the name of the one that Recommend makes
+	Pages      []string // that it is about
+	Candidates []string // if not nil, the only pages that it orders
+	Exclude    []string
+	Offset     int
 }
 
 // A Profile is what the store holds on the person who is asked about.
 type Profile struct {
-	Views []View // oldest first
-	User  site.User
+	Views    []View     // oldest first
+	Feedback []Feedback // oldest first
+	User     site.User
+}
+
+// Feedback is a person's purchase, cart, like, dislike or rating. Its Interaction has no page number yet.
+type Feedback struct {
+	Page string
+	site.Interaction
 }
 
 // A View is one page that a person viewed.
@@ -45,6 +58,12 @@ func (r *Request) Check() error {
 	}
 	if len(r.History) > site.MaxTrailSteps {
 		return site.Errorf(site.ErrInvalid, "the history has %d pages; the limit is %d", len(r.History), site.MaxTrailSteps)
+	}
+	if n := max(len(r.Pages), len(r.Candidates), len(r.Exclude)); n > site.MaxRequestLinks {
+		return site.Errorf(site.ErrInvalid, "the request has %d pages, candidates or exclusions; the limit is %d", n, site.MaxRequestLinks)
+	}
+	if r.Offset < 0 || r.Offset > site.MaxListOffset {
+		return site.Errorf(site.ErrInvalid, "offset is %d; it must be from 0 to %d", r.Offset, site.MaxListOffset)
 	}
 	if r.Limit < 0 || r.Limit > site.MaxListLength {
 		return site.Errorf(site.ErrInvalid, "limit is %d; it must be from 1 to %d", r.Limit, site.MaxListLength)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/site"
@@ -20,7 +19,7 @@ func candidates(q *query, _ *list) {
 		r.Add(link) // rating them all at once is quicker
 	}
 	for _, c := range r.Candidates[1:] {
-		q.items = append(q.items, item{page: c.Page, reason: &ranked})
+		q.items = append(q.items, item{page: c.Page})
 	}
 }
 
@@ -48,31 +47,117 @@ func contentMatches(q *query, l *list) {
 	}
 }
 
-// filteredPages has the ranker rate some pages that pass the request's filter, which its own may all fail.
-func filteredPages(q *query, l *list) {
-	if !q.filtered() {
-		return
-	}
-	wanted, tried := 3*q.limit, 0
-	add := func(page site.PageID) bool {
-		if tried++; wanted > 0 && q.passes(l, page) {
-			q.rank().Add(page)
-			wanted--
+// filteredPages proposes some pages that pass the request's filter, which those of other sources may all fail.
+func filteredPages(most int) source {
+	return func(q *query, l *list) {
+		if !q.filtered() {
+			return
 		}
-		return wanted > 0 && tried < maxScan
-	}
-	for _, popular := range q.engine.Model.Live.Counts.Popular() {
-		add(popular.Page)
-	}
-	if q.category >= 0 {
-		for _, page := range q.engine.categories.Newest(q.category) {
-			if !add(page) {
-				break
+		wanted, tried := max(most, 3*q.limit), 0
+		add := func(page site.PageID) bool {
+			if tried++; wanted > 0 && q.passes(l, page) {
+				q.items, wanted = append(q.items, item{page: page}), wanted-1
+			}
+			return wanted > 0 && tried < maxScan
+		}
+		for _, popular := range q.popular() {
+			add(popular.Page)
+		}
+		if q.category >= 0 {
+			for _, page := range q.engine.categories.Newest(q.category) {
+				if !add(page) {
+					break
+				}
 			}
 		}
+		if tried = 0; q.selected != nil {
+			q.selected.Iterate(func(page uint32) bool { return add(site.PageID(page)) })
+		}
 	}
-	if tried = 0; q.selected != nil {
-		q.selected.Iterate(func(page uint32) bool { return add(site.PageID(page)) })
+}
+
+func (q *query) propose(page site.PageID) { q.items = append(q.items, item{page: page}) }
+
+// givenCandidates keeps their order where they score the same.
+func givenCandidates(q *query, _ *list) {
+	for i, page := range q.candidates {
+		q.items = append(q.items, item{page: page, detail: int32(i)})
+	}
+}
+
+func products(q *query, _ *list) {
+	for _, p := range q.rankProducts().Products[1:] {
+		q.propose(p.Page)
+	}
+}
+
+// scoredBy proposes the pages that a function gives a score.
+func scoredBy(add func(*query)) source {
+	return func(q *query, _ *list) {
+		q.sum(add)
+		q.scores.Each(func(page int32) { q.propose(site.PageID(page)) })
+	}
+}
+
+// byFeedback reports whether orders or ratings say more of what this site's people want than views do.
+func (q *query) byFeedback() bool {
+	const enoughOrders, viewsPerLine = 50, 10
+	live := q.engine.Model.Live
+	return live.Baskets.Sells() && live.Baskets.Total >= enoughOrders || live.Baskets.Lines*viewsPerLine > live.Counts.Recent.Total
+}
+
+func (q *query) popular() []site.ScoredPage {
+	if q.byFeedback() {
+		return q.engine.Model.Live.Baskets.Top
+	}
+	return q.engine.Model.Live.Counts.Popular()
+}
+
+func popularPages(q *query, _ *list) {
+	for _, popular := range q.popular() {
+		q.propose(popular.Page)
+	}
+}
+
+// latestPages proposes what was viewed or wanted last, by anyone.
+func latestPages(q *query, _ *list) {
+	const most = 1024
+	live := q.engine.Model.Live
+	q.sum(func(q *query) {
+		note := func(page site.PageID) { q.scores.AddAt(int32(page), 1) }
+		live.Counts.LatestPages(most, note)
+		for _, page := range live.Baskets.Latest[max(0, len(live.Baskets.Latest)-most):] {
+			note(page)
+		}
+	})
+	q.scores.Each(func(page int32) { q.propose(site.PageID(page)) })
+}
+
+func newestPages(q *query, l *list) {
+	added, wanted := q.engine.pages.Added(), q.limit
+	for _, page := range added[max(0, len(added)-maxScan):] {
+		q.propose(page)
+	}
+	for _, page := range q.engine.newest {
+		if wanted > 0 && newness(q, page) > 0 && q.passes(l, page) {
+			q.propose(page)
+			wanted--
+		}
+	}
+}
+
+func viewedPages(q *query, _ *list) {
+	for _, page := range q.seen.pages {
+		q.propose(page)
+	}
+}
+
+func ownProducts(q *query, _ *list) {
+	const most = 300
+	for _, f := range slices.Backward(q.feedback) {
+		if f.Type == site.Purchase && f.Quantity > 0 && len(q.items) < most {
+			q.propose(f.Page)
+		}
 	}
 }
 
@@ -121,23 +206,37 @@ const (
 	maxNewPages   = 64
 )
 
-// newlyPublished lists the pages dated in the last days before a time, latest first.
-func newlyPublished(c *catalogue.Catalogue, now site.Time) (pages []site.PageID) {
-	for id := range site.PageID(c.Len()) {
-		if p := c.Page(id); p.Listed && p.Published > 0 && now-p.Published < newFor {
-			pages = append(pages, id)
+// dateOf is when a page was published. One without a date is as old as its first view or sale, if Usher saw that.
+func (e *Engine) dateOf(page site.PageID) site.Time {
+	live := e.Model.Live
+	if published := e.pages.Page(page).Published; published != 0 || live.Baskets.Lines == 0 {
+		return cmp.Or(published, live.Counts.FirstViewed(page))
+	}
+	return live.Baskets.FirstWanted(page)
+}
+
+// findNewest lists the latest pages by date, latest first.
+func (e *Engine) findNewest() []site.PageID {
+	top := topk.Top[site.PageID]{K: maxScan, Order: func(a, b site.PageID) int { return cmp.Or(cmp.Compare(e.dateOf(b), e.dateOf(a)), int(a-b)) }}
+	for id := range site.PageID(e.pages.Len()) {
+		if e.dateOf(id) != 0 && e.pages.MayName(id, Owner) {
+			top.Add(id)
 		}
 	}
-	return topk.First(pages, maxNewPages, func(a, b site.PageID) int {
-		return cmp.Or(cmp.Compare(c.Page(b).Published, c.Page(a).Published), int(a-b))
-	})
+	return top.Sorted()
 }
 
 // newPage picks, of the new pages that traffic can't speak for yet, the one most like this page.
 func newPage(q *query, l *list) {
 	e, added := q.engine, q.engine.pages.Added()
 	added = added[max(0, len(added)-maxNewPages):]
-	pages := slices.Concat(added, e.published[:min(len(e.published), maxNewPages-len(added))])
+	pages := slices.Clone(added)
+	for _, page := range e.newest {
+		if len(pages) == maxNewPages || e.Model.Trained-e.pages.Page(page).Published > newFor {
+			break
+		}
+		pages = append(pages, page)
+	}
 	if len(pages) == 0 || q.limit <= reservedPlace {
 		return
 	}

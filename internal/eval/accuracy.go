@@ -28,12 +28,18 @@ type result struct {
 func judge(lists engine.Lists, o navigation.Outcome) result {
 	r := result{next: lists.Next, recommendations: lists.Recommendations, continues: lists.Continues}
 	r.place = 1 + slices.IndexFunc(lists.Next, func(p site.ScoredPage) bool { return p.Page == o.Next })
-	for i, p := range lists.Recommendations {
-		if slices.Contains(o.Later, p.Page) {
-			r.ndcg += navigation.Gain(i) / navigation.IdealGain(len(o.Later))
+	r.ndcg = gainOf(lists.Recommendations, o.Later)
+	return r
+}
+
+// gainOf is the NDCG of a list of up to ten pages.
+func gainOf(list []site.ScoredPage, wanted []site.PageID) (ndcg float32) {
+	for i, p := range list {
+		if slices.Contains(wanted, p.Page) {
+			ndcg += navigation.Gain(i) / navigation.IdealGain(min(len(wanted), 10))
 		}
 	}
-	return r
+	return ndcg
 }
 
 func (r result) reciprocal() float64 {

@@ -10,6 +10,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/basket"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/site"
 )
@@ -39,6 +40,10 @@ func Train(ctx context.Context, in model.Input) (*model.Model, Evaluation, error
 		chosen := e.choose(tests, methods, &in.Settings, v.Enough)
 		e.score(tests, chosen, coverable(earlier.Live.Catalogue), &in.Settings)
 		return chosen, e.Accuracy, ctx.Err()
+	}
+	in.ChooseForBaskets = func(ctx context.Context, earlier *model.Model, v *basket.Validation) (forYou, together model.ListAccuracy, err error) {
+		forYou, together = scoreBaskets(ctx, engine.New(earlier, &in.Settings), v)
+		return forYou, together, ctx.Err()
 	}
 	m, err := model.Train(ctx, in)
 	return m, e, err

@@ -193,12 +193,12 @@ func (c *Counts) updateTop() {
 	leaders := make([]site.ScoredPage, 0, len(c.Top)+maxTop/2)
 	for _, leader := range c.Top {
 		if c.Pages[leader.Page].Last <= since {
-			leaders = append(leaders, site.ScoredPage{Page: leader.Page, Score: c.popularity(leader.Page)})
+			leaders = append(leaders, site.ScoredPage{Page: leader.Page, Score: c.Popularity(leader.Page)})
 		}
 	}
 	for serial := since + 1; serial <= c.Recent.Total; serial++ {
 		if page := c.Recent.at(serial).Page; c.Pages[page].Last == serial {
-			leaders = append(leaders, site.ScoredPage{Page: page, Score: c.popularity(page)})
+			leaders = append(leaders, site.ScoredPage{Page: page, Score: c.Popularity(page)})
 		}
 	}
 	c.Top = topk.First(leaders, maxTop, site.ByScore)

@@ -23,6 +23,9 @@ func Layout() (names []string) {
 	for _, f := range table {
 		names = append(names, fmt.Sprint(f.name, f.next, f.soon))
 	}
+	for _, f := range basketTable {
+		names = append(names, fmt.Sprint(f.name, f.blend))
+	}
 	return names
 }
 
@@ -108,7 +111,7 @@ type norms struct {
 
 func (c *Counts) norms() norms {
 	return norms{
-		decayed{500 / c.decayedTotal(momentLife), 1000 / c.decayedTotal(shortLife), 2000 / c.decayedTotal(mediumLife), 4000 / c.decayedTotal(longLife)},
+		decayed{500 / decayedTotal(c.Recent.Total, momentLife), 1000 / decayedTotal(c.Recent.Total, shortLife), 2000 / decayedTotal(c.Recent.Total, mediumLife), 4000 / decayedTotal(c.Recent.Total, longLife)},
 		c.siteContinues(), float32(c.Backs+1) / float32(c.Onward+5),
 	}
 }

@@ -91,7 +91,7 @@ func (s *Set) ruleOut() {
 }
 
 func (s *Set) plainChance(page site.PageID, at slot) float32 {
-	popularity := s.Counts.popularity(page)
+	popularity := s.Counts.Popularity(page)
 	if s.method == Popularity {
 		return popularity
 	}
@@ -183,7 +183,7 @@ func (s *Set) Add(page site.PageID) int {
 	}
 	floor := float32(leastChance)
 	if s.method == Blend {
-		floor += outside / 4 / s.nextSum * s.Counts.popularity(page)
+		floor += outside / 4 / s.nextSum * s.Counts.Popularity(page)
 	}
 	c.Next, c.Soon = c.Next+floor, c.Soon+floor
 	s.indexes = site.Pad(s.indexes, int(page)+1)

@@ -77,15 +77,15 @@ type pool struct {
 	columns *[columnCount][poolSize]float32
 }
 
-// reset empties the pool, and readies it for the pages below a number.
-func (p *pool) reset(pages int) {
+// reset empties the pool, and readies it for the pages below a number. It is always used with as many columns.
+func (p *pool) reset(pages int, columns column) {
 	if p.columns == nil {
 		p.columns, p.pages = new([columnCount][poolSize]float32), []site.PageID{dump: site.NoPage}
 	}
 	for _, page := range p.pages[1:] {
 		p.slots[page] = dump
 	}
-	for t := range p.columns {
+	for t := range columns {
 		clear(p.columns[t][:len(p.pages)])
 	}
 	p.pages, p.slots = p.pages[:1], site.Pad(p.slots, pages)

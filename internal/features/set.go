@@ -11,6 +11,7 @@ import (
 // Data is what features are computed from.
 type Data struct {
 	Counts    *Counts
+	Baskets   *Baskets
 	Catalogue *catalogue.Catalogue
 	Texts     Texts
 }
@@ -92,7 +93,7 @@ func (s *Set) Gather(data Data, q Query) {
 	if len(q.Trail) > 0 {
 		s.current = q.Trail[len(q.Trail)-1].Page
 	}
-	s.reset(len(data.Counts.Pages))
+	s.reset(len(data.Counts.Pages), columnCount)
 	for _, gather := range sources {
 		gather(s)
 	}

@@ -52,3 +52,29 @@ func (c *Counts) Around(id site.PageID) (from, to []site.ScoredPage, exits float
 
 // moves estimates how many moves one of the page's cells stands for, since a busy row has been halved.
 func (p *pageCounts) moves(c cell) float32 { return c.Next * max(1, float32(p.Onward)/p.Row.Sum.Next) }
+
+// LatestPages calls each with the pages of up to n of the latest views.
+func (c *Counts) LatestPages(n int, each func(site.PageID)) {
+	for age := range min(c.Recent.Total, int64(n)) {
+		each(c.Recent.at(c.Recent.Total - age).Page)
+	}
+}
+
+// FirstViewed is about when a page was first viewed, unless that was among the site's first views.
+func (c *Counts) FirstViewed(id site.PageID) site.Time {
+	if page := c.page(id); page.First > c.Recent.Total/4 {
+		return c.Latest - site.Time(c.seconds()-page.FirstAt)*site.Second
+	}
+	return 0
+}
+
+// ReadWith calls each with the pages that are viewed in the same sessions as a page, and their cosines with it.
+func (c *Counts) ReadWith(id site.PageID, each func(page site.PageID, cosine float32)) {
+	const prior = 5 // views, so that one shared session is little
+	page := c.page(id)
+	for _, cell := range page.Row.Cells {
+		if together := cell.After + cell.Before; together > 0 {
+			each(cell.Page, min(together/sqrt(float32(page.Votes+prior)*float32(c.page(cell.Page).Votes+prior)), 1))
+		}
+	}
+}

@@ -120,7 +120,7 @@ var table = []feature{
 	{name: "own moves from this page", query: func(s *Set) float32 { return lg(s.support.ownMoves) }},
 	{name: "own returns", query: func(s *Set) float32 { return lg(s.support.returns) }},
 	{name: "own rate of returns", query: func(s *Set) float32 { return 4 * s.support.returns / float32(min(len(s.Trail), returnSteps)+1) }},
-	{name: "trail's popularity", query: overRecent(func(s *Set, p site.PageID) float32 { return lgShare(s.Counts.popularity(p)) })},
+	{name: "trail's popularity", query: overRecent(func(s *Set, p site.PageID) float32 { return lgShare(s.Counts.Popularity(p)) })},
 	{name: "trail's age", query: overRecent(func(s *Set, p site.PageID) float32 { return s.Counts.lgAge(s.Counts.page(p)) })},
 	{name: "trail's links in", query: overRecent(func(s *Set, p site.PageID) float32 { return lg(float32(s.Counts.page(p).Location.InLinks)) })},
 	{name: "trail in this section", query: overRecent(func(s *Set, p site.PageID) float32 {
@@ -142,7 +142,7 @@ var table = []feature{
 
 	// The current page.
 	{name: "this page's views", query: func(s *Set) float32 { return lg(float32(s.here.Views)) }},
-	{name: "this page's popularity", query: func(s *Set) float32 { return lgShare(s.Counts.popularity(s.current)) }},
+	{name: "this page's popularity", query: func(s *Set) float32 { return lgShare(s.Counts.Popularity(s.current)) }},
 	{name: "this page's age", query: func(s *Set) float32 { return s.Counts.lgAge(s.here) }},
 	{name: "this page's moves", query: func(s *Set) float32 { return lg(s.support.departures) }},
 	{name: "this page's one-off moves", query: func(s *Set) float32 { return 4 * min((s.support.singles+1)/(s.support.departures+1), 1) }},

@@ -1,6 +1,14 @@
 package model
 
-import "example.com/usher/internal/model/navigation"
+import (
+	"math"
+
+	"example.com/usher/internal/features"
+	"example.com/usher/internal/model/basket"
+	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/session"
+	"example.com/usher/internal/site"
+)
 
 // Methods say what ranks each list.
 type Methods struct{ Next, Recommendations navigation.Method }
@@ -26,4 +34,51 @@ type Score struct {
 	MRRMargin  float64 `json:"mrr_margin"`
 	NDCG       float64 `json:"ndcg"` // of the recommendations, against the person's next five new pages
 	NDCGMargin float64 `json:"ndcg_margin"`
+}
+
+// Orders sums up a site's feedback, and how well its latest baskets were predicted.
+type Orders struct {
+	Orders    int     `json:"orders"`
+	Customers int     `json:"customers"`
+	Products  int     `json:"products"`
+	Money     float64 `json:"money"` // less returns
+	Other     int     `json:"other"` // carts, likes, dislikes and ratings
+
+	ForYou   ListAccuracy `json:"for_you"`
+	Together ListAccuracy `json:"together"`
+}
+
+// A ListAccuracy is NDCG@10 against the rest of a held-out basket.
+type ListAccuracy struct {
+	Baskets     int           `json:"baskets"`
+	Method      basket.Method `json:"-"`
+	NDCG        float64       `json:"ndcg"`
+	Margin      float64       `json:"margin"`
+	BestSellers float64       `json:"best_sellers"`
+}
+
+func (o *Orders) count(h *session.History) {
+	products := map[site.PageID]bool{}
+	for _, person := range h.People {
+		before := o.Orders
+		var last site.Interaction
+		for _, line := range person.Feedback {
+			if line.Type != site.Purchase {
+				o.Other++
+				continue
+			}
+			if line.Quantity < 0 {
+				o.Money -= math.Abs(float64(line.Value))
+				continue
+			}
+			if o.Orders == before || !features.SameBasket(last, line) {
+				o.Orders++
+			}
+			last, products[line.Page], o.Money = line, true, o.Money+float64(line.Value)
+		}
+		if o.Orders > before {
+			o.Customers++
+		}
+	}
+	o.Products = len(products)
 }

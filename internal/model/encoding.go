@@ -57,10 +57,11 @@ func describe(w io.Writer, t reflect.Type, done map[reflect.Type]bool) {
 // snapshot is the encoded form of a Model, but for its catalogue and content. Those
 // follow in many small messages, since gob holds several copies of each.
 type snapshot struct {
-	Facts  Facts
-	Parts  Parts
-	Counts features.State
-	Clocks session.Clocks
+	Facts   Facts
+	Parts   Parts
+	Counts  features.State
+	Baskets features.Baskets
+	Clocks  session.Clocks
 }
 
 // Encode writes a model that has observed nothing since its training.
@@ -71,7 +72,7 @@ func (m *Model) Encode() ([]byte, error) {
 		return nil, err
 	}
 	l, encoder := m.Live, gob.NewEncoder(packer)
-	err = encoder.Encode(&snapshot{m.Facts, m.Parts, l.Counts.State, l.stream.Clocks})
+	err = encoder.Encode(&snapshot{m.Facts, m.Parts, l.Counts.State, *l.Baskets, l.stream.Clocks})
 	err = errors.Join(err, l.Catalogue.Encode(encoder), l.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
 }
@@ -98,6 +99,6 @@ func Decode(version int64, data []byte) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %d is unreadable: %w", version, err)
 	}
-	l.Counts, l.stream.Clocks = features.Restore(s.Counts), s.Clocks
+	l.Counts, l.Baskets, l.stream.Clocks = features.Restore(s.Counts), &s.Baskets, s.Clocks
 	return &Model{Version: version, Facts: s.Facts, Parts: s.Parts, Live: l}, nil
 }

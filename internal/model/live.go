@@ -19,6 +19,7 @@ type Live struct {
 	Catalogue *catalogue.Catalogue
 	Content   *content.Model
 	Counts    *features.Counts
+	Baskets   *features.Baskets
 
 	stream  session.Stream
 	robots  map[site.PersonKey]bool // marked since training
@@ -33,7 +34,12 @@ const (
 
 // Data is what features are computed from.
 func (l *Live) Data() features.Data {
-	return features.Data{Counts: l.Counts, Catalogue: l.Catalogue, Texts: l.Content.Formula}
+	return features.Data{Counts: l.Counts, Baskets: l.Baskets, Catalogue: l.Catalogue, Texts: l.Content.Formula}
+}
+
+// with returns a Live of the same pages with other counts, for a replay.
+func (l *Live) with(counts *features.Counts, baskets *features.Baskets) *Live {
+	return &Live{Catalogue: l.Catalogue, Content: l.Content, Counts: counts, Baskets: baskets}
 }
 
 // CatalogueSize counts the listed pages. It takes the lock itself.
@@ -92,6 +98,9 @@ func (l *Live) observe(e *site.Event) {
 	}
 	if e.Type == site.Mark && len(l.robots) < maxLiveRobots {
 		l.robots[person] = true
+	}
+	if e.Type.IsFeedback() && e.Frequency != site.OverCap && l.stream.FirstReport(e) {
+		l.Baskets.Observe(e.Buyer(), e.Interaction(l.Catalogue.Observe(e)))
 	}
 	if e.Type != site.View || e.Frequency == site.OverCap || e.Source == site.FromLog && l.robots[person] {
 		return

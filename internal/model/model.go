@@ -5,6 +5,7 @@ package model
 import (
 	json "github.com/go-json-experiment/json/v1"
 
+	"example.com/usher/internal/model/basket"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/model/navigation"
@@ -25,11 +26,13 @@ type Model struct {
 // Parts are what never changes after training.
 type Parts struct {
 	Navigation *navigation.Model
+	Basket     *basket.Model
 	Segments   *segments.Model
 	Forms      *forms.Model
 	Traffic    *traffic.Model
 	Methods    Methods
 	Accuracy   Accuracy
+	Orders     Orders
 }
 
 // Facts say what a model was trained from.

@@ -7,6 +7,7 @@ import (
 	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/parallel"
+	"example.com/usher/internal/model/basket"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/model/navigation"
@@ -30,6 +31,8 @@ type Input struct {
 	// Choose is given a model that has not seen the latest clicks, and settles by those what ranks each list.
 	// Without it, nothing learned does.
 	Choose func(context.Context, *Model, *navigation.Validation) (Methods, Accuracy, error)
+	// ChooseForBaskets does so for the lists that go by feedback.
+	ChooseForBaskets func(context.Context, *Model, *basket.Validation) (forYou, together ListAccuracy, err error)
 }
 
 // A FormScan calls each with one user's entries of one form at a time.
@@ -52,7 +55,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("training content: %w", err)
 	}
-	m.Live = &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
+	m.Live = &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), Baskets: new(features.Baskets), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
 
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	parts.Go(func() error { return m.trainBehaviour(ctx, in) })
@@ -83,7 +86,7 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 		History: in.History, Data: m.Live.Data(), Interests: interests, Settings: in.Settings.Navigation,
 		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {
 			if in.Choose != nil {
-				earlier := &Model{Parts: Parts{Navigation: v.Model}, Live: &Live{Catalogue: m.Live.Catalogue, Content: m.Live.Content, Counts: v.Counts()}}
+				earlier := &Model{Parts: Parts{Navigation: v.Model}, Live: m.Live.with(v.Counts(), new(features.Baskets))}
 				m.Methods, m.Accuracy, err = in.Choose(ctx, earlier, v)
 			}
 			return err
@@ -91,6 +94,20 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 	})
 	if err != nil {
 		return fmt.Errorf("training navigation: %w", err)
+	}
+	m.Orders.count(in.History)
+	m.Basket, err = basket.Train(ctx, basket.Input{
+		History: in.History, Data: m.Live.Data(), Interests: interests,
+		Validate: func(ctx context.Context, v *basket.Validation) (err error) {
+			if in.ChooseForBaskets != nil {
+				earlier := &Model{Parts: Parts{Basket: v.Model}, Live: m.Live.with(m.Live.Counts, v.Baskets())}
+				m.Orders.ForYou, m.Orders.Together, err = in.ChooseForBaskets(ctx, earlier, v)
+			}
+			return err
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("training on feedback: %w", err)
 	}
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),

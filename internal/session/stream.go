@@ -12,7 +12,8 @@ type Stream struct {
 	total   int
 	sources uint8 // a bit for each that has reported
 	// gaps holds the people of whose views some were passed over.
-	gaps map[site.PersonKey]gap
+	gaps   map[site.PersonKey]gap
+	orders map[orderPart]site.Source // that reported each first
 }
 
 type sighting struct {
@@ -70,6 +71,18 @@ func (s *Stream) Add(e *site.Event, person site.PersonKey, page, referrer site.P
 		s.note(person, gap{site.Step{Time: seen.time, Page: page}, g.tagged})
 	}
 	return verdict
+}
+
+// FirstReport reports whether a line of feedback comes from the source that first told of its order.
+func (s *Stream) FirstReport(e *site.Event) bool {
+	if s.orders == nil || len(s.orders) >= maxGaps {
+		s.orders = map[orderPart]site.Source{}
+	}
+	part := amount{order: e.OrderKey(), quantity: e.Quantity}.part(e.Type)
+	if _, known := s.orders[part]; !known || part.order == 0 {
+		s.orders[part] = e.Source
+	}
+	return s.orders[part] == e.Source
 }
 
 func (s *Stream) twinOf(seen sighting) *sighting {

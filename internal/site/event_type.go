@@ -44,8 +44,8 @@ var eventTypes = [...]struct {
 	name      string
 	nameField string // what the API and tables call the event's Name
 	needs     Field
-	takes     Field // the parts of Feedback that it may have
-	feedback  bool  // it says what somebody thinks of Page
+	takes     Field   // the parts of Feedback that it may have
+	weight    float32 // how much it speaks for Page, if it is feedback
 }{
 	View:       {name: "view", needs: FieldPage},
 	Query:      {name: "query", nameField: "query", needs: FieldName},
@@ -55,11 +55,11 @@ var eventTypes = [...]struct {
 	Click:      {name: "click", nameField: "slot", needs: FieldPage},
 	Mark:       {name: "mark"},
 	Identify:   {name: "identify"},
-	Cart:       {name: "cart", needs: FieldPage, takes: lineFields, feedback: true},
-	Purchase:   {name: "purchase", needs: FieldPage, takes: lineFields, feedback: true},
-	Like:       {name: "like", needs: FieldPage, feedback: true},
-	Dislike:    {name: "dislike", needs: FieldPage, feedback: true},
-	Rating:     {name: "rating", needs: FieldPage | FieldValue, takes: FieldValue, feedback: true},
+	Cart:       {name: "cart", needs: FieldPage, takes: lineFields, weight: 0.5},
+	Purchase:   {name: "purchase", needs: FieldPage, takes: lineFields, weight: 1},
+	Like:       {name: "like", needs: FieldPage, weight: 1},
+	Dislike:    {name: "dislike", needs: FieldPage, weight: -1},
+	Rating:     {name: "rating", needs: FieldPage | FieldValue, takes: FieldValue, weight: 1},
 }
 
 func (t EventType) String() string { return eventTypes[t].name }
@@ -68,7 +68,10 @@ func (t EventType) String() string { return eventTypes[t].name }
 func (t EventType) Known() bool { return int(t) < len(eventTypes) }
 
 // IsFeedback reports whether events of this type say what somebody thinks of their page.
-func (t EventType) IsFeedback() bool { return eventTypes[t].feedback }
+func (t EventType) IsFeedback() bool { return t.Weight() != 0 }
+
+// Weight is how much such an event speaks for its page, from -1 to 1.
+func (t EventType) Weight() float32 { return eventTypes[t].weight }
 
 // NameField is what the API and tables call the Name of such an event, or "" if it has none.
 func (t EventType) NameField() string { return eventTypes[t].nameField }

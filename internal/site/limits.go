@@ -19,6 +19,7 @@ const (
 	MaxUserFormBytes   = 2 << 20 // of each user's form entries
 	MaxAttributes      = 200
 	MaxRequestLinks    = 2000
+	MaxListOffset      = 400
 	MaxListLength      = 100
 	MaxValue           = 1e15 // either way from 0, so that sums stay finite
 	MaxQuantity        = 1e7  // likewise, and so that whole ones stay exact

@@ -125,6 +125,13 @@ func (s *Sum) Entries(buffer []Entry) []Entry {
 	return entries
 }
 
+// Each calls visit with the ID of each entry, in the order in which they came.
+func (s *Sum) Each(visit func(id int32)) {
+	for _, id := range s.touched {
+		visit(id)
+	}
+}
+
 // Top returns the k heaviest entries that allow accepts (nil accepts all), in
 // buffer's memory if it has room. Only entries heavy enough are put to allow.
 func (s *Sum) Top(k int, allow func(id int32) bool, buffer []Entry) Vector {

@@ -66,6 +66,7 @@ func (d *document) indexed() sparse.Vector {
 type nearestPages struct {
 	pages   []site.ScoredPage
 	changes int
+	similar atomic.Pointer[[]site.ScoredPage] // made from pages when first asked for
 }
 
 // nearest returns the k listed pages nearest to a query, among those that allow
@@ -115,5 +116,10 @@ func (t *Texts) Neighbours(id site.PageID) []site.ScoredPage {
 	if known := t.neighbours[id].Load(); known != nil && known.changes == len(t.changed) {
 		return known.pages // without making the closure below
 	}
-	return t.nearest(t.neighbours[id], d.Terms, neighbourCount, func(page int32) bool { return page != int32(id) && t.sameVersion(id, site.PageID(page)) })
+	return t.nearest(t.neighbours[id], d.Terms, neighbourCount, t.other(id))
+}
+
+// other accepts the pages that may be a page's neighbours.
+func (t *Texts) other(id site.PageID) func(page int32) bool {
+	return func(page int32) bool { return page != int32(id) && t.sameVersion(id, site.PageID(page)) }
 }
