@@ -73,10 +73,11 @@ type Lists struct {
 
 // Replay returns the lists that the owner would be served for a query of the past, with each of several methods.
 func (e *Engine) Replay(past features.Query, methods []navigation.Method) []Lists {
-	q := e.begin(&Request{Access: Owner}, &Profile{User: site.User{Interests: past.Interests}})
+	q := e.begin(&Request{Access: Owner}, &Profile{})
 	defer q.end()
+	q.person = past.Person
 	q.setTrail(append(q.trail, past.Trail[max(0, len(past.Trail)-site.MaxTrailSteps):]...))
-	q.page = q.trail[len(q.trail)-1].Page
+	q.page, q.feedback = q.trail[len(q.trail)-1].Page, append(q.feedback, past.Feedback...)
 	lists := make([]Lists, len(methods))
 	for i, method := range methods {
 		if q.method = method; method != navigation.Formula {

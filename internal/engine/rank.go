@@ -72,7 +72,7 @@ func (q *query) formulaShare() float32 {
 	if views := q.engine.Model.Live.Counts.Views(q.page); q.method == navigation.Blend || views < 1 && q.request.List == "" {
 		share = float32(trustedViews / (trustedViews + views))
 	}
-	if len(q.interests) > 0 {
+	if len(q.person.Interests) > 0 {
 		share = max(share, 0.5)
 	}
 	return min(share, 0.99) // so that popular pages can fill a short list

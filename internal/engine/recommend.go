@@ -69,8 +69,9 @@ func (q *query) prepare(definition namedList) *list {
 
 // ReplayBasket returns for_you, or together where there is a cart, as the owner would be served it with each of several methods.
 func (e *Engine) ReplayBasket(past features.BasketQuery, methods []basket.Method) [][]site.ScoredPage {
-	q := e.begin(&Request{Access: Owner, Time: past.Time}, &Profile{User: site.User{Interests: past.Interests}})
+	q := e.begin(&Request{Access: Owner, Time: past.Time}, &Profile{})
 	defer q.end()
+	q.person = past.Person
 	q.setTrail(append(q.trail, past.Trail[max(0, len(past.Trail)-site.MaxTrailSteps):]...))
 	q.feedback, q.given = append(q.feedback, past.Feedback[max(0, len(past.Feedback)-site.MaxTrailSteps):]...), past.Cart
 	q.noteDislikes()

@@ -38,7 +38,7 @@ func contentMatches(q *query, l *list) {
 	}
 	if !q.scored {
 		q.scored, q.matches = true, q.engine.Model.Live.Content.Formula.Recommend(content.Request{
-			Page: q.page, Trail: q.trail, Interests: q.interests, Limit: q.limit,
+			Page: q.page, Trail: q.trail, Interests: q.person.Interests, Limit: q.limit,
 			Allow: func(page site.PageID) bool { return q.mayShow(l, page) && requested(q, page) },
 		})
 	}

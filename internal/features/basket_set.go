@@ -12,11 +12,11 @@ import (
 
 // A BasketQuery asks what else a person wants.
 type BasketQuery struct {
-	Cart      []site.PageID      // may be empty
-	Feedback  []site.Interaction // their own, oldest first
-	Trail     site.Trail
-	Interests site.Interests
-	Time      site.Time
+	Cart     []site.PageID      // may be empty
+	Feedback []site.Interaction // their own, oldest first
+	Trail    site.Trail
+	Person
+	Time site.Time
 }
 
 // A BasketSet is the candidate set of a BasketQuery, and is used as a Set is.
@@ -70,6 +70,8 @@ const (
 	colWithViewed
 	colLikeOwn
 	colWithDisliked
+	colPeersWant
+	colPeersWantMost
 	colOwnShare
 	colOwnShareLately
 	colOwnViewed
@@ -95,6 +97,7 @@ func (s *BasketSet) Gather(data Data, q BasketQuery, length int) {
 	s.gatherOwn()
 	s.gatherCart()
 	s.gatherTaste()
+	data.Baskets.Traits.gather(q.Traits, &s.pool, colPeersWant, colPeersWantMost)
 	for _, best := range data.Baskets.Top[:min(len(data.Baskets.Top), 2*least)] {
 		s.columns[colSales][s.of(best.Page)] = best.Score
 	}

@@ -30,6 +30,7 @@ var (
 	likeOwn    = basketReason{"Similar to things that you chose", "Similar to things that you liked"}
 	ownBefore  = basketReason{"You chose this before", "You liked this before"}
 	ownViewed  = basketReason{"You looked at this", "You looked at this"}
+	peers      = basketReason{"Popular with customers like you", "Popular with people like you"}
 	bestSeller = basketReason{"A best seller", "Popular on this site"}
 )
 
@@ -67,6 +68,8 @@ var basketTable = []basketFeature{
 	{name: "price against their usual", product: func(s *BasketSet, p *productSubject) float32 {
 		return flag(s.person.lines > 0) * gap(p.price, s.person.price)
 	}},
+	{name: "peers' share", share: colPeersWant, blend: 2, reason: peers},
+	{name: "closest peers' share", share: colPeersWantMost, blend: 1, reason: peers},
 
 	// The product.
 	{name: "best seller", share: colSales, blend: 0.5, reason: bestSeller},

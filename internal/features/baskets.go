@@ -21,6 +21,7 @@ type Baskets struct {
 	Lines, Purchases int64
 	Tracked, Repeats float32 // the sums of the products' own
 	Ratings          moments
+	Traits           traitCounts
 	Cells, Thin      int // as for Counts
 
 	open map[site.PersonKey]*openBasket
@@ -72,7 +73,7 @@ func (b *Baskets) Weight(i site.Interaction) float32 {
 }
 
 // Observe counts a line of feedback.
-func (b *Baskets) Observe(person site.PersonKey, line site.Interaction) {
+func (b *Baskets) Observe(person site.PersonKey, traits []Trait, line site.Interaction) {
 	if line.Page < 0 || line.Muted {
 		return
 	}
@@ -118,6 +119,7 @@ func (b *Baskets) Observe(person site.PersonKey, line site.Interaction) {
 		b.Cells -= b.Products[b.Thin].Row.thin()
 	}
 	basket.pages = append(basket.pages, line.Page)
+	b.Traits.add(traits, line.Page)
 	if b.Latest = append(b.Latest, line.Page); len(b.Latest) >= 2*latestLines {
 		b.Latest = slices.Clone(b.Latest[latestLines:])
 	}
@@ -207,6 +209,7 @@ func (b *Baskets) FirstWanted(page site.PageID) site.Time {
 // Clone returns baskets that share nothing changeable with b.
 func (b *Baskets) Clone() *Baskets {
 	d := *b
+	d.Traits = b.Traits.clone()
 	d.Products, d.Latest, d.open = slices.Clone(b.Products), slices.Clone(b.Latest), nil
 	for i := range d.Products {
 		d.Products[i].Row.Cells = slices.Clone(d.Products[i].Row.Cells)

@@ -20,18 +20,21 @@ type View struct {
 // use. Observing needs exclusive access; all else only reads.
 type Counts struct {
 	State
-	index recentIndex
+	index  recentIndex
+	People People // may be nil
 }
 
 // State is the part of Counts that is stored.
 type State struct {
-	Pages    []pageCounts
-	Sections []row // where people go from any page of a section
-	Recent   recentSteps
-	Top      []site.ScoredPage
-	Newest   [24]site.PageID // a ring of the pages most lately viewed for the first time
-	Viewed   int             // how many pages have been viewed
-	Offsets  offsets
+	Pages     []pageCounts
+	Sections  []row // where people go from any page of a section
+	Recent    recentSteps
+	Top       []site.ScoredPage
+	Newest    [24]site.PageID // a ring of the pages most lately viewed for the first time
+	Viewed    int             // how many pages have been viewed
+	Offsets   offsets
+	Histories *histories // nil on a small site
+	Traits    traitCounts
 
 	Onward, Backs int64 // the sums of the pages' own
 
@@ -116,6 +119,11 @@ func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 		c.countMove(before, step)
 	}
 
+	if person != 0 && !step.Muted {
+		if c.Traits.add(c.People[person].Traits, step.Page); c.Histories != nil {
+			c.Histories.add(person, step.Page)
+		}
+	}
 	serial := c.record(person, step, last, page.Last)
 	if page.Views == 0 {
 		page.First, page.FirstAt = serial, c.seconds()

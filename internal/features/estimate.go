@@ -175,7 +175,7 @@ func (s *Set) Add(page site.PageID) int {
 	if c.slot != dump {
 		c.Next, c.Soon, c.Seen = s.next[c.slot], s.soon[c.slot], s.Seen(page)
 		if share := s.columns[colRecentNext][c.slot]; !c.Seen {
-			c.Surge = share * share
+			c.Surge = max(0, 2*share-1) * share
 		}
 	} else if c.slot = blank; s.method != Blend {
 		c.Next = s.plainChance(page, blank) / s.nextSum

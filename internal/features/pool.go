@@ -32,6 +32,14 @@ const (
 	colPopular
 	colNew // views since the page's first, if that was recent
 
+	// From whole histories, and from registrations.
+	colTaste
+	colTasteCosine
+	colVectorShort
+	colVectorLong
+	colPeers
+	colPeersMost
+
 	// From the content.
 	colLink
 	colLinkRank // nearness to the top of the page
@@ -54,6 +62,8 @@ const (
 	colStepsAgo // since their last view of it, from 1; 0 if they have not seen it
 	colCluster  // how much likelier the person's clusters make the move, less 1
 	colRarity   // what it says of someone else that they viewed it too
+
+	colOwnTaste // the weight that it has in their taste
 
 	columnCount
 )

@@ -17,6 +17,8 @@ const (
 	ViewedWith
 	FitsTrail
 	SimilarTrail
+	SimilarTaste
+	SameTraits
 	SameCluster
 	OwnHabit
 	Linked
@@ -39,10 +41,14 @@ var reasons = [ReasonCount]struct {
 	ViewedWith:   {"it is viewed in the same visits as this page", "Often read with this page", positive(colAfter, colBefore)},
 	FitsTrail:    {"it is viewed together with this visitor's earlier pages", "Read by people who read what you did", positive(colAgreement)},
 	SimilarTrail: {"people with a similar history went there", "Read by people who read what you did", func(s *Set, c *Candidate) bool { return len(s.recent) > 1 && positive(colKNNAfter)(s, c) }},
-	SameCluster:  {"this kind of visitor goes there more than others do", "Popular with visitors like you", positive(colCluster)},
-	OwnHabit:     {"this visitor has been there and may go back", "You have been here before", positive(colStepsAgo)},
-	Linked:       {"this page links to it", "Mentioned on this page", positive(colLink)},
-	SimilarText:  {"its text is like what this visitor is reading", "Similar to what you are reading", positive(colText)},
+	SimilarTaste: {"people who have viewed much the same pages viewed it", "Read by people who read what you did", func(s *Set, c *Candidate) bool {
+		return len(s.taste) > 1 && positive(colTaste)(s, c)
+	}},
+	SameTraits:  {"people with similar registrations viewed it", "Popular with people like you", positive(colPeers)},
+	SameCluster: {"this kind of visitor goes there more than others do", "Popular with visitors like you", positive(colCluster)},
+	OwnHabit:    {"this visitor has been there and may go back", "You have been here before", positive(colStepsAgo)},
+	Linked:      {"this page links to it", "Mentioned on this page", positive(colLink)},
+	SimilarText: {"its text is like what this visitor is reading", "Similar to what you are reading", positive(colText)},
 	Nearby: {"it is in the same part of the site", "From the same part of the site", func(s *Set, c *Candidate) bool {
 		return s.Counts.page(c.Page).Location.from(&s.Counts.page(s.current).Location).sameSection
 	}},

@@ -5,6 +5,8 @@ package features
 
 import (
 	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/mining/itemvec"
+	"example.com/usher/internal/mining/sparse"
 	"example.com/usher/internal/site"
 )
 
@@ -14,6 +16,7 @@ type Data struct {
 	Baskets   *Baskets
 	Catalogue *catalogue.Catalogue
 	Texts     Texts
+	Vectors   *itemvec.Model // may be nil
 }
 
 // Texts is what the pages say. Any page may be asked about, even NoPage.
@@ -28,8 +31,11 @@ type Texts interface {
 // A Query is one person at one moment. It has no time: recency goes by the
 // counts' own clock, and by the trail's times.
 type Query struct {
-	Trail     site.Trail // ends with the current page, which may be NoPage
-	Interests site.Interests
+	Trail    site.Trail         // ends with the current page, which may be NoPage
+	Feedback []site.Interaction // oldest first
+	Person
+	// ShortTerm leaves out whole histories, to see whether they help.
+	ShortTerm bool
 }
 
 // A Set is the candidate set of one query, which is worked out in stages. Gather
@@ -53,7 +59,11 @@ type Set struct {
 	pool
 	estimates
 	description
-	neighbours []neighbour
+	neighbours    []neighbour
+	taste         []site.ScoredPage
+	people, votes sparse.Sum
+	entries       []sparse.Entry
+	items         []int32
 }
 
 // A Candidate is a page with the estimates of a simple method.
@@ -75,14 +85,14 @@ type support struct {
 	sessions                float32 // of the person
 	ownMoves, returns       float32 // their moves from the current page, and their latest steps that were returns
 	moves, similar, closest float32 // neighbours who came the same way, all neighbours' resemblance, and the greatest
-	links                   float32
+	links, taste            float32
 }
 
 // sources fill the pool's columns. Those that admit pages most freely go first, so that the others can speak of those too.
 var sources = []func(*Set){
-	(*Set).gatherOwn, (*Set).gatherHabits, (*Set).gatherDepths,
+	(*Set).gatherOwn, (*Set).gatherHabits, (*Set).gatherDepths, (*Set).weighTaste,
 	(*Set).gatherCurrent, (*Set).gatherContent, (*Set).gatherSite, (*Set).gatherNeighbours,
-	(*Set).gatherLocation, (*Set).gatherTrail, (*Set).gatherTwoSteps,
+	(*Set).gatherTaste, (*Set).gatherPeers, (*Set).gatherLocation, (*Set).gatherTrail, (*Set).gatherTwoSteps, (*Set).gatherVectors,
 }
 
 // Gather starts a query. Neither it nor the data may change while the set is in use.

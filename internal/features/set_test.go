@@ -33,7 +33,7 @@ func (l links) data(c *Counts) Data {
 	for from, to := range l {
 		pages = append(pages, site.Page{URL: fmt.Sprint(from), Links: strings.Fields(strings.Trim(fmt.Sprint(to), "[]"))})
 	}
-	return Data{c, catalogue.New(index, nil, pages), noTexts{}}
+	return Data{Counts: c, Catalogue: catalogue.New(index, nil, pages), Texts: noTexts{}}
 }
 
 func (s *Set) fill(data Data, trail site.Trail, method Method, also ...site.PageID) *Set {

@@ -1,6 +1,8 @@
 package features
 
-import "example.com/usher/internal/site"
+import (
+	"example.com/usher/internal/site"
+)
 
 // A feature is one input of the ranker. Its values lie between 0 and 19, or not
 // far beyond. It is computed in one of four ways, of which exactly one is set.
@@ -45,6 +47,15 @@ var table = []feature{
 	{name: "similar sessions' later views", share: colKNNAfter, next: 0.2, soon: 0.6, reason: SimilarTrail},
 	{name: "similar sessions' earlier views", share: colKNNBefore, next: 0.05, soon: 0.15, reason: SimilarTrail},
 
+	// Long-term taste, and what people with the same registration viewed.
+	{name: "like-minded people's views", share: colTaste, next: 0.3, soon: 0.4, reason: SimilarTaste},
+	{name: "cosine with the whole history", share: colTasteCosine, next: 1, soon: 1, reason: SimilarTaste},
+	{name: "item vectors of the last pages", share: colVectorShort, next: 0.6, soon: 0.3, reason: SimilarTaste},
+	{name: "item vectors of the whole history", share: colVectorLong, next: 0.4, soon: 0.4, reason: SimilarTaste},
+	{name: "peers' views", share: colPeers, next: 0.1, soon: 0.5, reason: SameTraits},
+	{name: "closest peers' views", share: colPeersMost, soon: 0.2, reason: SameTraits},
+	{name: "own feedback", candidate: func(s *Set, c *subject) float32 { return 2 + s.columns[colOwnTaste][c.slot] }},
+
 	// The page's traffic.
 	{name: "share of the latest views", share: colTrending, next: 0.1, soon: 0.2, reason: Trending},
 	{name: "popularity", share: colPopular, next: 0.05, soon: 0.25, reason: Popular},
@@ -54,7 +65,9 @@ var table = []feature{
 	{name: "views, half-life 200", reason: Trending, candidate: func(s *Set, c *subject) float32 { return lg(c.decayed[1] * s.norms.decayed[1]) }},
 	{name: "views, half-life 1,600", reason: Popular, candidate: func(s *Set, c *subject) float32 { return lg(c.decayed[2] * s.norms.decayed[2]) }},
 	{name: "views, half-life 12,800", reason: Popular, candidate: func(s *Set, c *subject) float32 { return lg(c.decayed[3] * s.norms.decayed[3]) }},
-	{name: "time since its last view", candidate: func(s *Set, c *subject) float32 { return c.ifViewed(s.Counts.lgSince(c.counts.LastAt)) }},
+	{name: "site's views since its last", candidate: func(s *Set, c *subject) float32 {
+		return c.ifViewed(lg(float32(min(s.Counts.Recent.Total-c.counts.Last, 4*longLife))))
+	}},
 	{name: "time since its first view", candidate: func(s *Set, c *subject) float32 { return c.ifViewed(s.Counts.lgSince(c.counts.FirstAt)) }},
 	{name: "site's views since its first", candidate: func(s *Set, c *subject) float32 { return c.ifViewed(s.Counts.lgAge(c.counts)) }},
 	{name: "entry rate", candidate: func(s *Set, c *subject) float32 { return lg(30 * c.rate(c.counts.Starts, 1-s.norms.continues)) }},
@@ -155,6 +168,9 @@ var table = []feature{
 	{name: "second-order neighbours", query: func(s *Set) float32 { return lg(s.support.moves) }},
 	{name: "neighbours' resemblance", query: func(s *Set) float32 { return lg(s.support.similar) }},
 	{name: "nearest neighbour's resemblance", query: func(s *Set) float32 { return lg(s.support.closest) }},
+	{name: "like-minded people", query: func(s *Set) float32 { return lg(100 * s.support.taste) }},
+	{name: "traits", query: func(s *Set) float32 { return lg(float32(len(s.Traits))) }},
+	{name: "no page", query: func(s *Set) float32 { return 2 * flag(s.current == site.NoPage) }},
 	{name: "evidence for next", query: func(s *Set) float32 { return 2 * s.nextSum }},
 	{name: "evidence for soon", query: func(s *Set) float32 { return 2 * s.soonSum }},
 	{name: "chance of no candidate", query: func(s *Set) float32 { return lgShare(s.Candidates[0].Next) }},

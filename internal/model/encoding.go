@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -62,6 +64,13 @@ type snapshot struct {
 	Counts  features.State
 	Baskets features.Baskets
 	Clocks  session.Clocks
+	Members []member
+}
+
+// A member is a registered user's traits, by which their later views are counted.
+type member struct {
+	Key    site.PersonKey
+	Traits []features.Trait
 }
 
 // Encode writes a model that has observed nothing since its training.
@@ -72,7 +81,11 @@ func (m *Model) Encode() ([]byte, error) {
 		return nil, err
 	}
 	l, encoder := m.Live, gob.NewEncoder(packer)
-	err = encoder.Encode(&snapshot{m.Facts, m.Parts, l.Counts.State, *l.Baskets, l.stream.Clocks})
+	s := &snapshot{Facts: m.Facts, Parts: m.Parts, Counts: l.Counts.State, Baskets: *l.Baskets, Clocks: l.stream.Clocks}
+	for _, key := range slices.Sorted(maps.Keys(l.Counts.People)) {
+		s.Members = append(s.Members, member{key, l.Counts.People[key].Traits})
+	}
+	err = encoder.Encode(s)
 	err = errors.Join(err, l.Catalogue.Encode(encoder), l.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
 }
@@ -100,5 +113,9 @@ func Decode(version int64, data []byte) (*Model, error) {
 		return nil, fmt.Errorf("model %d is unreadable: %w", version, err)
 	}
 	l.Counts, l.Baskets, l.stream.Clocks = features.Restore(s.Counts), &s.Baskets, s.Clocks
+	l.Counts.People = make(features.People, len(s.Members))
+	for _, m := range s.Members {
+		l.Counts.People[m.Key] = features.Person{Traits: m.Traits}
+	}
 	return &Model{Version: version, Facts: s.Facts, Parts: s.Parts, Live: l}, nil
 }

@@ -100,7 +100,7 @@ func (l *Live) observe(e *site.Event) {
 		l.robots[person] = true
 	}
 	if e.Type.IsFeedback() && e.Frequency != site.OverCap && l.stream.FirstReport(e) {
-		l.Baskets.Observe(e.Buyer(), e.Interaction(l.Catalogue.Observe(e)))
+		l.Baskets.Observe(e.Buyer(), l.Counts.People[person].Traits, e.Interaction(l.Catalogue.Observe(e)))
 	}
 	if e.Type != site.View || e.Frequency == site.OverCap || e.Source == site.FromLog && l.robots[person] {
 		return

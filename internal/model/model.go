@@ -30,6 +30,7 @@ type Parts struct {
 	Segments   *segments.Model
 	Forms      *forms.Model
 	Traffic    *traffic.Model
+	Traits     Traits
 	Methods    Methods
 	Accuracy   Accuracy
 	Orders     Orders

@@ -76,14 +76,14 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 
 // trainBehaviour fits navigation, and then the segments.
 func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
-	interests := map[site.PersonKey]site.Interests{}
-	for _, user := range in.Users {
-		if len(user.Interests) > 0 {
-			interests[site.Person{User: user.ID}.Key()] = user.Interests
+	m.Traits, m.Live.Counts.People = fitTraits(in.Users), features.People{}
+	for i := range in.Users {
+		if p := m.Traits.Of(&in.Users[i]); len(p.Traits)+len(p.Interests) > 0 {
+			m.Live.Counts.People[site.Person{User: in.Users[i].ID}.Key()] = p
 		}
 	}
 	m.Navigation, err = navigation.Train(ctx, navigation.Input{
-		History: in.History, Data: m.Live.Data(), Interests: interests, Settings: in.Settings.Navigation,
+		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, Settings: in.Settings.Navigation,
 		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {
 			if in.Choose != nil {
 				earlier := &Model{Parts: Parts{Navigation: v.Model}, Live: m.Live.with(v.Counts(), new(features.Baskets))}
@@ -97,7 +97,7 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 	}
 	m.Orders.count(in.History)
 	m.Basket, err = basket.Train(ctx, basket.Input{
-		History: in.History, Data: m.Live.Data(), Interests: interests,
+		History: in.History, Data: m.Live.Data(), People: m.Live.Counts.People,
 		Validate: func(ctx context.Context, v *basket.Validation) (err error) {
 			if in.ChooseForBaskets != nil {
 				earlier := &Model{Parts: Parts{Basket: v.Model}, Live: m.Live.with(m.Live.Counts, v.Baskets())}

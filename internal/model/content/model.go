@@ -66,3 +66,18 @@ func (m *Model) Put(c *Change, i int, source *site.Page, id site.PageID) {
 	m.Texts.replace(d)
 	m.Categories.put(source, d)
 }
+
+// Tags stand for what a page has in common with others: its categories and its chief terms.
+func (m *Model) Tags(id site.PageID) (tags []uint64) {
+	const chiefTerms = 4
+	for _, category := range m.Categories.Of(id) {
+		tags = append(tags, 1<<32|uint64(category))
+	}
+	// A term that few pages have would need a mean of its own, and lend it to nobody.
+	for _, term := range m.Texts.document(id).Terms.Head(4 * chiefTerms) {
+		if pages := len(m.Texts.index.Postings(term.ID)); pages >= max(3, len(m.Texts.documents)/2000) && len(tags) < 2*chiefTerms {
+			tags = append(tags, uint64(term.ID))
+		}
+	}
+	return tags
+}

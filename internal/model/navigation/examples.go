@@ -5,10 +5,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
-	"example.com/usher/internal/mining/markov"
 	"example.com/usher/internal/site"
 )
 
@@ -68,7 +68,13 @@ func (r *replay) reach(ctx context.Context, q query) (features.Query, error) {
 		return features.Query{Trail: site.Trail{{Time: step.Time, Page: step.From, From: site.NoPage}}}, r.advance(ctx, q.at)
 	}
 	person := &r.History.People[m.person]
-	return features.Query{Trail: person.Trail[:m.step+1], Interests: r.Interests[person.Key]}, r.advance(ctx, q.at+1)
+	asked := features.Query{Trail: person.Trail[:m.step+1], Person: r.Data.Counts.People[person.Key]}
+	asked.Feedback = person.Feedback[:sort.Search(len(person.Feedback), func(i int) bool { return person.Feedback[i].Time >= m.time })]
+	if q.before {
+		asked.Trail = slices.Concat(person.Trail[max(0, m.step-site.MaxTrailSteps):m.step], site.Trail{{Time: m.time, Page: site.NoPage, From: site.NoPage}})
+		return asked, r.advance(ctx, q.at)
+	}
+	return asked, r.advance(ctx, q.at+1)
 }
 
 // An Outcome is what a person did after a query.
@@ -88,7 +94,9 @@ func (r *replay) outcome(q query, seen func(site.PageID) bool) Outcome {
 		return o
 	}
 	coming := r.History.People[m.person].Trail[m.step+1:]
-	if len(coming) > 0 && coming[0].From != site.NoPage {
+	if q.before {
+		coming = r.History.People[m.person].Trail[m.step:]
+	} else if len(coming) > 0 && coming[0].From != site.NoPage {
 		o.Next = coming[0].Page
 	}
 	for _, s := range coming[:min(len(coming), lookAhead)] {
@@ -110,8 +118,8 @@ const (
 // examples turns queries into training examples. Of the candidates that nothing became of it
 // keeps a sample, in which the likelier ones are the likelier to be. Raising each
 // one's odds by its chance of being drawn leaves the fit unbiased (McFadden, 1978).
-func (r *replay) examples(ctx context.Context, queries []query, mixture *markov.Mixture) ([]listnet.Example, error) {
-	examples, model := make([]listnet.Example, 0, len(queries)), &Model{Mixture: *mixture}
+func (r *replay) examples(ctx context.Context, queries []query, model *Model) ([]listnet.Example, error) {
+	examples := make([]listnet.Example, 0, len(queries))
 	random := rand.New(rand.NewPCG(seed, uint64(len(queries))))
 	chance := func(c *features.Candidate) float32 { return min(1, leastSampled+sampledPerChance*(c.Next+c.Soon)) }
 	var ranking Ranking
@@ -138,7 +146,7 @@ func (r *replay) examples(ctx context.Context, queries []query, mixture *markov.
 		})
 		e := example(&ranking, o)
 		// A session near the history's end may yet go on.
-		if o.Person != nobody && r.moments[q.at].time+site.SessionGap <= r.History.End {
+		if o.Person != nobody && !q.before && r.moments[q.at].time+site.SessionGap <= r.History.End {
 			e.ContinueWeight = q.weight
 		}
 		for i := 1; i < len(drawn); i++ {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/usher/internal/features"
+	"example.com/usher/internal/mining/itemvec"
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
 	"example.com/usher/internal/site"
@@ -17,7 +18,8 @@ import (
 type Model struct {
 	Clusters []Cluster // largest first
 	Mixture  markov.Mixture
-	Net      *listnet.Net // may be nil, and then Ranker can't be used
+	Net      *listnet.Net   // may be nil, and then Ranker can't be used
+	Vectors  *itemvec.Model // may be nil
 }
 
 // A Method is a way to rank pages.

@@ -41,7 +41,7 @@ const Horizon = 5
 
 // Start gathers the evidence for a query. A cluster, counted from 1, ranks as if the person were surely of it.
 func (r *Ranking) Start(m *Model, data features.Data, q features.Query, cluster int) {
-	r.model, r.method = m, noMethod
+	r.model, r.method, data.Vectors = m, noMethod, m.Vectors
 	r.Gather(data, q)
 	r.posterior = posteriorOf(&m.Mixture, q.Trail, r.posterior)
 	r.Cluster = likeliest(r.posterior)

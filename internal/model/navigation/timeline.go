@@ -43,6 +43,7 @@ func timeline(h *session.History) []moment {
 type query struct {
 	at     int     // an index of the timeline
 	weight float32 // how many like it were passed over, itself included
+	before bool    // it is asked before the step, which starts a session, and so about no page
 }
 
 // A plan says where in the timeline the ranker learns, and where it is then tested.
@@ -54,6 +55,7 @@ type plan struct {
 
 const (
 	maxQueries = 50_000
+	startShare = 0.25 // of the sessions' starts are asked about
 	maxTests   = 3_000
 	// One query in testEvery is a test, and the first step in warmUpEvery only feeds the counts.
 	testEvery   = 6
@@ -86,12 +88,15 @@ func newPlan(h *session.History, moments []moment) plan {
 	var queries []query
 	var asked []int // where in queries those with a sequel are
 	for at := first; at < len(moments); at++ {
+		if m := moments[at]; m.person != nobody && h.People[m.person].Trail[m.step].From == site.NoPage && random.Float32()*endWeight < startShare {
+			queries = append(queries, query{at: at, before: true})
+		}
 		if hasSequel(moments[at]) {
 			if random.Float32()*sequelWeight < 1 {
-				asked, queries = append(asked, len(queries)), append(queries, query{at, 1})
+				asked, queries = append(asked, len(queries)), append(queries, query{at: at, weight: 1})
 			}
 		} else if moments[at].person != nobody && random.Float32()*endWeight < 1 {
-			queries = append(queries, query{at, endWeight / sequelWeight})
+			queries = append(queries, query{at: at, weight: endWeight / sequelWeight})
 		}
 	}
 	split := len(queries)
@@ -101,7 +106,7 @@ func newPlan(h *session.History, moments []moment) plan {
 	half := min(len(queries)/2, split)
 	p := plan{early: queries[:half], late: queries[half:split], tests: queries[split:]}
 	for _, q := range p.tests {
-		if m := moments[q.at]; hasSequel(m) && (m.person == nobody || h.People[m.person].Trail[m.step+1].From != site.NoPage) {
+		if m := moments[q.at]; !q.before && hasSequel(m) && (m.person == nobody || h.People[m.person].Trail[m.step+1].From != site.NoPage) {
 			p.clicks++
 		}
 	}

@@ -25,10 +25,10 @@ const seed = 1
 
 // Input is what a model is trained from.
 type Input struct {
-	History   *session.History
-	Data      features.Data // with empty Counts, which training fills
-	Interests map[site.PersonKey]site.Interests
-	Settings  site.NavigationSettings
+	History  *session.History
+	Data     features.Data              // with empty Counts, which training fills
+	TagsOf   func(site.PageID) []uint64 // what a page has in common with others
+	Settings site.NavigationSettings
 	// Validate is called once, beside the end of the training.
 	Validate func(context.Context, *Validation) error
 }
@@ -50,6 +50,9 @@ func (v *Validation) Counts() *features.Counts { return v.replay.Data.Counts }
 func (v *Validation) Queries(ctx context.Context) iter.Seq2[features.Query, Outcome] {
 	return func(yield func(features.Query, Outcome) bool) {
 		for _, q := range v.queries {
+			if q.before {
+				continue
+			}
 			asked, err := v.replay.reach(ctx, q)
 			seen := func(page site.PageID) bool {
 				return slices.ContainsFunc(asked.Trail[max(0, len(asked.Trail)-site.MaxTrailSteps):], func(s site.Step) bool { return s.Page == page })
@@ -66,6 +69,7 @@ type training struct {
 	plan
 	model      *Model
 	validation Validation
+	vectors    *vectors // nil where taste is not learned
 	// The examples come from before the held-out clicks, and then from those too.
 	examples, latest []listnet.Example
 }
@@ -79,14 +83,20 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if !t.learns() {
 		t.early, t.late = nil, nil
 	}
-	// The mixtures are fitted beside the replay, which waits for each as it needs it.
-	mixtures := make(chan *markov.Mixture, 3)
+	if helps, err := t.tasteHelps(ctx, r.moments); err != nil {
+		return nil, err
+	} else if helps {
+		in.Data.Counts.KeepHistories()
+		t.vectors = newVectors(in)
+	}
+	// The mixtures and the vectors are fitted beside the replay, which waits for each as it needs it.
+	fitted := make(chan *Model, 3)
 	group, groupCtx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() error {
-		defer close(mixtures)
-		return t.fitMixtures(groupCtx, r, mixtures)
+		defer close(fitted)
+		return t.fit(groupCtx, r, fitted)
 	})
-	group.Go(func() error { return t.replay(groupCtx, r, mixtures) })
+	group.Go(func() error { return t.replay(groupCtx, r, fitted) })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -95,21 +105,33 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 
 func (t *training) learns() bool { return t.validation.Enough && t.Settings.Method == site.Auto }
 
-// fitMixtures sends a mixture of what came before each part of the plan. The model's own has seen everything.
-func (t *training) fitMixtures(ctx context.Context, r *replay, mixtures chan<- *markov.Mixture) error {
+// fit sends a model, without a network, of what came before each part of the plan. The model's own has seen everything.
+func (t *training) fit(ctx context.Context, r *replay, fitted chan<- *Model) error {
 	h := t.History
 	shape, err := markov.Choose(ctx, movesBefore(h, r.startOf(t.tests), choiceMoves), min(t.Settings.Clusters, maxClusters), seed)
 	if err != nil {
 		return err
 	}
 	for _, part := range [][]query{t.early, t.late, t.tests} {
-		mixture := new(markov.Mixture)
+		earlier := new(Model)
 		if len(part) > 0 && shape.Clusters > 1 {
-			if mixture, err = markov.Fit(ctx, movesBefore(h, r.startOf(part), fitMoves), shape, seed); err != nil {
+			mixture, err := markov.Fit(ctx, movesBefore(h, r.startOf(part), fitMoves), shape, seed)
+			if err != nil {
+				return err
+			}
+			earlier.Mixture = *mixture
+		}
+		if t.vectors != nil {
+			if earlier.Vectors, err = t.vectors.fit(ctx, r.startOf(part)); err != nil {
 				return err
 			}
 		}
-		mixtures <- mixture
+		fitted <- earlier
+	}
+	if t.vectors != nil {
+		if t.model.Vectors, err = t.vectors.fit(ctx, never); err != nil {
+			return err
+		}
 	}
 	mixture, err := markov.Fit(ctx, movesBefore(h, never, fitMoves), shape, seed)
 	if err != nil {
@@ -121,35 +143,35 @@ func (t *training) fitMixtures(ctx context.Context, r *replay, mixtures chan<- *
 }
 
 // replay takes the early and the late examples at once, then the latest, and runs to the
-// history's end. It gives up quietly if a mixture fails to come, since that error is reported.
-func (t *training) replay(ctx context.Context, r *replay, mixtures <-chan *markov.Mixture) error {
+// history's end. It gives up quietly if a model fails to come, since that error is reported.
+func (t *training) replay(ctx context.Context, r *replay, fitted <-chan *Model) error {
 	var early, late []listnet.Example
 	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() (err error) {
 		if err := r.approach(ctx, t.early); err != nil {
 			return err
 		}
-		if mixture := <-mixtures; mixture != nil && len(t.early) > 0 {
+		if earlier := <-fitted; earlier != nil && len(t.early) > 0 {
 			fork := r.fork()
 			group.Go(func() (err error) {
-				early, err = fork.examples(ctx, t.early, mixture)
+				early, err = fork.examples(ctx, t.early, earlier)
 				return err
 			})
 		}
 		if err := r.approach(ctx, t.late); err != nil {
 			return err
 		}
-		if mixture := <-mixtures; mixture != nil {
-			if late, err = r.examples(ctx, t.late, mixture); err != nil {
+		if earlier := <-fitted; earlier != nil {
+			if late, err = r.examples(ctx, t.late, earlier); err != nil {
 				return err
 			}
 		}
 		if err := r.approach(ctx, t.tests); err != nil {
 			return err
 		}
-		if mixture := <-mixtures; mixture != nil {
-			if t.validation.replay, t.validation.Model.Mixture = r.fork(), *mixture; t.learns() {
-				if t.latest, err = r.examples(ctx, t.tests, mixture); err != nil {
+		if earlier := <-fitted; earlier != nil {
+			if t.validation.replay, t.validation.Model = r.fork(), earlier; t.learns() {
+				if t.latest, err = r.examples(ctx, t.tests, earlier); err != nil {
 					return err
 				}
 			}
