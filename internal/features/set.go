@@ -34,8 +34,6 @@ type Query struct {
 	Trail    site.Trail         // ends with the current page, which may be NoPage
 	Feedback []site.Interaction // oldest first
 	Person
-	// ShortTerm leaves out whole histories, to see whether they help.
-	ShortTerm bool
 }
 
 // A Set is the candidate set of one query, which is worked out in stages. Gather

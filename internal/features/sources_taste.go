@@ -17,7 +17,7 @@ const (
 // gatherTaste lets the people whose whole histories are most like this one vote for their pages.
 func (s *Set) gatherTaste() {
 	h := s.Counts.Histories
-	if h == nil || s.ShortTerm {
+	if h == nil {
 		return
 	}
 	s.people.Reset(maxHistories)
@@ -122,4 +122,17 @@ func (s *Set) gatherVectors() {
 		}
 		vec.Scale(chances, 1/(vec.Sum(chances)+1e-20))
 	}
+}
+
+// Apart splits the evidence that a candidate will be viewed soon into that of whole histories, and all the rest.
+func (s *Set) Apart(candidate int) (others, taste float32) {
+	at := s.Candidates[candidate].slot
+	for i := range blended {
+		if f := &blended[i]; f.reason == SimilarTaste {
+			taste += f.soon * s.columns[f.share][at]
+		} else {
+			others += f.soon * s.columns[f.share][at]
+		}
+	}
+	return others, taste
 }

@@ -11,7 +11,6 @@ import (
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
-	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -158,8 +157,8 @@ func (r *replay) examples(ctx context.Context, end int) (examples []listnet.Exam
 }
 
 // Train learns a model, and leaves the baskets as they are after the whole history.
-func Train(ctx context.Context, in Input) (*Model, error) {
-	const firstRate, lastRate, lists = 0.006, 0.0006, 60_000
+func Train(ctx context.Context, in Input) (_ *Model, err error) {
+	const lists, maxEpochs = 60_000, 8
 	r, m := &replay{Input: in, baskets: basketsOf(in.History)}, &Model{}
 	total := len(r.baskets)
 	if total == 0 {
@@ -173,22 +172,14 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	examples := r.examples(ctx, split)
 	v := &Validation{Model: &Model{}, replay: *r}
 	v.replay.Data.Baskets = r.Data.Baskets.Clone()
-	latest := slices.Concat(examples[max(0, len(examples)-4*(total-split)):], r.examples(ctx, total))
+	latest := r.examples(ctx, total)
 	r.Data.Baskets.Settle()
-
-	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
-	if total-split >= leastTests && len(examples) > 0 {
-		trainer := listnet.NewTrainer(examples, seed)
-		if err := trainer.Train(ctx, examples, min(max(lists/len(examples), 3), 10), firstRate, lastRate); err != nil {
-			return nil, err
-		}
-		v.Model.Net = trainer.Net()
-		group.Go(func() error {
-			err := trainer.Train(ctx, latest, 1, 2*lastRate, 0)
-			m.Net = trainer.Net()
-			return err
-		})
+	if total-split < leastTests || len(examples) == 0 {
+		return m, in.Validate(ctx, v)
 	}
-	group.Go(func() error { return in.Validate(ctx, v) })
-	return m, group.Wait()
+	m.Net, err = listnet.Fit(ctx, examples, latest, min(max(lists/len(examples), 3), maxEpochs), seed, func(ctx context.Context, net *listnet.Net) error {
+		v.Model.Net = net
+		return in.Validate(ctx, v)
+	})
+	return m, err
 }

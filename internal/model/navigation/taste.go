@@ -1,10 +1,8 @@
 package navigation
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
+	"math"
 	"slices"
 
 	"example.com/usher/internal/features"
@@ -87,39 +85,41 @@ func viewedPages(h *session.History) (n int) {
 	return n
 }
 
-// tasteHelps tries Blend with whole histories and without, on a sample of the examples. They
-// double the cost of an answer, so a site gets them only if its recommendations clearly gain.
+// tasteHelps ranks a sample of the queries by the other evidence, times a power of that of whole histories.
+// Long-term taste doubles the cost of an answer, so a site gets it only where some power does better than 0.
 func (t *training) tasteHelps(ctx context.Context, moments []moment) (bool, error) {
-	const trials, warmUp, leastGain = 2000, 1 << 20, 1.03
+	const trials, warmUp, leastGain = 2000, 1 << 20, 1.02
 	if !t.learns() || len(t.late) == 0 || viewedPages(t.History) < leastPagesForTaste {
 		return false, nil
 	}
 	r := &replay{Input: t.Input, moments: moments, done: max(0, t.late[0].at-warmUp)}
 	r.Data.Counts = r.Data.Counts.Clone()
 	r.Data.Counts.KeepHistories()
-	var gains [2]float32 // with, and without
+	powers := [...]float64{0, 0.25, 0.5, 1}
+	var gains [len(powers)]float32
 	var set features.Set
+	var scored []site.ScoredPage
 	for i := 0; i < len(t.late); i += 1 + len(t.late)/trials {
 		q, err := r.reach(ctx, t.late[i])
 		if err != nil {
 			return false, err
 		}
-		for j := range gains {
-			q.ShortTerm = j == 1
-			set.Gather(r.Data, q)
-			set.Choose(features.Blend)
-			later := r.outcome(t.late[i], set.Seen).Later
-			best := topk.First(slices.Clone(set.Candidates[1:]), 10, func(a, b features.Candidate) int { return cmp.Compare(b.Soon, a.Soon) })
-			for place, c := range best {
+		set.Gather(r.Data, q)
+		set.Choose(features.Blend)
+		later := r.outcome(t.late[i], set.Seen).Later
+		for j, power := range powers {
+			scored = scored[:0]
+			for k := 1; k < len(set.Candidates); k++ {
+				if others, taste := set.Apart(k); !set.Candidates[k].Seen {
+					scored = append(scored, site.ScoredPage{Page: set.Candidates[k].Page, Score: others * float32(math.Pow(float64(taste)+0.003, power))})
+				}
+			}
+			for place, c := range topk.First(scored, 10, site.ByScore) {
 				if slices.Contains(later, c.Page) {
 					gains[j] += Gain(place) / IdealGain(len(later))
 				}
 			}
 		}
 	}
-	if os.Getenv("TASTE") != "" {
-		fmt.Printf("probe %.3f ", gains[0]/gains[1])
-		return os.Getenv("TASTE") == "1", nil
-	}
-	return gains[0] > leastGain*gains[1], nil
+	return slices.Max(gains[1:]) > leastGain*gains[0], nil
 }

@@ -183,31 +183,16 @@ func (t *training) replay(ctx context.Context, r *replay, fitted <-chan *Model) 
 	return err
 }
 
-// learn trains a network on the examples, and has it validated. Meanwhile it goes on
-// to learn from the held-out clicks too, since they are the most like those to come.
-func (t *training) learn(ctx context.Context) error {
-	const (
-		firstRate = 0.006
-		lastRate  = firstRate / 10
-		// The epochs are as many as it takes to go through about this many lists, within bounds.
-		lists     = 200_000
-		maxEpochs = 5
-	)
-	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
-	if t.learns() {
-		trainer := listnet.NewTrainer(t.examples, seed)
-		if err := trainer.Train(ctx, t.examples, min(max(lists/len(t.examples), 3), maxEpochs), firstRate, lastRate); err != nil {
-			return err
-		}
-		t.validation.Model.Net = trainer.Net()
-		latest := slices.Concat(t.examples[max(0, len(t.examples)-3*len(t.latest)):], t.latest)
-		t.examples = nil
-		group.Go(func() error {
-			err := trainer.Train(ctx, latest, 1, 2*lastRate, 0)
-			t.model.Net = trainer.Net()
-			return err
-		})
+// learn trains the ranker, where there is one to train, and has the model validated.
+func (t *training) learn(ctx context.Context) (err error) {
+	// The epochs are as many as it takes to go through about this many lists, within bounds.
+	const lists, maxEpochs = 200_000, 5
+	if !t.learns() {
+		return t.Validate(ctx, &t.validation)
 	}
-	group.Go(func() error { return t.Validate(ctx, &t.validation) })
-	return group.Wait()
+	t.model.Net, err = listnet.Fit(ctx, t.examples, t.latest, min(max(lists/len(t.examples), 3), maxEpochs), seed, func(ctx context.Context, net *listnet.Net) error {
+		t.validation.Model.Net = net
+		return t.Validate(ctx, &t.validation)
+	})
+	return err
 }
