@@ -40,7 +40,9 @@ func byInterest(q *query) {
 			}
 			it.score += share * match.Score
 		}
-		it.score *= q.boost(it.page)
+		if it.score *= q.boost(it.page); q.filtered() {
+			it.score = max(it.score, 2*leastScore) // to pass the caller's filter speaks for a page too
+		}
 		// A directory resembles all that it lists, so it comes only where no article does.
 		if e.pages.Page(it.page).Kind == site.Directory {
 			it.tier = fallback
@@ -139,6 +141,9 @@ func likeness(q *query) {
 	share := 1 / float32(len(seeds))
 	for _, seed := range seeds {
 		similar := q.engine.texts.Similar(seed)
+		if q.filtered() {
+			similar = q.engine.texts.SimilarAmong(seed, q.limit+q.limit/2, func(page site.PageID) bool { return requested(q, page) })
+		}
 		for _, other := range similar {
 			q.scores.AddAt(int32(other.Page), share*max(other.Score, leastScore))
 		}

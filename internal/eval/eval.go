@@ -73,12 +73,12 @@ var (
 
 // choose settles what ranks each list, and says why.
 func (e *Evaluation) choose(tests []test, methods []navigation.Method, s *site.Settings, enough bool) (chosen model.Methods) {
-	if enough {
-		chosen.Next, e.Why = mrr.best(tests, methods)
+	e.Why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", navigation.ClicksToLearn)
+	if e.RecommendationsWhy = e.Why; enough {
 		chosen.Recommendations, e.RecommendationsWhy = ndcg.best(tests, methods)
-	} else {
-		e.Why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", navigation.ClicksToLearn)
-		e.RecommendationsWhy = e.Why
+	}
+	if len(resultsOf(tests, mrr.counts, methods[0])) >= navigation.LeastClicks {
+		chosen.Next, e.Why = mrr.best(tests, methods)
 	}
 	const asked = "the settings ask for it"
 	if method, ok := map[string]navigation.Method{site.Mixture: navigation.Mixture, site.Likeliest: navigation.Likeliest}[s.Navigation.Method]; ok {

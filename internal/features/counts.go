@@ -67,7 +67,9 @@ const (
 	// longSilence is the most that the clock moves between two views, so that an
 	// old log's pages do not all seem stale at the first view of today.
 	longSilence = 12 * site.Hour
-	maxTop      = 256
+	// Of the site's latest steps, so many may be one person's before the rest count only in the long run.
+	freshSteps = 6
+	maxTop     = 256
 )
 
 // Observe counts a view. One that is older than its person's last is taken to follow it at once.
@@ -131,8 +133,11 @@ func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 		c.Viewed++
 	}
 	page.Views++
-	if page.Decayed = page.Decayed.after(serial - page.Last); !step.Muted {
-		page.Decayed, page.Votes = page.Decayed.plusOne(), page.Votes+1
+	page.Decayed = page.Decayed.after(serial - page.Last)
+	if entry := c.Recent.at(serial); !step.Muted {
+		// What is going on right now must not be one person's doing.
+		entry.Fresh = c.Recent.within(serial, 2*freshSteps) <= freshSteps
+		page.Decayed, page.Votes = page.Decayed.plusOne(entry.Fresh), page.Votes+1
 	}
 	page.Last, page.LastAt = serial, c.seconds()
 	if serial < maxTop || serial%(maxTop/2) == 0 {

@@ -24,7 +24,9 @@ func (h decayed) after(views int64) decayed {
 	return decayed{h[0] * halve(n/momentLife), h[1] * halve(n/shortLife), h[2] * halve(n/mediumLife), h[3] * halve(n/longLife)}
 }
 
-func (h decayed) plusOne() decayed { return decayed{h[0] + 1, h[1] + 1, h[2] + 1, h[3] + 1} }
+func (h decayed) plusOne(fresh bool) decayed {
+	return decayed{h[0] + flag(fresh), h[1] + flag(fresh), h[2] + 1, h[3] + 1}
+}
 
 // halve is 2 to the power of -times, to within 0.02%, at a fraction of math.Exp2's cost.
 func halve(times float32) float32 {

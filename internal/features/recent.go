@@ -18,6 +18,7 @@ type entry struct {
 	Person     site.PersonKey
 	Page, From site.PageID
 	Muted      bool
+	Fresh      bool // it is evidence of what is going on right now
 
 	// The threads, as distances in steps. 0 ends a thread.
 	Before, After int32 // the same person's steps, across sessions
@@ -35,6 +36,14 @@ func back(serial int64, distance int32) int64 {
 		return 0
 	}
 	return serial - int64(distance)
+}
+
+// within counts a person's steps among so many of the site's, up to one of theirs.
+func (j *recentSteps) within(last, steps int64) (n int) {
+	for serial := last; j.holds(serial) && serial > last-steps; serial = back(serial, j.at(serial).Before) {
+		n++
+	}
+	return n
 }
 
 // session writes the steps of a session that lead up to last at the end of memory, as many as fit.

@@ -97,7 +97,7 @@ func (s *Set) gatherSite() {
 		t[colPopular][s.of(leader.Page)] = leader.Score
 	}
 	for age := range min(c.Recent.Total, latest) {
-		if e := c.Recent.at(c.Recent.Total - age); !e.Muted {
+		if e := c.Recent.at(c.Recent.Total - age); e.Fresh {
 			t[colTrending][s.of(e.Page)] += 0.5 / float32(age+16)
 		}
 	}

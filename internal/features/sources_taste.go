@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	tasteNeighbours = 160
-	tasteFade       = 0.98 // from one page of a trail to the one before
+	tasteNeighbours = 200
+	tasteFade       = 0.99 // from one page of a trail to the one before
 )
 
 // gatherTaste lets the people whose whole histories are most like this one vote for their pages.

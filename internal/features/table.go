@@ -65,9 +65,6 @@ var table = []feature{
 	{name: "views, half-life 200", reason: Trending, candidate: func(s *Set, c *subject) float32 { return lg(c.decayed[1] * s.norms.decayed[1]) }},
 	{name: "views, half-life 1,600", reason: Popular, candidate: func(s *Set, c *subject) float32 { return lg(c.decayed[2] * s.norms.decayed[2]) }},
 	{name: "views, half-life 12,800", reason: Popular, candidate: func(s *Set, c *subject) float32 { return lg(c.decayed[3] * s.norms.decayed[3]) }},
-	{name: "site's views since its last", candidate: func(s *Set, c *subject) float32 {
-		return c.ifViewed(lg(float32(min(s.Counts.Recent.Total-c.counts.Last, 4*longLife))))
-	}},
 	{name: "time since its first view", candidate: func(s *Set, c *subject) float32 { return c.ifViewed(s.Counts.lgSince(c.counts.FirstAt)) }},
 	{name: "site's views since its first", candidate: func(s *Set, c *subject) float32 { return c.ifViewed(s.Counts.lgAge(c.counts)) }},
 	{name: "entry rate", candidate: func(s *Set, c *subject) float32 { return lg(30 * c.rate(c.counts.Starts, 1-s.norms.continues)) }},

@@ -13,6 +13,7 @@ type Example struct {
 	Targets       []Target // by row
 	Chosen        int      // the chosen row, or -1 where Next has nothing to learn
 
+	Discount       float32 // from 0 to 1: the part of its weight that Next and Interest leave out
 	InterestWeight float32
 	ContinueBase   float32 // the log odds that Continue corrects
 	ContinueWeight float32 // 0 where it is not known whether anything was chosen

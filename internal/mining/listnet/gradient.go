@@ -31,6 +31,7 @@ func (p *Pass) differentiate(e *Example) {
 		vec.Exp(next)
 		vec.Scale(next, 1/vec.Sum(next))
 		next[e.Chosen]--
+		vec.Scale(next, 1-e.Discount)
 	}
 
 	vec.Sigmoid(interest)
@@ -38,7 +39,7 @@ func (p *Pass) differentiate(e *Example) {
 		if t.Relevant {
 			interest[i]--
 		}
-		interest[i] *= interestPart * e.InterestWeight
+		interest[i] *= interestPart * e.InterestWeight * (1 - e.Discount)
 		if !t.Labelled {
 			interest[i] = 0
 		}

@@ -57,6 +57,7 @@ func (n *Net) layers(weights []float32) layers {
 type Pass struct {
 	Scores [heads][]float32 // by head and then row
 
+	earlier       [heads][]float32 // the mean of an ensemble so far
 	shared        [width1]float32
 	first, second []float32 // the layers' activations, by row
 

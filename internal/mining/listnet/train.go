@@ -140,20 +140,3 @@ func (t *Trainer) Net() *Net {
 	t.context.fold(w.context, w.bias1)
 	return &net
 }
-
-// Fit trains a network on examples in the order of time, and passes it to validate. Meanwhile
-// it goes on to learn from the latest too, since they are the most like those to come.
-func Fit(ctx context.Context, examples, latest []Example, epochs int, seed uint64, validate func(context.Context, *Net) error) (*Net, error) {
-	const firstRate, lastRate = 0.006, 0.0006
-	t := NewTrainer(examples, seed)
-	if err := t.Train(ctx, examples, epochs, firstRate, lastRate); err != nil {
-		return nil, err
-	}
-	earlier := t.Net()
-	latest = slices.Concat(examples[max(0, len(examples)-3*len(latest)):], latest)
-	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
-	group.Go(func() error { return validate(ctx, earlier) })
-	group.Go(func() error { return t.Train(ctx, latest, 1, 2*lastRate, 0) })
-	err := group.Wait()
-	return t.Net(), err
-}

@@ -10,7 +10,7 @@ import (
 
 // A Model never changes. The zero Model answers from the live counts alone.
 type Model struct {
-	Net *listnet.Net // may be nil, and then Ranker can't be used
+	Net listnet.Ensemble // may be nil, and then Ranker can't be used
 }
 
 // A Method is a way to rank products.

@@ -177,7 +177,8 @@ func Train(ctx context.Context, in Input) (_ *Model, err error) {
 	if total-split < leastTests || len(examples) == 0 {
 		return m, in.Validate(ctx, v)
 	}
-	m.Net, err = listnet.Fit(ctx, examples, latest, min(max(lists/len(examples), 3), maxEpochs), seed, func(ctx context.Context, net *listnet.Net) error {
+	options := listnet.Options{Nets: 1, Epochs: min(max(lists/len(examples), 3), maxEpochs), Seed: seed}
+	m.Net, err = listnet.Fit(ctx, examples, latest, options, func(ctx context.Context, net listnet.Ensemble) error {
 		v.Model.Net = net
 		return in.Validate(ctx, v)
 	})

@@ -56,6 +56,23 @@ func (t *Texts) Similar(id site.PageID) []site.ScoredPage {
 	return similar
 }
 
+// SimilarAmong is like Similar for the pages that pass a test. If fewer than k do, it adds the nearest others that do.
+func (t *Texts) SimilarAmong(id site.PageID, k int, passes func(site.PageID) bool) []site.ScoredPage {
+	all := t.Similar(id)
+	similar := slices.DeleteFunc(slices.Clone(all), func(p site.ScoredPage) bool { return !passes(p.Page) })
+	if len(similar) >= k || len(all) < similarShortlist {
+		return similar
+	}
+	s, other := t.borrow(), t.other(id)
+	defer t.scratch.Put(s)
+	for _, e := range t.index.Nearest(t.documents[id].Terms, k, func(page int32) bool { return passes(site.PageID(page)) && other(page) }, &s.search) {
+		if !slices.ContainsFunc(similar, func(p site.ScoredPage) bool { return p.Page == site.PageID(e.ID) }) {
+			similar = append(similar, site.ScoredPage{Page: site.PageID(e.ID), Score: min(e.Weight, all[len(all)-1].Score)})
+		}
+	}
+	return similar
+}
+
 // topical is a page's unit vector with its rare terms weakened, by a degree from 0 to 1.
 func (t *Texts) topical(id site.PageID, degree float32) sparse.Vector {
 	v := slices.Clone(t.documents[id].Terms)

@@ -145,6 +145,11 @@ func (r *replay) examples(ctx context.Context, queries []query, model *Model) ([
 			return true
 		})
 		e := example(&ranking, o)
+		if o.Person != nobody {
+			const usualSteps = 20
+			// Whoever has viewed most would otherwise teach most.
+			e.Discount = 1 - min(1, float32(math.Pow(usualSteps/float64(len(r.History.People[o.Person].Trail)), 0.8)))
+		}
 		// A session near the history's end may yet go on.
 		if o.Person != nobody && !q.before && r.moments[q.at].time+site.SessionGap <= r.History.End {
 			e.ContinueWeight = q.weight

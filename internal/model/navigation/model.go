@@ -18,8 +18,8 @@ import (
 type Model struct {
 	Clusters []Cluster // largest first
 	Mixture  markov.Mixture
-	Net      *listnet.Net   // may be nil, and then Ranker can't be used
-	Vectors  *itemvec.Model // may be nil
+	Net      listnet.Ensemble // may be nil, and then Ranker can't be used
+	Vectors  *itemvec.Model   // may be nil
 }
 
 // A Method is a way to rank pages.

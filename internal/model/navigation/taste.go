@@ -19,7 +19,7 @@ const (
 	maxVectors = 100_000
 	// A stage of fitting reads about vectorSteps steps, and takes at most vectorExamples examples from them.
 	vectorSteps, vectorExamples = 1_000_000, 1_000_000
-	firstEpochs, laterEpochs    = 6, 2
+	firstEpochs, laterEpochs    = 6, 3
 )
 
 // vectors fits item vectors to more and more of a history.

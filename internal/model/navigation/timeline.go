@@ -50,7 +50,7 @@ type query struct {
 type plan struct {
 	early, late []query // the training examples, in two parts that can be taken at once
 	tests       []query
-	clicks      int // among the tests
+	sequels     int // the tests after which the person viewed anything
 }
 
 const (
@@ -104,11 +104,5 @@ func newPlan(h *session.History, moments []moment) plan {
 		split = asked[len(asked)-tests]
 	}
 	half := min(len(queries)/2, split)
-	p := plan{early: queries[:half], late: queries[half:split], tests: queries[split:]}
-	for _, q := range p.tests {
-		if m := moments[q.at]; !q.before && hasSequel(m) && (m.person == nobody || h.People[m.person].Trail[m.step+1].From != site.NoPage) {
-			p.clicks++
-		}
-	}
-	return p
+	return plan{queries[:half], queries[half:split], queries[split:], min(len(asked)/testEvery, maxTests)}
 }

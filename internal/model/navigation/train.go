@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// leastClicks is the fewest held-out clicks by which methods are told apart.
-	leastClicks = 50
+	// LeastClicks is the fewest held-out clicks by which methods are told apart.
+	LeastClicks = 50
 	// ClicksToLearn is about how many clicks in all it takes to have those.
-	ClicksToLearn = (leastClicks + 10) * testEvery
+	ClicksToLearn = (LeastClicks + 10) * testEvery
 )
 
 // seed starts every random choice of a training.
@@ -36,7 +36,7 @@ type Input struct {
 // A Validation is a model and its data as they were before the latest clicks.
 type Validation struct {
 	Model *Model // has no Net where there are too few clicks, or the settings ask for none
-	// Enough says that there are enough held-out clicks to tell methods apart.
+	// Enough says that there are enough held-out queries to tell methods apart.
 	Enough bool
 
 	replay  *replay
@@ -79,7 +79,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	t := &training{Input: in, model: &Model{}}
 	r := &replay{Input: in, moments: timeline(in.History)}
 	t.plan = newPlan(in.History, r.moments)
-	t.validation = Validation{Model: &Model{}, Enough: t.clicks >= leastClicks, queries: t.tests}
+	t.validation = Validation{Model: &Model{}, Enough: t.sequels >= LeastClicks, queries: t.tests}
 	if !t.learns() {
 		t.early, t.late = nil, nil
 	}
@@ -190,7 +190,11 @@ func (t *training) learn(ctx context.Context) (err error) {
 	if !t.learns() {
 		return t.Validate(ctx, &t.validation)
 	}
-	t.model.Net, err = listnet.Fit(ctx, t.examples, t.latest, min(max(lists/len(t.examples), 3), maxEpochs), seed, func(ctx context.Context, net *listnet.Net) error {
+	options := listnet.Options{Nets: 1, Epochs: min(max(lists/len(t.examples), 3), maxEpochs), Seed: seed}
+	if t.vectors != nil {
+		options.Nets = 3 // on such a site, what one person views next is mostly chance
+	}
+	t.model.Net, err = listnet.Fit(ctx, t.examples, t.latest, options, func(ctx context.Context, net listnet.Ensemble) error {
 		t.validation.Model.Net = net
 		return t.Validate(ctx, &t.validation)
 	})
