@@ -6,6 +6,7 @@ package catalogue
 import (
 	"slices"
 	"strings"
+	"unique"
 
 	"example.com/usher/internal/site"
 )
@@ -19,12 +20,16 @@ type Catalogue struct {
 	public  []bool // enough people viewed it, and its address is plain
 	listed  int
 
+	items      map[string]site.PageID // by the owner's id
+	attributes map[typedName]int      // how many pages have each
+
 	// What has happened since the catalogue was made.
 	changed, added []site.PageID
 }
 
 // A Page is what is kept of an imported page. It is replaced, never changed.
 type Page struct {
+	ID                    string // the owner's own
 	Title, Summary, Image string
 	Language              string
 	Kind                  site.PageKind // empty where the page does not say
@@ -33,6 +38,8 @@ type Page struct {
 	NoPrefetch            bool
 	Links                 []site.PageID // those in its text first, in order
 	TextLinks             int           // how many of them are in its text
+	Categories            []string      // as the owner or the page declared them
+	Attributes            site.PageAttributes
 }
 
 // Menus lists the pages that only its menus link to.
@@ -43,7 +50,7 @@ var absent Page
 
 // New takes over an index, with the viewers of its pages, and adds imported pages.
 func New(index *site.PageIndex, viewers []site.Viewers, imported []site.Page) *Catalogue {
-	c := &Catalogue{index: index, viewers: viewers, public: make([]bool, len(viewers))}
+	c := &Catalogue{index: index, viewers: viewers, public: make([]bool, len(viewers)), items: map[string]site.PageID{}, attributes: map[typedName]int{}}
 	for id, v := range viewers {
 		c.public[id] = v.Wide && !site.IsPrivate(index.Address(site.PageID(id)))
 	}
@@ -94,13 +101,17 @@ func (c *Catalogue) Added() []site.PageID { return c.added }
 
 func (c *Catalogue) read(source *site.Page) *Page {
 	if source.Gone {
-		return new(Page)
+		return &Page{ID: strings.Clone(source.ID)}
 	}
 	// Copies, since these may be slices of a buffer that holds the whole text.
 	p := &Page{
 		Title: strings.Clone(source.Title), Summary: strings.Clone(source.Summary), Image: strings.Clone(source.Image),
 		Language: strings.Clone(source.Language), Kind: source.Kind, Published: source.Published,
 		Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
+		ID: strings.Clone(source.ID), Attributes: ownCopy(source.Attributes),
+	}
+	for _, name := range source.Categories {
+		p.Categories = append(p.Categories, unique.Make(name).Value())
 	}
 	linked := make(map[string]bool, len(source.Links)+len(source.MenuLinks))
 	for i, link := range slices.Concat(source.Links, source.MenuLinks) {
@@ -121,6 +132,7 @@ func (c *Catalogue) set(id site.PageID, p *Page) {
 	if p.Listed {
 		c.listed++
 	}
+	c.reindex(id, c.Page(id), p)
 	c.pages = site.Pad(c.pages, int(id)+1)
 	c.pages[id] = p
 }

@@ -7,23 +7,24 @@ import (
 
 // Input past these limits is refused, with the limit named.
 const (
-	MaxLineBytes       = 1 << 20
-	MaxBodyBytes       = 5 << 20
-	MaxPublicBodyBytes = 64 << 10
-	MaxBatchEvents     = 5000
-	MaxAddressBytes    = 2 << 10
-	MaxIDBytes         = 256
-	MaxValueBytes      = 4 << 10
-	MaxFormFields      = 100
-	MaxUserForms       = 100     // names of forms with entries, for each user
-	MaxUserFormBytes   = 2 << 20 // of each user's form entries
-	MaxAttributes      = 200
-	MaxRequestLinks    = 2000
-	MaxListOffset      = 400
-	MaxListLength      = 100
-	MaxValue           = 1e15 // either way from 0, so that sums stay finite
-	MaxQuantity        = 1e7  // likewise, and so that whole ones stay exact
-	MaxPageBytes       = 10 << 20
+	MaxLineBytes          = 1 << 20
+	MaxBodyBytes          = 5 << 20
+	MaxPublicBodyBytes    = 64 << 10
+	MaxBatchEvents        = 5000
+	MaxAddressBytes       = 2 << 10
+	MaxIDBytes            = 256
+	MaxValueBytes         = 4 << 10
+	MaxFormFields         = 100
+	MaxUserForms          = 100     // names of forms with entries, for each user
+	MaxUserFormBytes      = 2 << 20 // of each user's form entries
+	MaxAttributes         = 200
+	MaxAttributeNameBytes = 64
+	MaxRequestLinks       = 2000
+	MaxListOffset         = 400
+	MaxListLength         = 100
+	MaxValue              = 1e15 // either way from 0, so that sums stay finite
+	MaxQuantity           = 1e7  // likewise, and so that whole ones stay exact
+	MaxPageBytes          = 10 << 20
 )
 
 // Past these limits, the least viewed pages and the oldest views are left out.

@@ -4,7 +4,8 @@ import "slices"
 
 // A Page is what the owner imported about one address.
 type Page struct {
-	URL        string   `json:"url"` // canonical; absolute only on a separate origin, or another site
+	URL        string   `json:"url"`          // canonical; absolute only on a separate origin, or another site
+	ID         string   `json:"id,omitempty"` // the owner's own, by which events may name it
 	Title      string   `json:"title,omitempty"`
 	Text       string   `json:"text,omitempty"` // without menus and footers
 	Summary    string   `json:"summary,omitempty"`
@@ -18,6 +19,8 @@ type Page struct {
 	NoIndex    bool     `json:"noindex,omitempty"`
 	NoPrefetch bool     `json:"no_prefetch,omitempty"` // its response showed that fetching it may do something
 	Gone       bool     `json:"gone,omitempty"`
+
+	Attributes PageAttributes `json:"attributes,omitempty"`
 
 	// Source is the folder, site, sitemap or feed that the page is read again from.
 	Source string `json:"source,omitempty"`
