@@ -150,7 +150,7 @@ func readTraffic(clicks, catalogue string) (t traffic) {
 		}))
 	})
 	read(catalogue, func(r io.Reader) {
-		must(records.Pages(catalogue, r, table.Options{}, normalize.NewPages(settings.AddressRules()), func(pages []site.Page) error {
+		must(records.Pages(catalogue, r, table.Options{}, site.PlainTypes(), normalize.NewPages(settings.AddressRules()), func(pages []site.Page) error {
 			for _, p := range pages {
 				t.titles = append(t.titles, strings.Clone(p.Title))
 			}

@@ -118,7 +118,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 
 	began, d := time.Now(), b.data()
 	fmt.Fprintf(out, heading, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seconds, connections, d.clicks.name, d.pages.name, d.forms.name)
-	for _, group := range []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows} {
+	for _, group := range []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows, b.shopRows} {
 		for _, db := range d.databases {
 			before := len(b.cleanups)
 			group(db, d)

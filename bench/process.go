@@ -124,7 +124,7 @@ func (b *bench) install(db database, command func() []string) func() *install {
 // empty has its schema already, since that is made only once in a database's life.
 func (b *bench) empty(db database) *install {
 	u := &install{bench: b, address: db.create()}
-	u.run("key", "list")
+	u.key("public")
 	return u
 }
 

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -118,23 +117,6 @@ func (c *Client) RenderHome(ctx context.Context, user string, channel Channel) (
 func (c *Client) Categories(ctx context.Context) ([]Category, error) {
 	list, err := call[struct{ Categories []Category }](ctx, c, http.MethodGet, "/v1/categories", nil)
 	return list.Categories, err
-}
-
-// Search finds pages by their words. A limit of 0 leaves it to the server.
-func (c *Client) Search(ctx context.Context, words string, limit int) (Search, error) {
-	query := url.Values{"q": {words}}
-	if limit != 0 {
-		query.Set("limit", strconv.Itoa(limit))
-	}
-	return call[Search](ctx, c, http.MethodGet, "/v1/search?"+query.Encode(), nil)
-}
-
-// PutPages adds or replaces pages of the catalogue.
-func (c *Client) PutPages(ctx context.Context, pages ...Page) error {
-	if len(pages) == 0 {
-		return nil
-	}
-	return c.do(ctx, http.MethodPut, "/v1/pages", map[string][]Page{"pages": pages})
 }
 
 // Ready returns nil if the server can be sent requests. It asks once.

@@ -44,6 +44,9 @@ func TestTypesMatchOpenAPI(t *testing.T) {
 		if ours.Kind() == reflect.Pointer {
 			ours = ours.Elem()
 		}
+		if ours == reflect.TypeFor[client.Attribute]() { // any value
+			return
+		}
 		if ours == reflect.TypeFor[time.Time]() {
 			ours = reflect.TypeFor[string]()
 		}
@@ -77,6 +80,7 @@ func TestTypesMatchOpenAPI(t *testing.T) {
 	for name, value := range map[string]any{
 		"Event": client.Event{}, "Receipt": client.Receipt{}, "PersonalizeRequest": client.Request{}, "Answer": client.Answer{},
 		"Draft": client.PrefillRequest{}, "Prefill": client.Prefill{}, "Registration": client.User{}, "Member": client.User{},
+		"RecommendRequest": client.ListRequest{}, "Items": client.List{},
 		"Home": client.Home{}, "Search": client.Search{}, "Category": client.Category{}, "Page": client.Page{}, "Problem": client.Problem{},
 	} {
 		compare(name, reflect.TypeOf(value), schemas[name])

@@ -97,6 +97,21 @@ func TestAgainstTheServer(t *testing.T) {
 		refused(t, err, http.StatusBadRequest, "limit")
 	})
 
+	t.Run("lists", func(t *testing.T) {
+		succeed(t, c.PatchPages(ctx, client.Page{URL: "/savings", Attributes: client.Attributes{"price": client.Value(2.5), "tags": client.Value([]string{"a"}), "old": {}}}))
+		request := client.ListRequest{List: client.Newest, Filter: "price < 3"}
+		got := must(c.Recommend(ctx, request))(t).Items
+		if len(got) != 1 || got[0].Title != "Savings" || got[0].Attributes["price"].Number() != 2.5 || got[0].Attributes["tags"].List()[0] != "a" || len(got[0].Attributes) != 2 {
+			t.Errorf("the list is %+v", got)
+		}
+		if text := must(c.RenderList(ctx, request, client.Text))(t); !strings.Contains(string(text.Body), "1. Savings, 2.50") {
+			t.Errorf("as text it is %s", text.Body)
+		}
+		if found := must(c.SearchWhere(ctx, "deposit", "price > 3", 0))(t); len(found.Results) != 0 {
+			t.Errorf("the search found %+v", found)
+		}
+	})
+
 	t.Run("users", func(t *testing.T) {
 		for _, id := range []string{"a/b?c d%", ".."} {
 			user := client.User{ID: id, Email: "ada@example.com", Attributes: map[string]string{"age": "36"}, Lists: []string{"Saving"}}

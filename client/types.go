@@ -60,17 +60,19 @@ func (w *Withheld) Fields(form string) []string {
 
 // A Request asks what to offer on a page. Only Page is required.
 type Request struct {
-	Page      string    `json:"page"`
-	Visitor   string    `json:"visitor,omitzero"`
-	User      string    `json:"user,omitzero"`
-	Links     []string  `json:"links,omitempty"`   // to be rated
-	History   []string  `json:"history,omitempty"` // earlier pages, oldest first, where there is no id
-	Limit     int       `json:"limit,omitzero"`    // of each list
-	Time      time.Time `json:"time,omitzero"`
-	Category  string    `json:"category,omitzero"` // recommend only from this category
-	Prefix    string    `json:"prefix,omitzero"`   // recommend only addresses that start so
-	Shortcuts bool      `json:"shortcuts,omitzero"`
-	Explain   bool      `json:"explain,omitzero"` // fills each Why
+	Page      string        `json:"page"`
+	Visitor   string        `json:"visitor,omitzero"`
+	User      string        `json:"user,omitzero"`
+	Links     []string      `json:"links,omitempty"`   // to be rated
+	History   []string      `json:"history,omitempty"` // earlier pages, oldest first, where there is no id
+	Limit     int           `json:"limit,omitzero"`    // of each list
+	Time      time.Time     `json:"time,omitzero"`
+	Category  string        `json:"category,omitzero"` // recommend only from this category
+	Prefix    string        `json:"prefix,omitzero"`   // recommend only addresses that start so
+	Filter    string        `json:"filter,omitzero"`   // recommend only pages that pass it
+	Lists     []FurtherList `json:"lists,omitempty"`   // more lists for this person on this page
+	Shortcuts bool          `json:"shortcuts,omitzero"`
+	Explain   bool          `json:"explain,omitzero"` // fills each Why
 }
 
 // An Answer is what one person should be offered on one page.
@@ -80,6 +82,7 @@ type Answer struct {
 	Links           []Link           `json:"links"`           // the request's, in order
 	Recommendations []Recommendation `json:"recommendations"` // pages that they have not seen
 	Shortcuts       []Recommendation `json:"shortcuts"`       // pages several clicks ahead
+	Lists           []List           `json:"lists"`           // the request's, in order
 	Segment         *Segment         `json:"segment"`         // nil if unknown
 	Continues       float64          `json:"continues"`       // the chance of going on at all
 	Model           int64            `json:"model"`           // its version; 0 before the first
@@ -121,6 +124,9 @@ type Recommendation struct {
 	Score   float64  `json:"score"`
 	Reason  string   `json:"reason"` // fit to show the visitor
 	Why     []string `json:"why"`
+
+	ID         string     `json:"id"`
+	Attributes Attributes `json:"attributes"`
 }
 
 // A Segment is the kind of visitor that someone is.
@@ -214,20 +220,4 @@ type Search struct {
 type Category struct {
 	Name  string `json:"name"`
 	Pages int    `json:"pages"`
-}
-
-// A Page is an entry of the catalogue. Only URL is required.
-type Page struct {
-	URL        string    `json:"url"`
-	Title      string    `json:"title,omitzero"`
-	Text       string    `json:"text,omitzero"`
-	Summary    string    `json:"summary,omitzero"`
-	Image      string    `json:"image,omitzero"`
-	Language   string    `json:"language,omitzero"`
-	Published  time.Time `json:"published,omitzero"`
-	Type       string    `json:"type,omitzero"` // "article" or "directory"
-	Categories []string  `json:"categories,omitempty"`
-	Links      []string  `json:"links,omitempty"`
-	NoIndex    bool      `json:"noindex,omitzero"` // never suggested
-	Gone       bool      `json:"gone,omitzero"`    // taken out of the catalogue
 }

@@ -32,6 +32,7 @@ type Grant struct {
 	// A Limiter sets these for a browser.
 	Sender Sender
 	Origin string
+	Charge func(steps int) // counts a costly filter against the network's rate
 }
 
 // A Keyring holds the keys of all loaded sites.

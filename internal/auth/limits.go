@@ -25,6 +25,9 @@ func (e *LimitError) Error() string { return e.Message }
 // MaxSenders bounds the caches of networks and users.
 const MaxSenders = 100_000
 
+// stepsPerRequest of a new filter count as one more request, so that a network cannot keep a core busy with filters.
+const stepsPerRequest = 50_000
+
 // A Sender is a signed-in user, or else the network of an anonymous browser.
 type Sender struct {
 	User    string
@@ -67,8 +70,14 @@ func (l *Limiter) Admit(g *Grant, from Client) error {
 	}
 	address, _ := netip.ParseAddr(current.Proxies.Client(from.Peer, from.ForwardedFor))
 	network := networkOf(address)
-	if !l.allow(network, settings.PublicPerSecond) {
+	limiter := l.of(network, settings.PublicPerSecond)
+	if !limiter.Allow() {
 		return &LimitError{fmt.Sprintf("the limit is %d requests a second from one network", settings.PublicPerSecond), time.Second}
+	}
+	g.Charge = func(steps int) {
+		for requests := steps / stepsPerRequest; requests > 0; requests -= limiter.Burst() {
+			limiter.ReserveN(time.Now(), min(requests, limiter.Burst()))
+		}
 	}
 	if g.Origin, g.Sender = from.Origin, (Sender{Network: network}); g.User != "" {
 		g.Sender = Sender{User: g.User}
@@ -91,11 +100,11 @@ func networkOf(address netip.Addr) netip.Prefix {
 	return network
 }
 
-func (l *Limiter) allow(network netip.Prefix, perSecond int) bool {
+func (l *Limiter) of(network netip.Prefix, perSecond int) *rate.Limiter {
 	limiter, ok := l.clients.GetIfPresent(network)
 	if !ok || limiter.Limit() != rate.Limit(perSecond) {
 		limiter = rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)
 		l.clients.Set(network, limiter)
 	}
-	return limiter.Allow()
+	return limiter
 }

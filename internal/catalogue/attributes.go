@@ -1,8 +1,11 @@
 package catalogue
 
 import (
+	"slices"
 	"strings"
 	"unique"
+
+	"github.com/cespare/xxhash/v2"
 
 	"example.com/usher/internal/site"
 )
@@ -22,13 +25,25 @@ func (p *Page) Expired(now site.Time) bool {
 	return expires.Type == site.TimeType && expires.Time() <= now
 }
 
-// WithID returns the page that has the owner's id, or NoPage.
-func (c *Catalogue) WithID(id string) site.PageID {
-	if page, ok := c.items[id]; ok {
-		return page
+// Resolve turns an item's address, /item/ID, into that of the page with this id. Any other address stays.
+func (c *Catalogue) Resolve(address string, access Access) string {
+	page, ok := c.items[site.ItemOf(address)]
+	if !ok || c.Page(c.ID(address)).Listed || access != Owner && !c.pages[page].Listed {
+		return address
 	}
-	return site.NoPage
+	return c.Address(page)
 }
+
+// ids lists the page's own id, and those of its variants.
+func (p *Page) ids() []string {
+	if p.ID == "" {
+		return nil
+	}
+	return slices.AppendSeq([]string{p.ID}, p.Attributes.Get(site.Variants).Texts())
+}
+
+// TypesVersion changes whenever an attribute comes into use or goes out of it.
+func (c *Catalogue) TypesVersion() int { return c.typesVersion }
 
 // Types lists the plain attributes and those that some page has. The caller may change the result.
 func (c *Catalogue) Types() site.AttributeTypes {
@@ -48,23 +63,59 @@ type typedName struct {
 	valueType site.ValueType
 }
 
-// reindex moves the counts of attributes, and the id, from a page's old version to its new one.
-func (c *Catalogue) reindex(id site.PageID, old, p *Page) {
+// reindex moves the counts of attributes, and the ids, from a page's old version to its new one.
+func (c *Catalogue) reindex(page site.PageID, old, p *Page) {
 	for _, a := range p.Attributes {
-		c.attributes[typedName{a.Name, a.Type}]++
+		key := typedName{a.Name, a.Type}
+		if c.attributes[key]++; c.attributes[key] == 1 {
+			c.typesVersion++
+		}
 	}
 	for _, a := range old.Attributes {
 		key := typedName{a.Name, a.Type}
 		if c.attributes[key]--; c.attributes[key] == 0 {
 			delete(c.attributes, key)
+			c.typesVersion++
 		}
 	}
-	if c.WithID(old.ID) == id {
-		delete(c.items, old.ID)
+	for _, id := range old.ids() {
+		if c.items[id] == page {
+			delete(c.items, id)
+		}
 	}
-	if p.ID != "" {
-		c.items[p.ID] = id
+	for _, id := range p.ids() {
+		if _, taken := c.items[id]; !taken || p.Listed {
+			c.items[id] = page
+		}
 	}
+}
+
+// SameText reports whether a page differs from the one that the catalogue has at most in
+// its id, and in attributes that are no texts, as after a change of price or stock.
+func (c *Catalogue) SameText(source *site.Page) bool {
+	p := c.Page(c.ID(source.URL))
+	return p.Listed && source.InCatalogue() && p.Digest == digest(source) && (source.Language == "" || source.Language == p.Language)
+}
+
+// digest leaves out the language, which training fills in.
+func digest(p *site.Page) uint64 {
+	h := xxhash.New()
+	write := func(texts ...string) {
+		for _, text := range texts {
+			h.WriteString(text)
+			h.WriteString("\x00")
+		}
+		h.WriteString("\x01")
+	}
+	write(p.Title, p.Summary, p.Text, string(p.Kind), p.Published.String())
+	write(p.Categories...)
+	write(p.Links...)
+	for _, a := range p.Attributes {
+		if a.Text != "" {
+			write(a.Name, a.Text)
+		}
+	}
+	return h.Sum64()
 }
 
 // ownCopy shares the names, which most pages repeat.

@@ -20,8 +20,9 @@ type Catalogue struct {
 	public  []bool // enough people viewed it, and its address is plain
 	listed  int
 
-	items      map[string]site.PageID // by the owner's id
-	attributes map[typedName]int      // how many pages have each
+	items        map[string]site.PageID // by the owner's id
+	attributes   map[typedName]int      // how many pages have each
+	typesVersion int
 
 	// What has happened since the catalogue was made.
 	changed, added []site.PageID
@@ -40,6 +41,7 @@ type Page struct {
 	TextLinks             int           // how many of them are in its text
 	Categories            []string      // as the owner or the page declared them
 	Attributes            site.PageAttributes
+	Digest                uint64 // of all that a model reads as text
 }
 
 // Menus lists the pages that only its menus link to.
@@ -108,7 +110,7 @@ func (c *Catalogue) read(source *site.Page) *Page {
 		Title: strings.Clone(source.Title), Summary: strings.Clone(source.Summary), Image: strings.Clone(source.Image),
 		Language: strings.Clone(source.Language), Kind: source.Kind, Published: source.Published,
 		Listed: source.InCatalogue(), NoPrefetch: source.NoPrefetch,
-		ID: strings.Clone(source.ID), Attributes: ownCopy(source.Attributes),
+		ID: strings.Clone(source.ID), Attributes: ownCopy(source.Attributes), Digest: digest(source),
 	}
 	for _, name := range source.Categories {
 		p.Categories = append(p.Categories, unique.Make(name).Value())

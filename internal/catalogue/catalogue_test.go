@@ -56,7 +56,7 @@ func TestASelectionFollowsChangesWithoutTheLock(t *testing.T) {
 		var lock sync.Mutex
 		tested := 0
 		passes := func(address string, p *Page) bool { return p.Title == "red" || strings.HasSuffix(address, "a") }
-		selection := NewSelection(func(address string, p *Page) bool {
+		selection := NewSelection(func(_ site.PageID, address string, p *Page) bool {
 			if tested++; !lock.TryLock() {
 				t.Fatal("a page is tested under the lock")
 			}

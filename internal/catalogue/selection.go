@@ -11,7 +11,7 @@ import (
 // A Selection is the set of pages that pass a test. It tests each page once,
 // and again only when that page changes. It is safe for concurrent use.
 type Selection struct {
-	passes func(address string, page *Page) bool
+	passes func(id site.PageID, address string, page *Page) bool
 
 	mu            sync.Mutex
 	pages         *roaring.Bitmap // replaced, never changed
@@ -19,8 +19,15 @@ type Selection struct {
 }
 
 // NewSelection tests nothing yet.
-func NewSelection(passes func(address string, page *Page) bool) *Selection {
+func NewSelection(passes func(id site.PageID, address string, page *Page) bool) *Selection {
 	return &Selection{passes: passes, pages: roaring.New()}
+}
+
+// IsNew reports whether Pages has yet to be called, and so will test every page.
+func (s *Selection) IsNew() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.size == 0
 }
 
 // Pages brings the selection up to date with the one catalogue that it is used
@@ -43,7 +50,7 @@ func (s *Selection) Pages(c *Catalogue, lock sync.Locker) *roaring.Bitmap {
 
 	pages := s.pages.Clone()
 	test := func(id site.PageID, page *Page) {
-		if s.passes(addresses[id], page) {
+		if s.passes(id, addresses[id], page) {
 			pages.Add(uint32(id))
 		} else {
 			pages.Remove(uint32(id))

@@ -74,7 +74,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Learn and serve:", a.demoCommand(), a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand(), a.mailCommand())
-	group("Look inside:", a.suggestCommand(), a.evalCommand(), a.segmentsCommand(), a.pathsCommand(), a.exportCommand())
+	group("Look inside:", a.suggestCommand(), a.recommendCommand(), a.evalCommand(), a.segmentsCommand(), a.pathsCommand(), a.exportCommand())
 	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand())
 	return root
 }

@@ -26,7 +26,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}),
 	}
 	addPersonFlags(personal, &person)
-	return parent("export", "Write events, users or segments as CSV",
+	return parent("export", "Write events, users, segments or recommendations as CSV",
 		&cobra.Command{
 			Use: "events", Short: "Every event, oldest first", Args: cobra.NoArgs,
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
@@ -44,7 +44,7 @@ func (a *app) exportCommand() *cobra.Command {
 				return s.Export.Segments(ctx, a.out.data(), "")
 			}),
 		},
-		personal,
+		a.exportRecommendationsCommand(), personal,
 	)
 }
 

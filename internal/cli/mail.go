@@ -34,6 +34,7 @@ func (a *app) mailCommand() *cobra.Command {
 	})
 	flags := c.Flags()
 	flags.StringVar(&f.List, "list", mailing.AllLists, "a category's `name`, a segment's id, or all")
+	flags.StringVar(&f.Recommend, "recommend", "", "fill the mail from this `list`, such as for_you, and not with the newest articles")
 	flags.StringVar(&f.Mailing, "name", "", "the `mailing`, which nobody gets twice (default the list and the date)")
 	flags.StringVar(&f.smtp, "smtp", "", "the relay's `URL`, smtp:// or smtps:// (default $USHER_SMTP)")
 	flags.StringVar(&f.folder, "out", "", "write the mail to this `folder`, and send nothing")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,6 +43,7 @@ func (a *app) suggestCommand() *cobra.Command {
 	flags.StringVar(&request.Segment, "segment", "", "answer for a newcomer of the segment of this `id`")
 	flags.StringSliceVar(&request.History, "history", nil, "earlier `pages`, oldest first")
 	flags.StringVar(&request.Category, "category", "", "recommend only from the category of this `name`")
+	flags.StringVar(&request.Filter, "filter", "", "recommend only pages that pass this `condition`")
 	flags.IntVar(&request.Limit, "limit", 10, "the `length` of each list")
 	flags.StringVar(&channel, "channel", "", "render the answer for a `channel`: html, text, voicexml or wml")
 	return a.reports(c)
@@ -60,21 +60,13 @@ func showAnswer(p printer, answer engine.Answer) {
 	if answer.Notice != "" {
 		p.line("%s", answer.Notice)
 	}
-	why := func(reasons []string) {
-		if len(reasons) > 0 {
-			p.line("          %s", strings.Join(reasons[:min(len(reasons), 2)], "; "))
-		}
-	}
 	p.heading("Next")
 	for _, next := range answer.Next {
 		p.line("  %6s  %s", percent(next.Probability), strings.TrimSpace(next.Page+"  "+next.Title))
-		why(next.Why)
+		showReasons(p, next.Why)
 	}
 	p.heading("Recommended")
-	for _, r := range answer.Recommendations {
-		p.line("  %6s  %s", fmt.Sprintf("%.3f", r.Score), strings.TrimSpace(r.Page+"  "+r.Title))
-		why(append([]string{r.Reason}, r.Why...))
-	}
+	showRecommendations(p, answer.Recommendations)
 	if len(answer.Next)+len(answer.Recommendations) == 0 && !answer.HeldOut {
 		p.heading("Nothing to offer. To be named, a page must be in the catalogue (--pages), or have 3 viewers (5 in a log).")
 	}

@@ -4,14 +4,17 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/replica"
 	"example.com/usher/internal/site"
@@ -90,6 +93,12 @@ const tableExamples = `
 # [content.keywords]       # your own categories
 # Savings = ["deposit", "interest"]
 #
+# [lists.add_ons]          # your own list, made from a built-in one
+# list = "together"
+# filter = "price < 20"
+# per_brand = 2
+# fallback = "popular"
+#
 # [segments.names]         # by the ids that "usher segments" shows
 # s1 = "Savers"
 #
@@ -110,7 +119,11 @@ func (ed *Editor) ApplyTOML(ctx context.Context, text []byte) error {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&named); err != nil {
 		return explainTOML(err)
 	}
+	if err := ed.checkLists(ctx, named.Lists); err != nil {
+		return err
+	}
 	return ed.Update(ctx, func(settings *site.Settings) error {
+		replace(&settings.Lists, named.Lists)
 		replace(&settings.Content.Boost, named.Content.Boost)
 		replace(&settings.Content.Keywords, named.Content.Keywords)
 		replace(&settings.Segments.Names, named.Segments.Names)
@@ -118,6 +131,21 @@ func (ed *Editor) ApplyTOML(ctx context.Context, text []byte) error {
 		replace(&settings.Templates.Channels, named.Templates.Channels)
 		return toml.Unmarshal(text, settings)
 	})
+}
+
+// checkLists holds new and changed lists against the stored pages. One that is as it was may name an attribute that has since gone.
+func (ed *Editor) checkLists(ctx context.Context, lists map[string]site.ListSettings) error {
+	old, err := ed.Read(ctx)
+	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(lists)), func(name string) bool { return lists[name].List != "" && lists[name] == old.Lists[name] })
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	pages, err := ed.store.Catalogue.Outline(ctx, nil)
+	types := pages.Types()
+	for _, name := range changed {
+		err = cmp.Or(err, engine.CheckList(name, lists[name], types))
+	}
+	return err
 }
 
 func replace[V any](table *map[string]V, named map[string]V) {

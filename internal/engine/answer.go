@@ -2,6 +2,8 @@
 // and forms. It writes nothing.
 package engine
 
+import "example.com/usher/internal/site"
+
 // An Answer is what one person should be offered on one page.
 type Answer struct {
 	Page            string           `json:"page" doc:"The page asked about, by its canonical address."`
@@ -9,6 +11,7 @@ type Answer struct {
 	Links           []Link           `json:"links" doc:"The request's links, rated, in the same order."`
 	Recommendations []Recommendation `json:"recommendations" doc:"Pages that this person has not seen."`
 	Shortcuts       []Recommendation `json:"shortcuts,omitzero" doc:"Pages several clicks ahead, where asked for."`
+	Lists           []Items          `json:"lists,omitzero" doc:"The request's lists, in the same order."`
 	Segment         *Segment         `json:"segment,omitzero"`
 	Continues       float64          `json:"continues" doc:"The chance of going on from this page at all."`
 	Model           int64            `json:"model" doc:"The version of the model that answered; 0 before the first."`
@@ -50,6 +53,9 @@ type Recommendation struct {
 	Score   float64  `json:"score"`
 	Reason  string   `json:"reason" doc:"In words fit to show the visitor."`
 	Why     []string `json:"why,omitzero" doc:"With explain: the evidence, strongest first."`
+
+	ID         string              `json:"id,omitzero" doc:"The site's own."`
+	Attributes site.PageAttributes `json:"attributes,omitempty" doc:"Browsers get only the public ones."`
 }
 
 // A Segment is the kind of visitor that someone is.

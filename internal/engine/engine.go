@@ -26,7 +26,7 @@ type Engine struct {
 	overrides  overrides
 	topics     segments.Topics
 	newest     []site.PageID // as of the training, latest first
-	selections *otter.Cache[string, *catalogue.Selection]
+	selections *otter.Cache[selectionKey, *selection]
 }
 
 // Access says who will see an answer.
@@ -43,8 +43,7 @@ func New(m *model.Model, s *site.Settings) *Engine {
 	defer live.RUnlock()
 	e := &Engine{
 		Model: m, pages: live.Catalogue, texts: live.Content.Texts, categories: live.Content.Categories,
-		topics:     model.Topics(live.Content.Categories),
-		selections: otter.Must(&otter.Options[string, *catalogue.Selection]{MaximumSize: cachedSelections}),
+		topics: model.Topics(live.Content.Categories),
 	}
 	e.newest = e.findNewest()
 	return e.WithSettings(s)
@@ -54,6 +53,7 @@ func New(m *model.Model, s *site.Settings) *Engine {
 func (e *Engine) WithSettings(s *site.Settings) *Engine {
 	next := *e
 	next.Settings, next.Rules = s, s.AddressRules()
+	next.selections = otter.Must(&otter.Options[selectionKey, *selection]{MaximumSize: cachedSelections})
 	next.overrides = newOverrides(&s.Content, next.Rules)
 	return &next
 }

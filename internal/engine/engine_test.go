@@ -109,7 +109,7 @@ func TestEveryListObeysTheOneCheck(t *testing.T) {
 			t.Errorf("with tea excluded, %s is %v", name, pages)
 		}
 	}
-	if found, _ := e.Search("mint", 10); len(found.Results) != 1 {
+	if found, _ := e.Search("mint", &engine.Request{Limit: 10}); len(found.Results) != 1 {
 		t.Errorf("a search of one's own is no suggestion, yet it found %v", found.Results)
 	}
 }

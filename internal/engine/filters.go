@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 )
 
@@ -56,22 +53,10 @@ func wantedAgainOrNew(q *query, page site.PageID) bool {
 
 // requested applies the request's own filter.
 func requested(q *query, page site.PageID) bool {
-	return (q.selected == nil || q.selected.Contains(uint32(page))) && (q.category < 0 || slices.Contains(q.engine.categories.Of(page), q.category))
+	return q.isSelected(page) && (q.category < 0 || slices.Contains(q.engine.categories.Of(page), q.category))
 }
 
 func (q *query) filtered() bool { return q.selected != nil || q.category >= 0 }
-
-// selection finds the pages under the request's prefix, if it has one. The caller must not hold the lock.
-func (e *Engine) selection(r *Request) *roaring.Bitmap {
-	prefix := r.Prefix
-	if prefix == "" {
-		return nil
-	}
-	selection, _ := e.selections.ComputeIfAbsent(prefix, func() (*catalogue.Selection, bool) {
-		return catalogue.NewSelection(func(address string, _ *catalogue.Page) bool { return strings.HasPrefix(address, prefix) }), false
-	})
-	return selection.Pages(e.pages, e.Model.Live.RLocker())
-}
 
 // fallbackAlone keeps fallbacks off a list that has anything ordinary.
 func fallbackAlone(_ *query, chosen []item, next item) bool {

@@ -37,6 +37,7 @@ var (
 	// searchResults answer the person's own search.
 	searchResults = list{
 		sources: []source{textMatches(saying("Matches the search", ""))},
+		filters: []filter{requested},
 		asked:   true,
 	}
 	// othersResults show what somebody else's search finds.

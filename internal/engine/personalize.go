@@ -18,6 +18,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	if e.Model.Version == 0 {
 		answer.Notice = "This site has no model yet, so the answer rests on live counts alone. Run `usher learn` on an access log, or send events."
 	}
+	answer.Lists = e.furtherLists(r, p)
 	if e.HeldOut(r.Person) {
 		answer.HeldOut = true
 		for _, link := range r.Links {
@@ -26,7 +27,10 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 		return answer, nil
 	}
 
-	q := e.begin(r, p)
+	q, err := e.beginSelected(r, p, "")
+	if err != nil {
+		return Answer{}, err
+	}
 	defer q.end()
 	if q.cluster, err = e.clusterOf(r.Segment); err != nil {
 		return Answer{}, err
@@ -48,6 +52,19 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	answer.Recommendations = q.show(&recommendations)
 	answer.Segment = q.segment(&p.User)
 	return answer, nil
+}
+
+// furtherLists lets no list's mistake spoil the others.
+func (e *Engine) furtherLists(r *Request, p *Profile) (lists []Items) {
+	for _, asked := range r.Lists {
+		asked.Access, asked.Person, asked.Page, asked.Time, asked.Explain, asked.Charge = r.Access, r.Person, r.Page, r.Time, r.Explain, r.Charge
+		list, err := e.Recommend(&asked, p)
+		if err != nil {
+			list.Error = err.Error()
+		}
+		lists = append(lists, list)
+	}
+	return lists
 }
 
 func (q *query) predictions() []Prediction {

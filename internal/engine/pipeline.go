@@ -78,6 +78,9 @@ func (q *query) run(l *list) []item {
 	}
 	chosen := make([]item, 0, q.limit)
 	for next := range topk.InOrder(q.items, bestFirst) {
+		if next.score > 0 && q.filtered() { // a score is a share of the whole site's, of which a filter may leave little
+			next.score = max(next.score, 2*leastScore)
+		}
 		again := func(other item) bool { return other.page == next.page }
 		refuses := func(allows arranger) bool { return !allows(q, chosen, next) }
 		if (next.score >= leastScore || l.keepsAll) && !slices.ContainsFunc(chosen, again) && q.passes(l, next.page) && !slices.ContainsFunc(l.arrange, refuses) {
@@ -102,7 +105,7 @@ func (q *query) passes(l *list, page site.PageID) bool {
 // mayShow is the one check of what any list may name.
 func (q *query) mayShow(l *list, page site.PageID) bool {
 	known := l.keepsAll || q.engine.pages.MayName(page, q.request.Access) || l.ownPages && q.owns(page)
-	return known && (l.asked || !q.unwanted.contains(page) && !q.engine.overrides.excludes(q.pages.address(page)))
+	return known && q.onOffer(page) && (l.asked || !q.unwanted.contains(page) && !q.engine.overrides.excludes(q.pages.address(page)))
 }
 
 // owns reports whether the person viewed a page, or gave feedback on it.
@@ -111,8 +114,10 @@ func (q *query) owns(page site.PageID) bool {
 }
 
 // show makes a list, and describes its pages.
-func (q *query) show(l *list) []Recommendation {
-	items, rules := q.run(l), q.engine.Rules
+func (q *query) show(l *list) []Recommendation { return q.describe(l, q.run(l)) }
+
+func (q *query) describe(l *list, items []item) []Recommendation {
+	rules := q.engine.Rules
 	shown := make([]Recommendation, len(items))
 	for i, it := range items {
 		page := q.engine.pages.Page(it.page)
@@ -123,6 +128,7 @@ func (q *query) show(l *list) []Recommendation {
 			Page: rules.Link(q.pages.address(it.page)), Title: page.Title, Summary: page.Summary, Image: rules.Link(page.Image),
 			Score: rounded(it.score), Reason: it.reason.forVisitor(q, it),
 		}
+		shown[i].ID, shown[i].Attributes = q.facts(page)
 		if q.request.Explain && it.reason.forOwner != nil {
 			shown[i].Why = it.reason.forOwner(q, it)
 		}

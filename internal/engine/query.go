@@ -37,8 +37,10 @@ type parameters struct {
 	person            features.Person
 	limit             int
 	page              site.PageID
-	cluster           int             // counted from 1, where the request names a segment
-	category          int             // that the request asks for, or -1
+	cluster           int // counted from 1, where the request names a segment
+	category          int // that the request asks for, or -1
+	now               site.Time
+	selection         *selection      // nil without a prefix or a filter
 	selected          *roaring.Bitmap // the pages that pass the request's filter, or nil
 	topics            []int           // the categories to draw on
 	words             string          // to search for
@@ -56,7 +58,7 @@ var queries = sync.Pool{New: func() any { return new(query) }}
 // begin finds the person's trail. The request's limit must have been checked.
 func (e *Engine) begin(r *Request, p *Profile) *query {
 	q := queries.Get().(*query)
-	q.engine, q.parameters = e, parameters{request: r, person: e.Model.Traits.Of(&p.User), limit: r.length(), page: site.NoPage, category: -1, selected: e.selection(r)}
+	q.engine, q.parameters = e, parameters{request: r, person: e.Model.Traits.Of(&p.User), limit: r.length(), page: site.NoPage, category: -1, now: r.now()}
 	e.Model.Live.RLock()
 	q.pages.reset(e.pages, r.Access)
 	q.links = q.links[:0]

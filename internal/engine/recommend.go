@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/basket"
@@ -14,6 +13,8 @@ import (
 // Items are one list, for one person.
 type Items struct {
 	Items   []Recommendation `json:"items"`
+	Notice  string           `json:"notice,omitzero" doc:"What the list lacks."`
+	Error   string           `json:"error,omitzero" doc:"Among the lists of /v1/personalize: why this one was refused."`
 	HeldOut bool             `json:"held_out,omitzero" doc:"The person is in the hold-out, and gets the plain site."`
 }
 
@@ -22,30 +23,33 @@ func ListNames() []string { return slices.Sorted(maps.Keys(named)) }
 
 // Recommend makes the list that a request names.
 func (e *Engine) Recommend(r *Request, p *Profile) (Items, error) {
-	definition, ok := named[r.List]
-	if !ok {
-		return Items{}, site.Errorf(site.ErrInvalid, "there is no list %q; there are %s", r.List, strings.Join(ListNames(), ", "))
-	}
-	if err := r.Check(); err != nil {
+	d, err := e.definition(r.List)
+	if err = cmp.Or(err, r.Check()); err != nil {
 		return Items{}, err
 	}
-	if definition.needsPages && len(r.Pages) == 0 {
+	needsPages := named[d.List].needsPages
+	if needsPages && len(r.Pages) == 0 && r.Page == "" && d.Fallback == "" {
 		return Items{}, site.Errorf(site.ErrInvalid, "the list %s needs pages", r.List)
 	}
-	q := e.begin(r, p)
-	defer q.end()
-	if err := q.locatePages(); err != nil {
+	q, err := e.beginSelected(r, p, d.Filter)
+	if err != nil {
 		return Items{}, err
 	}
-	q.limit += r.Offset
-	l := q.prepare(definition)
-	if heldOut := e.HeldOut(r.Person); r.Candidates != nil {
-		l = l.ofCandidates(heldOut)
-	} else if heldOut {
-		return Items{Items: []Recommendation{}, HeldOut: true}, nil
+	defer q.end()
+	if err := q.locatePages(needsPages); err != nil {
+		return Items{}, err
 	}
-	shown := q.show(l)
-	return Items{Items: shown[min(r.Offset, len(shown)):], HeldOut: e.HeldOut(r.Person)}, nil
+	list := Items{Items: []Recommendation{}, HeldOut: e.HeldOut(r.Person)}
+	if len(q.given) == 0 && len(r.Pages) > 0 {
+		list.Notice = "Usher knows none of these pages."
+	}
+	if q.limit += r.Offset; r.Candidates != nil {
+		list.Items = q.show(q.prepare(named[d.List]).ofCandidates(list.HeldOut))
+	} else if !list.HeldOut {
+		list.Items = q.showDefined(d)
+	}
+	list.Items = list.Items[min(r.Offset, len(list.Items)):]
+	return list, nil
 }
 
 // prepare picks the list's form for this site, and the methods that rank it.
@@ -86,11 +90,13 @@ func (e *Engine) ReplayBasket(past features.BasketQuery, methods []basket.Method
 	return lists
 }
 
-// locatePages numbers the pages that a request for a list names.
-func (q *query) locatePages() (err error) {
+// locatePages numbers the pages that a request for a list names. The page that the
+// list is on, if any, is left out of it, and stands in for pages that it needs and was not given.
+func (q *query) locatePages(needsPages bool) (err error) {
 	number := func(into []site.PageID, addresses []string, own bool) []site.PageID {
 		for _, written := range addresses {
 			address, _, wrong := q.engine.Rules.Canonical(written)
+			address = q.engine.pages.Resolve(address, q.request.Access)
 			page := q.pages.id(address)
 			if own {
 				page = q.pages.idOrOwn(address)
@@ -105,6 +111,13 @@ func (q *query) locatePages() (err error) {
 	q.given, q.candidates = number(nil, r.Pages, false), number(nil, r.Candidates, true)
 	for _, page := range number(nil, r.Exclude, false) {
 		q.unwanted.add(page)
+	}
+	if r.Page != "" {
+		for _, q.page = range number(nil, []string{r.Page}, false) {
+			if q.unwanted.add(q.page); needsPages && r.Pages == nil {
+				q.given = append(q.given, q.page)
+			}
+		}
 	}
 	if len(q.given) > 0 {
 		q.page = q.given[len(q.given)-1]

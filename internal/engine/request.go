@@ -17,9 +17,9 @@ type Request struct {
 	Time    site.Time
 	Limit   int // of each list; 0 means 10
 
-	Category, Prefix string // filter the recommendations
-	Shortcuts        bool
-	Explain          bool
+	Category, Prefix, Filter string // narrow the recommendations
+	Shortcuts                bool
+	Explain                  bool
 	// Segment, an id, answers as for a newcomer of that segment.
 	Segment string
 
@@ -28,6 +28,11 @@ type Request struct {
 	Candidates []string // if not nil, the only pages that it orders
 	Exclude    []string
 	Offset     int
+
+	// Lists are more lists for the same person on the same page.
+	Lists []Request
+	// Charge, if set, is told of the steps that a filter takes when it is first run over the catalogue.
+	Charge func(steps int)
 }
 
 // A Profile is what the store holds on the person who is asked about.
@@ -61,6 +66,14 @@ func (r *Request) Check() error {
 	}
 	if n := max(len(r.Pages), len(r.Candidates), len(r.Exclude)); n > site.MaxRequestLinks {
 		return site.Errorf(site.ErrInvalid, "the request has %d pages, candidates or exclusions; the limit is %d", n, site.MaxRequestLinks)
+	}
+	if len(r.Lists) > site.MaxRequestLists {
+		return site.Errorf(site.ErrInvalid, "the request has %d lists; the limit is %d", len(r.Lists), site.MaxRequestLists)
+	}
+	for i := range r.Lists {
+		if err := r.Lists[i].Check(); err != nil {
+			return err
+		}
 	}
 	if r.Offset < 0 || r.Offset > site.MaxListOffset {
 		return site.Errorf(site.ErrInvalid, "offset is %d; it must be from 0 to %d", r.Offset, site.MaxListOffset)

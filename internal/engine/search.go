@@ -7,13 +7,15 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Search finds catalogue pages by their text.
-func (e *Engine) Search(words string, limit int) (Search, error) {
-	r := &Request{Limit: limit}
+// Search finds catalogue pages by their text. Of the request it takes the limit, the prefix and the filter.
+func (e *Engine) Search(words string, r *Request) (Search, error) {
 	if err := cmp.Or(r.Check(), site.CheckText("the query", words, site.MaxAddressBytes)); err != nil {
 		return Search{}, err
 	}
-	q := e.begin(r, &Profile{})
+	q, err := e.beginSelected(r, &Profile{}, "")
+	if err != nil {
+		return Search{}, err
+	}
 	defer q.end()
 	q.words = words
 	return Search{words, q.show(&searchResults)}, nil

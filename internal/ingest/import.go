@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/config"
 	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
@@ -46,6 +48,7 @@ type Import struct {
 	options  ReadOptions
 	patterns patternFinder
 	emails   emailIndex
+	items    itemIndex
 	Reports  []FileReport
 
 	replacement *store.Replacement  // during Replace
@@ -80,10 +83,12 @@ func (im *Import) events(ctx context.Context, name string, r io.Reader) error {
 	defer file.Close()
 	options := im.door.eventOptions(ctx, &settings, im.options)
 	options.Mapping, options.UserOf = im.options.Mapping, func(email string) string { return im.emails.userOf(ctx, im.door.store.People, email) }
-	options.AdmitHosts, options.Normalizer = file.noteHosts(options.AdmitHosts), normalize.FileEvents(options.Rules, site.Now())
+	n := normalize.FileEvents(options.Rules, site.Now())
+	n.Resolve = func(address string) string { return im.items.resolve(ctx, im.door, address) }
+	options.AdmitHosts, options.Normalizer = file.noteHosts(options.AdmitHosts), n
 	report, err := events.Read(ctx, name, file, options, func(batch []site.Event) error {
-		if im.emails.err != nil {
-			return im.emails.err
+		if err := cmp.Or(im.emails.err, im.items.err); err != nil {
+			return err
 		}
 		normalize.Scrub(batch, &settings)
 		im.patterns.observe(batch)
@@ -204,12 +209,23 @@ func (im *Import) pageTable(ctx context.Context, name string, r io.Reader) error
 	if err != nil {
 		return err
 	}
+	stored, err := im.door.store.Catalogue.Outline(ctx, nil)
+	if err != nil {
+		return err
+	}
+	im.items = itemIndex{}
+	n, attributes := normalize.NewPages(settings.AddressRules()), normalize.PageAttributes{Types: stored.Types()}
+	n.Resolve = func(address string) string { return stored.Resolve(address, catalogue.Owner) }
 	changed := 0
-	report, err := records.Pages(name, r, im.options.Table, normalize.NewPages(settings.AddressRules()), func(pages []site.Page) error {
+	report, err := records.Pages(name, r, im.options.Table, attributes.Types, n, func(pages []site.Page) error {
+		for i := range pages {
+			attributes.Skip(&pages[i])
+		}
 		n, err := im.door.storePages(ctx, pages)
 		changed += n
 		return err
 	})
+	report.Notices = append(report.Notices, attributes.Notices()...)
 	return im.upserted(name, "pages", report, changed, err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/archive"
@@ -67,4 +68,17 @@ func (x *emailIndex) userOf(ctx context.Context, people *store.People, email str
 		})
 	}
 	return x.users[email]
+}
+
+// An itemIndex finds pages by their ids. It is made when it is first needed.
+type itemIndex struct {
+	pages *catalogue.Catalogue
+	err   error
+}
+
+func (x *itemIndex) resolve(ctx context.Context, d *Door, address string) string {
+	if x.pages == nil {
+		x.pages, x.err = d.store.Catalogue.Outline(ctx, nil)
+	}
+	return x.pages.Resolve(address, catalogue.Owner)
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"example.com/usher/internal/ingest/normalize"
@@ -32,6 +30,7 @@ func (im *Import) PageSource(ctx context.Context, name string, progress func(don
 	if name, err = sourceName(name); err != nil {
 		return err
 	}
+	im.items = itemIndex{}
 	read, err := im.door.readPages(ctx, name, progress)
 	if err != nil {
 		return err
@@ -67,7 +66,7 @@ func sourceName(name string) (string, error) {
 	return filepath.Abs(name)
 }
 
-// DropPageSource stops reading a source, and retires the pages that came from it.
+// DropPageSource stops reading a source, and retires the pages that came from it alone.
 func (d *Door) DropPageSource(ctx context.Context, name string) (retired int, err error) {
 	if name, err = sourceName(name); err != nil {
 		return 0, err
@@ -79,16 +78,18 @@ func (d *Door) DropPageSource(ctx context.Context, name string) (retired int, er
 	if _, ok := sources[name]; !ok {
 		return 0, site.Errorf(site.ErrNotFound, "%s is not among the site's page sources", name)
 	}
-	var gone []site.Page
+	var theirs []site.Page
 	if _, err := d.store.Catalogue.Since(ctx, 0, func(p site.Page) error {
-		if p.Source == name && !p.Gone {
-			gone = append(gone, site.Page{URL: p.URL, Gone: true, Source: name})
+		if _, has := p.From(name); has {
+			if theirs = append(theirs, site.Page{URL: p.URL}); !p.Gone && p.Without(name).Gone {
+				retired++
+			}
 		}
 		return nil
 	}); err != nil {
 		return 0, err
 	}
-	if retired, err = d.store.Catalogue.Put(ctx, gone); err != nil {
+	if _, err := d.withdrawPages(ctx, name, theirs); err != nil {
 		return 0, err
 	}
 	// Last, so that after an interruption the source can be dropped again.
@@ -101,38 +102,39 @@ func (d *Door) readPages(ctx context.Context, name string, progress func(done in
 	if err != nil {
 		return pages.Report{}, err
 	}
-	sources, err := d.PageSources(ctx)
+	known := map[string]site.Page{}
+	stored, err := d.store.Catalogue.Outline(ctx, func(p *site.Page) {
+		if own, has := p.From(name); has {
+			own.Text = ""
+			known[p.URL] = own
+		}
+	})
 	if err != nil {
 		return pages.Report{}, err
 	}
-	// Where two sources have a page, as a site and its feed do, the fuller text stays.
-	known, othersText := map[string]site.Page{}, map[string]int{}
-	if _, err := d.store.Catalogue.Since(ctx, 0, func(p site.Page) error {
-		if _, active := sources[p.Source]; p.Source == name {
-			p.Text = ""
-			known[p.URL] = p
-		} else if active && p.InCatalogue() {
-			othersText[p.URL] = len(p.Text)
-		} else if active {
-			othersText[p.URL] = math.MaxInt // a feed does not bring back what the site withdrew
-		}
-		return nil
-	}); err != nil {
-		return pages.Report{}, err
-	}
-	return pages.Read(ctx, name, pages.Options{
+	attributes := normalize.PageAttributes{Types: stored.Types()}
+	report, err := pages.Read(ctx, name, pages.Options{
 		Rules: settings.AddressRules().ForPages(), MaxPages: settings.Content.CrawlPages, PerSecond: settings.Content.CrawlPerSecond,
-		Known: known, Progress: progress,
+		Known: known, Types: attributes.Types, Progress: progress,
 	}, func(changed []site.Page) error {
-		for i := range changed {
-			normalize.Content(&changed[i]) // a reader needs canonical addresses to find its way, so those are done
+		var news, moved []site.Page
+		for _, p := range changed {
+			if p.Source != name {
+				moved = append(moved, p)
+				continue
+			}
+			normalize.Content(&p) // a reader needs canonical addresses to find its way, so those are done
+			attributes.Skip(&p)
+			news = append(news, p)
 		}
-		_, err := d.storePages(ctx, slices.DeleteFunc(changed, func(p site.Page) bool {
-			held, ok := othersText[p.URL]
-			return ok && held >= len(p.Text)
-		}))
+		if _, err := d.storePages(ctx, news); err != nil || moved == nil {
+			return err
+		}
+		_, err := d.withdrawPages(ctx, name, moved)
 		return err
 	})
+	report.Notices = append(report.Notices, attributes.Notices()...)
+	return report, err
 }
 
 func (d *Door) notePageSource(ctx context.Context, name string) error {

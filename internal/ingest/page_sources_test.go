@@ -39,7 +39,7 @@ func TestCrawledHostsKeepTheirPagesAndWhatActsIsNotPrefetched(t *testing.T) {
 	}
 	s.Learn(events)
 
-	found, err := s.Engine().Search("install", 10)
+	found, err := s.Engine().Search("install", &engine.Request{Limit: 10})
 	if err != nil || len(found.Results) != 2 {
 		t.Fatalf("got %+v, %v", found, err)
 	}

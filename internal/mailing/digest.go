@@ -87,7 +87,7 @@ func (r *run) mailedBefore(ctx context.Context, box mailbox) (pages []engine.Vie
 		}
 		for _, e := range stored.Events {
 			if e.Type == site.Impression && e.Name == site.MailSlot && r.now-e.Time >= resumeWithin {
-				pages = append(pages, engine.View{Page: e.Page})
+				pages = append(pages, engine.View{Time: e.Time, Page: e.Page})
 			}
 		}
 	}
@@ -100,6 +100,13 @@ func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) ([]en
 	profile, err := r.replica.Profile(ctx, site.Person{User: reader.ID}, false)
 	if err != nil {
 		return nil, err
+	}
+	mailed, err := r.mailedBefore(ctx, box)
+	if err != nil {
+		return nil, err
+	}
+	if r.recommend != "" {
+		return r.recommended(reader, &profile, mailed)
 	}
 	lists := listSet{r.list}
 	if r.list.Kind == EveryoneList {
@@ -120,9 +127,45 @@ func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) ([]en
 			}
 		}
 	}
-	mailed, err := r.mailedBefore(ctx, box)
+	for i := range mailed {
+		mailed[i].Time = 0 // before all that the reader viewed
+	}
 	profile.Views = append(mailed, profile.Views...)
-	return r.engine.NewestIn(categories, &profile, r.engine.Settings.Mail.Items), err
+	return r.engine.NewestIn(categories, &profile, r.engine.Settings.Mail.Items), nil
+}
+
+// recommended takes one of the engine's lists, less what was mailed lately.
+func (r *run) recommended(reader *subscriber, profile *engine.Profile, mailed []engine.View) ([]engine.Recommendation, error) {
+	const rest = 30 * site.Day
+	request := engine.Request{List: r.recommend, Person: site.Person{User: reader.ID}, Time: r.now, Limit: r.engine.Settings.Mail.Items}
+	if r.list.Kind == CategoryList {
+		request.Category = r.list.Name
+	}
+	for _, view := range slices.Backward(mailed) {
+		if r.now-view.Time < rest && len(request.Exclude) < site.MaxRequestLinks {
+			request.Exclude = append(request.Exclude, view.Page)
+		}
+	}
+	// A list about pages is about the one that the reader last wanted, or else last viewed.
+	if input, _ := r.engine.InputOf(r.recommend); input.Pages {
+		if request.Pages = lastPage(profile); request.Pages == nil {
+			return nil, nil
+		}
+	}
+	list, err := r.engine.Recommend(&request, profile)
+	return list.Items, err
+}
+
+func lastPage(p *engine.Profile) []string {
+	for _, f := range slices.Backward(p.Feedback) {
+		if f.Quantity > 0 && f.Type != site.Dislike && f.Type != site.Rating {
+			return []string{f.Page}
+		}
+	}
+	if n := len(p.Views); n > 0 {
+		return []string{p.Views[n-1].Page}
+	}
+	return nil
 }
 
 func (r *run) write(user *site.User, items []engine.Recommendation) (*outbox.Message, error) {
@@ -134,6 +177,7 @@ func (r *run) write(user *site.User, items []engine.Recommendation) (*outbox.Mes
 	if r.list.Kind == CategoryList { // a segment's name is the owner's business
 		digest.Heading = r.list.Name
 	}
+	digest.Heading = cmp.Or(r.engine.Settings.Lists[r.recommend].Title, digest.Heading)
 	if r.linkBase != "" {
 		digest.UnsubscribeURL = r.linkBase + unsubscribeToken(r.sealer, user)
 	}

@@ -7,6 +7,7 @@ import (
 	"crypto/cipher"
 	"net/mail"
 	"slices"
+	"strings"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/mailing/outbox"
@@ -29,10 +30,11 @@ func New(stored *store.Site, r *replica.Replica) *Mailer { return &Mailer{stored
 
 // Options say what to mail.
 type Options struct {
-	List    string    // AllLists by default
-	Mailing string    // nobody gets the same one twice; by default the list and the date
-	Preview bool      // records nothing, and so passes over nobody who had the mailing
-	Now     site.Time // dates the default name; the wall clock by default
+	List      string    // AllLists by default
+	Recommend string    // the engine's list that fills the mail; by default the newest articles do
+	Mailing   string    // nobody gets the same one twice; by default the list and the date
+	Preview   bool      // records nothing, and so passes over nobody who had the mailing
+	Now       site.Time // dates the default name; the wall clock by default
 }
 
 // A Report counts a list's subscribers by what became of their mail.
@@ -58,17 +60,18 @@ type Failure struct {
 // A run is one call of Send.
 type run struct {
 	*Mailer
-	engine   *engine.Engine
-	renderer *render.Renderer
-	out      outbox.Outbox
-	preview  bool
-	now      site.Time
-	lists    listSet
-	list     List
-	from     *mail.Address
-	linkBase string
-	sealer   cipher.AEAD
-	report   Report
+	engine    *engine.Engine
+	renderer  *render.Renderer
+	out       outbox.Outbox
+	preview   bool
+	now       site.Time
+	lists     listSet
+	list      List
+	recommend string
+	from      *mail.Address
+	linkBase  string
+	sealer    cipher.AEAD
+	report    Report
 }
 
 // Send puts a personal digest for each of a list's subscribers in an outbox.
@@ -115,6 +118,11 @@ func (m *Mailer) newRun(ctx context.Context, out outbox.Outbox, o Options) (r *r
 	if r.list, err = r.lists.find(cmp.Or(o.List, AllLists)); err != nil {
 		return nil, err
 	}
+	if r.recommend = o.Recommend; o.Recommend != "" {
+		if _, err := r.engine.InputOf(o.Recommend); err != nil {
+			return nil, err
+		}
+	}
 	if r.from, err = mail.ParseAddress(current.Engine.Settings.Mail.From); err != nil {
 		return nil, site.Errorf(site.ErrInvalid, "mail needs a sender: set mail.from, as in Example <news@example.com>")
 	}
@@ -125,9 +133,10 @@ func (m *Mailer) newRun(ctx context.Context, out outbox.Outbox, o Options) (r *r
 		return nil, err
 	}
 	r.now = cmp.Or(o.Now, site.Now())
-	r.report = Report{List: r.list.ID, Mailing: cmp.Or(o.Mailing, dailyName(r.list.ID, r.now))}
+	subject := strings.TrimSuffix(r.list.ID+"+"+o.Recommend, "+")
+	r.report = Report{List: r.list.ID, Mailing: cmp.Or(o.Mailing, dailyName(subject, r.now))}
 	if o.Mailing == "" && !o.Preview {
-		r.report.Mailing, err = m.nameMailing(ctx, r.list.ID, r.now)
+		r.report.Mailing, err = m.nameMailing(ctx, subject, r.now)
 	}
 	return r, cmp.Or(err, site.CheckText("the mailing's name", o.Mailing, site.MaxIDBytes))
 }

@@ -297,3 +297,23 @@ func TestOutsideTextStaysTextInMail(t *testing.T) {
 		t.Errorf("the title is not escaped:\n%s", raw)
 	}
 }
+
+func TestAMailFromOneOfTheEnginesLists(t *testing.T) {
+	n := startNewspaper(t, onAllLists(1))
+	n.OK(n.Secret, "PATCH /v1/pages", `{"pages": [{"url": "/food/soup", "published": "2025-03-05T10:00:00Z", "attributes": {"price": 4, "currency": "EUR"}}]}`)
+	n.Set(`lists.cheap = {list = "new", filter = "price < 5", title = "Bargains"}`)
+	folder := t.TempDir()
+	_, err := n.Mailer.Send(t.Context(), outbox.Folder(folder), mailing.Options{Recommend: "cheap"})
+	webtest.Must(t, err)
+	files, _ := filepath.Glob(folder + "/*")
+	text, err := os.ReadFile(files[0])
+	if err != nil || !strings.Contains(string(text), "Bargains") || !strings.Contains(string(text), "Soup, 4.00 EUR") || strings.Contains(string(text), "race") {
+		t.Errorf("the mail is %s, %v", text, err)
+	}
+	if report := n.mustSend(mailing.Options{Recommend: "cheap", Now: site.Now() + site.Day}); report.Empty != 1 {
+		t.Errorf("the next day: %+v", report)
+	}
+	if _, err := n.send(mailing.Options{Recommend: "dear"}); err == nil {
+		t.Error("an unknown list was taken")
+	}
+}

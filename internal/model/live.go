@@ -56,11 +56,24 @@ func (l *Live) Categories() []content.Category {
 	return l.Content.Categories.List()
 }
 
-// Put takes in new, changed or gone pages.
-func (l *Live) Put(pages []site.Page) {
+// Put takes in new, changed or gone pages, and counts those whose text had to be read. It changes pages.
+func (l *Live) Put(pages []site.Page) (read int) {
 	l.putting.Lock()
 	defer l.putting.Unlock()
 	for chunk := range slices.Chunk(pages, putAtOnce) {
+		l.Lock()
+		chunk = slices.DeleteFunc(chunk, func(p site.Page) bool {
+			same := l.Catalogue.SameText(&p)
+			if same {
+				p.Language = l.Catalogue.Page(l.Catalogue.ID(p.URL)).Language
+				l.Catalogue.Put(&p)
+			}
+			return same
+		})
+		l.Unlock()
+		if read += len(chunk); len(chunk) == 0 {
+			continue
+		}
 		change := l.Content.Read(chunk)
 		l.Lock()
 		for i := range chunk {
@@ -68,6 +81,7 @@ func (l *Live) Put(pages []site.Page) {
 		}
 		l.Unlock()
 	}
+	return read
 }
 
 // Forget makes the addresses of an erased person unknown, so that they are answered as ones that do not exist.

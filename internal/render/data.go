@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"html/template"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/currency"
+
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/site"
 )
 
 // content is what an answer, a home page and a digest have in common.
@@ -25,7 +29,7 @@ type list struct {
 // A templateData is what a template is given. Its text is already safe for the
 // template's format, so an owner's template has no escaping to forget.
 type templateData struct {
-	Kind           string // answer, home or digest
+	Kind           string // answer, list, home or digest
 	Site, Title    string
 	Segment        engine.Segment
 	Sections       []section // none is empty
@@ -41,6 +45,8 @@ type section struct {
 type item struct {
 	Number                             int // from 1, through all sections
 	URL, Title, Summary, Image, Reason string
+	Price                              string // with its currency
+	Attributes                         map[string]string
 }
 
 func (r *Renderer) templateData(c content, origin string, escape func(string) string) templateData {
@@ -61,9 +67,14 @@ func (r *Renderer) templateData(c content, origin string, escape func(string) st
 				continue
 			}
 			number++
+			attributes := make(map[string]string, len(p.Attributes))
+			for _, a := range p.Attributes {
+				attributes[text(a.Name)] = text(a.String())
+			}
 			s.Items = append(s.Items, item{
 				Number: number, URL: text(address), Title: text(cmp.Or(p.Title, p.Page)),
 				Summary: text(p.Summary), Image: text(link(p.Image, origin)), Reason: text(p.Reason),
+				Price: text(Price(p.Attributes)), Attributes: attributes,
 			})
 		}
 		if len(s.Items) > 0 {
@@ -71,6 +82,19 @@ func (r *Renderer) templateData(c content, origin string, escape func(string) st
 		}
 	}
 	return v
+}
+
+// Price writes a page's price as in "12.50 EUR", or "" if it has none.
+func Price(attributes site.PageAttributes) string {
+	price, code := attributes.Get(site.Price), attributes.Get(site.Currency).Text
+	if price.Type != site.NumberType {
+		return ""
+	}
+	decimals := 2
+	if unit, err := currency.ParseISO(code); err == nil {
+		decimals, _ = currency.Standard.Rounding(unit)
+	}
+	return strings.TrimSpace(strconv.FormatFloat(price.Number, 'f', decimals, 64) + " " + code)
 }
 
 // link is where an address leads, or "" if it is neither a path of the site nor

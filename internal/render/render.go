@@ -21,13 +21,14 @@ type Renderer struct {
 	origin    string
 	subject   string
 	style     string
+	lists     map[string]site.ListSettings
 	templates map[string]compiled
 }
 
 // New compiles the site's templates and tries each of them, so that a mistake
 // shows when the settings are applied rather than when a visitor asks.
 func New(s *site.Settings) (*Renderer, error) {
-	r := &Renderer{site: s.Site.Title, subject: s.Mail.Subject, style: s.Templates.Style}
+	r := &Renderer{site: s.Site.Title, subject: s.Mail.Subject, style: s.Templates.Style, lists: s.Lists}
 	r.origin = s.AddressRules().MainOrigin()
 	if r.site == "" {
 		r.site, _ = site.SplitHost(r.origin)
@@ -68,6 +69,18 @@ func (r *Renderer) Home(w io.Writer, h engine.Home, c Channel, document bool) er
 		lists = append(lists, list{"search", "Results for “" + s.Query + "”", s.Results})
 	}
 	return r.write(w, c, document, content{kind: "home", title: "Your home page", segment: h.Segment, lists: lists})
+}
+
+var headings = map[string]string{
+	"for_you": "Recommended for you", "similar": "More like this", "together": "Goes with this", "trending": "Trending",
+	"popular": "Popular", "new": "New", "recent": "Recently viewed", "again": "Buy again",
+}
+
+// List writes a named list for any channel but JSON. With document, HTML is a whole page instead of a fragment.
+func (r *Renderer) List(w io.Writer, name string, items []engine.Recommendation, c Channel, document bool) error {
+	own := r.lists[name]
+	heading := cmp.Or(own.Title, headings[cmp.Or(own.List, name)])
+	return r.write(w, c, document, content{kind: "list", title: "Suggestions", lists: []list{{name, heading, items}}})
 }
 
 // A Digest is the content of one person's mail.

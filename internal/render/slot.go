@@ -19,6 +19,9 @@ func Slot(pages []engine.Recommendation) string {
 			continue
 		}
 		fmt.Fprintf(&items, `<li><a href="%s">%s</a>`, asciiHTML(p.Page), asciiHTML(cmp.Or(p.Title, p.Page)))
+		if price := Price(p.Attributes); price != "" {
+			fmt.Fprintf(&items, ` <span class="usher-price">%s</span>`, asciiHTML(price))
+		}
 		if p.Reason != "" {
 			fmt.Fprintf(&items, `<small class="usher-reason">%s</small>`, asciiHTML(p.Reason))
 		}

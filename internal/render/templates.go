@@ -77,7 +77,7 @@ func (r *Renderer) compile(own map[string]string) error {
 		case string(HTML), htmlPage, mailHTML:
 			t.executor, err = pages.New(name).Parse(source)
 		default:
-			t.executor, err = text.New(name).Parse(source)
+			t.executor, err = text.New(name).Option("missingkey=zero").Parse(source)
 		}
 		if err != nil {
 			return badTemplate(name, err)

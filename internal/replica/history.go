@@ -12,14 +12,16 @@ import (
 
 // Roughly what the parts of a history take, beside their text.
 const (
-	historyBytes = 400
-	viewBytes    = 40
-	visitorBytes = 150
+	historyBytes  = 400
+	viewBytes     = 40
+	feedbackBytes = 48
+	visitorBytes  = 150
 )
 
-// A history is one person's latest views, in order of time.
+// A history is one person's latest views and feedback, in order of time.
 type history struct {
-	views    []engine.View // only appended to, or replaced: readers keep the slice
+	views    []engine.View     // only appended to, or replaced: readers keep the slice
+	feedback []engine.Feedback // likewise
 	upTo     site.Position
 	linked   bool            // a visitor who is a known user has no history of their own
 	links    site.Links      // that credit visitors' views to this user
@@ -46,26 +48,41 @@ func (h *history) add(e *site.Event) {
 		}
 		h.visitors[strings.Clone(e.Visitor)] = true // or it would keep all the ids of its block
 	}
-	if e.Type != site.View || h.linked {
-		return
+	switch {
+	case h.linked:
+	case e.Type == site.View:
+		h.added += viewBytes + len(e.Page) + len(e.Referrer)
+		h.views = insert(h.views, engine.View{Time: e.Time, Page: e.Page, Referrer: e.Referrer}, func(v engine.View) site.Time { return v.Time })
+	case e.Type.IsFeedback():
+		h.added += feedbackBytes + len(e.Page)
+		h.feedback = insert(h.feedback, engine.Feedback{Page: e.Page, Interaction: e.Interaction(site.NoPage)}, func(f engine.Feedback) site.Time { return f.Time })
 	}
-	view := engine.View{Time: e.Time, Page: e.Page, Referrer: e.Referrer}
-	h.added += viewBytes + len(view.Page) + len(view.Referrer)
-	views := h.latest()
-	if len(views) == 0 || views[len(views)-1].Time <= e.Time {
-		h.views = append(views, view)
-		return
-	}
-	at := sort.Search(len(views), func(i int) bool { return views[i].Time > e.Time })
-	h.views = slices.Concat(views[:at], []engine.View{view}, views[at:])
 }
 
-func (h *history) latest() []engine.View { return h.views[max(0, len(h.views)-site.MaxTrailSteps):] }
+// insert keeps a list in order of time, and never changes what a reader may hold.
+func insert[T any](list []T, entry T, timeOf func(T) site.Time) []T {
+	list = latest(list)
+	if len(list) == 0 || timeOf(list[len(list)-1]) <= timeOf(entry) {
+		return append(list, entry)
+	}
+	at := sort.Search(len(list), func(i int) bool { return timeOf(list[i]) > timeOf(entry) })
+	return slices.Concat(list[:at], []T{entry}, list[at:])
+}
+
+func latest[T any](list []T) []T { return list[max(0, len(list)-site.MaxTrailSteps):] }
+
+func (h *history) profile() engine.Profile {
+	return engine.Profile{Views: latest(h.views), Feedback: latest(h.feedback)}
+}
 
 func (h *history) weigh() uint32 {
 	h.weight, h.added = historyBytes+viewBytes*cap(h.views)+visitorBytes*len(h.visitors), 0
 	for _, view := range h.views {
 		h.weight += len(view.Page) + len(view.Referrer)
+	}
+	h.weight += feedbackBytes * cap(h.feedback)
+	for _, f := range h.feedback {
+		h.weight += len(f.Page)
 	}
 	return uint32(h.weight)
 }

@@ -24,8 +24,8 @@ func TestHistoryWeighsItsTextAndItsVisitors(t *testing.T) {
 	if got, least := int(h.weigh()), site.MaxTrailSteps*len(long)+visitors*visitorBytes; got < least || got > 2*least {
 		t.Errorf("it weighs %d bytes; want about %d", got, least)
 	}
-	if len(h.latest()) != site.MaxTrailSteps || h.outgrewWeight() {
-		t.Errorf("it has %d views, or wants weighing again at once", len(h.latest()))
+	if len(h.profile().Views) != site.MaxTrailSteps || h.outgrewWeight() {
+		t.Errorf("it has %d views, or wants weighing again at once", len(h.profile().Views))
 	}
 }
 

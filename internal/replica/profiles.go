@@ -78,9 +78,9 @@ func (r *Replica) Profile(ctx context.Context, person site.Person, cachedOnly bo
 		}
 		profile.User.ID = person.User
 	}
-	views, viewsErr := p.views(ctx, person.Owner(), cachedOnly)
-	profile.Views = views
-	return profile, cmp.Or(err, viewsErr)
+	past, pastErr := p.history(ctx, person.Owner(), cachedOnly)
+	profile.Views, profile.Feedback = past.Views, past.Feedback
+	return profile, cmp.Or(err, pastErr)
 }
 
 // readUser gives someone who never registered an empty registration, so that this is cached too.
@@ -94,12 +94,12 @@ func (p *profiles) readUser(ctx context.Context, id string) (site.User, error) {
 	return user, err
 }
 
-func (p *profiles) views(ctx context.Context, owner site.Person, cachedOnly bool) ([]engine.View, error) {
+func (p *profiles) history(ctx context.Context, owner site.Person, cachedOnly bool) (engine.Profile, error) {
 	p.mu.Lock()
 	t, cached := p.trails.GetIfPresent(owner)
 	if cached && t.loaded {
 		defer p.mu.Unlock()
-		return t.latest(), nil
+		return t.profile(), nil
 	}
 	if !cached && !cachedOnly {
 		t = &trail{ready: make(chan struct{})}
@@ -107,7 +107,7 @@ func (p *profiles) views(ctx context.Context, owner site.Person, cachedOnly bool
 	}
 	p.mu.Unlock()
 	if cachedOnly {
-		return nil, nil
+		return engine.Profile{}, nil
 	}
 	if !cached {
 		p.load(ctx, owner, t)
@@ -115,11 +115,11 @@ func (p *profiles) views(ctx context.Context, owner site.Person, cachedOnly bool
 	select {
 	case <-t.ready:
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return engine.Profile{}, ctx.Err()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return t.latest(), t.err
+	return t.profile(), t.err
 }
 
 func (p *profiles) load(ctx context.Context, owner site.Person, t *trail) {

@@ -168,8 +168,7 @@ func (r *Replica) advance(ctx context.Context, s Snapshot, state store.State) (_
 		if pages, s.State.Pages, err = r.store.Catalogue.List(ctx, s.State.Pages); err != nil {
 			return nil, err
 		}
-		s.Engine.Model.Live.Put(pages)
-		s.NewPages += len(pages)
+		s.NewPages += s.Engine.Model.Live.Put(pages)
 	}
 	if state.Users > s.State.Users {
 		s.State.Users, err = r.store.People.Users(ctx, s.State.Users, func(u site.User) error {

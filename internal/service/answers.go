@@ -18,20 +18,45 @@ func (c Caller) Record(ctx context.Context, events []site.Event) (ingest.Receipt
 }
 
 // Personalize answers a request for the person whom it names.
-func (c Caller) Personalize(ctx context.Context, r engine.Request) (_ engine.Answer, err error) {
-	if err := r.Check(); err != nil {
+func (c Caller) Personalize(ctx context.Context, r engine.Request) (engine.Answer, error) {
+	profile, err := c.admit(ctx, &r)
+	if err != nil {
 		return engine.Answer{}, err
 	}
+	return c.Site.Engine().Personalize(&r, &profile)
+}
+
+// Recommend makes a list for the person whom a request names.
+func (c Caller) Recommend(ctx context.Context, r engine.Request) (engine.Items, error) {
+	profile, err := c.admit(ctx, &r)
+	if err != nil {
+		return engine.Items{}, err
+	}
+	return c.Site.Engine().Recommend(&r, &profile)
+}
+
+// Search finds the pages that match some words, and pass a request's prefix and filter.
+func (c Caller) Search(ctx context.Context, words string, r engine.Request) (engine.Search, error) {
+	if _, err := c.admit(ctx, &r); err != nil {
+		return engine.Search{}, err
+	}
+	return c.Site.Engine().Search(words, &r)
+}
+
+// admit holds a request to what the caller may ask, and finds its person's profile.
+func (c Caller) admit(ctx context.Context, r *engine.Request) (_ engine.Profile, err error) {
+	if err := r.Check(); err != nil {
+		return engine.Profile{}, err
+	}
 	if r.Person, err = c.Person(r.Person); err != nil {
-		return engine.Answer{}, err
+		return engine.Profile{}, err
 	}
 	now := site.Now()
 	if r.Time, err = c.Time(r.Time, now); err != nil {
-		return engine.Answer{}, err
+		return engine.Profile{}, err
 	}
-	r.Access, r.Time = c.Access, min(r.Time, now+site.Day)
-	profile := c.Site.profile(ctx, r.Person)
-	return c.Site.Engine().Personalize(&r, &profile)
+	r.Access, r.Time, r.Charge = c.Access, min(r.Time, now+site.Day), c.Charge
+	return c.Site.profile(ctx, r.Person), nil
 }
 
 // profile does without what the store can't give: a less personal answer beats none.

@@ -29,6 +29,9 @@ const (
 	Paywalled = "paywalled"
 )
 
+// Variants lists the ids of a page's sizes or colours. Events may name the page by any of them.
+const Variants = "variants"
+
 // AttributeTypes gives each attribute of a site the one type that it has on all pages.
 type AttributeTypes map[string]ValueType
 
@@ -59,7 +62,7 @@ func (types AttributeTypes) Admit(a Attribute) error {
 		return err
 	case known != NoValue:
 		return Errorf(ErrInvalid, "%s must be %s, and here it is %s", what, known, a.Type)
-	case len(types) >= MaxAttributes:
+	case len(types) >= MaxAttributes+len(plainTypes):
 		return Errorf(ErrInvalid, "%s is one more than the limit of %d names on a site", what, MaxAttributes)
 	}
 	types[strings.Clone(a.Name)] = a.Type
@@ -97,16 +100,23 @@ func (list PageAttributes) Only(keep func(Attribute) bool) PageAttributes {
 	return list
 }
 
-// ByName returns the attributes as a map.
-func (list PageAttributes) ByName() map[string]Value {
-	values := make(map[string]Value, len(list))
-	for _, a := range list {
-		values[a.Name] = a.Value
-	}
-	return values
+// BetterOffer orders a product's variants: those that are available first, and then the cheapest.
+func BetterOffer(a, b PageAttributes) int {
+	soldOut := func(list PageAttributes) float64 { return BoolValue(list.Get(Available) == BoolValue(false)).Number }
+	p, q := a.Get(Price), b.Get(Price)
+	return cmp.Or(cmp.Compare(soldOut(a), soldOut(b)), cmp.Compare(q.Type, p.Type), cmp.Compare(p.Number, q.Number))
 }
 
-func (list PageAttributes) MarshalJSON() ([]byte, error) { return json.Marshal(list.ByName()) }
+func (list PageAttributes) MarshalJSON() ([]byte, error) {
+	out := append(make([]byte, 0, 32*len(list)+2), '{')
+	for i, a := range list {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = a.appendJSON(append(appendQuoted(out, a.Name), ':'))
+	}
+	return append(out, '}'), nil
+}
 
 func (list *PageAttributes) UnmarshalJSON(data []byte) error {
 	var values map[string]json.RawMessage
@@ -116,7 +126,7 @@ func (list *PageAttributes) UnmarshalJSON(data []byte) error {
 	var read []Attribute
 	for name, value := range values {
 		a := Attribute{Name: name}
-		if err := a.Value.UnmarshalJSON(value); err != nil {
+		if err := a.readJSON(value); err != nil {
 			return Errorf(ErrInvalid, "the attribute %.64q: %v", name, err)
 		}
 		read = append(read, a)

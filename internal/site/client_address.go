@@ -32,11 +32,12 @@ var (
 
 // DropClientAddresses deletes the fields that hold an IP address anywhere in their value.
 func DropClientAddresses[M ~map[string]string](fields M) M {
-	maps.DeleteFunc(fields, holdsClientAddress)
+	maps.DeleteFunc(fields, HoldsClientAddress)
 	return fields
 }
 
-func holdsClientAddress(field, value string) bool {
+// HoldsClientAddress reports whether a field has an IP address anywhere in its value.
+func HoldsClientAddress(field, value string) bool {
 	if encodedAddress.MatchString(value) && addressField.MatchString(field) {
 		return true
 	}

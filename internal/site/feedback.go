@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"net/url"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -117,4 +118,14 @@ func (e *Event) Buyer() PersonKey {
 		return PersonKey(e.OrderKey()) &^ 1
 	}
 	return e.Key()
+}
+
+// ItemOf is the inverse of ItemPage. It gives "" for any other address.
+func ItemOf(address string) string {
+	escaped, ok := strings.CutPrefix(address, "/item/")
+	if !ok {
+		return ""
+	}
+	id, _ := url.PathUnescape(escaped)
+	return id
 }

@@ -21,6 +21,8 @@ const (
 	MaxAttributeNameBytes = 64
 	MaxRequestLinks       = 2000
 	MaxListOffset         = 400
+	MaxRequestLists       = 30
+	MaxOwnLists           = 100
 	MaxListLength         = 100
 	MaxValue              = 1e15 // either way from 0, so that sums stay finite
 	MaxQuantity           = 1e7  // likewise, and so that whole ones stay exact

@@ -26,6 +26,10 @@ type Page struct {
 	Source string `json:"source,omitempty"`
 	// Version lets that source tell whether the page has changed since.
 	Version string `json:"version,omitempty"`
+	// Layers holds what each source says, where several describe the page, so that none undoes or loses another's word.
+	Layers []Page `json:"layers,omitempty"`
+	// Keeps, in a change to a page, names the parts that stay as its source gave them before.
+	Keeps PagePart `json:"-"`
 }
 
 // InCatalogue reports whether the page may be named to anyone.

@@ -5,16 +5,17 @@ import "slices"
 // Settings are an owner's choices for one site. They are kept in the database,
 // and shown as TOML with the comments in these tags.
 type Settings struct {
-	Site       SiteSettings       `toml:"site"`
-	Addresses  AddressSettings    `toml:"addresses"`
-	Logs       LogSettings        `toml:"logs"`
-	Navigation NavigationSettings `toml:"navigation"`
-	Content    ContentSettings    `toml:"content"`
-	Segments   SegmentSettings    `toml:"segments"`
-	Forms      FormSettings       `toml:"forms"`
-	Holdout    HoldoutSettings    `toml:"holdout"`
-	Mail       MailSettings       `toml:"mail"`
-	Templates  TemplateSettings   `toml:"templates"`
+	Site       SiteSettings            `toml:"site"`
+	Addresses  AddressSettings         `toml:"addresses"`
+	Logs       LogSettings             `toml:"logs"`
+	Navigation NavigationSettings      `toml:"navigation"`
+	Content    ContentSettings         `toml:"content"`
+	Lists      map[string]ListSettings `toml:"lists,omitempty"`
+	Segments   SegmentSettings         `toml:"segments"`
+	Forms      FormSettings            `toml:"forms"`
+	Holdout    HoldoutSettings         `toml:"holdout"`
+	Mail       MailSettings            `toml:"mail"`
+	Templates  TemplateSettings        `toml:"templates"`
 }
 
 type SiteSettings struct {
@@ -55,14 +56,25 @@ type NavigationSettings struct {
 }
 
 type ContentSettings struct {
-	Method         string              `toml:"method" comment:"What ranks recommendations: auto (a learned ranker) or formula (the paper's)."`
-	RefreshMinutes int                 `toml:"refresh_minutes" comment:"How often the server reads the page sources again. 0 turns it off."`
-	CrawlPages     int                 `toml:"crawl_pages" comment:"The most pages that one crawl fetches."`
-	CrawlPerSecond float64             `toml:"crawl_per_second" comment:"The most requests a second that a crawl makes to another machine."`
-	Pin            []string            `toml:"pin" comment:"Pages recommended first to whoever has not seen them."`
-	Exclude        []string            `toml:"exclude" comment:"Pages never suggested. A final * matches any ending."`
-	Boost          map[string]float64  `toml:"boost" comment:"Factors on the recommendation score, as in \"/offers/*\" = 2.0."`
-	Keywords       map[string][]string `toml:"keywords" comment:"Your own categories, as in Savings = [\"deposit\", \"interest\"]."`
+	Method           string              `toml:"method" comment:"What ranks recommendations: auto (a learned ranker) or formula (the paper's)."`
+	RefreshMinutes   int                 `toml:"refresh_minutes" comment:"How often the server reads the page sources again. 0 turns it off."`
+	CrawlPages       int                 `toml:"crawl_pages" comment:"The most pages that one crawl fetches."`
+	CrawlPerSecond   float64             `toml:"crawl_per_second" comment:"The most requests a second that a crawl makes to another machine."`
+	Pin              []string            `toml:"pin" comment:"Pages recommended first to whoever has not seen them."`
+	Exclude          []string            `toml:"exclude" comment:"Pages never suggested. A final * matches any ending."`
+	PublicAttributes []string            `toml:"public_attributes" comment:"Attributes that browsers may see and filter by, beside price, currency, brand, available, expires and paywalled."`
+	Boost            map[string]float64  `toml:"boost" comment:"Factors on the recommendation score, as in \"/offers/*\" = 2.0."`
+	Keywords         map[string][]string `toml:"keywords" comment:"Your own categories, as in Savings = [\"deposit\", \"interest\"]."`
+}
+
+// ListSettings define one of the owner's lists.
+type ListSettings struct {
+	List        string `toml:"list" comment:"The built-in list that it is made from."`
+	Title       string `toml:"title,omitempty" comment:"Its heading in mail and on rendered pages."`
+	Filter      string `toml:"filter,omitempty" comment:"A condition on its pages."`
+	PerCategory int    `toml:"per_category,omitempty" comment:"The most pages of one category."`
+	PerBrand    int    `toml:"per_brand,omitempty" comment:"The most pages of one brand."`
+	Fallback    string `toml:"fallback,omitempty" comment:"The built-in list that fills the room that is left."`
 }
 
 // The methods that can find segments, and the rules that move users between them.

@@ -5,10 +5,13 @@ import (
 	"net/mail"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
+
+var listName = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 // Check refuses settings that can't work, naming the first such one.
 func (s *Settings) Check() error {
@@ -58,6 +61,11 @@ func (s *Settings) Check() error {
 	}
 	for pattern, factor := range c.Boost {
 		err = cmp.Or(err, between("content.boost of "+pattern, factor, 0, 1000))
+	}
+	err = cmp.Or(err, between("lists, in number,", len(s.Lists), 0, MaxOwnLists))
+	for name, list := range s.Lists {
+		err = cmp.Or(err, require(listName.MatchString(name), "lists", name, "a name of up to 64 letters, digits, hyphens and underscores"),
+			between("lists."+name+".per_category", list.PerCategory, 0, MaxListLength), between("lists."+name+".per_brand", list.PerBrand, 0, MaxListLength))
 	}
 	for name, rule := range f.Rules {
 		err = cmp.Or(err, between("forms.rules."+name+".history", rule.History, 0, MaxPersonEvents))

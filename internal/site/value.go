@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ValueType is the type of a page's attribute.
@@ -80,21 +81,30 @@ func (v Value) String() string {
 	return strings.ReplaceAll(v.Text, listBreak, ", ")
 }
 
-// MarshalJSON writes a time as text in RFC 3339.
-func (v Value) MarshalJSON() ([]byte, error) {
+// appendJSON writes a time as text in RFC 3339.
+func (v Value) appendJSON(out []byte) []byte {
 	switch v.Type {
 	case NoValue:
-		return []byte("null"), nil
+		return append(out, "null"...)
 	case NumberType, BoolType:
-		return []byte(v.String()), nil
+		return append(out, v.String()...)
 	case ListType:
-		return json.Marshal(slices.AppendSeq([]string{}, v.Texts()))
+		out = append(out, '[')
+		for item := range v.Texts() {
+			out = append(appendQuoted(out, item), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte(",")), ']')
 	}
-	return json.Marshal(v.String())
+	return appendQuoted(out, v.String())
 }
 
-// UnmarshalJSON takes any text in RFC 3339 for a time.
-func (v *Value) UnmarshalJSON(data []byte) error {
+func appendQuoted(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // what is not UTF-8 is mended
+	return out
+}
+
+// readJSON takes any text in RFC 3339 for a time.
+func (v *Value) readJSON(data []byte) error {
 	var text string
 	var items []string
 	switch data = bytes.TrimSpace(data); {

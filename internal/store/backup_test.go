@@ -31,7 +31,7 @@ func fill(t *testing.T, s *Site) {
 	check(s.Forms.Trim(ctx, func(string) int { return 1 }))
 	must(s.People.Erase(ctx, site.Person{User: "erased"}))
 	must(putUsers(ctx, s, []site.User{{ID: "u"}, {ID: "2020-01-02T03:04:05Z"}}, false))
-	must(s.Catalogue.Put(ctx, []site.Page{{URL: "/a", Title: "A"}}))
+	must(putPages(ctx, s, []site.Page{{URL: "/a", Title: "A"}}))
 	check(s.Settings.Update(ctx, func(s *site.Settings) error { s.Site.Title = "Shop"; return nil }))
 	check(s.Keys.Add(ctx, site.Key{ID: "12345678", Kind: site.SecretKey}))
 	must(s.Models.Put(ctx, []byte("model"), state(t, s)))

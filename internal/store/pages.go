@@ -2,33 +2,47 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
 )
 
-// Put adds or replaces pages by URL, and counts those that changed. A page
-// that equals the stored one changes nothing, not even the revision.
-func (s *Catalogue) Put(ctx context.Context, pages []site.Page) (changed int, err error) {
-	pages = lastOfEach(pages, func(p *site.Page) string { return p.URL })
-	encoded := make([][]byte, len(pages))
-	for i := range pages {
-		if pages[i].URL == "" {
+// Merge stores what merge makes of each stored page, which is empty if there is none, and the news of
+// it. It counts those that changed: a page that comes out as it was changes nothing, not even the
+// revision. merge runs while the site is locked, and must not use the store.
+func (s *Catalogue) Merge(ctx context.Context, news []site.Page, merge func(stored *site.Page, news site.Page) site.Page) (changed int, err error) {
+	addresses := make([]string, len(news))
+	for i := range news {
+		if addresses[i] = news[i].URL; addresses[i] == "" {
 			return 0, site.Errorf(site.ErrInvalid, "a page needs an address")
 		}
-		if err := site.CheckText("the page's address", pages[i].URL, site.MaxAddressBytes); err != nil {
-			return 0, err
-		}
-		if encoded[i], err = json.Marshal(&pages[i]); err != nil {
+		if err := site.CheckText("the page's address", addresses[i], site.MaxAddressBytes); err != nil {
 			return 0, err
 		}
 	}
+	addresses = slices.Compact(slices.Sorted(slices.Values(addresses)))
 	var written int64
 	err = s.update(ctx, func(c conn, row *siteRow) (err error) {
+		pages := make(map[string]site.Page, len(addresses))
+		for q := range among(c, `SELECT * FROM pages WHERE site = $1 AND url IN %s`, s.id, addresses) {
+			if err := eachJSON(q, "pages", func(p site.Page) error { pages[p.URL] = p; return nil }); err != nil {
+				return err
+			}
+		}
+		for _, p := range news {
+			stored := pages[p.URL]
+			pages[p.URL] = merge(&stored, p)
+		}
 		var args []any
-		for i := range pages {
-			args = append(args, s.id, pages[i].URL, row.Pages+1, encoded[i])
+		for _, address := range addresses {
+			encoded, err := json.Marshal(pages[address])
+			if err != nil {
+				return err
+			}
+			args = append(args, s.id, address, row.Pages+1, encoded)
 		}
 		written, err = upsert(c, "pages", "url", args, &row.Pages)
 		return err
@@ -49,11 +63,24 @@ func (s *Catalogue) Since(ctx context.Context, afterRevision int64, each func(si
 	return revision, err
 }
 
-// List is Since for a caller who wants all those pages at once.
+// List is Since for a caller who wants all those pages at once, without their layers.
 func (s *Catalogue) List(ctx context.Context, afterRevision int64) (pages []site.Page, revision int64, err error) {
 	revision, err = s.Since(ctx, afterRevision, func(p site.Page) error {
+		p.Layers = nil
 		pages = append(pages, p)
 		return nil
 	})
 	return pages, revision, err
+}
+
+// Outline makes a catalogue of just the pages' ids and attributes, for a caller with no model loaded. each, if not nil, sees every page.
+func (s *Catalogue) Outline(ctx context.Context, each func(*site.Page)) (*catalogue.Catalogue, error) {
+	c := catalogue.New(site.NewPageIndex(), nil, nil)
+	_, err := s.Since(ctx, 0, func(p site.Page) error {
+		if c.Put(&site.Page{URL: p.URL, ID: p.ID, Attributes: p.Attributes, NoIndex: p.NoIndex, Gone: p.Gone}); each != nil {
+			each(&p)
+		}
+		return nil
+	})
+	return c, err
 }

@@ -97,12 +97,12 @@ func pagesChangeByRevision(t *testing.T, dsn string) {
 	for i := range 75 {
 		pages = append(pages, site.Page{URL: fmt.Sprintf("/%c", 'A'+i), Text: "a\x00b", Links: []string{"/"}, Published: noon})
 	}
-	equal(t, "new pages", must(s.Catalogue.Put(ctx, append([]site.Page{{URL: "/Z", Title: "replaced"}}, pages...))), 75)
-	equal(t, "equal pages", must(s.Catalogue.Put(ctx, pages)), 0)
+	equal(t, "new pages", must(putPages(ctx, s, append([]site.Page{{URL: "/Z", Title: "replaced"}}, pages...))), 75)
+	equal(t, "equal pages", must(putPages(ctx, s, pages)), 0)
 	equal(t, "all pages", since(0), pages)
 	equal(t, "pages since", since(1), nil)
 	pages[40].Gone, pages[3].Title = true, "New"
-	equal(t, "changed pages", must(s.Catalogue.Put(ctx, []site.Page{pages[40], pages[3], pages[4]})), 2)
+	equal(t, "changed pages", must(putPages(ctx, s, []site.Page{pages[40], pages[3], pages[4]})), 2)
 	equal(t, "pages since", since(1), []site.Page{pages[3], pages[40]})
 }
 
@@ -192,4 +192,8 @@ func putUsers(ctx context.Context, s *Site, users []site.User, imported bool) (c
 		changes[i] = UserChange{ID: user.ID, Apply: func(u *site.User) { *u = user }, OptIn: !imported}
 	}
 	return s.People.UpdateUsers(ctx, changes, imported)
+}
+
+func putPages(ctx context.Context, s *Site, pages []site.Page) (int, error) {
+	return s.Catalogue.Merge(ctx, pages, func(_ *site.Page, news site.Page) site.Page { return news })
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -24,6 +25,17 @@ func newProxy(s *service.Service, o Options) http.Handler {
 	ask := otter.LoaderFunc[string, engine.Answer](func(ctx context.Context, page string) (engine.Answer, error) {
 		return anyone.Personalize(ctx, engine.Request{Page: page, Limit: 50, Shortcuts: true})
 	})
+	lists := otter.Must(&otter.Options[proxy.Slot, []engine.Recommendation]{
+		MaximumSize: 2000, ExpiryCalculator: otter.ExpiryWriting[proxy.Slot, []engine.Recommendation](time.Second),
+	})
+	askList := otter.LoaderFunc[proxy.Slot, []engine.Recommendation](func(ctx context.Context, slot proxy.Slot) ([]engine.Recommendation, error) {
+		r := engine.Request{Page: slot.Page, List: slot.List, Filter: slot.Filter, Category: slot.Category, Prefix: slot.Prefix, Limit: slot.Limit}
+		if slot.HasPages {
+			r.Pages = append([]string{}, strings.Fields(slot.Pages)...)
+		}
+		list, _ := anyone.Recommend(ctx, r) // the tag reports a mistake in the slot
+		return list.Items, nil
+	})
 	canonical := func(href string) string { return o.Site.Engine().Rules.Local(href, "") }
 	return proxy.New(proxy.Options{
 		Origin: o.Origin,
@@ -37,6 +49,14 @@ func newProxy(s *service.Service, o Options) http.Handler {
 				return engine.Answer{}, nil
 			}
 			return answers.Get(ctx, canonical(page), ask)
+		},
+		List: func(ctx context.Context, slot proxy.Slot) ([]engine.Recommendation, error) {
+			e := o.Site.Engine()
+			if input, err := e.InputOf(slot.List); err != nil || input.Person || e.Settings.Holdout.Share > 0 {
+				return nil, nil
+			}
+			slot.Page = canonical(slot.Page)
+			return lists.Get(ctx, slot, askList)
 		},
 		Canonical: canonical,
 		Rate: func(probability float64) engine.Level {

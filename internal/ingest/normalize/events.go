@@ -18,6 +18,9 @@ const (
 
 // Events normalizes the events of one request or one table.
 type Events struct {
+	// Resolve, if set, finds the page that an item's address stands for.
+	Resolve func(address string) string
+
 	rules *site.AddressRules
 	now   site.Time
 	hosts []string // that were viewed, and so are the site's
@@ -79,7 +82,11 @@ func (n *Events) address(raw string) (address, error) {
 	if n.addresses != nil {
 		raw = strings.Clone(raw) // or it would hold on to the file's text
 	}
-	page, search, err := n.rules.Canonical(raw)
+	page := raw
+	if n.Resolve != nil && site.ItemOf(raw) != "" {
+		page = n.Resolve(raw)
+	}
+	page, search, err := n.rules.Canonical(page)
 	at = address{raw[:min(len(raw), site.MaxAddressBytes)], page, search, site.HostOf(raw)}
 	if n.addresses != nil && err == nil && len(raw) <= site.MaxAddressBytes {
 		if len(n.addresses) == maxAddresses {

@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 // Pages normalizes the pages of one request or one table. One on a host that is not the
 // site's keeps its absolute URL; a site without origins is taken to be on the first host.
 type Pages struct {
+	// Resolve, if set, finds the page that an item's address stands for.
+	Resolve func(address string) string
+
 	rules           *site.AddressRules
 	hosts           []string
 	foreign, pooled int
@@ -23,8 +27,18 @@ func NewPages(rules *site.AddressRules) *Pages {
 }
 
 // Normalize gives a page and its links their canonical addresses, and does what Content does.
+// A page with only an id is the one that has this id, or else the item of that name.
 func (n *Pages) Normalize(p *site.Page) (err error) {
-	if p.URL, err = n.address(strings.TrimSpace(p.URL)); err != nil {
+	if p.ID = plain(p.ID); p.URL == "" && p.ID != "" {
+		if p.URL, err = site.ItemPage(p.ID); err == nil && n.Resolve != nil {
+			if page := n.Resolve(p.URL); page != p.URL {
+				p.URL, p.Keeps = page, p.Keeps|site.PartID // the id may be that of a variant
+			}
+		}
+	} else {
+		p.URL, err = n.address(strings.TrimSpace(p.URL))
+	}
+	if err = cmp.Or(err, site.CheckText("the page's id", p.ID, site.MaxIDBytes)); err != nil {
 		return err
 	}
 	from, links := p.URL, p.Links

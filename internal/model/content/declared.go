@@ -106,3 +106,14 @@ func (m *Categories) adoptCategories(source *site.Page, p *document) {
 		}
 	}
 }
+
+// Levels lists a page's declared categories with those above them, and each level's own name too.
+func Levels(declared []string) []string {
+	names := slices.Clone(declared)
+	for _, name := range declared {
+		if strings.ContainsAny(name, ">›»/|:") {
+			names = slices.Concat(names, withAncestors([]string{name}), levelMark.Split(name, maxLevels+1))
+		}
+	}
+	return names
+}

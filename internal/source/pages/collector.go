@@ -40,7 +40,9 @@ func newCollector(source string, o Options, emit func([]site.Page) error) *colle
 		alive: map[string]bool{}, gone: map[string]bool{}, avoided: map[string][]string{}, repeats: repeats{counts: map[uint64]int{}},
 		claims: claims{held: map[string][]*draft{}, mistaken: map[string]bool{}},
 	}
-	c.Known = maps.Clone(o.Known)
+	if c.Known = maps.Clone(o.Known); c.Types == nil {
+		c.Types = site.PlainTypes()
+	}
 	maps.DeleteFunc(c.Known, func(_ string, page site.Page) bool { return page.Gone })
 	for _, page := range c.Known {
 		c.repeats.recall(page, 1)

@@ -116,6 +116,8 @@ func readURL(ctx context.Context, from string, pages *collector) error {
 		return sourceError(ctx, from, err)
 	case isFeed(list):
 		return readFeed(list, res.Request.URL, pages)
+	case isMerchantTable(list):
+		return readProducts(list, res.Request.URL, pages)
 	case !isHTML(res.Header) || isSitemap(list) || path.Ext(u.Path) == ".xml": // the last may be an error page
 		return c.readListed(ctx, list)
 	case disallowed != nil:

@@ -31,9 +31,12 @@ func readFeed(text []byte, from *url.URL, c *collector) error {
 		from, _ = url.Parse(source.WebURL(feed.Link)) // a URL, or empty
 	}
 	here := scope{rules: c.Rules, home: &url.URL{}}
+	if products := merchantTable(feed); products != nil {
+		return readProducts(products, from, c)
+	}
 	if len(c.Rules.Hosts()) == 0 && from.Host != "" {
 		here.home = from
-		c.notice("entries on %s were taken as this site's own pages, since site.origins names no host", from.Host)
+		c.noteOwnHost(from.Host)
 	}
 	for _, item := range feed.Items {
 		link := entryLink(item)
@@ -57,18 +60,27 @@ func entryLink(item *gofeed.Item) string {
 	return item.GUID
 }
 
-func (p scope) entry(from *url.URL, link string, item *gofeed.Item) (*draft, error) {
+func (c *collector) noteOwnHost(host string) {
+	c.notice("entries on %s were taken as this site's own pages, since site.origins names no host", host)
+}
+
+// entryAddress resolves a feed's link. Another site's page keeps its URL.
+func (p scope) entryAddress(from *url.URL, link string) (string, *url.URL, error) {
 	u, err := from.Parse(link)
 	if err != nil || link == "" || !p.has(u) && source.WebURL(u.String()) == "" {
-		return nil, errors.New("the entry has no http or https link")
+		return "", nil, errors.New("the entry has no http or https link")
 	}
-	address := source.WebURL(u.String())
-	if p.has(u) {
-		t := p.target(u)
-		if err := checkPublic(t); err != nil {
-			return nil, err
-		}
-		address = t.address
+	if !p.has(u) {
+		return source.WebURL(u.String()), u, nil
+	}
+	t := p.target(u)
+	return t.address, u, checkPublic(t)
+}
+
+func (p scope) entry(from *url.URL, link string, item *gofeed.Item) (*draft, error) {
+	address, u, err := p.entryAddress(from, link)
+	if err != nil {
+		return nil, err
 	}
 	d, err := extract.Entry(item.Title, item.Description, item.Content, item.Categories)
 	if err != nil {

@@ -114,6 +114,7 @@ func (p scope) draft(address string, u *url.URL, d *extract.Document) (*draft, [
 	page := site.Page{
 		URL: address, Title: d.Title, Text: d.Text, Summary: d.Description, Image: p.image(base, d.Image), Language: d.Language,
 		Published: d.Published, Kind: d.Kind, Categories: d.Categories, Links: addresses(inText), MenuLinks: addresses(inMenus), NoIndex: d.NoIndex,
+		ID: d.ID, Attributes: d.Attributes,
 	}
 	if named := languageInName.FindStringSubmatch(u.Path); named != nil && page.Language == "" {
 		page.Language = source.Language(named[1])

@@ -19,7 +19,8 @@ type Options struct {
 	PerSecond float64 // requests, except to this machine; 0 is the default setting
 	// Known holds this source's stored pages by URL. Their Text is not needed.
 	Known    map[string]site.Page
-	Progress func(done int) // optional
+	Types    site.AttributeTypes // of the site's attributes; those of a product feed are added
+	Progress func(done int)      // optional
 }
 
 // A Report says what became of a source's pages.

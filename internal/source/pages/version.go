@@ -24,7 +24,7 @@ type version struct {
 }
 
 // currentReader is raised when more or better is taken from a page, so that stored ones are read again.
-const currentReader = 1
+const currentReader = 2
 
 // parseVersion gives the zero version for one that it cannot read, so that the page is read anew.
 func parseVersion(text string) (v version) {

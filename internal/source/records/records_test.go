@@ -29,7 +29,7 @@ func readForms(text string) (entries []site.Event, r source.Report, err error) {
 }
 
 func readPages(text string, rules *site.AddressRules) (pages []site.Page, r source.Report, err error) {
-	r, err = Pages("in.csv", strings.NewReader(text), table.Options{}, normalize.NewPages(rules), into(&pages))
+	r, err = Pages("in.csv", strings.NewReader(text), table.Options{}, site.PlainTypes(), normalize.NewPages(rules), into(&pages))
 	return pages, r, err
 }
 
@@ -116,12 +116,13 @@ javascript:alert(1),C,,,,,,,,
 `
 
 func TestPages(t *testing.T) {
+	const keeps = site.PartID | site.PartGone | site.PartOtherAttributes
 	for _, rules := range []*site.AddressRules{rules(), rules("https://www.shop.test")} {
 		got, report, err := readPages(catalogue, rules)
 		wantEqual(t, got, []site.Page{
 			{URL: "/a/", Title: "A", Text: "Words", Categories: []string{"News", "Markets"}, Links: []string{"/b,c", "/d"},
-				Kind: site.Article, Language: "pt-BR", Published: ten, NoIndex: true},
-			{URL: "https://news.test/story", Title: "B", Image: "https://news.test/b.png"},
+				Kind: site.Article, Language: "pt-BR", Published: ten, NoIndex: true, Keeps: keeps},
+			{URL: "https://news.test/story", Title: "B", Image: "https://news.test/b.png", Keeps: keeps},
 		}, err)
 		if len(report.Unreadable) != 1 || len(report.Notices) != 1 {
 			t.Errorf("got %+v", report)

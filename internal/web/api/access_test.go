@@ -29,6 +29,8 @@ func TestEveryRouteWithEveryWrongKey(t *testing.T) {
 		postPersonalize:                  {`{"user":"ann","page":"/tea/black"}`, 403},
 		postPrefill:                      {`{"user":"ann","form":"f"}`, 403},
 		putPages:                         {`{"pages":[{"url":"/new"}]}`, 403},
+		patchPages:                       {`{"pages":[{"url":"/tea/black"}]}`, 403},
+		postRecommend:                    {`{"user":"ann","list":"recent"}`, 403},
 		"GET /v1/search":                 {"", 200},
 		"GET /v1/categories":             {"", 200},
 		"GET /v1/users/{id}":             {"", 403},

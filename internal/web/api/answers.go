@@ -14,19 +14,21 @@ import (
 // A PersonalizeRequest asks what to offer someone on a page.
 type PersonalizeRequest struct {
 	Credentials
-	Page      string     `json:"page" doc:"A path or a URL."`
-	Visitor   string     `json:"visitor,omitzero" maxLength:"256"`
-	User      string     `json:"user,omitzero" maxLength:"256"`
-	Links     []string   `json:"links,omitzero" maxItems:"2000" doc:"Links on the page, to rate."`
-	History   []string   `json:"history,omitzero" maxItems:"1000" doc:"Earlier pages, oldest first, for a caller with no id."`
-	Limit     int        `json:"limit,omitzero" minimum:"0" maximum:"100" default:"10"`
-	Time      *time.Time `json:"time,omitzero" doc:"Only the secret key may set it."`
-	Category  string     `json:"category,omitzero" doc:"Recommend only from this category."`
-	Prefix    string     `json:"prefix,omitzero" doc:"Recommend only addresses that start so."`
-	Shortcuts bool       `json:"shortcuts,omitzero"`
-	Explain   bool       `json:"explain,omitzero"`
-	Channel   string     `json:"channel,omitzero" enum:"json,html,text,voicexml,wml" doc:"By default, the Accept header decides."`
-	Document  bool       `json:"document,omitzero" doc:"HTML as a whole page, not a fragment."`
+	Page      string        `json:"page" doc:"A path or a URL."`
+	Visitor   string        `json:"visitor,omitzero" maxLength:"256"`
+	User      string        `json:"user,omitzero" maxLength:"256"`
+	Links     []string      `json:"links,omitzero" maxItems:"2000" doc:"Links on the page, to rate."`
+	History   []string      `json:"history,omitzero" maxItems:"1000" doc:"Earlier pages, oldest first, for a caller with no id."`
+	Limit     int           `json:"limit,omitzero" minimum:"0" maximum:"100" default:"10"`
+	Time      *time.Time    `json:"time,omitzero" doc:"Only the secret key may set it."`
+	Category  string        `json:"category,omitzero" doc:"Recommend only from this category."`
+	Prefix    string        `json:"prefix,omitzero" doc:"Recommend only addresses that start so."`
+	Filter    string        `json:"filter,omitzero" doc:"Recommend only pages that pass it, as in price < 50."`
+	Lists     []ListRequest `json:"lists,omitzero" maxItems:"30" doc:"More lists for this person on this page."`
+	Shortcuts bool          `json:"shortcuts,omitzero"`
+	Explain   bool          `json:"explain,omitzero"`
+	Channel   string        `json:"channel,omitzero" enum:"json,html,text,voicexml,wml" doc:"By default, the Accept header decides."`
+	Document  bool          `json:"document,omitzero" doc:"HTML as a whole page, not a fragment."`
 }
 
 func personalize(c *call, q *PersonalizeRequest) (*engine.Answer, error) {
@@ -34,9 +36,14 @@ func personalize(c *call, q *PersonalizeRequest) (*engine.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	var lists []engine.Request
+	for _, list := range q.Lists {
+		lists = append(lists, list.request())
+	}
 	answer, err := c.Personalize(c.ctx, engine.Request{
 		Person: site.Person{Visitor: q.Visitor, User: q.User}, Page: q.Page, Links: q.Links, History: q.History,
 		Time: timeOf(q.Time), Limit: q.Limit, Category: q.Category, Prefix: q.Prefix, Shortcuts: q.Shortcuts, Explain: q.Explain,
+		Filter: q.Filter, Lists: lists,
 	})
 	if err != nil || channel == render.JSON {
 		return &answer, err

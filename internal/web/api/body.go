@@ -76,6 +76,9 @@ func decode[T any](body []byte, into *T, o json.Options) error {
 		}
 		return site.Errorf(site.ErrInvalid, "the body is not JSON: %v, at byte %d", malformed.Err, malformed.ByteOffset)
 	}
+	if errors.Is(wrong.Err, site.ErrInvalid) {
+		return site.Errorf(site.ErrInvalid, "body%s: %v", wrong.JSONPointer, wrong.Err)
+	}
 	if errors.Is(err, json.ErrUnknownName) {
 		return site.Errorf(site.ErrInvalid, "unknown field %q at %s", wrong.JSONPointer.LastToken(), wrong.JSONPointer)
 	}

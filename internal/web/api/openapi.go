@@ -31,6 +31,7 @@ func openAPIHandler() http.HandlerFunc {
 // describe derives the OpenAPI document from the routes, and its test holds the server to it.
 func describe(routes []route) *huma.OpenAPI {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas.RegisterTypeAlias(reflect.TypeFor[site.PageAttributes](), reflect.TypeFor[map[string]attributeValue]())
 	bearer := func(about string) *huma.SecurityScheme {
 		return &huma.SecurityScheme{Type: "http", Scheme: "bearer", Description: about}
 	}
@@ -97,4 +98,14 @@ func parameters(r route) (list []*huma.Param) {
 // Schema implements huma.SchemaProvider.
 func (Scalar) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
+}
+
+// attributeValue stands in the document for the value of a page's attribute.
+type attributeValue string
+
+// Schema implements huma.SchemaProvider.
+func (attributeValue) Schema(r huma.Registry) *huma.Schema {
+	s := Scalar("").Schema(r)
+	s.AnyOf = append(s.AnyOf, &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, Nullable: true})
+	return s
 }

@@ -32,19 +32,20 @@ type object = map[string]any
 var (
 	examples = map[string]object{
 		"Batch": {"events": []object{}}, "Event": {"page": "/", "user": "ann"}, "PersonalizeRequest": {"page": "/"},
-		"Draft": {"user": "ann", "form": "move"}, "Page": {"url": "/a"},
+		"Draft": {"user": "ann", "form": "move"}, "Page": {"url": "/a"}, "ListRequest": {"list": "new"}, "RecommendRequest": {"list": "new"},
 	}
 	eventNeeds = map[string]object{
 		"values": {"type": "form", "form": "move"}, "value": {"type": "purchase"}, "quantity": {"type": "purchase"},
 		"query": {"query": "tea"}, "form": {"form": "move"}, "rating": {"value": 4},
 	}
 	// neededBy lists what only some requests need, which a schema does not say.
-	neededBy = map[string]bool{"Event.page": true, "Draft.user": true}
+	neededBy = map[string]bool{"Event.page": true, "Draft.user": true, "Page.url": true, "ListRequest.list": true}
 )
 
 // The server must take and refuse just what its OpenAPI document says.
 func TestOpenAPIMatchesValidation(t *testing.T) {
 	s := webtest.Start(t)
+	s.OK(s.Secret, putPages, `{"pages":[{"url":"/a"}]}`)
 	document := webtest.Decode[struct {
 		Components struct{ Schemas map[string]*schema }
 		Paths      map[string]map[string]struct {
@@ -109,7 +110,12 @@ func TestOpenAPIMatchesValidation(t *testing.T) {
 				set("large", true, ofSize(p, site.MaxBatchEvents+1))
 			}
 			if p.Items != nil && p.Items.Ref != "" {
-				probe(route, p.Items.Ref, func(item object) object { return wrap(object{field: []object{item}}) })
+				probe(route, p.Items.Ref, func(item object) object {
+					body := object{}
+					maps.Copy(body, examples[name])
+					body[field] = []object{item}
+					return wrap(body)
+				})
 			}
 		}
 	}

@@ -32,6 +32,8 @@ type Options struct {
 	// Ask answers for nobody in particular, given a path with its query. The
 	// answer names only pages that anyone may know of, by canonical address.
 	Ask func(ctx context.Context, page string) (engine.Answer, error)
+	// List makes the list of a slot on a page. It is empty unless that list is the same for everyone.
+	List func(ctx context.Context, slot Slot) ([]engine.Recommendation, error)
 	// Canonical turns a path with its query into a canonical address, or "".
 	Canonical func(href string) string
 	// Rate gives the level of a link that is followed with this probability.
@@ -40,6 +42,13 @@ type Options struct {
 	TagLine func() string
 	// Log takes the origin's failures; nil means the default logger.
 	Log *slog.Logger
+}
+
+// A Slot is a page's place for a list, with its attributes as the page wrote them.
+type Slot struct {
+	Page, List, Pages, Filter, Category, Prefix string
+	HasPages                                    bool
+	Limit                                       int
 }
 
 // ParseOrigin reads the address of an origin.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"log/slog"
 	"mime"
 	"net/http"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/site"
 )
 
 // patience is how long a page waits for Usher's answer.
@@ -28,7 +30,7 @@ func (p *proxy) modify(response *http.Response) error {
 		return nil
 	}
 	if request.Method != http.MethodHead {
-		answer, ok := p.askInTime(request.Context(), asked.RequestURI())
+		answer, ok := askInTime(request.Context(), p.Log, p.Ask, asked.RequestURI())
 		if !ok {
 			return nil
 		}
@@ -78,20 +80,36 @@ func weakenETag(h http.Header) {
 	}
 }
 
-// askInTime gives up on an answer that fails or is late, whether or not Ask
+// listsOf asks for a page's lists, up to the limit. After one that is late or fails, the tag is left to fill the rest.
+func (p *proxy) listsOf(page string) func(Slot) []engine.Recommendation {
+	left := site.MaxRequestLists
+	return func(slot Slot) []engine.Recommendation {
+		if left--; left < 0 || p.List == nil {
+			return nil
+		}
+		slot.Page = page
+		items, ok := askInTime(context.Background(), p.Log, p.List, slot)
+		if !ok {
+			left = 0
+		}
+		return items
+	}
+}
+
+// askInTime gives up on an answer that fails or is late, whether or not ask
 // heeds its context.
-func (p *proxy) askInTime(ctx context.Context, page string) (engine.Answer, bool) {
+func askInTime[Q, A any](ctx context.Context, log *slog.Logger, ask func(context.Context, Q) (A, error), question Q) (none A, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	answers := make(chan engine.Answer, 1)
+	answers := make(chan A, 1)
 	go func() {
 		defer close(answers)
 		defer func() {
 			if cause := recover(); cause != nil {
-				p.Log.Error("answering for the proxy panicked", "cause", cause)
+				log.Error("answering for the proxy panicked", "cause", cause)
 			}
 		}()
-		if answer, err := p.Ask(ctx, page); err == nil {
+		if answer, err := ask(ctx, question); err == nil {
 			answers <- answer
 		}
 	}()
@@ -99,6 +117,6 @@ func (p *proxy) askInTime(ctx context.Context, page string) (engine.Answer, bool
 	case answer, ok := <-answers:
 		return answer, ok
 	case <-ctx.Done():
-		return engine.Answer{}, false
+		return none, false
 	}
 }

@@ -21,6 +21,7 @@ import (
 type rewriter struct {
 	links    linkRater
 	answer   engine.Answer
+	askList  func(Slot) []engine.Recommendation
 	tagLine  string
 	policies []string // Content Security Policies
 
@@ -51,7 +52,7 @@ type region struct {
 
 func (p *proxy) newRewriter(page *url.URL, answer engine.Answer, h http.Header) *rewriter {
 	return &rewriter{
-		links: p.newLinkRater(page, answer), answer: answer, tagLine: p.TagLine(),
+		links: p.newLinkRater(page, answer), answer: answer, askList: p.listsOf(page.RequestURI()), tagLine: p.TagLine(),
 		policies: slices.Concat(h.Values("Content-Security-Policy"), h.Values("Content-Security-Policy-Report-Only")),
 	}
 }
@@ -165,19 +166,24 @@ func (r *rewriter) endTag(element atom.Atom) {
 
 // list is a slot's content, or "" for one that only the tag can fill.
 func (r *rewriter) list(a attributes) string {
-	var pages []engine.Recommendation
-	switch {
-	case a.filtered:
-	case a.usher == "recommendations":
-		pages = r.answer.Recommendations
-	case a.usher == "shortcuts":
-		pages = r.answer.Shortcuts
-	case a.usher == "next":
-		pages = render.Next(r.answer)
-	}
 	limit, err := strconv.Atoi(a.limit)
 	if err != nil || limit < 1 {
 		limit = 4
+	}
+	var pages []engine.Recommendation
+	switch a.usher {
+	case "":
+	case "recommendations":
+		if a.slot == (Slot{}) {
+			pages = r.answer.Recommendations
+		}
+	case "shortcuts":
+		pages = r.answer.Shortcuts
+	case "next":
+		pages = render.Next(r.answer)
+	default:
+		a.slot.List, a.slot.Limit = a.usher, min(limit, site.MaxListLength)
+		pages = r.askList(a.slot)
 	}
 	return render.Slot(pages[:min(limit, len(pages))])
 }
@@ -185,7 +191,7 @@ func (r *rewriter) list(a attributes) string {
 type attributes struct {
 	href, httpEquiv, content string
 	usher, limit             string
-	filtered                 bool
+	slot                     Slot
 }
 
 func (r *rewriter) attributes() (a attributes) {
@@ -203,8 +209,14 @@ func (r *rewriter) attributes() (a attributes) {
 			a.usher = string(value)
 		case "data-limit":
 			a.limit = string(value)
-		case "data-category", "data-prefix":
-			a.filtered = true
+		case "data-pages":
+			a.slot.Pages, a.slot.HasPages = html.UnescapeString(string(value)), true
+		case "data-filter":
+			a.slot.Filter = html.UnescapeString(string(value))
+		case "data-category":
+			a.slot.Category = html.UnescapeString(string(value))
+		case "data-prefix":
+			a.slot.Prefix = html.UnescapeString(string(value))
 		}
 	}
 	return a

@@ -39,6 +39,7 @@ var chromiumTests = []browserTest{
 	{"an index file is prefetched", indexFileIsPrefetched},
 	{"downloads are not prefetched", downloadsAreNotPrefetched},
 	{"an unknown slot", unknownSlot},
+	{"lists and feedback", listsAndFeedback},
 	{"a title with markup", titleWithMarkup},
 	{"a page with many links", manyLinks},
 	{"home page and questionnaire", homeAndQuestionnaire},

@@ -16,13 +16,16 @@ import (
 //go:embed src
 var sources embed.FS
 
+// ownProperties are shortened, so none may be a name that the DOM, the API or the page's storage has.
+const ownProperties = `^(filled|typed|overtyped|unprompted|settled|chosen|undone|adopted|given|cause|shape|turn|seen|done|note|path)$`
+
 // script joins the modules that src/main.js imports into one minified script.
 func script() (string, error) {
 	result := api.Build(api.BuildOptions{
 		EntryPoints: []string{"src/main.js"},
 		Bundle:      true, Format: api.FormatIIFE, Target: api.ES2022,
-		MinifySyntax: true,
-		Plugins:      []api.Plugin{{Name: "embedded", Setup: readEmbedded}},
+		MinifySyntax: true, MangleProps: ownProperties,
+		Plugins: []api.Plugin{{Name: "embedded", Setup: readEmbedded}},
 	})
 	if len(result.Errors) > 0 {
 		return "", errors.New(result.Errors[0].Text)

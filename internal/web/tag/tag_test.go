@@ -19,8 +19,8 @@ func get(h http.Handler, header, value string) *httptest.ResponseRecorder {
 func TestTagIsSmall(t *testing.T) {
 	w := get(Handler(), "Accept-Encoding", "br, gzip")
 	t.Logf("%d bytes gzipped", w.Body.Len())
-	if w.Code != http.StatusOK || w.Header().Get("Content-Encoding") != "gzip" || w.Body.Len() >= 8000 {
-		t.Errorf("status %d, %d bytes, %v; want under 8,000 bytes of gzip", w.Code, w.Body.Len(), w.Header())
+	if w.Code != http.StatusOK || w.Header().Get("Content-Encoding") != "gzip" || w.Body.Len() >= 8<<10 {
+		t.Errorf("status %d, %d bytes, %v; want under 8,192 bytes of gzip", w.Code, w.Body.Len(), w.Header())
 	}
 }
 

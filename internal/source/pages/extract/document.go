@@ -26,6 +26,8 @@ type Document struct {
 	Published         site.Time
 	Kind              site.PageKind
 	Categories        []string
+	ID                string // a product's
+	Attributes        site.PageAttributes
 	Links, MenuLinks  []string
 	ActionLinks       []string // whose text says that they sign out or fill a cart
 	Teasers           int      // headings that link to other pages
@@ -58,7 +60,9 @@ func HTML(body []byte, contentType, name string) (*Document, error) {
 	if d.Kind == "" {
 		d.Kind = m.kind()
 	}
-	if d.Kind == site.Article {
+	if d.Kind == site.Article || m.isOneProduct() {
+		d.Kind, d.Attributes = site.Article, m.attributes()
+		d.ID = shorten(m.first("ld:id", "product:retailer_item_id"), site.MaxIDBytes/utf8.UTFMax)
 		const brief = 1000 // bytes
 		d.Published = cmp.Or(d.Published, Date(cmp.Or(m.first("<published>"), timeInText)))
 		d.NoIndex = d.NoIndex || m.first("<password>") != "" && len(d.Text) < brief

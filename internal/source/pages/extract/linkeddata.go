@@ -23,10 +23,32 @@ type thing struct {
 	Image       several[thing]  `json:"image"`
 	Elements    several[thing]  `json:"itemListElement"`
 	Item        several[thing]  `json:"item"`
+
+	SKU          several[string] `json:"sku"`
+	ProductID    several[string] `json:"productID"`
+	GroupID      several[string] `json:"productGroupID"`
+	Brand        several[thing]  `json:"brand"`
+	Author       several[thing]  `json:"author"`
+	Color        several[string] `json:"color"`
+	Free         several[string] `json:"isAccessibleForFree"`
+	Expires      string          `json:"expires"`
+	ValidThrough string          `json:"validThrough"`
+	EndDate      string          `json:"endDate"`
+	Rating       several[thing]  `json:"aggregateRating"`
+	RatingValue  several[string] `json:"ratingValue"`
+
+	Variants     several[thing]  `json:"hasVariant"`
+	Offers       several[thing]  `json:"offers"`
+	Prices       several[thing]  `json:"priceSpecification"`
+	Price        several[string] `json:"price"`
+	LowPrice     several[string] `json:"lowPrice"`
+	PriceType    string          `json:"priceType"`
+	Currency     string          `json:"priceCurrency"`
+	Availability several[string] `json:"availability"`
 }
 
 // several is a JSON-LD property, which may have one value or an array of them.
-// Values of another type are dropped, and a thing may be just its name or URL.
+// Numbers and truth values become text, other misfits are dropped, and a thing may be just its name or URL.
 type several[T string | thing] []T
 
 func (s *several[T]) UnmarshalJSON(data []byte) error {
@@ -38,6 +60,8 @@ func (s *several[T]) UnmarshalJSON(data []byte) error {
 		var value T
 		if t, isThing := any(&value).(*thing); isThing && json.Unmarshal(raw, &t.Name) == nil {
 			t.URL = t.Name
+		} else if text, isText := any(&value).(*string); isText && !strings.ContainsRune(`"{[n`, rune(raw[0])) {
+			*text = string(raw)
 		} else {
 			json.Unmarshal(raw, &value) // keeps the properties that do fit
 		}
@@ -46,7 +70,7 @@ func (s *several[T]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-var pageType = regexp.MustCompile(`Article$|Posting$|Page$|^(Product|Recipe|Event|Course|HowTo|Review|VideoObject)$`)
+var pageType = regexp.MustCompile(`Article$|Posting$|Page$|Event$|^(Product|ProductGroup|Book|Recipe|Course|HowTo|Review|VideoObject)$`)
 
 func (m metadata) addLinkedData(script []byte) {
 	// Each level of nesting is parsed anew, so both size and depth are bounded.
@@ -70,6 +94,7 @@ func (m metadata) addLinkedData(script []byte) {
 		if !slices.ContainsFunc(t.Type, pageType.MatchString) {
 			continue
 		}
+		m.addFacts(&t)
 		m.add("ld:type", t.Type...)
 		m.add("ld:description", html.UnescapeString(t.Description))
 		m.add("ld:published", t.Published)

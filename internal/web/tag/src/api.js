@@ -32,7 +32,7 @@ export const userPath = () => "users/" + encodeURIComponent(person.user || "");
 /** @param {Usher.Event[]} events */
 export function send(...events) {
   checkRecord();
-  if (events.length) post("events", { events: events.map((event) => ({ id: randomID(), visitor: person.visitor, ...event })) }, true);
+  if (events.length) return post("events", { events: events.map((event) => ({ id: randomID(), visitor: person.visitor, ...event })) }, true);
 }
 
 /**

@@ -30,18 +30,29 @@ export function showPages(slot, pages) {
 /** @param {string} address */
 const isWebAddress = (address) => /^(https?:\/\/|\/(?!\/))[^\\{\s]*$/.test(address);
 
+/** @param {Usher.Attributes} attributes */
+function priceOf({ price, currency }) {
+  try {
+    return price?.toLocaleString(document.documentElement.lang || undefined, { style: "currency", currency }) || "";
+  } catch {
+    return price?.toFixed(2) || ""; // there is no currency, or it has no standard code
+  }
+}
+
 /**
  * One entry of a list, in the slot's own template if it has one.
  * @param {HTMLElement} slot
  * @param {Usher.Suggestion} page
  */
-function suggestion(slot, { page: href, title = href, summary = "", reason = "", image = "" }) {
+function suggestion(slot, { page: href, title = href, summary = "", reason = "", image = "", attributes = {} }) {
   const template = slot.querySelector("template");
-  if (!template) return make("li", {}, make("a", { href }, title), reason && make("small", { className: "usher-reason" }, reason));
+  const price = priceOf(attributes);
+  if (!template) {
+    return make("li", {}, make("a", { href }, title), price && make("span", { className: "usher-price" }, " " + price), reason && make("small", { className: "usher-reason" }, reason));
+  }
   const item = make("li", {}, template.content.cloneNode(true));
-  /** @type {Record<string, string>} */
-  const texts = { title, summary, reason };
-  for (const field of all("[data-field]", item)) field.textContent = texts[field.dataset.field || ""];
+  const texts = new Map(Object.entries({ ...attributes, title, summary, reason, price }));
+  for (const field of all("[data-field]", item)) field.textContent = [texts.get(field.dataset.field || "")].flat().join(", ");
   for (const link of item.querySelectorAll("a")) link.href = href;
   for (const img of item.querySelectorAll("img")) {
     if (isWebAddress(image)) img.src = image;

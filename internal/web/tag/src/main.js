@@ -10,7 +10,7 @@ import { recordClick } from "./list.js";
 import { script, theme } from "./settings.js";
 import { emptySlots, fillSlots, showSegment, slotNeeds } from "./slots.js";
 import STYLE from "./usher.css";
-import { beginView, decorateSoon, decorateWith, personalize, recordGoal, refresh, view } from "./view.js";
+import { beginView, decorateSoon, decorateWith, feedback, personalize, recordGoal, refresh, view } from "./view.js";
 
 /** Brings the page up to date. It changes nothing when the page has not changed. */
 async function decorate() {
@@ -52,6 +52,7 @@ const calls = {
   submitted,
   refresh,
 };
+for (const type of ["cart", "purchase", "like", "dislike", "rating"]) calls[type] = feedback(type);
 
 /** @param {Usher.Call} call */
 const run = ([name, argument]) => (Object.hasOwn(calls, name) ? calls[name](argument) : console.warn("Usher: unknown call", name));

@@ -4,40 +4,43 @@ import { all } from "./dom.js";
 import { person } from "./identity.js";
 import { askInterests } from "./interests.js";
 import { show, showPages } from "./list.js";
-import { once, personalize } from "./view.js";
+import { once, personalize, view } from "./view.js";
 
 /**
- * By the value of data-usher. A new kind of slot is one more entry.
- * @type {Record<string, (slot: HTMLElement, question: Usher.Question) => void>}
+ * By the value of data-usher. Any other value names a list, or a part of the answer.
+ * @type {Map<string | undefined, (slot: HTMLElement, question: Usher.Question) => void>}
  */
-const kinds = {
-  recommendations: fromAnswer,
-  next: fromAnswer,
-  shortcuts: fromAnswer,
-  home: fromHome,
-  interests: askInterests,
-};
+const kinds = new Map([
+  ["home", fromHome],
+  ["interests", askInterests],
+]);
 
-/** The unknown values of data-usher that the console has been told of. */
-const reported = new Set();
+const MAX_LISTS = 30;
 
-function slots() {
-  return all("[data-usher]:not([data-usher=off], [data-usher=sort])").filter((slot) => {
-    const kind = slot.dataset.usher || "";
-    if (Object.hasOwn(kinds, kind)) return true;
-    if (!reported.has(kind)) console.error(`Usher: unknown data-usher="${kind}"`, slot);
-    reported.add(kind);
-  });
-}
+const slots = () => all("[data-usher]:not([data-usher=off], [data-usher=sort])");
+
+/** The slots that need a list of their own. */
+const listSlots = () =>
+  slots().filter(({ dataset: { usher = "", filter, category, prefix } }) => (usher === "recommendations" ? filter || category || prefix : !/^(next|shortcuts|home|interests)$/.test(usher)));
 
 /** @param {HTMLElement} slot */
 const limitOf = (slot) => Math.min(100, Math.max(0, parseInt(slot.dataset.limit || "")) || 4);
 
-/** What the page's one question must ask for, so that it serves most slots too. */
-export const slotNeeds = () => ({ limit: Math.max(4, ...slots().map(limitOf)), shortcuts: !!all("[data-usher=shortcuts]")[0] });
+/** @param {HTMLElement} slot */
+function listOf(slot) {
+  const { usher, filter, category, prefix, pages } = slot.dataset;
+  return { list: usher === "recommendations" ? "for_you" : usher, filter, category, prefix, pages: pages?.split(/\s+/).filter(Boolean), limit: limitOf(slot) };
+}
+
+/** What the page's one question must ask for, so that it serves the slots too. */
+export const slotNeeds = () => ({
+  limit: Math.max(4, ...slots().map(limitOf)),
+  shortcuts: !!all("[data-usher=shortcuts]")[0],
+  lists: listSlots().slice(0, MAX_LISTS).map(listOf),
+});
 
 /** @param {Usher.Question} question */
-export const fillSlots = (question) => slots().forEach((slot) => kinds[slot.dataset.usher || ""](slot, question));
+export const fillSlots = (question) => slots().forEach((slot) => (kinds.get(slot.dataset.usher) || fromAnswer)(slot, question));
 
 export const emptySlots = () => slots().forEach((slot) => show(slot, []));
 
@@ -46,10 +49,13 @@ export const emptySlots = () => slots().forEach((slot) => show(slot, []));
  * @param {Usher.Question} question
  */
 async function fromAnswer(slot, question) {
-  const { usher: kind, category, prefix } = slot.dataset;
-  const limit = limitOf(slot);
-  const answer = await personalize(category || prefix ? { category, prefix, limit } : question);
-  if (answer) showPages(slot, answer[/** @type {"next" | "shortcuts" | "recommendations"} */ (kind)]?.slice(0, limit) || []);
+  const place = listSlots().indexOf(slot);
+  const answer = await personalize(question);
+  if (!answer || view.done.has(slot)) return;
+  const { items = answer[/** @type {"next"} */ (slot.dataset.usher)], error } = answer.lists?.[place] || {};
+  if (!error) return showPages(slot, items?.slice(0, limitOf(slot)) || []);
+  view.done.add(slot);
+  console.error("Usher:", error, slot);
 }
 
 /** @param {HTMLElement} slot */

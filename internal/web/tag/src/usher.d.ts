@@ -41,6 +41,7 @@ declare namespace Usher {
   interface Event {
     type?: string;
     page?: string;
+    item?: string | number;
     referrer?: string;
     slot?: string;
     goal?: unknown;
@@ -53,8 +54,22 @@ declare namespace Usher {
     links?: string[];
     limit: number;
     shortcuts?: boolean;
+    lists?: ListRequest[];
+  }
+
+  interface ListRequest {
+    list?: string;
+    pages?: string[];
+    filter?: string;
     category?: string;
     prefix?: string;
+    limit: number;
+  }
+
+  interface Attributes {
+    price?: number;
+    currency?: string;
+    [name: string]: string | number | boolean | string[] | undefined;
   }
 
   interface User {
@@ -132,6 +147,7 @@ declare namespace Usher {
     summary?: string;
     image?: string;
     reason?: string;
+    attributes?: Attributes;
   }
 
   interface Segment {
@@ -145,6 +161,7 @@ declare namespace Usher {
     next?: Suggestion[];
     recommendations?: Suggestion[];
     shortcuts?: Suggestion[];
+    lists?: { items: Suggestion[]; error?: string }[];
     segment?: Segment;
     held_out?: boolean;
   }

@@ -76,3 +76,11 @@ export const personalize = (question) =>
 
 /** @param {unknown} goal */
 export const recordGoal = (goal) => record({ type: "goal", goal, page: view.page });
+
+/**
+ * Makes the call for a type of feedback. It takes one line or several, which are about
+ * this page unless they name another or an item. The slots follow once Usher has them.
+ * @param {string} type
+ */
+export const feedback = (type) => (/** @type {unknown} */ lines) =>
+  record(.../** @type {Usher.Event[]} */ ([lines || {}].flat()).map((line) => ({ page: line.item ? undefined : view.page, ...line, type }))).then(refresh);
