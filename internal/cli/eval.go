@@ -43,9 +43,10 @@ With files, import them into a temporary database, train on a part and score the
 }
 
 func showEvaluation(p printer, r evalResult) {
-	if r.Clicks == 0 {
+	if r.Clicks == 0 && r.Orders.ForYou.Baskets < telling {
 		p.line("There are too few clicks to hold any out. Import more traffic.")
-	} else {
+	}
+	if r.Clicks > 0 {
 		showAccuracy(p, r.Accuracy)
 
 		p.heading("Coverage of the catalogue, and the share of lists that hold the commonest page")
@@ -73,6 +74,7 @@ func showEvaluation(p printer, r evalResult) {
 		}
 		p.table("rrrrl", rows...)
 	}
+	showOrders(p, r.Orders)
 	showEffect(p, r.Holdout)
 }
 

@@ -26,7 +26,7 @@ type evalFiles struct {
 func (f *evalFiles) addFlags(c *cobra.Command) {
 	f.inputs.addFlags(c)
 	c.Flags().MarkHidden("replace") // a new database has nothing to replace
-	c.Flags().StringSliceVar(&f.protocols, "protocol", nil, "how to score the files, by `name`: "+eval.ProtocolNames()+" (default replay for events, and forms for --forms)")
+	c.Flags().StringSliceVar(&f.protocols, "protocol", nil, "how to score the files, by `name`: "+eval.ProtocolNames()+" (default replay for views, orders for purchases, and forms for --forms)")
 	c.Flags().BoolVar(&f.baselines, "baselines", true, "score simpler methods on the files too")
 }
 
@@ -40,12 +40,6 @@ func (f *evalFiles) chosenProtocols(files []string) (chosen []eval.Protocol, _ e
 			return nil, err
 		}
 		chosen = append(chosen, p)
-	}
-	if len(f.protocols) == 0 && len(files) > 0 {
-		chosen = append(chosen, eval.Replay)
-	}
-	if len(f.protocols) == 0 && len(f.forms) > 0 {
-		chosen = append(chosen, eval.Forms)
 	}
 	return chosen, nil
 }
@@ -65,7 +59,9 @@ func (a *app) evalFiles(ctx context.Context, f *evalFiles, files []string) error
 	if err != nil {
 		return err
 	}
-	data.Prepare()
+	if data.Prepare(); len(protocols) == 0 {
+		protocols = data.UsualProtocols()
+	}
 	result := evalFilesResult{Events: len(data.Events), Entries: len(data.Entries)}
 	for _, p := range protocols {
 		bar := a.spinner("Scoring by " + p.Name)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 	"example.com/usher/internal/report"
 	"example.com/usher/internal/web/setup"
 )
+
+// telling is a number of held-out queries. On fewer, a table of percentages says more than it knows.
+const telling = 30
 
 func (a *app) showSummary(p printer, s report.Summary) {
 	if t := s.Totals; t.Views > 0 {
@@ -30,10 +34,10 @@ func (a *app) showSummary(p printer, s report.Summary) {
 	if s.Totals.Views+s.Users+len(s.Segments) > 0 {
 		showAudience(p, s)
 	}
-	const telling = 30 // clicks; on fewer, a table of percentages says more than it knows
 	if s.Accuracy.Clicks >= telling {
 		showAccuracy(p, s.Accuracy)
 	}
+	showOrders(p, s.Orders)
 	if s.Catalogue > 0 {
 		var names []string
 		for _, category := range s.Categories[:min(len(s.Categories), 12)] {
@@ -55,6 +59,9 @@ func (a *app) showSummary(p printer, s report.Summary) {
 	var next [][]string
 	if len(s.TopPages) > 0 {
 		next = append(next, []string{a.command("suggest " + setup.ShellWord(s.TopPages[0].Page)), "shows an answer, with its reasons"})
+	}
+	if s.Orders.Orders+s.Orders.Other > 0 {
+		next = append(next, []string{a.command("recommend popular"), "shows a list; so do for_you, together and similar"})
 	}
 	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the tag"})...)
 }
@@ -93,4 +100,30 @@ func showAccuracy(p printer, accuracy model.Accuracy) {
 	p.table("l", rows...)
 	p.paragraph("Method for next pages: " + accuracy.Method + "; " + accuracy.Why + ".")
 	p.paragraph("Method for recommendations: " + accuracy.RecommendationsMethod + "; " + accuracy.RecommendationsWhy + ".")
+}
+
+func showOrders(p printer, o model.Orders) {
+	if o.Orders > 0 {
+		p.heading("Orders")
+		p.line("  %s by %s, of %s, worth %s after returns", count(o.Orders, "order", "orders"),
+			count(o.Customers, "customer", "customers"), count(o.Products, "product", "products"), number(int(math.Round(o.Money))))
+	}
+	if o.Other > 0 {
+		p.heading("Carts, likes, dislikes and ratings: %s", number(o.Other))
+	}
+	if o.ForYou.Baskets < telling {
+		return
+	}
+	p.heading("Accuracy on the latest %s, held out from training", count(o.ForYou.Baskets, "basket", "baskets"))
+	rows := [][]string{{"", "nDCG@10", "best sellers", "coverage", "top share", "method"}}
+	row := func(list string, a model.ListAccuracy) {
+		if a.Baskets >= telling {
+			rows = append(rows, []string{
+				list, fmt.Sprintf("%.3f ± %.3f", a.NDCG, a.Margin), fmt.Sprintf("%.3f", a.BestSellers), percent(a.Coverage), percent(a.TopShare), a.Method.String(),
+			})
+		}
+	}
+	row("for_you", o.ForYou)
+	row("together", o.Together)
+	p.table("lrrrrl", rows...)
 }

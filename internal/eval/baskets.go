@@ -20,16 +20,17 @@ func scoreBaskets(ctx context.Context, e *engine.Engine, v *basket.Validation) (
 	for query, outcome := range v.Queries(ctx) {
 		t := test{Outcome: navigation.Outcome{Later: outcome.Wanted, Person: outcome.Person}}
 		for i, pages := range e.ReplayBasket(query, methods) {
-			t.results[methods[i]].ndcg = gainOf(pages, outcome.Wanted)
+			t.results[methods[i]] = result{recommendations: pages, ndcg: gainOf(pages, outcome.Wanted)}
 		}
 		list := min(len(query.Cart), 1)
 		tests[list] = append(tests[list], t)
 	}
-	return bestForBaskets(tests[0], methods), bestForBaskets(tests[1], methods)
+	pages := coverable(e.Model.Live.Catalogue)
+	return bestForBaskets(tests[0], methods, pages), bestForBaskets(tests[1], methods, pages)
 }
 
 // bestForBaskets keeps to the method that uses all the evidence, unless another is better beyond the margin of error.
-func bestForBaskets(tests []test, methods []basket.Method) (a model.ListAccuracy) {
+func bestForBaskets(tests []test, methods []basket.Method, pages pageSet) (a model.ListAccuracy) {
 	mean := func(method basket.Method) (mean, margin float64) {
 		return average(tests, (*test).readOn, func(t *test) float64 { return float64(t.results[method].ndcg) })
 	}
@@ -44,5 +45,7 @@ func bestForBaskets(tests []test, methods []basket.Method) (a model.ListAccuracy
 	a.Baskets = len(tests)
 	a.NDCG, a.Margin = mean(a.Method)
 	a.BestSellers, _ = mean(basket.BestSellers)
+	exposure := pages.exposure(resultsOf(tests, (*test).readOn, navigation.Method(a.Method)), recommendationsOf)
+	a.Coverage, a.TopShare = exposure.Coverage, exposure.TopShare
 	return a
 }

@@ -83,12 +83,17 @@ func (s *server) observe(e *site.Event) {
 }
 
 func (s *server) remember(e *site.Event) {
-	if e.Type == site.View && !e.Nobody() {
-		person := s.links.Owner(e)
-		p := s.profiles[person]
-		p.Views = append(p.Views[max(0, len(p.Views)+1-site.MaxTrailSteps):], engine.View{Time: e.Time, Page: e.Page, Referrer: e.Referrer})
-		s.profiles[person] = p
+	if e.Nobody() || e.Type != site.View && !e.Type.IsFeedback() {
+		return
 	}
+	person := s.links.Owner(e)
+	p := s.profiles[person]
+	if e.Type == site.View {
+		p.Views = append(p.Views[max(0, len(p.Views)+1-site.MaxTrailSteps):], engine.View{Time: e.Time, Page: e.Page, Referrer: e.Referrer})
+	} else {
+		p.Feedback = append(p.Feedback[max(0, len(p.Feedback)+1-site.MaxTrailSteps):], engine.Feedback{Page: e.Page, Interaction: e.Interaction(0)})
+	}
+	s.profiles[person] = p
 }
 
 // personalize asks about a view as the owner's back end would.

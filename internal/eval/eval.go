@@ -23,6 +23,7 @@ type Evaluation struct {
 	Prefetch         []Prefetch `json:"prefetch"`
 
 	Exposure []MethodExposure `json:"exposure"` // for each of Rows
+	Orders   model.Orders     `json:"orders"`
 }
 
 // Train trains a model, and gives each list the method that does best on the latest clicks by that list's own measure.
@@ -46,6 +47,9 @@ func Train(ctx context.Context, in model.Input) (*model.Model, Evaluation, error
 		return forYou, together, ctx.Err()
 	}
 	m, err := model.Train(ctx, in)
+	if err == nil {
+		e.Orders = m.Orders
+	}
 	return m, e, err
 }
 

@@ -35,7 +35,7 @@ func (d *Dataset) compare(ctx context.Context, past []site.Event, withBaselines 
 	}
 	if c.pages.Len() == 0 {
 		for i := range d.Events {
-			if isView(&d.Events[i]) {
+			if e := &d.Events[i]; isView(e) || e.Type.IsFeedback() {
 				c.pages.Add(d.Events[i].Page)
 			}
 		}
@@ -106,11 +106,15 @@ func judgeList(list []site.ScoredPage, wanted []site.PageID) result {
 
 // table scores one list by the given columns, and by its exposure.
 func (c *comparison) table(name, task string, results [][]result, columns ...column[result]) Table {
+	return tabulate(name, task, c.methods, results, c.withExposure(columns...)...)
+}
+
+func (c *comparison) withExposure(columns ...column[result]) []column[result] {
 	exposure := func(results []result) Exposure { return c.catalogue.exposure(results, nextOf) }
-	return tabulate(name, task, c.methods, results, append(columns,
+	return append(columns,
 		column[result]{"coverage", func(results []result) (float64, bool) { return exposure(results).Coverage, true }},
 		column[result]{"top_share", func(results []result) (float64, bool) { return exposure(results).TopShare, true }},
-	)...)
+	)
 }
 
 var (

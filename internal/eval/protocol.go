@@ -14,13 +14,27 @@ type Protocol struct {
 	run  func(ctx context.Context, d *Dataset, withBaselines bool) ([]Table, error)
 }
 
-// Replay and Forms are the usual protocols for events and for form entries.
 var (
-	Replay = Protocol{"replay", scoreReplay}
-	Forms  = Protocol{"forms", scoreForms}
+	onViews  = Protocol{"replay", scoreReplay}
+	onOrders = Protocol{"orders", scoreOrders}
+	onForms  = Protocol{"forms", scoreForms}
 
-	protocols = []Protocol{Replay, {"leave-one-out", scoreLeaveOneOut}, {"segments", scoreSegments}, Forms}
+	protocols = []Protocol{onViews, {"leave-one-out", scoreLeaveOneOut}, onOrders, {"segments", scoreSegments}, onForms}
 )
+
+// UsualProtocols has one for each kind of data in d.
+func (d *Dataset) UsualProtocols() (usual []Protocol) {
+	if orders := len(ordersOf(d.Events)); lastFifth(orders, orders) < orders {
+		usual = append(usual, onOrders)
+	}
+	if len(d.Entries) > 0 {
+		usual = append(usual, onForms)
+	}
+	if len(usual) == 0 || slices.ContainsFunc(d.Events, func(e site.Event) bool { return isView(&e) }) {
+		usual = slices.Insert(usual, 0, onViews)
+	}
+	return usual
+}
 
 // ProtocolNames lists the protocols, for people.
 func ProtocolNames() string {

@@ -190,3 +190,22 @@ func TestTooLittleDataIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestOrdersFindPlantedPairs(t *testing.T) {
+	d := &Dataset{Settings: site.DefaultSettings()}
+	for order := range 100 {
+		for _, kind := range []string{"/stove", "/gas"} {
+			line := view(site.Time(order)*site.Hour, fmt.Sprint("v", order), fmt.Sprint(kind, order%10))
+			line.Type, line.Feedback = site.Purchase, site.Feedback{Order: fmt.Sprint(order), Quantity: 1}
+			d.Events = append(d.Events, line)
+		}
+	}
+	if usual := d.UsualProtocols(); len(usual) != 1 || usual[0].Name != "orders" {
+		t.Errorf("the usual protocols are %v", usual)
+	}
+	s := score(t, "orders", d)
+	s.want(t, "together", 20, 20)
+	s.want(t, "together/together/ndcg@10", 1, 1)
+	s.want(t, "together/popular/ndcg@10", 0, 0.5)
+	s.want(t, "for_you/for_you/ndcg@10", 0, 0.7) // or the order was seen before it was asked about
+}

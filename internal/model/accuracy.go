@@ -55,6 +55,8 @@ type ListAccuracy struct {
 	NDCG        float64       `json:"ndcg"`
 	Margin      float64       `json:"margin"`
 	BestSellers float64       `json:"best_sellers"`
+	Coverage    float64       `json:"coverage"`  // the share of the catalogue that was in any list
+	TopShare    float64       `json:"top_share"` // the share of the lists that held the commonest page
 }
 
 func (o *Orders) count(h *session.History) {

@@ -19,6 +19,7 @@ type Summary struct {
 
 	TopPages []CountedPage  `json:"top_pages"`
 	Accuracy model.Accuracy `json:"accuracy"`
+	Orders   model.Orders   `json:"orders"`
 
 	Catalogue   int                 `json:"catalogue"`
 	Categories  []engine.Category   `json:"categories"`
@@ -45,7 +46,7 @@ const fewMoves = 200
 func (r Report) Summary() Summary {
 	m := r.engine.Model
 	s := Summary{
-		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Accuracy,
+		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Accuracy, Orders: m.Orders,
 		Catalogue: m.Live.CatalogueSize(), Categories: r.engine.Categories(engine.Owner),
 		Users: m.Users, Segments: r.SegmentCards(), FormEntries: m.FormEntries,
 		Unplaced: m.Segments.Report.Unplaced, Verdict: m.Segments.Report.Verdict, Missing: slices.Clone(m.Segments.Report.Alerts),
@@ -57,6 +58,7 @@ func (r Report) Summary() Summary {
 	}
 
 	switch moves := m.Steps - m.Sessions; {
+	case s.Totals.Views == 0 && m.Orders.Orders+m.Orders.Other > 0: // lists need no views
 	case s.Totals.Views == 0:
 		s.Missing = append(s.Missing, "There are no page views yet, so next pages can't be predicted. Import an access log, or add the tag.")
 	case moves < fewMoves:
