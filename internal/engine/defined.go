@@ -25,13 +25,10 @@ func (e *Engine) definition(name string) (site.ListSettings, error) {
 // A ListInput says what a list goes by.
 type ListInput struct{ Pages, Person bool }
 
-// personal are the built-in lists that have nothing to say of nobody in particular.
-var personal = []string{"for_you", "recent", "again"}
-
 // InputOf says what a list goes by. One that needs no person is the same for everyone who has given no feedback.
 func (e *Engine) InputOf(name string) (ListInput, error) {
 	d, err := e.definition(name)
-	return ListInput{named[d.List].needsPages, slices.Contains(personal, d.List) || slices.Contains(personal, d.Fallback)}, err
+	return ListInput{named[d.List].needsPages, named[d.List].personal || named[d.Fallback].personal}, err
 }
 
 // slotNames mean something else in a page's data-usher.

@@ -121,15 +121,16 @@ type namedList struct {
 	*list
 	byFeedback *list // takes its place on a site where people buy or rate
 	needsPages bool
+	personal   bool // it has nothing to say of nobody in particular
 }
 
 var named = map[string]namedList{
-	"for_you":  {list: &toRead, byFeedback: &toBuy},
+	"for_you":  {list: &toRead, byFeedback: &toBuy, personal: true},
 	"similar":  {list: &similar, needsPages: true},
 	"together": {list: &readWith, byFeedback: &boughtWith, needsPages: true},
 	"trending": {list: &trending},
 	"popular":  {list: &popular},
 	"new":      {list: &newest},
-	"recent":   {list: &recent},
-	"again":    {list: &again},
+	"recent":   {list: &recent, personal: true},
+	"again":    {list: &again, personal: true},
 }

@@ -1,6 +1,7 @@
 package features
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -36,6 +37,8 @@ type BasketSet struct {
 	compared []site.PageID
 	cosines  [4][]float32
 	seeds    []site.ScoredPage
+
+	cartBrands, ownBrands []string
 }
 
 // A Product is a candidate for a basket.
@@ -268,8 +271,20 @@ func (s *BasketSet) gatherTaste() {
 	}
 }
 
-// price is what a page last sold for.
-func (s *BasketSet) price(page site.PageID) float32 { return max(s.Baskets.product(page).Price, 0) }
+// price is what a page last sold for. Only one that has not sold goes by the catalogue, whose price is today's.
+func (s *BasketSet) price(page site.PageID) float32 {
+	return max(cmp.Or(s.Baskets.product(page).Price, float32(min(s.Catalogue.Page(page).Price(), math.MaxFloat32))), 0)
+}
+
+// brandsOf lists the brand of each page that has one.
+func (s *BasketSet) brandsOf(brands []string, pages site.Trail) []string {
+	for _, p := range pages {
+		if brand := s.Catalogue.Page(p.Page).Brand(); brand != "" {
+			brands = append(brands, brand)
+		}
+	}
+	return brands
+}
 
 // Wanted reports whether the person has bought or liked a page.
 func (s *BasketSet) Wanted(page site.PageID) bool { return s.value(colOwnBaskets, page) > 0 }
@@ -301,6 +316,7 @@ func (s *BasketSet) Describe() []float32 {
 	for i, page := range s.Cart[len(s.Cart)-n:] {
 		cart[i].Page = page
 	}
+	s.cartBrands, s.ownBrands = s.brandsOf(s.cartBrands[:0], cart[:n]), s.brandsOf(s.ownBrands[:0], s.person.favourites)
 	s.Texts.Compare(cart[:n], nil, s.compared, s.cosines[0], s.cosines[1])
 	s.Texts.Compare(append(s.person.favourites, site.Step{Page: site.NoPage}), s.Interests, s.compared, s.cosines[2], s.cosines[3])
 	for i, p := range products {

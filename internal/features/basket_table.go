@@ -47,6 +47,7 @@ var basketTable = []basketFeature{
 	{name: "price against the cart's", product: func(s *BasketSet, p *productSubject) float32 {
 		return flag(len(s.Cart) > 0) * gap(p.price, s.person.cartPrice)
 	}},
+	{name: "brand of the cart", product: func(s *BasketSet, p *productSubject) float32 { return p.hasBrandOf(s.cartBrands) }},
 
 	// The person's past.
 	{name: "own share of baskets", share: colOwnShare, blend: 0.3, reason: ownBefore},
@@ -68,6 +69,7 @@ var basketTable = []basketFeature{
 	{name: "price against their usual", product: func(s *BasketSet, p *productSubject) float32 {
 		return flag(s.person.lines > 0) * gap(p.price, s.person.price)
 	}},
+	{name: "brand of their favourites", product: func(s *BasketSet, p *productSubject) float32 { return p.hasBrandOf(s.ownBrands) }},
 	{name: "peers' share", share: colPeersWant, blend: 2, reason: peers},
 	{name: "closest peers' share", share: colPeersWantMost, blend: 1, reason: peers},
 
@@ -114,6 +116,10 @@ var BasketInputWidth = len(slices.DeleteFunc(slices.Clone(basketTable), func(f b
 
 func own(c column) func(*BasketSet, *productSubject) float32 {
 	return func(s *BasketSet, p *productSubject) float32 { return min(lg(max(s.columns[c][p.slot], 0)), 18) }
+}
+
+func (p *productSubject) hasBrandOf(brands []string) float32 {
+	return 2 * flag(len(brands) > 0 && slices.Contains(brands, p.page.Brand()))
 }
 
 func gap(a, b float32) float32 { return min(2*max(a-b, b-a), 18) }

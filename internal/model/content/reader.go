@@ -50,6 +50,7 @@ func (r *reader) read(source *site.Page, usual terms.Language) *document {
 	r.characters = r.characters[:0]
 	title := r.appendTerms(r.sequence[:0], source.Title, language, p.Listed)
 	r.sequence = r.appendTerms(title, cmp.Or(source.Text, source.Summary), language, p.Listed)
+	r.sequence = r.appendTerms(r.sequence, source.Attributes.Get(site.Brand).Text, language, p.Listed)
 	p.Length, p.TitleKeys = int32(len(r.sequence)), r.vocabulary.keys(source.Title, language)
 	p.Wording = minhash.Of(r.sequence)
 

@@ -111,8 +111,7 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 	}
 	t.report.Formless = !table.HasGroups()
 	labellings := make([][]int, len(candidates))
-	// A server that trains raises GOMAXPROCS, to keep a thread free for requests.
-	group, _ := parallel.NewGroup(ctx, min(runtime.GOMAXPROCS(0), runtime.NumCPU()))
+	group, _ := parallel.NewGroup(ctx, runtime.GOMAXPROCS(0))
 	for i, c := range candidates {
 		group.Go(func() error {
 			if ctx.Err() == nil {
