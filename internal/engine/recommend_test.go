@@ -17,10 +17,10 @@ import (
 // A shop is a simulated site that has been trained on.
 type shop struct {
 	*engine.Engine
-	t *testing.T
+	t testing.TB
 }
 
-func trainOn(t *testing.T, pages []site.Page, users []site.User, events []site.Event) shop {
+func trainOn(t testing.TB, pages []site.Page, users []site.User, events []site.Event) shop {
 	t.Helper()
 	in := model.Input{Settings: site.DefaultSettings(), Pages: pages, Users: users, ScanForms: func(func([]site.Event) error) error { return nil }}
 	sessions := session.NewBuilder(pages, nil)
