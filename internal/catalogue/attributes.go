@@ -1,7 +1,6 @@
 package catalogue
 
 import (
-	"slices"
 	"strings"
 	"unique"
 
@@ -32,14 +31,6 @@ func (c *Catalogue) Resolve(address string, access Access) string {
 		return address
 	}
 	return c.Address(page)
-}
-
-// ids lists the page's own id, and those of its variants.
-func (p *Page) ids() []string {
-	if p.ID == "" {
-		return nil
-	}
-	return slices.AppendSeq([]string{p.ID}, p.Attributes.Get(site.Variants).Texts())
 }
 
 // TypesVersion changes whenever an attribute comes into use or goes out of it.
@@ -78,12 +69,12 @@ func (c *Catalogue) reindex(page site.PageID, old, p *Page) {
 			c.typesVersion++
 		}
 	}
-	for _, id := range old.ids() {
+	for _, id := range site.ItemIDs(old.ID, old.Attributes) {
 		if c.items[id] == page {
 			delete(c.items, id)
 		}
 	}
-	for _, id := range p.ids() {
+	for _, id := range site.ItemIDs(p.ID, p.Attributes) {
 		if _, taken := c.items[id]; !taken || p.Listed {
 			c.items[id] = page
 		}

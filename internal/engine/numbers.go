@@ -27,6 +27,9 @@ func (n *pageNumbers) id(address string) site.PageID {
 	if page := n.catalogue.ID(address); n.catalogue.MayUse(page, n.access) {
 		return page
 	}
+	if resolved := n.catalogue.Resolve(address, n.access); resolved != address {
+		return n.catalogue.ID(resolved)
+	}
 	if page, ok := n.ownIDs[address]; ok {
 		return page
 	}

@@ -37,6 +37,16 @@ func newPageTable(imported []site.Page) *pageTable {
 	for i := range imported {
 		t.pages[t.ids[maphash.String(t.seed, imported[i].URL)]].listed = imported[i].InCatalogue()
 	}
+	// An event that was stored before its item's page still has the item's address.
+	for i := range imported {
+		for _, id := range site.ItemIDs(imported[i].ID, imported[i].Attributes) {
+			address, err := site.ItemPage(id)
+			item := maphash.String(t.seed, address)
+			if _, taken := t.ids[item]; !taken && err == nil {
+				t.ids[item] = t.number(imported[i].URL)
+			}
+		}
+	}
 	return t
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -118,6 +119,14 @@ func (e *Event) Buyer() PersonKey {
 		return PersonKey(e.OrderKey()) &^ 1
 	}
 	return e.Key()
+}
+
+// ItemIDs lists a page's own id, and those of its variants.
+func ItemIDs(id string, attributes PageAttributes) []string {
+	if id == "" {
+		return nil
+	}
+	return slices.AppendSeq([]string{id}, attributes.Get(Variants).Texts())
 }
 
 // ItemOf is the inverse of ItemPage. It gives "" for any other address.
