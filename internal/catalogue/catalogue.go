@@ -36,7 +36,7 @@ type Page struct {
 	Kind                  site.PageKind // empty where the page does not say
 	Published             site.Time
 	Listed                bool // neither noindex nor gone
-	NoPrefetch            bool
+	Gone, NoPrefetch      bool
 	Links                 []site.PageID // those in its text first, in order
 	TextLinks             int           // how many of them are in its text
 	Categories            []string      // as the owner or the page declared them
@@ -103,7 +103,7 @@ func (c *Catalogue) Added() []site.PageID { return c.added }
 
 func (c *Catalogue) read(source *site.Page) *Page {
 	if source.Gone {
-		return &Page{ID: strings.Clone(source.ID)}
+		return &Page{ID: strings.Clone(source.ID), Gone: true}
 	}
 	// Copies, since these may be slices of a buffer that holds the whole text.
 	p := &Page{

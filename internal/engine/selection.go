@@ -31,7 +31,7 @@ var pageFields = map[string]struct {
 }{
 	"url":        {site.TextType, func(s subject) site.Value { return site.TextValue(s.address) }},
 	"title":      {site.TextType, func(s subject) site.Value { return textIfAny(s.page.Title) }},
-	ownID:        {site.TextType, func(s subject) site.Value { return textIfAny(s.page.ID) }},
+	OwnID:        {site.TextType, func(s subject) site.Value { return textIfAny(s.page.ID) }},
 	"language":   {site.TextType, func(s subject) site.Value { return textIfAny(s.page.Language) }},
 	"categories": {site.ListType, subject.categories},
 	"now":        {site.TimeType, func(s subject) site.Value { return site.TimeValue(s.now) }},
@@ -42,8 +42,8 @@ var pageFields = map[string]struct {
 	site.Available: {site.BoolType, func(s subject) site.Value { return site.BoolValue(s.page.Available()) }},
 }
 
-// ownID is kept from browsers as an attribute is.
-const ownID = "id"
+// OwnID is kept from browsers as an attribute is.
+const OwnID = "id"
 
 // inAttributes starts the second name of each attribute, which no field can hide.
 const inAttributes = "attributes."
@@ -179,8 +179,8 @@ func (e *Engine) cachedSelection(key selectionKey) (*selection, error) {
 	if key.filter != "" {
 		maps.DeleteFunc(types, func(name string, _ site.ValueType) bool { return !e.maySee(name, key.access) })
 		names := filterNames(types)
-		if !e.maySee(ownID, key.access) {
-			delete(names, ownID)
+		if !e.maySee(OwnID, key.access) {
+			delete(names, OwnID)
 		}
 		f, err := expression.Compile(key.filter, names)
 		if err != nil {
@@ -214,15 +214,19 @@ func (q *query) isSelected(page site.PageID) bool {
 	return q.selection == nil || q.selected.Contains(uint32(page))
 }
 
-// onOffer is false of a page that is unavailable or has expired, unless a filter speaks of just that.
+// onOffer is false of a page that is gone, and of one that is unavailable or has expired, unless a filter speaks of just that.
 func (q *query) onOffer(id site.PageID) bool {
-	page := q.engine.pages.Page(id)
+	pages := q.engine.pages
+	page := pages.Page(id)
+	if page.Gone || int(id) >= pages.Len() && pages.Page(pages.ID(q.pages.address(id))).Gone {
+		return false
+	}
 	return len(page.Attributes) == 0 || !page.Listed || (page.Available() || q.selection.uses(site.Available)) && (!page.Expired(q.now) || q.selection.uses(site.Expires))
 }
 
 // facts returns what the caller may see of a page's id and attributes.
 func (q *query) facts(page *catalogue.Page) (id string, attributes site.PageAttributes) {
-	if q.engine.maySee(ownID, q.request.Access) {
+	if q.engine.maySee(OwnID, q.request.Access) {
 		id = page.ID
 	}
 	return id, page.Attributes.Only(func(a site.Attribute) bool { return q.engine.maySee(a.Name, q.request.Access) })

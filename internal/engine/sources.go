@@ -155,7 +155,7 @@ func viewedPages(q *query, _ *list) {
 func ownProducts(q *query, _ *list) {
 	const most = 300
 	for _, f := range slices.Backward(q.feedback) {
-		if f.Type == site.Purchase && f.Quantity > 0 && len(q.items) < most {
+		if f.Type == site.Purchase && f.Quantity > 0 && len(q.items) < most && q.rankProducts().Wanted(f.Page) {
 			q.propose(f.Page)
 		}
 	}
@@ -206,10 +206,10 @@ const (
 	maxNewPages   = 64
 )
 
-// dateOf is when a page was published. One without a date is as old as its first view or sale, if Usher saw that.
+// dateOf is when a page was published. One without a date is as old as its arrival in the catalogue, or its first view or sale, if Usher saw that.
 func (e *Engine) dateOf(page site.PageID) site.Time {
 	live := e.Model.Live
-	if published := e.pages.Page(page).Published; published != 0 || live.Baskets.Lines == 0 {
+	if published := cmp.Or(e.pages.Page(page).Published, e.Model.Arrivals.Of(page)); published != 0 || live.Baskets.Lines == 0 {
 		return cmp.Or(published, live.Counts.FirstViewed(page))
 	}
 	return live.Baskets.FirstWanted(page)

@@ -76,6 +76,9 @@ func (x *Exporter) listFor(ctx context.Context, e *engine.Engine, r engine.Reque
 	list, err := e.Recommend(&r, &profile)
 	for i, item := range list.Items {
 		list.Items[i].Attributes = item.Attributes.Only(func(a site.Attribute) bool { return e.IsPublic(a.Name) })
+		if !e.IsPublic(engine.OwnID) {
+			list.Items[i].ID = ""
+		}
 	}
 	return list.Items, err
 }

@@ -84,6 +84,7 @@ const (
 	colOwnFirstDaysAgo
 	colOwnQuantity
 	colOwnAgainst
+	colOwnReturned // the quantity that no earlier purchase has yet been found for
 
 	basketColumns
 )
@@ -162,7 +163,15 @@ func (s *BasketSet) gatherOwn() {
 		at, says := s.of(line.Page), s.Baskets.Weight(line)
 		if says <= 0 {
 			t[colOwnAgainst][at] -= says
+			if line.Type == site.Purchase {
+				t[colOwnReturned][at] -= line.Quantity
+			}
 			continue
+		}
+		if returned := t[colOwnReturned][at]; line.Type == site.Purchase && returned > 0 {
+			if t[colOwnReturned][at] = max(returned-line.Quantity, 0); returned >= line.Quantity {
+				continue
+			}
 		}
 		if who.baskets == 0 || !SameBasket(line, later) {
 			weight = max(weight*fading, 1e-6)

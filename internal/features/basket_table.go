@@ -32,6 +32,7 @@ var (
 	ownViewed  = basketReason{"You looked at this", "You looked at this"}
 	peers      = basketReason{"Popular with customers like you", "Popular with people like you"}
 	bestSeller = basketReason{"A best seller", "Popular on this site"}
+	byOthers   = basketReason{"Bought by other customers", "Liked by other people"}
 )
 
 var basketTable = []basketFeature{
@@ -150,7 +151,12 @@ func (s *BasketSet) Reasons(page site.PageID) (words []string) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b evidence) int { return cmp.Compare(b.weight, a.weight) })
+	// The best sellers are the first ten, or the first fifth of a small shop's products.
+	top := s.Baskets.Top[:min(10, (len(s.Baskets.Top)+4)/5)]
 	for _, e := range all {
+		if e.reason == bestSeller && !slices.ContainsFunc(top, func(p site.ScoredPage) bool { return p.Page == page }) {
+			e.reason = byOthers
+		}
 		if s.Baskets.Sells() {
 			words = append(words, e.reason.bought)
 		} else {

@@ -34,6 +34,7 @@ type Parts struct {
 	Methods    Methods
 	Accuracy   Accuracy
 	Orders     Orders
+	Arrivals   Arrivals
 }
 
 // Facts say what a model was trained from.
@@ -60,11 +61,17 @@ type Basis struct {
 }
 
 // A Lineage is what one training hands to the next, so that segments keep their
-// ids and categories their names. Unlike a model, it outlasts an upgrade.
+// ids, categories their names and pages their age. Unlike a model, it outlasts an upgrade.
 type Lineage struct {
 	Segments   json.RawMessage    `json:"segments,omitempty"`
 	Categories []content.Category `json:"categories,omitempty"`
+	Undated    undatedPages       `json:"undated,omitzero"`
 }
 
 // Lineage returns what the next training should be given.
-func (m *Model) Lineage() Lineage { return Lineage{m.Segments.Lineage(), m.Live.Categories()} }
+func (m *Model) Lineage() Lineage {
+	m.Live.RLock()
+	undated := undatedPagesOf(m.Live.Catalogue, m.Arrivals)
+	m.Live.RUnlock()
+	return Lineage{m.Segments.Lineage(), m.Live.Categories(), undated}
+}

@@ -57,6 +57,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	}
 	m.Live = &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), Baskets: new(features.Baskets), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
 
+	m.Arrivals = in.Lineage.Undated.arrivals(pages, h.End)
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	parts.Go(func() error { return m.trainBehaviour(ctx, in) })
 	parts.Go(func() (err error) {

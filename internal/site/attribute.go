@@ -52,6 +52,9 @@ func (types AttributeTypes) Admit(a Attribute) error {
 	if err := CheckText("an attribute's name", a.Name, MaxAttributeNameBytes); err != nil {
 		return err
 	}
+	if a.Name == Price && a.Type == NumberType && a.Number < 0 {
+		return Errorf(ErrInvalid, "the attribute %q must not be negative", Price)
+	}
 	known := types[a.Name]
 	if a.Type == NoValue || a.Type == known && a.Value.check("") == nil {
 		return nil
