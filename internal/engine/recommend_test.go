@@ -123,13 +123,21 @@ func TestAShopsLists(t *testing.T) {
 
 func TestAnOrderCountsInTheNextAnswer(t *testing.T) {
 	s := grocer(t)
+	chanceOfLamp := func() float64 {
+		list, err := s.Recommend(&engine.Request{List: "together", Pages: []string{"/blue-tent"}, Candidates: []string{"/lamp"}}, &engine.Profile{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return list.Items[0].Score
+	}
+	before := chanceOfLamp()
 	for order := range 30 {
 		for _, page := range []string{"/blue-tent", "/lamp"} {
 			s.Model.Live.Observe([]site.Event{{Time: s.Model.End, Type: site.Purchase, Source: site.FromBackEnd, Page: page, Feedback: site.Feedback{Order: fmt.Sprint("new", order)}}})
 		}
 	}
-	if got := s.list(engine.Request{List: "together", Pages: []string{"/blue-tent"}}, engine.Profile{}); got[0] != "/lamp" {
-		t.Errorf("got %v", got)
+	if after := chanceOfLamp(); before > 0.1 || after < 0.5 {
+		t.Errorf("the chance of a lamp with the blue tent went from %v to %v", before, after)
 	}
 }
 

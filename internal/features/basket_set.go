@@ -295,6 +295,9 @@ func (s *BasketSet) brandsOf(brands []string, pages site.Trail) []string {
 	return brands
 }
 
+// LatelyWithCart is the share of the cart's latest baskets that held a product, in the mean over the cart.
+func (s *BasketSet) LatelyWithCart(p Product) float32 { return s.columns[colWithCartLately][p.slot] }
+
 // Wanted reports whether the person has bought or liked a page.
 func (s *BasketSet) Wanted(page site.PageID) bool { return s.value(colOwnBaskets, page) > 0 }
 

@@ -29,14 +29,17 @@ func importPages(t *testing.T, s *webtest.Server, from string) string {
 	return strings.Join(im.Reports[0].Notices, "\n")
 }
 
-// expectPage compares a page's address, title and attributes, which a page outside the catalogue lacks.
+// expectPage compares a page's address, title and attributes. Of a page that is gone there is nothing.
 func expectPage(t *testing.T, s *webtest.Server, address, want string) {
 	t.Helper()
 	list, err := s.AsOwner().Recommend(t.Context(), engine.Request{List: "new", Candidates: []string{address}, Filter: "available || !available || has(expires)"})
 	webtest.Must(t, err)
-	item := list.Items[0]
-	attributes, _ := json.Marshal(item.Attributes)
-	if got := fmt.Sprintf("%s %s %s", item.Page, item.Title, attributes); got != want {
+	var got string
+	for _, item := range list.Items {
+		attributes, _ := json.Marshal(item.Attributes)
+		got = fmt.Sprintf("%s %s %s", item.Page, item.Title, attributes)
+	}
+	if got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
 }
@@ -88,7 +91,7 @@ func TestMerchantFeeds(t *testing.T) {
 		if strings.HasSuffix(from, ".xml") {
 			xml = strings.ReplaceAll(xml, "/pegs", "/stakes")
 			importPages(t, s, from)
-			expectPage(t, s, "/pegs", `/pegs  {}`)
+			expectPage(t, s, "/pegs", "")
 		}
 	}
 }
@@ -111,7 +114,7 @@ func TestReadingASiteAgainUndoesNothingOfTheOwners(t *testing.T) {
 	publish("66")
 	importPages(t, s, "url,title\n/pegs.html,Pegs\n")
 	expectPage(t, s, "/item/T1", `/tent.html Ours {"available":false,"margin":0.5,"price":66}`)
-	expectPage(t, s, "/pegs.html", `/pegs.html  {}`)
+	expectPage(t, s, "/pegs.html", "")
 
 	s.OK(s.Secret, "PATCH /v1/pages", `{"pages":[{"url":"/pegs.html","gone":false,"title":""},{"id":"T1","attributes":{"available":null}}]}`)
 	expectPage(t, s, "/item/T1", `/tent.html Ours {"available":true,"margin":0.5,"price":66}`)

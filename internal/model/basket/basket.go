@@ -48,6 +48,9 @@ func (r *Ranking) Rate(m *Model, method Method) {
 			chance = r.Baskets.Popularity(p.Page)
 		case Ranker:
 			chance = listnet.Logistic(logOdds(p) + r.pass.Scores[listnet.Interest][i])
+			// A network that learned on a shop at rest would not believe a sudden change.
+			share := r.LatelyWithCart(p)
+			chance = max(chance, share*share)
 		}
 		r.Chances = append(r.Chances, chance)
 	}
