@@ -211,3 +211,12 @@ func TestOneHeavyReaderTiltsNobodysList(t *testing.T) {
 		t.Errorf("a reader of /a/ gets %v", got)
 	}
 }
+
+func TestABrowserCannotTellAGonePageFromNone(t *testing.T) {
+	s := trainOn(t, []site.Page{{URL: "/tent", Title: "Tent"}, {URL: "/invoice", NoIndex: true, Gone: true}}, nil, nil)
+	for _, address := range []string{"/invoice", "/nowhere"} {
+		if got := s.list(engine.Request{List: "popular", Candidates: []string{address}}, engine.Profile{}); !slices.Equal(got, []string{address}) {
+			t.Errorf("the candidate %s gives %v", address, got)
+		}
+	}
+}

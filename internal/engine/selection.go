@@ -216,9 +216,8 @@ func (q *query) isSelected(page site.PageID) bool {
 
 // onOffer is false of a page that is gone, and of one that is unavailable or has expired, unless a filter speaks of just that.
 func (q *query) onOffer(id site.PageID) bool {
-	pages := q.engine.pages
-	page := pages.Page(id)
-	if page.Gone || int(id) >= pages.Len() && pages.Page(pages.ID(q.pages.address(id))).Gone {
+	page := q.engine.pages.Page(id)
+	if page.Gone {
 		return false
 	}
 	return len(page.Attributes) == 0 || !page.Listed || (page.Available() || q.selection.uses(site.Available)) && (!page.Expired(q.now) || q.selection.uses(site.Expires))
