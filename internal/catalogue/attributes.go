@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"math"
 	"strings"
 	"unique"
 
@@ -116,4 +117,18 @@ func ownCopy(attributes site.PageAttributes) site.PageAttributes {
 		own[i].Name, own[i].Text = unique.Make(a.Name).Value(), strings.Clone(a.Text)
 	}
 	return own
+}
+
+// Closeness compares the numbers and truth values that two pages both have. It is 1 if all are equal, and 0 if there are none.
+func (p *Page) Closeness(other *Page) float32 {
+	var sum, shared float64
+	for _, a := range p.Attributes {
+		if a.Type != site.NumberType && a.Type != site.BoolType || a.Name == site.Available {
+			continue
+		}
+		if b := other.Attributes.Get(a.Name); b.Type == a.Type {
+			sum, shared = sum+1-math.Abs(a.Number-b.Number)/max(math.Abs(a.Number)+math.Abs(b.Number), 1e-9), shared+1
+		}
+	}
+	return float32(sum / max(shared, 1))
 }

@@ -26,7 +26,7 @@ func (e *Engine) Home(p *Profile, access Access, limit int) (Home, error) {
 	}
 	q := e.begin(r, p)
 	defer q.end()
-	home := Home{Segment: q.segment(&p.User)}
+	home := Home{Segment: e.Segment(q.segmentIndex(), access)}
 	q.topics = e.categoriesFor(&p.User, home.Segment, access)
 	for _, category := range q.topics {
 		home.Categories = append(home.Categories, e.categories.List()[category].Name)

@@ -5,6 +5,7 @@ import (
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/navigation"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/site"
 )
 
@@ -50,7 +51,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	}
 	q.method = e.recommender()
 	answer.Recommendations = q.show(&recommendations)
-	answer.Segment = q.segment(&p.User)
+	answer.Segment = e.Segment(q.segmentIndex(), r.Access)
 	return answer, nil
 }
 
@@ -92,7 +93,7 @@ type Lists struct {
 func (e *Engine) Replay(past features.Query, methods []navigation.Method) []Lists {
 	q := e.begin(&Request{Access: Owner}, &Profile{})
 	defer q.end()
-	q.person = past.Person
+	q.person, q.segment, q.placed = past.Person, segments.None, true
 	q.setTrail(append(q.trail, past.Trail[max(0, len(past.Trail)-site.MaxTrailSteps):]...))
 	q.page, q.feedback = q.trail[len(q.trail)-1].Page, append(q.feedback, past.Feedback...)
 	lists := make([]Lists, len(methods))

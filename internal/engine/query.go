@@ -34,7 +34,10 @@ type query struct {
 // parameters are the part of a query that starts anew each time.
 type parameters struct {
 	request           *Request
+	user              *site.User
 	person            features.Person
+	segment           int // an index of the model's, once placed
+	placed            bool
 	limit             int
 	page              site.PageID
 	cluster           int // counted from 1, where the request names a segment
@@ -58,7 +61,7 @@ var queries = sync.Pool{New: func() any { return new(query) }}
 // begin finds the person's trail. The request's limit must have been checked.
 func (e *Engine) begin(r *Request, p *Profile) *query {
 	q := queries.Get().(*query)
-	q.engine, q.parameters = e, parameters{request: r, person: e.Model.Traits.Of(&p.User), limit: r.length(), page: site.NoPage, category: -1, now: r.now()}
+	q.engine, q.parameters = e, parameters{request: r, user: &p.User, person: e.Model.Traits.Of(&p.User), limit: r.length(), page: site.NoPage, category: -1, now: r.now()}
 	e.Model.Live.RLock()
 	q.pages.reset(e.pages, r.Access)
 	q.links = q.links[:0]
@@ -118,7 +121,7 @@ func (q *query) rankProducts() *basket.Ranking {
 	if !q.gathered {
 		q.gathered = true
 		q.products.Gather(q.engine.Model.Live.Data(), features.BasketQuery{
-			Cart: q.given, Feedback: q.feedback, Trail: q.trail, Person: q.person, Time: q.request.Time,
+			Cart: q.given, Feedback: q.feedback, Trail: q.trail, Person: q.peer(), Time: q.request.Time,
 		}, q.limit)
 	}
 	return &q.products
@@ -128,7 +131,7 @@ func (q *query) rankProducts() *basket.Ranking {
 func (q *query) rank() *navigation.Ranking {
 	if m := q.engine.Model; !q.started {
 		q.started = true
-		q.ranking.Start(m.Navigation, m.Live.Data(), features.Query{Trail: q.trail, Feedback: q.feedback, Person: q.person}, q.cluster)
+		q.ranking.Start(m.Navigation, m.Live.Data(), features.Query{Trail: q.trail, Feedback: q.feedback, Person: q.peer()}, q.cluster)
 	}
 	q.ranking.Use(q.method, q.limit)
 	return &q.ranking

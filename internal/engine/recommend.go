@@ -7,6 +7,7 @@ import (
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/basket"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/site"
 )
 
@@ -75,7 +76,7 @@ func (q *query) prepare(definition namedList) *list {
 func (e *Engine) ReplayBasket(past features.BasketQuery, methods []basket.Method) [][]site.ScoredPage {
 	q := e.begin(&Request{Access: Owner, Time: past.Time}, &Profile{})
 	defer q.end()
-	q.person = past.Person
+	q.person, q.segment, q.placed = past.Person, segments.None, true
 	q.setTrail(append(q.trail, past.Trail[max(0, len(past.Trail)-site.MaxTrailSteps):]...))
 	q.feedback, q.given = append(q.feedback, past.Feedback[max(0, len(past.Feedback)-site.MaxTrailSteps):]...), past.Cart
 	q.noteDislikes()

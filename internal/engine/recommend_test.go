@@ -220,3 +220,51 @@ func TestABrowserCannotTellAGonePageFromNone(t *testing.T) {
 		}
 	}
 }
+
+func TestAVisitorWhoReadsLikeASegmentGetsWhatItsUsersRead(t *testing.T) {
+	pages, users, events := readers(400, 20, 8, site.Minute)
+	for i := range users {
+		users[i].Attributes = nil
+	}
+	s := trainOn(t, pages, users, events)
+	p := viewed("/b/1", "/b/2", "/b/3", "/b/4", "/b/5")
+	items, err := s.Recommend(&engine.Request{List: "for_you", Access: engine.Owner, Explain: true, Time: s.Model.End}, &p)
+	bySegment := func(r engine.Recommendation) bool {
+		return strings.HasPrefix(r.Page, "/b/") && strings.Contains(strings.Join(r.Why, ";"), "same segment")
+	}
+	if err != nil || !slices.ContainsFunc(items.Items, bySegment) {
+		t.Errorf("a reader of /b/, in the segment %v, gets %+v (%v)", s.SegmentOf(&p), items.Items, err)
+	}
+}
+
+// The titles say nothing. Each order keeps to one range, and the last product of each range has never sold.
+func TestANewProductIsRecommendedByItsAttributes(t *testing.T) {
+	const ranges, each = 20, 8
+	var pages []site.Page
+	for i := range ranges * each {
+		pages = append(pages, site.Page{
+			URL: fmt.Sprintf("/%d/%d", i/each, i%each), Title: fmt.Sprintf("item%c%c", 'a'+i/each, 'a'+i%each),
+			Attributes: site.PageAttributes{{Name: "range", Value: site.TextValue(fmt.Sprint("Highland ", i/each))}},
+		})
+	}
+	random := rand.New(rand.NewPCG(3, 3))
+	var events []site.Event
+	for order := range 600 {
+		first := each * random.IntN(ranges)
+		for _, i := range random.Perm(each - 1 - (599-order)/120)[:2] { // so that each range gains a product now and then
+			events = append(events, site.Event{
+				Time: noon + site.Time(order)*site.Hour, Type: site.Purchase, Person: site.Person{User: fmt.Sprint(order)}, Page: pages[first+i].URL,
+				Feedback: site.Feedback{Order: fmt.Sprint(order)},
+			})
+		}
+	}
+	s := trainOn(t, pages, nil, events)
+	for _, list := range []string{"together", "similar"} {
+		if got := s.list(engine.Request{List: list, Pages: []string{"/3/0"}}, engine.Profile{}); !slices.Contains(got, "/3/7") {
+			t.Errorf("%s gives %v", list, got)
+		}
+	}
+	if found, err := s.Search("range highland", &engine.Request{}); err != nil || len(found.Results) > 0 {
+		t.Errorf("a search finds a private attribute: %v (%v)", found, err)
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/usher/internal/features"
+	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/site"
 )
@@ -24,16 +26,25 @@ func (e *Engine) segmentIndex(id string) int {
 	return slices.IndexFunc(e.Model.Segments.Segments, func(s segments.Segment) bool { return s.ID == id })
 }
 
-// segment is the one that the request names, or else the person's own, or nil.
-func (q *query) segment(user *site.User) *Segment {
-	e := q.engine
-	if id := q.request.Segment; id != "" {
-		return e.Segment(e.segmentIndex(id), q.request.Access)
+// segmentIndex is that of the segment that the request names, or else of the person's own, or None. The trail must be complete.
+func (q *query) segmentIndex() int {
+	if e := q.engine; !q.placed {
+		if q.placed, q.segment = true, e.segmentIndex(q.request.Segment); q.request.Segment == "" {
+			q.segment = e.Model.Segments.Of(*q.user, q.trail, e.topics)
+		}
 	}
-	return e.Segment(e.Model.Segments.Of(*user, q.trail, e.topics), q.request.Access)
+	return q.segment
 }
 
-// clusterOf finds the navigation cluster that most of a segment's members are in,
+// peer is the person as the rankers know them. Their segment says nothing unless some users' views were counted by it.
+func (q *query) peer() features.Person {
+	if len(q.engine.Model.Live.Counts.People) == 0 {
+		return q.person
+	}
+	return model.InSegment(q.person, q.segmentIndex())
+}
+
+// clusterOf finds the navigation cluster that moves most like a segment's members,
 // counted from 1. It is 0 where no segment was asked for.
 func (e *Engine) clusterOf(segmentID string) (int, error) {
 	if segmentID == "" {
@@ -43,12 +54,16 @@ func (e *Engine) clusterOf(segmentID string) (int, error) {
 	if wanted < 0 {
 		return 0, site.Errorf(site.ErrInvalid, "the site has no segment %q", segmentID)
 	}
-	return min(e.Model.Segments.Segments[wanted].Cluster+1, len(e.Model.Navigation.Clusters)), nil
+	var steps []site.Step
+	for _, move := range e.Model.Segments.Segments[wanted].Moves {
+		steps = append(steps, slices.Repeat([]site.Step{{From: move.From, Page: move.To}}, int(move.Count))...)
+	}
+	return min(e.Model.Navigation.ClusterOf(steps)+1, len(e.Model.Navigation.Clusters)), nil
 }
 
 // SegmentOf is the segment of the person whose profile this is, or nil.
 func (e *Engine) SegmentOf(p *Profile) *Segment {
 	q := e.begin(&Request{Access: Owner}, p)
 	defer q.end()
-	return q.segment(&p.User)
+	return e.Segment(q.segmentIndex(), Owner)
 }

@@ -39,6 +39,7 @@ type BasketSet struct {
 	seeds    []site.ScoredPage
 
 	cartBrands, ownBrands []string
+	lastInCart, favourite *catalogue.Page
 }
 
 // A Product is a candidate for a basket.
@@ -295,6 +296,13 @@ func (s *BasketSet) brandsOf(brands []string, pages site.Trail) []string {
 	return brands
 }
 
+func (s *BasketSet) lastOf(pages site.Trail) *catalogue.Page {
+	if len(pages) == 0 {
+		return s.Catalogue.Page(site.NoPage)
+	}
+	return s.Catalogue.Page(pages[len(pages)-1].Page)
+}
+
 // LatelyWithCart is the share of the cart's latest baskets that held a product, in the mean over the cart.
 func (s *BasketSet) LatelyWithCart(p Product) float32 { return s.columns[colWithCartLately][p.slot] }
 
@@ -329,6 +337,7 @@ func (s *BasketSet) Describe() []float32 {
 		cart[i].Page = page
 	}
 	s.cartBrands, s.ownBrands = s.brandsOf(s.cartBrands[:0], cart[:n]), s.brandsOf(s.ownBrands[:0], s.person.favourites)
+	s.lastInCart, s.favourite = s.lastOf(cart[:n]), s.lastOf(s.person.favourites)
 	s.Texts.Compare(cart[:n], nil, s.compared, s.cosines[0], s.cosines[1])
 	s.Texts.Compare(append(s.person.favourites, site.Step{Page: site.NoPage}), s.Interests, s.compared, s.cosines[2], s.cosines[3])
 	for i, p := range products {

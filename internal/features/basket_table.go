@@ -49,6 +49,7 @@ var basketTable = []basketFeature{
 		return flag(len(s.Cart) > 0) * gap(p.price, s.person.cartPrice)
 	}},
 	{name: "brand of the cart", product: func(s *BasketSet, p *productSubject) float32 { return p.hasBrandOf(s.cartBrands) }},
+	{name: "numbers like the cart's last", product: func(s *BasketSet, p *productSubject) float32 { return 4 * s.lastInCart.Closeness(p.page) }},
 
 	// The person's past.
 	{name: "own share of baskets", share: colOwnShare, blend: 0.3, reason: ownBefore},
@@ -71,6 +72,7 @@ var basketTable = []basketFeature{
 		return flag(s.person.lines > 0) * gap(p.price, s.person.price)
 	}},
 	{name: "brand of their favourites", product: func(s *BasketSet, p *productSubject) float32 { return p.hasBrandOf(s.ownBrands) }},
+	{name: "numbers like their favourite's", product: func(s *BasketSet, p *productSubject) float32 { return 4 * s.favourite.Closeness(p.page) }},
 	{name: "peers' share", share: colPeersWant, blend: 2, reason: peers},
 	{name: "closest peers' share", share: colPeersWantMost, blend: 1, reason: peers},
 

@@ -32,6 +32,7 @@ func Layout() (names []string) {
 // description is what several features need, worked out once.
 type description struct {
 	here       *pageCounts
+	herePage   *catalogue.Page
 	norms      norms
 	pageWeight float32
 
@@ -57,7 +58,7 @@ func (s *Set) Describe() []float32 {
 	first := len(s.Inputs) / InputWidth
 	s.Inputs = site.Pad(s.Inputs, len(s.Candidates)*InputWidth)
 	if first == 0 {
-		s.here, s.norms, s.Context = s.Counts.page(s.current), s.Counts.norms(), s.Context[:0]
+		s.here, s.herePage, s.norms, s.Context = s.Counts.page(s.current), s.Catalogue.Page(s.current), s.Counts.norms(), s.Context[:0]
 		for i := range ofQuery {
 			s.Context = append(s.Context, ofQuery[i].query(s))
 		}

@@ -44,7 +44,7 @@ var reasons = [ReasonCount]struct {
 	SimilarTaste: {"people who have viewed much the same pages viewed it", "Read by people who read what you did", func(s *Set, c *Candidate) bool {
 		return len(s.taste) > 1 && positive(colTaste)(s, c)
 	}},
-	SameTraits:  {"people with similar registrations viewed it", "Popular with people like you", positive(colPeers)},
+	SameTraits:  {"people of the same segment, or with similar registrations, viewed it", "Popular with people like you", positive(colPeers)},
 	SameCluster: {"this kind of visitor goes there more than others do", "Popular with visitors like you", positive(colCluster)},
 	OwnHabit:    {"this visitor has been there and may go back", "You have been here before", positive(colStepsAgo)},
 	Linked:      {"this page links to it", "Mentioned on this page", positive(colLink)},

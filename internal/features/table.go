@@ -47,7 +47,7 @@ var table = []feature{
 	{name: "similar sessions' later views", share: colKNNAfter, next: 0.2, soon: 0.6, reason: SimilarTrail},
 	{name: "similar sessions' earlier views", share: colKNNBefore, next: 0.05, soon: 0.15, reason: SimilarTrail},
 
-	// Long-term taste, and what people with the same registration viewed.
+	// Long-term taste, and what people of the same segment or with the same registration viewed.
 	{name: "like-minded people's views", share: colTaste, next: 0.3, soon: 0.4, reason: SimilarTaste},
 	{name: "cosine with the whole history", share: colTasteCosine, next: 1, soon: 1, reason: SimilarTaste},
 	{name: "item vectors of the last pages", share: colVectorShort, next: 0.6, soon: 0.3, reason: SimilarTaste},
@@ -90,6 +90,7 @@ var table = []feature{
 	{name: "content score", reason: SimilarText, candidate: func(s *Set, c *subject) float32 {
 		return lg(50 * (s.pageWeight*c.byPage + (1-s.pageWeight)*c.byInterest))
 	}},
+	{name: "numbers like this page's", candidate: func(s *Set, c *subject) float32 { return 4 * s.herePage.Closeness(c.page) }},
 	{name: "same section", reason: Nearby, candidate: func(_ *Set, c *subject) float32 { return flag(c.relation.sameSection) }},
 	{name: "folders up", candidate: func(_ *Set, c *subject) float32 { return float32(c.relation.up) }},
 	{name: "folders down", candidate: func(_ *Set, c *subject) float32 { return float32(c.relation.down) }},

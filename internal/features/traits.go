@@ -6,7 +6,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Trait is something that a registration says, such as an age group, by number.
+// A Trait is a segment, or something that a registration says, such as an age group, by number.
 type Trait int32
 
 // traitCounts hold what the people with each trait have wanted.
@@ -52,10 +52,21 @@ func (t *traitCounts) gather(traits []Trait, p *pool, mean, most column) {
 // People tells what is known of registered users beside what they did. It has no ids.
 type People map[site.PersonKey]Person
 
-// A Person is what a registration says.
+// A Person is what is known of someone beside their trail.
 type Person struct {
 	Traits    []Trait
 	Interests site.Interests
+}
+
+// PersonAt tells what was known of someone at the end of a trail, so that a replay learns nothing from what came after.
+type PersonAt func(site.PersonKey, site.Trail) Person
+
+// Of takes a nil PersonAt to know nothing.
+func (at PersonAt) Of(key site.PersonKey, trail site.Trail) Person {
+	if at == nil {
+		return Person{}
+	}
+	return at(key, trail)
 }
 
 func (s *Set) gatherPeers() { s.Counts.Traits.gather(s.Traits, &s.pool, colPeers, colPeersMost) }

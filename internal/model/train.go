@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/features"
@@ -59,7 +60,18 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 
 	m.Arrivals = in.Lineage.Undated.arrivals(pages, h.End)
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
-	parts.Go(func() error { return m.trainBehaviour(ctx, in) })
+	trainSegments := sync.OnceValue(func() error { return m.trainSegments(ctx, in) })
+	parts.Go(trainSegments)
+	parts.Go(func() error {
+		// Only users' views are counted by segment, so without users the rankers need not wait.
+		if len(in.Users) == 0 {
+			return m.trainRankers(ctx, in, nil)
+		}
+		if err := trainSegments(); err != nil {
+			return err
+		}
+		return m.trainRankers(ctx, in, m.describeUsers(in.Users))
+	})
 	parts.Go(func() (err error) {
 		visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }, Holdout: s.Holdout}
 		if pages.Size() > 0 {
@@ -75,16 +87,10 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	return m, parts.Wait()
 }
 
-// trainBehaviour fits navigation, and then the segments.
-func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
-	m.Traits, m.Live.Counts.People = fitTraits(in.Users), features.People{}
-	for i := range in.Users {
-		if p := m.Traits.Of(&in.Users[i]); len(p.Traits)+len(p.Interests) > 0 {
-			m.Live.Counts.People[site.Person{User: in.Users[i].ID}.Key()] = p
-		}
-	}
+// trainRankers fits navigation, and then what goes by feedback.
+func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.PersonAt) (err error) {
 	m.Navigation, err = navigation.Train(ctx, navigation.Input{
-		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, Settings: in.Settings.Navigation,
+		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, PersonAt: personAt, Settings: in.Settings.Navigation,
 		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {
 			if in.Choose != nil {
 				earlier := &Model{Parts: Parts{Navigation: v.Model}, Live: m.Live.with(v.Counts(), new(features.Baskets))}
@@ -98,7 +104,7 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 	}
 	m.Orders.count(in.History)
 	m.Basket, err = basket.Train(ctx, basket.Input{
-		History: in.History, Data: m.Live.Data(), People: m.Live.Counts.People,
+		History: in.History, Data: m.Live.Data(), PersonAt: personAt,
 		Validate: func(ctx context.Context, v *basket.Validation) (err error) {
 			if in.ChooseForBaskets != nil {
 				earlier := &Model{Parts: Parts{Basket: v.Model}, Live: m.Live.with(m.Live.Counts, v.Baskets())}
@@ -110,10 +116,13 @@ func (m *Model) trainBehaviour(ctx context.Context, in Input) (err error) {
 	if err != nil {
 		return fmt.Errorf("training on feedback: %w", err)
 	}
+	return nil
+}
+
+func (m *Model) trainSegments(ctx context.Context, in Input) (err error) {
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
-		Wording: m.wording, ClusterOf: m.Navigation.ClusterOf,
-		Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow,
+		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow,
 	})
 	if err != nil {
 		return fmt.Errorf("training segments: %w", err)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/features"
+	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/site"
 )
 
@@ -89,4 +90,38 @@ func (t Traits) Of(user *site.User) features.Person {
 		}
 	}
 	return p
+}
+
+// InSegment adds a segment, which may be None, to a person's traits.
+func InSegment(p features.Person, segment int) features.Person {
+	if segment != segments.None {
+		p.Traits = append(slices.Clip(p.Traits), features.Trait(maxTraitAttributes*maxTraitValues+segment))
+	}
+	return p
+}
+
+// describeUsers has the live counts credit each user's views to their traits and their segment.
+// That segment follows from all that they ever read, so a replay asks with the one that their trail had shown by then.
+func (m *Model) describeUsers(users []site.User) features.PersonAt {
+	type registration struct {
+		features.Person
+		initial int
+	}
+	m.Traits, m.Live.Counts.People = fitTraits(users), features.People{}
+	registrations := make(map[site.PersonKey]registration, len(users))
+	for i := range users {
+		key, p := site.Person{User: users[i].ID}.Key(), m.Traits.Of(&users[i])
+		registrations[key] = registration{p, m.Segments.InitialOf(users[i].Attributes)}
+		if p = InSegment(p, m.Segments.OfUser(users[i])); len(p.Traits) > 0 {
+			m.Live.Counts.People[key] = p
+		}
+	}
+	topics := Topics(m.Live.Content.Categories)
+	return func(key site.PersonKey, trail site.Trail) features.Person {
+		r, registered := registrations[key]
+		if !registered {
+			r.initial = segments.None
+		}
+		return InSegment(r.Person, m.Segments.OfUnplaced(r.initial, trail, topics))
+	}
 }

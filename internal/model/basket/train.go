@@ -27,9 +27,9 @@ const (
 
 // Input is what a model is trained from.
 type Input struct {
-	History *session.History
-	Data    features.Data // with empty Baskets, which training fills
-	People  features.People
+	History  *session.History
+	Data     features.Data // with empty Baskets, which training fills
+	PersonAt features.PersonAt
 	// Validate is called once, unless there is no feedback.
 	Validate func(context.Context, *Validation) error
 }
@@ -88,7 +88,7 @@ func (r *replay) observe() {
 	person := &r.History.People[b.person]
 	past := person.Feedback[max(0, int(b.from)-site.MaxTrailSteps):b.from]
 	for _, line := range person.Feedback[b.from:b.to] {
-		if counts.Observe(person.Key, r.People[person.Key].Traits, line); counts.Weight(line) > 0 && line.Type != site.Cart && line.Page != site.NoPage {
+		if counts.Observe(person.Key, r.Data.Counts.People[person.Key].Traits, line); counts.Weight(line) > 0 && line.Type != site.Cart && line.Page != site.NoPage {
 			counts.Track(line.Page, slices.ContainsFunc(past, func(earlier site.Interaction) bool { return earlier.Page == line.Page && earlier.Type == line.Type }))
 		}
 	}
@@ -114,11 +114,12 @@ func (r *replay) queries(ctx context.Context, end int) iter.Seq2[features.Basket
 				continue
 			}
 			random.Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
-			q := features.BasketQuery{Feedback: person.Feedback[:b.from], Person: r.People[person.Key], Time: b.time}
+			q := features.BasketQuery{Feedback: person.Feedback[:b.from], Time: b.time}
 			for n := len(q.Feedback); n > 0 && q.Feedback[n-1].Type == site.Cart && q.Feedback[n-1].Time > b.time-site.SessionGap; n-- {
 				q.Feedback = q.Feedback[:n-1]
 			}
 			q.Trail = person.Trail[:sort.Search(len(person.Trail), func(i int) bool { return person.Trail[i].Time > b.time-lead })]
+			q.Person = r.PersonAt.Of(person.Key, q.Trail)
 			if !yield(q, Outcome{pages, b.person}) {
 				return
 			}

@@ -15,8 +15,11 @@ import (
 
 const (
 	// titleWeight is added to the square root of the count of a term that is in the title.
-	titleWeight   = 2
-	maxKnownWords = 1_000_000 // of one language
+	titleWeight = 2
+	// attributeCount makes an attribute's value weigh a little less than a word of the title.
+	attributeCount                       = 4
+	maxAttributeTerms, maxAttributeBytes = 32, 64
+	maxKnownWords                        = 1_000_000 // of one language
 )
 
 // A reader turns imported pages into a model's, and adds to its vocabulary.
@@ -54,6 +57,7 @@ func (r *reader) read(source *site.Page, usual terms.Language) *document {
 	p.Length, p.TitleKeys = int32(len(r.sequence)), r.vocabulary.keys(source.Title, language)
 	p.Wording = minhash.Of(r.sequence)
 
+	attributes := r.attributeTerms(source.Attributes)
 	r.counts.Reset(r.vocabulary.size())
 	inTitle := 0 // a Sum lists its entries as they first came, so the title's lead
 	for i, term := range r.sequence {
@@ -65,6 +69,9 @@ func (r *reader) read(source *site.Page, usual terms.Language) *document {
 	for _, term := range r.characters {
 		r.counts.AddAt(term, 1)
 	}
+	for _, term := range attributes {
+		r.counts.AddAt(term, attributeCount)
+	}
 	p.Terms = r.counts.Entries(nil)
 	for i, e := range p.Terms {
 		p.Terms[i].Weight = float32(math.Sqrt(float64(e.Weight)))
@@ -73,6 +80,19 @@ func (r *reader) read(source *site.Page, usual terms.Language) *document {
 		}
 	}
 	return p
+}
+
+// attributeTerms has a term for each short text of a page's attributes, such as its colour or author.
+// No search can spell such a term, so a private attribute stays private.
+func (r *reader) attributeTerms(attributes site.PageAttributes) (ids []int32) {
+	for _, a := range attributes {
+		for text := range a.Texts() {
+			if a.Name != site.Currency && a.Name != site.Variants && len(text) <= maxAttributeBytes && len(ids) < maxAttributeTerms {
+				ids = append(ids, r.vocabulary.add("\x00"+a.Name+"\x00"+strings.ToLower(text)))
+			}
+		}
+	}
+	return ids
 }
 
 // appendTerms appends a text's terms in order. Only public text may show how they are spelled.

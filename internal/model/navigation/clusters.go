@@ -9,7 +9,7 @@ import (
 
 // A Cluster is one chain of the mixture. It only serves prediction: what the owner is shown is the segments.
 type Cluster struct {
-	People int // whom ClusterOf puts in it
+	People int // whose likeliest cluster it is
 }
 
 // orderClusters puts the mixture's clusters in order of their people, and drops any that has none.

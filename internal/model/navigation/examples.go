@@ -68,12 +68,14 @@ func (r *replay) reach(ctx context.Context, q query) (features.Query, error) {
 		return features.Query{Trail: site.Trail{{Time: step.Time, Page: step.From, From: site.NoPage}}}, r.advance(ctx, q.at)
 	}
 	person := &r.History.People[m.person]
-	asked := features.Query{Trail: person.Trail[:m.step+1], Person: r.Data.Counts.People[person.Key]}
+	asked := features.Query{Trail: person.Trail[:m.step+1]}
 	asked.Feedback = person.Feedback[:sort.Search(len(person.Feedback), func(i int) bool { return person.Feedback[i].Time >= m.time })]
 	if q.before {
 		asked.Trail = slices.Concat(person.Trail[max(0, m.step-site.MaxTrailSteps):m.step], site.Trail{{Time: m.time, Page: site.NoPage, From: site.NoPage}})
+		asked.Person = r.PersonAt.Of(person.Key, asked.Trail)
 		return asked, r.advance(ctx, q.at)
 	}
+	asked.Person = r.PersonAt.Of(person.Key, asked.Trail)
 	return asked, r.advance(ctx, q.at+1)
 }
 

@@ -4,6 +4,7 @@
 package navigation
 
 import (
+	"math"
 	"slices"
 
 	"example.com/usher/internal/features"
@@ -53,9 +54,17 @@ var methods = [...]struct {
 
 func (m Method) String() string { return methods[m].name }
 
-// ClusterOf returns the index of a person's likeliest cluster, or 0 if there are none.
-func (m *Model) ClusterOf(trail site.Trail) int {
-	return likeliest(posteriorOf(&m.Mixture, trail, nil))
+// ClusterOf returns the index of the cluster that is likeliest to make some steps, or 0 if there are none.
+func (m *Model) ClusterOf(steps []site.Step) int {
+	evidence := make([]float64, m.Mixture.Clusters())
+	var posterior []float64
+	for i := range steps {
+		posterior = posteriorOf(&m.Mixture, steps[i:i+1], posterior)
+		for k, chance := range posterior {
+			evidence[k] += math.Log(chance / m.Mixture.Shares[k])
+		}
+	}
+	return likeliest(evidence)
 }
 
 // posteriorSteps is how many of a person's latest steps decide their cluster.

@@ -28,6 +28,7 @@ type Input struct {
 	History  *session.History
 	Data     features.Data              // with empty Counts, which training fills
 	TagsOf   func(site.PageID) []uint64 // what a page has in common with others
+	PersonAt features.PersonAt
 	Settings site.NavigationSettings
 	// Validate is called once, beside the end of the training.
 	Validate func(context.Context, *Validation) error

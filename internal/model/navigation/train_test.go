@@ -18,7 +18,7 @@ func TestFindsTheKindsOfPeople(t *testing.T) {
 	var table [2][2]int
 	for range 1000 {
 		if p := w.Person(); len(p.Trail) > 8 {
-			table[p.Key%2][m.ClusterOf(p.Trail)]++
+			table[p.Key%2][likeliest(posteriorOf(&m.Mixture, p.Trail, nil))]++
 		}
 	}
 	if a, b := table[0][0]+table[1][1], table[0][1]+table[1][0]; max(a, b) < 9*min(a, b) {
@@ -33,7 +33,7 @@ func TestClustersCountTheirOwnPeople(t *testing.T) {
 	for k, c := range m.Clusters {
 		people := 0
 		for _, p := range h.People {
-			if m.ClusterOf(p.Trail) == k {
+			if likeliest(posteriorOf(&m.Mixture, p.Trail, nil)) == k {
 				people++
 			}
 		}

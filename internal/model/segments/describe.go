@@ -59,7 +59,7 @@ func (t *training) describe(p *plan, all *population) []description {
 	for class, own := range all.classes {
 		d := &descriptions[class]
 		d.Categories, d.Pages = ownCategories(own, requests, sizes, class), t.typicalPages(own, everyone)
-		d.Cluster, d.Moves = own.commonestCluster(), own.moves()
+		d.Moves = own.moves()
 		d.parts = nameParts{t.readingTraits(own, everyone), attributeTraits(&t.schema, censuses[class], registered), own.buys()}
 		for _, trait := range slices.Concat(d.parts.who, d.parts.what) {
 			d.Traits = append(d.Traits, trait.text)

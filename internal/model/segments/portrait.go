@@ -17,7 +17,6 @@ import (
 const (
 	// The portraits together look at the first so many people, or fewer if they have so many wants.
 	portraitPeople, portraitWants = 10_000, 300_000
-	clusterPeople                 = 100    // of each portrait, whose navigation cluster is looked up
 	portraitSteps                 = 10_000 // of each portrait
 	mostGoals                     = 5
 )
@@ -33,9 +32,8 @@ type portrait struct {
 	features   []tastes.Mean // of the share of a person's requests that have each; Count is its readers
 	items      map[int32]int // their readers
 	viewers    map[site.PageID]int
-	breadth    tastes.Mean // of the logarithm of how many things a person asked for
-	purchases  float64     // the sum of the shares of their requests that were feedback, not views
-	clusters   map[int]int
+	breadth    tastes.Mean      // of the logarithm of how many things a person asked for
+	purchases  float64          // the sum of the shares of their requests that were feedback, not views
 	steps      [][2]site.PageID // from and to
 }
 
@@ -46,7 +44,7 @@ type goalCount struct {
 
 func (t *training) newPortrait() *portrait {
 	return &portrait{
-		goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{}, clusters: map[int]int{},
+		goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{},
 		requests:   make([]float64, len(t.Topics.Names)*reclassify.Resources),
 		categories: make([]tally, len(t.Topics.Names)),
 		features:   make([]tastes.Mean, len(t.vocabulary.features)),
@@ -92,9 +90,6 @@ func (t *training) study(p *portrait, person *session.Person, wants []want, coun
 	p.sampled++
 	p.breadth.Add(math.Log(float64(len(wants))))
 	p.purchases += share(len(person.Feedback), len(person.Feedback)+len(person.Trail))
-	if p.sampled <= clusterPeople && len(person.Trail) > 0 {
-		p.clusters[t.ClusterOf(person.Trail)]++
-	}
 	if len(p.steps) < portraitSteps {
 		for _, step := range person.Trail[max(0, len(person.Trail)-tellingViews):] {
 			p.steps = append(p.steps, [2]site.PageID{step.From, step.Page})

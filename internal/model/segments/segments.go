@@ -20,9 +20,6 @@ type Input struct {
 	Lineage  []byte                            // the last model's, or nil
 	Settings site.SegmentSettings
 	RoundNow bool // close the running period too, and hold its round
-
-	// ClusterOf gives a trail's navigation cluster.
-	ClusterOf func(site.Trail) int
 }
 
 // Topics say what pages and queries are about, by index into Names.
@@ -44,7 +41,6 @@ type Segment struct {
 	Traits     []string      // what sets it apart, in words
 	Categories []int         // its own, best first
 	Pages      []site.PageID // typical, best first; several members viewed each
-	Cluster    int           // the navigation cluster that most of its members are in
 	Moves      []Move        // of a sample of its members
 }
 
@@ -116,16 +112,21 @@ func (m *Model) OfUser(u site.User) int { return m.Of(u, nil, Topics{}) }
 // A user stays where training placed them, and everyone else goes by the trail's latest pages.
 // Where the segments started from registrations, a new or an edited one is classified at once.
 func (m *Model) Of(u site.User, trail site.Trail, topics Topics) int {
-	initial := None
-	if u.ID != "" {
-		initial = m.InitialOf(u.Attributes)
-		registered := initial != None && m.Report.Basis == OnRegistration
-		if i, placed := slices.BinarySearch(m.Users, site.Person{User: u.ID}.Key()); placed && (!registered || initial == int(m.Places[i].Initial)) {
-			return int(m.Places[i].Segment)
-		}
-		if registered && m.Initial[initial].Segment != None {
-			return m.Initial[initial].Segment
-		}
+	if u.ID == "" {
+		return m.OfUnplaced(None, trail, topics)
+	}
+	initial := m.InitialOf(u.Attributes)
+	registered := initial != None && m.Report.Basis == OnRegistration
+	if i, placed := slices.BinarySearch(m.Users, site.Person{User: u.ID}.Key()); placed && (!registered || initial == int(m.Places[i].Initial)) {
+		return int(m.Places[i].Segment)
+	}
+	return m.OfUnplaced(initial, trail, topics)
+}
+
+// OfUnplaced is the segment of someone whom training has not placed, by their initial class, if any, and their trail.
+func (m *Model) OfUnplaced(initial int, trail site.Trail, topics Topics) int {
+	if initial != None && m.Report.Basis == OnRegistration && m.Initial[initial].Segment != None {
+		return m.Initial[initial].Segment
 	}
 	segment, pages := m.Tastes.ofTrail(initial, trail, topics)
 	if pages < leastPages && initial != None {

@@ -79,9 +79,6 @@ func (t *training) prepare() {
 	if t.Wording == nil {
 		t.Wording = func(site.PageID) content.Wording { return content.Wording{} }
 	}
-	if t.ClusterOf == nil {
-		t.ClusterOf = func(site.Trail) int { return 0 }
-	}
 	t.Topics, t.stamps, t.unlisted = t.Topics.remembering(), make([]uint32, t.History.Pages.Len()), t.History.Pages.ID(site.Unlisted)
 	s, defaults := &t.Settings, site.DefaultSettings().Segments
 	s.MinClasses = min(max(cmp.Or(s.MinClasses, defaults.MinClasses), 1), maxClasses)

@@ -64,15 +64,6 @@ func (t *training) typicalPages(own, everyone *portrait) []site.PageID {
 	return slices.Clone(pages[:min(len(pages), typicalPages)])
 }
 
-func (p *portrait) commonestCluster() (commonest int) {
-	for _, cluster := range slices.Sorted(maps.Keys(p.clusters)) {
-		if p.clusters[cluster] > p.clusters[commonest] {
-			commonest = cluster
-		}
-	}
-	return commonest
-}
-
 // moves counts a portrait's steps.
 func (p *portrait) moves() (moves []Move) {
 	slices.SortFunc(p.steps, func(a, b [2]site.PageID) int { return slices.Compare(a[:], b[:]) })
