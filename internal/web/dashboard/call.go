@@ -3,7 +3,6 @@ package dashboard
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -35,6 +34,7 @@ type call struct {
 	Site     *service.Site
 	Engine   *engine.Engine // the site's, as the request found it
 	Training trainer.Status // likewise
+	Revision int64          // of the engine's settings and the keys, which forms carry too
 	View     string         // the one being rendered
 	Problem  string         // why the request was refused
 }
@@ -96,20 +96,6 @@ func (c *call) download(name, contentType string, write func(io.Writer) error) e
 	return nil
 }
 
-// act makes a change and goes where that says. A change that is refused leads back to its form.
-func act(change func(*call) (next string, err error), form handler) handler {
-	return func(c *call) error {
-		next, err := change(c)
-		if errors.Is(err, site.ErrInvalid) || errors.Is(err, site.ErrNotFound) {
-			c.fail(err)
-			return form(c)
-		} else if err == nil {
-			redirect(c.w, next)
-		}
-		return err
-	}
-}
-
 // state answers the script that reloads a page once something has changed.
 func state(read func(*call) (string, error)) handler {
 	return func(c *call) error {
@@ -126,20 +112,6 @@ func redirect(w http.ResponseWriter, to string) {
 	w.Header().Set("Location", to)
 	w.WriteHeader(http.StatusSeeOther)
 }
-
-// set changes the site's settings.
-func (c *call) set(change func(*site.Settings)) error {
-	return c.Site.Settings.Update(c.ctx, func(s *site.Settings) error {
-		change(s)
-		return nil
-	})
-}
-
-// Posted reads a field from the body alone.
-func (c *call) Posted(field string) string { return strings.TrimSpace(c.r.PostFormValue(field)) }
-
-// Asked reads a field from the body or the query.
-func (c *call) Asked(field string) string { return strings.TrimSpace(c.r.FormValue(field)) }
 
 // Root leads from the page to the dashboard's folder.
 func (c *call) Root() string {

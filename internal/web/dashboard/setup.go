@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -82,10 +81,12 @@ func setPublicURL(c *call) (string, error) {
 
 // createKey answers with a page, not a redirect: the key can't be read again, and must not be in an address.
 func createKey(c *call) error {
-	key, err := c.Site.Keys.Create(c.ctx, site.KeyKind(c.Posted("kind")))
-	if errors.Is(err, site.ErrInvalid) {
-		c.fail(err)
-	} else if err != nil {
+	var key string
+	_, err := c.attempt(func() (err error) {
+		key, err = c.Site.Keys.Create(c.ctx, site.KeyKind(c.Posted("kind")))
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	return showSetup(c, key)

@@ -87,7 +87,9 @@ func onSite(next handler) handler {
 			return notFound(c)
 		}
 		c.Site = c.Session.Sites[i]
-		c.Training, c.Engine = c.Site.Trainer.Status(), c.Site.Engine()
+		if err := c.look(); err != nil {
+			return err
+		}
 		return next(c)
 	}
 }

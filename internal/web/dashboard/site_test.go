@@ -74,10 +74,11 @@ func fill(t testing.TB, s *webtest.Site, users int) {
 
 // An owner uses the dashboard as a browser without scripts would.
 type owner struct {
-	t      testing.TB
-	client *http.Client
-	at     *url.URL // of the last page
-	token  string   // that its forms carry
+	t        testing.TB
+	client   *http.Client
+	at       *url.URL // of the last page
+	token    string   // that its forms carry
+	revision string   // likewise
 }
 
 func newOwner(t testing.TB, base string) *owner {
@@ -102,6 +103,12 @@ func link(t testing.TB, s *service.Site, base string) string {
 	return made
 }
 
+// tab opens the last page a second time.
+func (o *owner) tab() *owner {
+	other := *o
+	return &other
+}
+
 // get follows a link from the last page. headers are names and values in turn.
 func (o *owner) get(address string, headers ...string) page {
 	o.t.Helper()
@@ -111,14 +118,14 @@ func (o *owner) get(address string, headers ...string) page {
 // post submits a form of the last page. fields are names and values in turn.
 func (o *owner) post(action string, fields ...string) page {
 	o.t.Helper()
-	form := url.Values{"token": {o.token}}
+	form := url.Values{"token": {o.token}, "revision": {o.revision}}
 	for i := 0; i < len(fields); i += 2 {
 		form.Set(fields[i], fields[i+1])
 	}
 	return o.send(http.MethodPost, action, form)
 }
 
-var formToken = regexp.MustCompile(`name="token" value="(\w+)"`)
+var formToken = regexp.MustCompile(`name="token" value="(\w+)"><input type="hidden" name="revision" value="(\d+)"`)
 
 func (o *owner) send(method, address string, form url.Values, headers ...string) page {
 	o.t.Helper()
@@ -136,7 +143,7 @@ func (o *owner) send(method, address string, form url.Values, headers ...string)
 	body, err := io.ReadAll(response.Body)
 	webtest.Must(o.t, err)
 	if found := formToken.FindSubmatch(body); found != nil {
-		o.at, o.token = response.Request.URL, string(found[1])
+		o.at, o.token, o.revision = response.Request.URL, string(found[1]), string(found[2])
 	}
 	return page{o.t, response, string(body)}
 }
