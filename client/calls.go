@@ -31,16 +31,6 @@ func (c *Client) Personalize(ctx context.Context, r Request) (Answer, error) {
 	return call[Answer](ctx, c, http.MethodPost, "/v1/personalize", r)
 }
 
-// Render is Personalize with the answer written out for a channel.
-func (c *Client) Render(ctx context.Context, r Request, channel Channel) (Rendered, error) {
-	name, document := channel.split()
-	return c.send(ctx, http.MethodPost, "/v1/personalize", struct {
-		Request
-		Channel  string `json:"channel,omitzero"`
-		Document bool   `json:"document,omitzero"`
-	}{r, name, document})
-}
-
 // Prefill asks what to fill in on a user's form.
 func (c *Client) Prefill(ctx context.Context, r PrefillRequest) (Prefill, error) {
 	return call[Prefill](ctx, c, http.MethodPost, "/v1/prefill", r)
@@ -101,16 +91,6 @@ func (c *Client) UserData(ctx context.Context, id string) (json.RawMessage, erro
 // Home returns a user's personal home page.
 func (c *Client) Home(ctx context.Context, user string) (Home, error) {
 	return call[Home](ctx, c, http.MethodGet, userPath(user)+"/home", nil)
-}
-
-// RenderHome is Home written out for a channel.
-func (c *Client) RenderHome(ctx context.Context, user string, channel Channel) (Rendered, error) {
-	name, document := channel.split()
-	query := url.Values{"channel": {name}}
-	if document {
-		query.Set("document", "true")
-	}
-	return c.send(ctx, http.MethodGet, userPath(user)+"/home?"+query.Encode(), nil)
 }
 
 // Categories lists the site's content categories.

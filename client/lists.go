@@ -63,16 +63,6 @@ func (c *Client) Recommend(ctx context.Context, r ListRequest) (List, error) {
 	return call[List](ctx, c, http.MethodPost, "/v1/recommend", r)
 }
 
-// RenderList is Recommend with the list written out for a channel.
-func (c *Client) RenderList(ctx context.Context, r ListRequest, channel Channel) (Rendered, error) {
-	name, document := channel.split()
-	return c.send(ctx, http.MethodPost, "/v1/recommend", struct {
-		ListRequest
-		Channel  string `json:"channel,omitzero"`
-		Document bool   `json:"document,omitzero"`
-	}{r, name, document})
-}
-
 // Search finds pages by their words. A limit of 0 leaves it to the server.
 func (c *Client) Search(ctx context.Context, words string, limit int) (Search, error) {
 	return c.SearchWhere(ctx, words, "", limit)

@@ -135,30 +135,6 @@ type Segment struct {
 	Name string `json:"name"`
 }
 
-// A Channel is a form in which the server can write an answer out.
-type Channel string
-
-const (
-	HTML     Channel = "html" // a fragment
-	HTMLPage Channel = "html page"
-	Text     Channel = "text"
-	VoiceXML Channel = "voicexml"
-	WML      Channel = "wml"
-)
-
-func (c Channel) split() (name string, document bool) {
-	if c == HTMLPage {
-		return string(HTML), true
-	}
-	return string(c), false
-}
-
-// Rendered is an answer ready to be sent on.
-type Rendered struct {
-	ContentType string
-	Body        []byte
-}
-
 // A PrefillRequest names a user's form, and what is typed in it so far.
 type PrefillRequest struct {
 	User   string            `json:"user,omitzero"` // a token implies it
