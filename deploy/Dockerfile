@@ -1,11 +1,11 @@
-# From the top of the repository: docker build -f deploy/Dockerfile -t usher .
+# From the top of the repository: docker build -f deploy/Dockerfile --build-arg COMMIT=$(git rev-parse --short HEAD) -t usher .
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -o /out/usher ./cmd/usher && mkdir /out/data
+ARG TARGETOS TARGETARCH COMMIT
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags="-X example.com/usher/internal/version.commit=$COMMIT" -o /out/usher ./cmd/usher && mkdir /out/data
 
 # This base has root certificates for crawling and mail, a user without rights, and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot

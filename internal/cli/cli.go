@@ -7,12 +7,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // for --timezone, on machines without the zone files
 
 	"github.com/spf13/cobra"
+
+	"example.com/usher/internal/version"
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/setup"
@@ -59,10 +60,8 @@ func (a *app) root() *cobra.Command {
 		Short: "Usher learns from a site's logs, pages, users and forms, and personalizes it",
 		Example: `  usher learn /var/log/nginx/access.log* --pages https://example.com
   usher serve`,
+		Version:      version.String(),
 		SilenceUsage: true, SilenceErrors: true,
-	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
 	}
 	root.PersistentFlags().StringVar(&a.database, "db", "", "a SQLite `file`, or a postgres:// URL (default $USHER_DB, or usher.db)")
 	root.PersistentFlags().StringVar(&a.siteName, "site", defaultSite, "the site's `name`; a command that stores something makes it")

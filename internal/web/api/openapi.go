@@ -16,7 +16,7 @@ import (
 )
 
 func openAPIHandler() http.HandlerFunc {
-	document := sync.OnceValues(func() ([]byte, error) { return json.MarshalIndent(describe(routes()), "", "  ") })
+	document := sync.OnceValues(func() ([]byte, error) { return json.MarshalIndent(OpenAPI(), "", "  ") })
 	return func(w http.ResponseWriter, _ *http.Request) {
 		text, err := document()
 		if err != nil {
@@ -28,8 +28,8 @@ func openAPIHandler() http.HandlerFunc {
 	}
 }
 
-// describe derives the OpenAPI document from the routes, and its test holds the server to it.
-func describe(routes []route) *huma.OpenAPI {
+// OpenAPI derives the document from the routes, and its test holds the server to it.
+func OpenAPI() *huma.OpenAPI {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	schemas.RegisterTypeAlias(reflect.TypeFor[site.PageAttributes](), reflect.TypeFor[map[string]attributeValue]())
 	bearer := func(about string) *huma.SecurityScheme {
@@ -50,7 +50,7 @@ func describe(routes []route) *huma.OpenAPI {
 		}
 		return map[string]*huma.MediaType{contentType: {Schema: schemas.Schema(t, true, "")}}
 	}
-	for _, r := range routes {
+	for _, r := range routes() {
 		success := &huma.Response{Description: http.StatusText(r.status()), Content: content("application/json", r.out)}
 		op := &huma.Operation{
 			Method: r.method, Path: r.path, OperationID: r.id, Summary: r.summary, Parameters: parameters(r),
