@@ -49,8 +49,6 @@ type Facts struct {
 	Sessions, Steps    int
 	Robots, RobotViews int
 	Users, FormEntries int
-	BrowserViews       int
-	OverCap            int // those of them that the frequency cap left out
 }
 
 // A Basis is the state of the store that a model has taken in: its position

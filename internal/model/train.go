@@ -44,7 +44,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	h, s := in.History, &in.Settings
 	m := &Model{Facts: Facts{
 		Recipe: Recipe(s), Start: h.Start, End: h.End, People: len(h.People),
-		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users), BrowserViews: h.BrowserViews, OverCap: h.OverCap,
+		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users),
 	}}
 	m.Sessions, m.Steps = h.Size()
 

@@ -8,6 +8,7 @@ import (
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/traffic"
+	"example.com/usher/internal/site"
 )
 
 // A Summary tells the owner what a model learned.
@@ -68,10 +69,10 @@ func (r Report) Summary() Summary {
 	if s.Totals.Views > 0 && len(s.TopPages) == 0 {
 		s.Missing = append(s.Missing, "No page can be named yet: that takes a catalogue, or 3 viewers (5 in a log), since an address may be private.")
 	}
-	if m.OverCap > m.BrowserViews/4 {
+	if tag := m.Traffic.Sources[site.FromBrowser]; tag.OverCap > tag.Views/4 {
 		s.Missing = append(s.Missing, fmt.Sprintf("Of %d views from browsers, %d were left out because their network had sent its share for the day. "+
 			"If Usher is behind a proxy, it must send X-Forwarded-For, and a public one must be in logs.trusted_proxies; otherwise all visitors are one network.",
-			m.BrowserViews, m.OverCap))
+			tag.Views, tag.OverCap))
 	}
 	if s.Catalogue == 0 {
 		s.Missing = append(s.Missing, "There is no catalogue, so browsers get link levels but no recommendations. Add one with --pages https://your.site")

@@ -23,11 +23,12 @@ type Builder struct {
 	// People are spread by key, so that buckets are sorted side by side and
 	// freed one by one.
 	buckets [256][]record
-	loose   []record // views by nobody
+	loose   []record // events by nobody
 	overCap []record // views that can only bear out a log's lines
 
-	spans                                [sources]span
-	logViews, logReferrers, browserViews int
+	spans        [sources]span
+	reported     Sources
+	logReferrers int
 }
 
 // A record is an event in 32 bytes.
@@ -81,6 +82,7 @@ func NewBuilder(pages []site.Page, links site.Links) *Builder {
 
 // Add takes one event, and keeps no reference to it.
 func (b *Builder) Add(e *site.Event) {
+	b.reported[e.Source].add(e)
 	if e.Type == site.Impression && e.Name == site.MailSlot {
 		return // clicks in mail are not known, so it would look like a slot that nobody uses
 	}
@@ -91,19 +93,14 @@ func (b *Builder) Add(e *site.Event) {
 		r.key = e.Buyer()
 	}
 	if e.Type != site.View {
-		if r.key != 0 && e.Frequency != site.OverCap {
+		if (r.key != 0 || !e.Type.IsFeedback()) && e.Frequency != site.OverCap {
 			b.addAction(r, e)
 		}
 		return
 	}
 	r.page, r.referrer = b.pages.number(e.Page), b.pages.number(e.Referrer)
-	switch e.Source {
-	case site.FromBrowser:
-		b.browserViews++
-	case site.FromLog:
-		if b.logViews++; e.Referrer != "" {
-			b.logReferrers++
-		}
+	if e.Source == site.FromLog && e.Referrer != "" {
+		b.logReferrers++
 	}
 	if e.Frequency == site.OverCap {
 		b.overCap = append(b.overCap, r)
@@ -156,7 +153,7 @@ func (b *Builder) name(text string) site.PageID {
 
 // Finish returns the history. The builder can't be used afterwards.
 func (b *Builder) Finish() *History {
-	h := &History{BrowserViews: b.browserViews, OverCap: len(b.overCap)}
+	h := &History{Sources: b.reported}
 	b.sort()
 	b.flagRobots()
 	if b.overlaps() {
@@ -177,8 +174,13 @@ func (b *Builder) Finish() *History {
 		b.buckets[i] = nil
 	}
 	h.shuffle()
+	var nobody Person
 	for _, r := range b.loose {
 		if r.is(discarded) {
+			continue
+		}
+		if r.kind != site.View {
+			b.act(&nobody, r, pages.of(r.page, r.time))
 			continue
 		}
 		step := site.Step{Time: r.time, Page: pages.of(r.page, r.time), From: pages.of(r.referrer, r.time), Muted: r.frequency == site.Repeated}
@@ -187,10 +189,11 @@ func (b *Builder) Finish() *History {
 		}
 		h.Loose = append(h.Loose, step)
 	}
+	h.LooseActions = nobody.Actions
 	return h
 }
 
-// groups are the buckets, and then the views by nobody.
+// groups are the buckets, and then the events by nobody.
 func (b *Builder) groups() [][]record { return append(b.buckets[:], b.loose) }
 
 func (b *Builder) sort() {
@@ -243,29 +246,35 @@ func (b *Builder) person(records []record, pages *renumbering, steps site.Trail)
 			continue
 		}
 		p.FromLog = p.FromLog && r.source == site.FromLog
-		page, repeated := pages.of(r.page, r.time), r.frequency == site.Repeated
-		switch r.kind {
-		case site.Mark, site.Identify:
-		case site.View:
-			before := len(p.Trail)
-			if p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer, r.time)); len(p.Trail) > before {
-				p.Trail[before].Muted = repeated
-			}
-		default:
-			a := amount{name: r.referrer}
-			if r.hasAmount() {
-				a = b.amounts[r.referrer]
-			}
-			switch {
-			case a.order != 0 && b.orders[a.part(r.kind)] != r.source:
-			case r.kind.IsFeedback():
-				p.Feedback = append(p.Feedback, site.Interaction{Time: r.time, Order: a.order, Page: page, Value: a.value, Quantity: a.quantity, Type: r.kind, Muted: repeated})
-			case a.name == site.NoPage:
-				p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Value: a.value, Repeated: repeated})
-			default:
-				p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Name: b.names.Address(a.name), Value: a.value, Repeated: repeated})
-			}
+		page := pages.of(r.page, r.time)
+		if r.kind != site.View {
+			b.act(&p, r, page)
+			continue
+		}
+		before := len(p.Trail)
+		if p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer, r.time)); len(p.Trail) > before {
+			p.Trail[before].Muted = r.frequency == site.Repeated
+		} else {
+			p.Reloads = append(p.Reloads, r.time)
 		}
 	}
 	return p
+}
+
+// act adds a record that is no view to a person's actions or feedback.
+func (b *Builder) act(p *Person, r record, page site.PageID) {
+	a, repeated := amount{name: r.referrer}, r.frequency == site.Repeated
+	if r.hasAmount() {
+		a = b.amounts[r.referrer]
+	}
+	switch {
+	case r.kind == site.Mark, r.kind == site.Identify:
+	case a.order != 0 && b.orders[a.part(r.kind)] != r.source:
+	case r.kind.IsFeedback():
+		p.Feedback = append(p.Feedback, site.Interaction{Time: r.time, Order: a.order, Page: page, Value: a.value, Quantity: a.quantity, Type: r.kind, Muted: repeated})
+	case a.name == site.NoPage:
+		p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Value: a.value, Repeated: repeated})
+	default:
+		p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Name: b.names.Address(a.name), Value: a.value, Repeated: repeated})
+	}
 }

@@ -1,7 +1,11 @@
 // Package session turns a site's events into people's sessions.
 package session
 
-import "example.com/usher/internal/site"
+import (
+	"cmp"
+
+	"example.com/usher/internal/site"
+)
 
 // A History is a site's traffic in the compact form that training reads. It has
 // no robots, each view once however many sources reported it, and pages by number.
@@ -9,17 +13,46 @@ type History struct {
 	Pages  *site.PageIndex
 	People []Person    // in a random order that depends only on what they did
 	Loose  []site.Step // views that named nobody, oldest first; From is the referrer
+	// LooseActions named nobody either, as the tag's do without consent.
+	LooseActions []Action
 
 	// Viewers hold, by page, who viewed it.
 	Viewers []site.Viewers
 	// Clocks say how the sources' latest views lined up.
 	Clocks Clocks
-	// BrowserViews counts all that browsers reported, and OverCap those of them that the frequency cap left out.
-	BrowserViews, OverCap int
+	// Sources say what each source reported.
+	Sources Sources
 	// Start and End are the times of the first and the last event.
 	Start, End site.Time
 	// Robots counts the clients that their behaviour gave away, and RobotViews their views.
 	Robots, RobotViews int
+}
+
+// Sources are indexed by site.Source.
+type Sources [sources]Reports
+
+// Reports count what one source has stored, robots and repeats included.
+type Reports struct {
+	Events, Views int
+	Anonymous     int // views that named nobody
+	OverCap       int // views that the frequency cap left out
+	First, Last   site.Time
+}
+
+func (r *Reports) add(e *site.Event) {
+	if e.Type == site.Mark {
+		return
+	}
+	r.Events, r.First, r.Last = r.Events+1, min(cmp.Or(r.First, e.Time), e.Time), max(r.Last, e.Time)
+	if e.Type != site.View {
+		return
+	}
+	if r.Views++; e.Nobody() {
+		r.Anonymous++
+	}
+	if e.Frequency == site.OverCap {
+		r.OverCap++
+	}
 }
 
 // A Person is one user, one visitor who is no known user, or the unknown buyer of one order.
@@ -27,6 +60,7 @@ type Person struct {
 	Key      site.PersonKey
 	FromLog  bool
 	Trail    site.Trail         // may be empty
+	Reloads  []site.Time        // of the trail's repeats
 	Actions  []Action           // oldest first
 	Feedback []site.Interaction // oldest first
 }

@@ -84,7 +84,7 @@ func (b *Builder) behavesLikeRobot(records []record) bool {
 			times = append(times, r.time)
 		}
 	}
-	hasReferrers := b.logReferrers*20 > b.logViews
+	hasReferrers := b.logReferrers*20 > b.reported[site.FromLog].Views
 	return within(times, burstViews, site.Minute) || within(times, dailyViews, site.Day) || clockwork(times) || hasReferrers && blind(records)
 }
 

@@ -1,10 +1,12 @@
 package traffic
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
@@ -12,16 +14,8 @@ import (
 type Count struct {
 	Name          string // a goal's name, or a search's words in lower case
 	Count, People int
+	Value         float64 // of a goal, in all
 }
-
-// A Slot is a place where suggestions are shown.
-type Slot struct {
-	Name                string
-	Impressions, Clicks int
-}
-
-// ClickRate is the share of the suggestions shown that were followed.
-func (s Slot) ClickRate() float64 { return share(s.Clicks, max(s.Impressions, s.Clicks)) }
 
 const (
 	// A search is nobody's secret once publicSearchers people have made it.
@@ -31,67 +25,68 @@ const (
 	checkedSearches = 2000
 )
 
-func (m *Model) countActions(in Input) {
-	goals, searches, recent, impressions, clicks := counter{}, counter{}, counter{}, counter{}, counter{}
-	now := max(in.History.End, m.Totals.End)
-	for i := range in.History.People {
-		for _, action := range in.History.People[i].Actions {
-			switch action.Type {
-			case site.Goal:
-				goals.add(action.Name, i)
-			case site.Impression:
-				impressions.add(action.Name, i)
-			case site.Click:
-				clicks.add(action.Name, i)
-			case site.Query:
-				words := strings.ToLower(strings.Join(strings.Fields(action.Name), " "))
-				if words == "" || action.Repeated {
-					continue
-				}
-				searches.add(words, i)
-				if now-action.Time <= recentSpan {
-					recent.add(words, i)
-				}
-			}
+// eachAction visits every action, person by person, and then those of nobody.
+func eachAction(h *session.History, visit func(person int, action session.Action)) {
+	for i := range h.People {
+		for _, action := range h.People[i].Actions {
+			visit(i, action)
 		}
 	}
-	m.Goals, m.Searches, m.Slots = goals.top(listLength), searches.top(listLength), slots(impressions, clicks)
+	for _, action := range h.LooseActions {
+		visit(nobody, action)
+	}
+}
+
+func (m *Model) countActions(in Input) {
+	goals, searches, recent := counter{}, counter{}, counter{}
+	now := max(in.History.End, m.Totals.End)
+	eachAction(in.History, func(person int, action session.Action) {
+		switch action.Type {
+		case site.Goal:
+			goals.add(action.Name, person, action.Value)
+		case site.Query:
+			words := strings.ToLower(strings.Join(strings.Fields(action.Name), " "))
+			if words == "" {
+				return
+			}
+			if action.Repeated {
+				person = nobody // one network is no crowd
+			}
+			searches.add(words, person, 0)
+			if person != nobody && now-action.Time <= recentSpan {
+				recent.add(words, person, 0)
+			}
+		}
+	})
+	m.Goals, m.Searches = goals.top(listLength), searches.top(listLength)
 	if in.Finds != nil {
 		m.Unanswered = searches.topWhere(func(t Count) bool { return !in.Finds(t.Name) })
 		m.Recent = recent.topWhere(func(t Count) bool { return t.People >= publicSearchers && in.Finds(t.Name) })
 	}
 }
 
-func slots(impressions, clicks counter) []Slot {
-	names := maps.Clone(impressions)
-	maps.Copy(names, clicks)
-	var list []Slot
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		list = append(list, Slot{name, impressions[name].count, clicks[name].count})
-	}
-	return largest(list, listLength, func(s Slot) int { return s.Impressions })
-}
-
-// counter count actions by name.
+// A counter counts actions by name.
 type counter map[string]struct {
 	count int
+	value float64
 	headcount
 }
 
-func (t counter) add(name string, person int) {
+func (t counter) add(name string, person int, value float32) {
 	entry := t[name]
-	entry.count++
+	entry.count, entry.value = entry.count+1, entry.value+float64(value)
 	entry.add(person)
 	t[name] = entry
 }
 
-// top returns the n names with the most people.
+// top returns the n names with the most people, and then the most times.
 func (t counter) top(n int) []Count {
 	var list []Count
 	for _, name := range slices.Sorted(maps.Keys(t)) {
-		list = append(list, Count{name, t[name].count, t[name].people})
+		list = append(list, Count{name, t[name].count, t[name].people, t[name].value})
 	}
-	return largest(list, n, func(t Count) int { return t.People })
+	slices.SortStableFunc(list, func(a, b Count) int { return cmp.Or(b.People-a.People, b.Count-a.Count) })
+	return slices.Clone(list[:min(n, len(list))])
 }
 
 func (t counter) topWhere(keep func(Count) bool) []Count {

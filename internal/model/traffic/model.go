@@ -26,9 +26,10 @@ type Input struct {
 // A Model is an immutable summary. Its lists are cut short, with the largest first.
 // All but Recent are for the owner's eyes only: they may name private pages and searches.
 type Model struct {
-	Totals Totals
-	Days   []Traffic // every day from the first to the last, oldest first
-	Hours  []Traffic // likewise, but only for a history of up to a week
+	Totals  Totals
+	Sources session.Sources
+	Days    []Traffic // every day from the first to the last, oldest first
+	Hours   []Traffic // likewise, but only for a history of up to a week
 
 	Pages   []PageCount // by views
 	Entries []PageCount // by the sessions that start there
@@ -55,8 +56,8 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if in.History == nil || in.History.Pages == nil {
 		in.History = &session.History{Pages: site.NewPageIndex()}
 	}
-	m := &Model{}
-	for _, part := range []func(Input){m.countTraffic, m.countPages, m.countActions, m.findPaths, m.findGroups, m.measureEffect} {
+	m := &Model{Sources: in.History.Sources}
+	for _, part := range []func(Input){m.countTraffic, m.countPages, m.countActions, m.countSlots, m.findPaths, m.findGroups, m.measureEffect} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -80,9 +81,9 @@ func largest[T any](list []T, n int, size func(T) int) (first []T) {
 // A headcount counts people who come one after another, each any number of times.
 type headcount struct{ people, last int }
 
-// add takes the person with the given place in the history.
+// add takes the person with the given place in the history, or nobody.
 func (h *headcount) add(person int) {
-	if h.last != person+1 {
+	if person != nobody && h.last != person+1 {
 		h.people, h.last = h.people+1, person+1
 	}
 }

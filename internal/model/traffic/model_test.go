@@ -51,7 +51,7 @@ func expect[T any](t *testing.T, what string, got, want T) {
 func TestWorkedExample(t *testing.T) {
 	later := midnight + 2*site.Day
 	h := history(4,
-		session.Person{Key: 1, Trail: visit(visit(nil, midnight, 0, 1, 1, 2), later, 3), Actions: []session.Action{
+		session.Person{Key: 1, Trail: visit(visit(nil, midnight, 0, 1, 1, 2), later, 3), Reloads: []site.Time{midnight + 2*site.Second}, Actions: []session.Action{
 			{Type: site.Impression, Name: "side"}, {Type: site.Impression, Name: "side"}, {Type: site.Click, Name: "side"},
 			{Type: site.Goal, Name: "buy"}, {Type: site.Goal, Name: "buy"},
 		}},
@@ -66,9 +66,9 @@ func TestWorkedExample(t *testing.T) {
 	expect(t, "hours", m.Hours[:2], []Traffic{{midnight, 2, 2, 8}, {midnight + site.Hour, 1, 1, 2}})
 	expect(t, "pages", m.Pages, []PageCount{{0, 4, 2}, {1, 3, 2}, {2, 2, 2}, {3, 2, 1}})
 	expect(t, "entries", m.Entries, []PageCount{{0, 3, 2}, {3, 1, 1}})
-	expect(t, "slots", m.Slots, []Slot{{"side", 2, 1}})
+	expect(t, "slots", m.Slots, []Slot{{Name: "side", Impressions: 2, Clicks: 1, Goals: 2}})
 	expect(t, "click rate", m.Slots[0].ClickRate(), 0.5)
-	expect(t, "goals", m.Goals, []Count{{"buy", 3, 2}})
+	expect(t, "goals", m.Goals, []Count{{"buy", 3, 2, 0}})
 	expect(t, "paths", m.Paths, []Pattern{{[]site.PageID{0, 1}, 2, 0.5}})
 	expect(t, "groups", m.Groups, []Pattern{{[]site.PageID{0, 1, 2}, 2, 0.5}})
 
@@ -95,9 +95,9 @@ func TestOnlyCommonSearchesThatFindAPageAreRecent(t *testing.T) {
 	search(4, midnight, "my secret")
 	search(4, midnight, "my secret")
 	m := train(t, Input{History: h, Finds: func(query string) bool { return query != "unicorns" }})
-	expect(t, "searches", m.Searches, []Count{{"old news", 6, 6}, {"car loans", 6, 5}, {"unicorns", 5, 5}, {"my secret", 8, 4}})
-	expect(t, "unanswered", m.Unanswered, []Count{{"unicorns", 5, 5}})
-	expect(t, "recent", m.Recent, []Count{{"car loans", 6, 5}})
+	expect(t, "searches", m.Searches, []Count{{"old news", 6, 6, 0}, {"car loans", 6, 5, 0}, {"unicorns", 5, 5, 0}, {"my secret", 8, 4, 0}})
+	expect(t, "unanswered", m.Unanswered, []Count{{"unicorns", 5, 5, 0}})
+	expect(t, "recent", m.Recent, []Count{{"car loans", 6, 5, 0}})
 	expect(t, "recent with no catalogue", train(t, Input{History: h}).Recent, nil)
 }
 

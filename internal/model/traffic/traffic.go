@@ -14,7 +14,7 @@ type Totals struct {
 	Sessions   int
 	Views      int       // with repeats, and with views that named nobody
 	OnePage    float64   // the share of sessions that saw a single page
-	Start, End site.Time // of the first and the last step
+	Start, End site.Time // of the first and the last view
 }
 
 // Traffic is that of one day or hour. A session counts where it starts.
@@ -52,7 +52,7 @@ func (m *Model) countTraffic(in Input) {
 	t, onePage := &m.Totals, 0
 	eachStep(in.History, func(_ int, step site.Step) {
 		t.Views += 1 + int(step.Repeats)
-		t.Start, t.End = min(cmp.Or(t.Start, step.Time), step.Time), max(t.End, step.Time)
+		t.Start, t.End = min(cmp.Or(t.Start, step.Time), step.Time), max(t.End, step.End())
 	})
 	for _, person := range in.History.People {
 		if len(person.Trail) == 0 {
@@ -83,16 +83,25 @@ func trafficBy(period site.Time, h *session.History, t Totals) []Traffic {
 	first := max(t.Start/period, t.End/period-maxPeriods)
 	series := make([]Traffic, t.End/period-first+1)
 	heads := make([]headcount, len(series))
-	eachStep(h, func(person int, step site.Step) {
-		i := max(step.Time/period-first, 0)
-		series[i].Views += 1 + int(step.Repeats)
-		if person != nobody {
-			heads[i].add(person)
-			if step.From == site.NoPage {
-				series[i].Sessions++
+	view := func(person int, at site.Time) *Traffic {
+		i := max(at/period-first, 0)
+		series[i].Views++
+		heads[i].add(person)
+		return &series[i]
+	}
+	for i := range h.People {
+		for _, step := range h.People[i].Trail {
+			if t := view(i, step.Time); step.From == site.NoPage {
+				t.Sessions++
 			}
 		}
-	})
+		for _, at := range h.People[i].Reloads {
+			view(i, at)
+		}
+	}
+	for _, step := range h.Loose {
+		view(nobody, step.Time)
+	}
 	for i := range series {
 		series[i].Start, series[i].People = (first+site.Time(i))*period, heads[i].people
 	}
@@ -115,9 +124,7 @@ func topPages(h *session.History, n int, weight func(person int, step site.Step)
 	eachStep(h, func(person int, step site.Step) {
 		if w := weight(person, step); w > 0 && step.Page != site.NoPage {
 			counts[step.Page] += w
-			if person != nobody {
-				heads[step.Page].add(person)
-			}
+			heads[step.Page].add(person)
 		}
 	})
 	var pages []PageCount
