@@ -9,12 +9,9 @@ import (
 
 // rateLinks gives each of the request's links its probability and level, once the next pages are ranked.
 func (q *query) rateLinks() (links []Link) {
-	settings := q.engine.Settings.Navigation
+	settings, chances := q.engine.Settings.Navigation, q.ranking.NextOf(q.links)
 	for i, page := range q.links {
-		written, chance := q.request.Links[i], 0.0
-		if candidate := q.ranking.Index(page); candidate > 0 {
-			chance = rounded(q.ranking.Ratings[candidate].Next)
-		}
+		written, chance := q.request.Links[i], rounded(chances[i])
 		worthIt := chance*float64(q.ranking.Continues) > settings.Prefetch
 		links = append(slices.Grow(links, len(q.links)-i), Link{written, chance, LevelOf(chance, settings), worthIt && q.safeToPrefetch(written, page)})
 	}

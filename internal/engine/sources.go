@@ -14,11 +14,7 @@ const maxScan = 5000
 
 // candidates proposes the pages that the ranker finds itself.
 func candidates(q *query, _ *list) {
-	r := q.rank()
-	for _, link := range q.links {
-		r.Add(link) // rating them all at once is quicker
-	}
-	for _, c := range r.Candidates[1:] {
+	for _, c := range q.rank().Candidates[1:] {
 		q.items = append(q.items, item{page: c.Page})
 	}
 }

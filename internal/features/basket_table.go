@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/usher/internal/mining/vec"
 	"example.com/usher/internal/site"
 )
 
@@ -114,8 +115,8 @@ var basketTable = []basketFeature{
 	{name: "their views", query: func(s *BasketSet) float32 { return lg(float32(len(s.Trail))) }},
 }
 
-// BasketInputWidth is the number of a product's inputs.
-var BasketInputWidth = len(slices.DeleteFunc(slices.Clone(basketTable), func(f basketFeature) bool { return f.query != nil }))
+// BasketInputWidth is the number of a product's inputs, with any padding.
+var BasketInputWidth = vec.Padded(len(slices.DeleteFunc(slices.Clone(basketTable), func(f basketFeature) bool { return f.query != nil })))
 
 func own(c column) func(*BasketSet, *productSubject) float32 {
 	return func(s *BasketSet, p *productSubject) float32 { return min(lg(max(s.columns[c][p.slot], 0)), 18) }

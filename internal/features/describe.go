@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/mining/vec"
 	"example.com/usher/internal/site"
 )
 
@@ -15,8 +16,8 @@ var (
 	ofQuery     = slices.DeleteFunc(slices.Clone(table), func(f feature) bool { return f.query == nil })
 )
 
-// InputWidth is the number of a candidate's inputs: its features, and a last one that marks the first candidate.
-var InputWidth = len(ofCandidate) + 1
+// InputWidth is the number of a candidate's inputs: its features, any padding, and a last one that marks the first candidate.
+var InputWidth = vec.Padded(len(ofCandidate) + 1)
 
 // Layout names the features in their order, so that a ranker is never given other ones than it learned from.
 func Layout() (names []string) {

@@ -171,6 +171,13 @@ func (s *Set) Add(page site.PageID) int {
 	if i := s.Index(page); i > 0 || page < 0 || page == s.current {
 		return i
 	}
+	s.indexes = site.Pad(s.indexes, int(page)+1)
+	s.indexes[page], s.Candidates = int32(len(s.Candidates)), append(s.Candidates, s.Estimate(page))
+	return len(s.Candidates) - 1
+}
+
+// Estimate rates any page by the chosen method, without keeping it.
+func (s *Set) Estimate(page site.PageID) Candidate {
 	c := Candidate{Page: page, slot: s.find(page)}
 	if c.slot != dump {
 		c.Next, c.Soon, c.Seen = s.next[c.slot], s.soon[c.slot], s.Seen(page)
@@ -186,9 +193,7 @@ func (s *Set) Add(page site.PageID) int {
 		floor += outside / 4 / s.nextSum * s.Counts.Popularity(page)
 	}
 	c.Next, c.Soon = c.Next+floor, c.Soon+floor
-	s.indexes = site.Pad(s.indexes, int(page)+1)
-	s.indexes[page], s.Candidates = int32(len(s.Candidates)), append(s.Candidates, c)
-	return len(s.Candidates) - 1
+	return c
 }
 
 // Keep drops the candidates, other than the first, that keep refuses. All must then be described anew.

@@ -38,6 +38,19 @@ func back(serial int64, distance int32) int64 {
 	return serial - int64(distance)
 }
 
+// follow returns a person's step after one of theirs, or 0, and its page, which is NoPage if it is no evidence.
+func (j *recentSteps) follow(serial int64, sameSession *bool) (int64, site.PageID) {
+	distance := j.at(serial).After
+	if distance == 0 {
+		return 0, site.NoPage
+	}
+	e := j.at(serial + int64(distance))
+	if *sameSession = *sameSession && e.From != site.NoPage; e.Muted {
+		return serial + int64(distance), site.NoPage
+	}
+	return serial + int64(distance), e.Page
+}
+
 // within counts a person's steps among so many of the site's, up to one of theirs.
 func (j *recentSteps) within(last, steps int64) (n int) {
 	for serial := last; j.holds(serial) && serial > last-steps; serial = back(serial, j.at(serial).Before) {

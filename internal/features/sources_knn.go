@@ -8,6 +8,11 @@ type neighbour struct {
 	// The weights of its vote. Each is 0 where it has no say.
 	recent, move, similar float32
 	current               bool // the step was onto the current page
+
+	at          int64                    // how far its trail has been read, or 0 past the end
+	page        site.PageID              // there
+	before      [stepsBefore]site.PageID // NoPage past the end
+	sameSession bool
 }
 
 // How many neighbours are heard, and how far their trails are read.
@@ -22,12 +27,19 @@ const (
 
 // gatherNeighbours lets the people who were lately on the same pages vote for where
 // they went. It is session-based nearest neighbours (Garg and others, 2019),
-// with the recent steps's threads as the index.
+// with the threads through the recent steps as the index.
+//
+// Each step of a thread waits for memory. So all neighbours' trails are read side
+// by side, one step at a time, which lets the processor fetch many at once.
 func (s *Set) gatherNeighbours() {
-	s.neighbours = s.neighbours[:0]
-	if len(s.Trail) == 0 {
-		return
+	if s.neighbours = s.neighbours[:0]; len(s.Trail) > 0 {
+		s.findNeighbours()
+		s.weighNeighbours()
+		s.countVotes()
 	}
+}
+
+func (s *Set) findNeighbours() {
 	j := &s.Counts.Recent
 	from := s.Trail[len(s.Trail)-1].From
 	oldest := j.Total + 1 // of the neighbours on the current page
@@ -41,12 +53,9 @@ func (s *Set) gatherNeighbours() {
 		for n := 0; n < limit && j.holds(serial); n++ {
 			e := j.at(serial)
 			if e.After > 0 && !e.Muted {
-				p := neighbour{serial: serial, current: i == 0, similar: page.Score * s.resemblance(serial)}
+				p := neighbour{serial: serial, at: serial, page: e.Page, current: i == 0, similar: page.Score}
 				if p.current {
-					p.recent, oldest = 4/float32(n+4), serial
-					if e.From == from {
-						p.move = 1
-					}
+					p.recent, p.move, oldest = 4/float32(n+4), flag(e.From == from), serial
 				}
 				s.neighbours = append(s.neighbours, p)
 			}
@@ -58,75 +67,81 @@ func (s *Set) gatherNeighbours() {
 	for n := 0; n < pathNeighbours && j.holds(serial); n++ {
 		e := j.at(serial)
 		if serial < oldest && e.After > 0 && !e.Muted && e.Page == s.current && e.From == from {
-			s.neighbours = append(s.neighbours, neighbour{serial: serial, current: true, move: 1, similar: s.resemblance(serial)})
+			s.neighbours = append(s.neighbours, neighbour{serial: serial, at: serial, page: e.Page, current: true, move: 1, similar: 1})
 		}
 		serial = back(serial, e.SameMove)
 	}
-	s.countVotes()
 }
 
-// resemblance rates how like this trail the steps before a neighbour's are.
-func (s *Set) resemblance(serial int64) float32 {
+// weighNeighbours rates how like this trail the steps before each neighbour's are.
+func (s *Set) weighNeighbours() {
 	j := &s.Counts.Recent
-	anchor := j.at(serial).Page
-	var shared float32
 	for n := range stepsBefore {
-		if serial = back(serial, j.at(serial).Before); !j.holds(serial) {
-			break
-		}
-		page := j.at(serial).Page
-		if page != anchor {
-			shared += 4 / float32(n+4) * s.value(colRarity, page)
+		for i := range s.neighbours {
+			p := &s.neighbours[i]
+			if p.before[n] = site.NoPage; j.holds(p.at) {
+				if p.at = back(p.at, j.at(p.at).Before); j.holds(p.at) {
+					p.before[n] = j.at(p.at).Page
+				}
+			}
 		}
 	}
-	return (0.3 + shared) * (0.3 + shared)
+	for i := range s.neighbours {
+		p, shared := &s.neighbours[i], float32(0.3)
+		for n, page := range p.before {
+			if page != p.page {
+				shared += 4 / float32(n+4) * s.value(colRarity, page)
+			}
+		}
+		p.similar *= shared * shared
+		s.support.moves, s.support.similar, s.support.closest = s.support.moves+p.move, s.support.similar+p.similar, max(s.support.closest, p.similar)
+	}
 }
 
 func (s *Set) countVotes() {
 	t, j := s.columns, &s.Counts.Recent
 	var recent, similarHere float32
-	for _, p := range s.neighbours {
-		recent += p.recent
-		s.support.moves += p.move
-		s.support.similar += p.similar
-		s.support.closest = max(s.support.closest, p.similar)
-		if p.current {
-			similarHere += p.similar
-		}
+	for i := range s.neighbours {
+		p := &s.neighbours[i]
+		recent, similarHere = recent+p.recent, similarHere+flag(p.current)*p.similar
+		p.at, p.sameSession = p.serial, true
 	}
-	for _, p := range s.neighbours {
-		recent, move, similar := p.recent/(recent+1), p.move/(s.support.moves+2), p.similar/(s.support.similar+1)
-		serial, sameSession := p.serial, true
-		for n := 0; n < stepsAfter && j.at(serial).After > 0; n++ {
-			serial += int64(j.at(serial).After)
-			e := j.at(serial)
-			sameSession = sameSession && e.From != site.NoPage
-			if e.Muted {
+	perRecent, perMove, perSimilar := 1/(recent+1), 1/(s.support.moves+2), 1/(s.support.similar+1)
+	for n := range stepsAfter {
+		for i := range s.neighbours {
+			if p := &s.neighbours[i]; p.at > 0 {
+				p.at, p.page = j.follow(p.at, &p.sameSession)
+			}
+		}
+		for i := range s.neighbours {
+			p := &s.neighbours[i]
+			if p.page == site.NoPage {
 				continue
 			}
-			weight := float32(1.0 / stepsAfter)
-			if !sameSession {
+			recent, move, similar, weight := p.recent*perRecent, p.move*perMove, p.similar*perSimilar, float32(1.0/stepsAfter)
+			if !p.sameSession {
 				weight /= 3
 			}
-			at := s.slots[e.Page]
+			at := s.slots[p.page]
 			if weight*(recent+move+similar) > slight/4 && at == dump {
-				at = s.admit(e.Page)
+				at = s.admit(p.page)
 			}
 			t[colRecentAfter][at] += weight * recent
 			t[colPathAfter][at] += weight * move
 			t[colKNNAfter][at] += weight * similar
-			if n == 0 && sameSession && p.current {
+			if n == 0 && p.sameSession && p.current {
 				t[colRecentNext][at] += recent
 				t[colPathNext][at] += move
 				t[colKNNNext][at] += p.similar / (similarHere + 1)
 			}
 		}
-		serial = p.serial
-		for range stepsBefore {
-			if serial = back(serial, j.at(serial).Before); !j.holds(serial) {
-				break
+	}
+	for i := range s.neighbours {
+		p := &s.neighbours[i]
+		for _, page := range p.before {
+			if page != site.NoPage {
+				s.add(colKNNBefore, page, p.similar*perSimilar/stepsBefore)
 			}
-			s.add(colKNNBefore, j.at(serial).Page, similar/stepsBefore)
 		}
 	}
 }

@@ -4,6 +4,9 @@ package vec
 
 import "github.com/tphakala/simd/f32"
 
+// Padded rounds a length up to whole registers. What is left over is worked through one number at a time, which can take longer than all the rest.
+func Padded(length int) int { return (length + 15) &^ 15 }
+
 // These change v.
 
 func Add(v, w []float32)                            { f32.Add(v, v, w) }

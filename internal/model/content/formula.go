@@ -149,7 +149,7 @@ func (m *Formula) Compare(trail site.Trail, interests site.Interests, pages []si
 	q.prepare(2 * gistTerms)
 	s.gists = s.gists[:0]
 	for _, id := range pages {
-		s.gists = append(s.gists, m.texts.document(id).Terms.Head(gistTerms))
+		s.gists = append(s.gists, m.texts.document(id).Terms.Head(gistTerms/2))
 	}
 	if q.hasPage {
 		vec.AddScaled(byPage, s.page.UnitFactor(), s.page.Dots(s.gists))

@@ -124,6 +124,11 @@ func (r *replay) examples(ctx context.Context, queries []query, model *Model) ([
 	examples := make([]listnet.Example, 0, len(queries))
 	random := rand.New(rand.NewPCG(seed, uint64(len(queries))))
 	chance := func(c *features.Candidate) float32 { return min(1, leastSampled+sampledPerChance*(c.Next+c.Soon)) }
+	// Taste is a person's own, so where it matters each person should teach about as much.
+	usualSteps := 200.0
+	if model.Vectors != nil {
+		usualSteps = 20
+	}
 	var ranking Ranking
 	var drawn []bool // by candidate: it would be there even if nothing had become of it
 	for _, q := range queries {
@@ -148,7 +153,6 @@ func (r *replay) examples(ctx context.Context, queries []query, model *Model) ([
 		})
 		e := example(&ranking, o)
 		if o.Person != nobody {
-			const usualSteps = 20
 			// Whoever has viewed most would otherwise teach most.
 			e.Discount = 1 - min(1, float32(math.Pow(usualSteps/float64(len(r.History.People[o.Person].Trail)), 0.8)))
 		}

@@ -94,6 +94,21 @@ func (r *Ranking) Rate() {
 	}
 }
 
+// NextOf returns the chance that each of some pages comes next, once the candidates are rated. Those that are no
+// candidates are too unlikely to be worth the network's time, so they share what it made of all the rest. The result is reused.
+func (r *Ranking) NextOf(pages []site.PageID) []float32 {
+	r.odds = site.Pad(r.odds[:0], len(pages))
+	rest := r.Ratings[0].Next / r.Candidates[0].Next
+	for i, page := range pages {
+		if at := r.Index(page); at > 0 {
+			r.odds[i] = r.Ratings[at].Next
+		} else if page != site.NoPage && page != r.Current() {
+			r.odds[i] = min(rest*r.Estimate(page).Next, r.Ratings[0].Next)
+		}
+	}
+	return r.odds
+}
+
 // interestOdds allows for people who stop short of the horizon.
 func interestOdds(c *features.Candidate) float32 { return Horizon * 0.6 * c.Soon }
 
@@ -120,6 +135,9 @@ func (r *Ranking) correct(first int) {
 	for i := range odds {
 		odds[i] *= ratings[i].Next
 	}
+	if r.Vectors != nil {
+		temper(odds, ratings)
+	}
 	extra := odds
 	if first == 0 {
 		r.Continues = listnet.Logistic(logit(r.Continues) + r.pass.Scores[listnet.Continue][0])
@@ -137,6 +155,24 @@ func (r *Ranking) correct(first int) {
 	r.left = max(r.left-sum, 0)
 	for i := range ratings {
 		ratings[i].Next = odds[i] / r.total
+	}
+}
+
+// temper moves the odds of the unseen pages halfway toward their interest, and keeps their sum. Where
+// taste matters, the order of someone's next few pages is mostly chance, and interest has learned from all of them.
+func temper(odds []float32, ratings []Rating) {
+	var before, after float32
+	for i, rating := range ratings {
+		if rating.Interest > 0 {
+			before += odds[i]
+			odds[i] = float32(math.Sqrt(float64(odds[i]) * float64(rating.Interest)))
+			after += odds[i]
+		}
+	}
+	for i, rating := range ratings {
+		if rating.Interest > 0 {
+			odds[i] *= before / after
+		}
 	}
 }
 

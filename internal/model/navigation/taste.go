@@ -87,26 +87,20 @@ func viewedPages(h *session.History) (n int) {
 
 // tasteHelps ranks a sample of the queries by the other evidence, times a power of that of whole histories.
 // Long-term taste doubles the cost of an answer, so a site gets it only where some power does better than 0.
-func (t *training) tasteHelps(ctx context.Context, moments []moment) (bool, error) {
-	const trials, warmUp, leastGain = 2000, 1 << 20, 1.02
-	if !t.learns() || len(t.late) == 0 || viewedPages(t.History) < leastPagesForTaste {
-		return false, nil
-	}
-	r := &replay{Input: t.Input, moments: moments, done: max(0, t.late[0].at-warmUp)}
-	r.Data.Counts = r.Data.Counts.Clone()
-	r.Data.Counts.KeepHistories()
+func (r *replay) tasteHelps(ctx context.Context, queries []query) (bool, error) {
+	const trials, leastGain = 2000, 1.02
 	powers := [...]float64{0, 0.25, 0.5, 1}
 	var gains [len(powers)]float32
 	var set features.Set
 	var scored []site.ScoredPage
-	for i := 0; i < len(t.late); i += 1 + len(t.late)/trials {
-		q, err := r.reach(ctx, t.late[i])
+	for i := 0; i < len(queries); i += 1 + len(queries)/trials {
+		q, err := r.reach(ctx, queries[i])
 		if err != nil {
 			return false, err
 		}
 		set.Gather(r.Data, q)
 		set.Choose(features.Blend)
-		later := r.outcome(t.late[i], set.Seen).Later
+		later := r.outcome(queries[i], set.Seen).Later
 		for j, power := range powers {
 			scored = scored[:0]
 			for k := 1; k < len(set.Candidates); k++ {

@@ -84,35 +84,61 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if !t.learns() {
 		t.early, t.late = nil, nil
 	}
-	if helps, err := t.tasteHelps(ctx, r.moments); err != nil {
+	var shape markov.Shape
+	var early *replay
+	group, groupCtx := parallel.NewGroup(ctx, parallel.Unlimited)
+	group.Go(func() (err error) {
+		shape, err = markov.Choose(groupCtx, movesBefore(in.History, r.startOf(t.tests), choiceMoves), min(t.Settings.Clusters, maxClusters), seed)
+		return err
+	})
+	group.Go(func() (err error) {
+		early, err = t.warmUp(groupCtx, r)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return nil, err
-	} else if helps {
-		in.Data.Counts.KeepHistories()
-		t.vectors = newVectors(in)
 	}
 	// The mixtures and the vectors are fitted beside the replay, which waits for each as it needs it.
 	fitted := make(chan *Model, 3)
-	group, groupCtx := parallel.NewGroup(ctx, parallel.Unlimited)
+	group, groupCtx = parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() error {
 		defer close(fitted)
-		return t.fit(groupCtx, r, fitted)
+		return t.fit(groupCtx, r, shape, fitted)
 	})
-	group.Go(func() error { return t.replay(groupCtx, r, fitted) })
+	group.Go(func() error { return t.replay(groupCtx, early, r, fitted) })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	return t.model, t.learn(ctx)
 }
 
+// warmUp takes a replay to the late examples, and settles there whether to learn long-term taste. It returns one that stands at the early examples.
+func (t *training) warmUp(ctx context.Context, r *replay) (early *replay, err error) {
+	mayHelp := len(t.late) > 0 && viewedPages(t.History) >= leastPagesForTaste
+	if mayHelp {
+		r.Data.Counts.KeepHistories()
+	}
+	if err := r.approach(ctx, t.early); err != nil {
+		return nil, err
+	}
+	early = r.fork()
+	if err := r.approach(ctx, t.late); err != nil || !mayHelp {
+		return early, err
+	}
+	helps, err := r.fork().tasteHelps(ctx, t.late)
+	if helps {
+		t.vectors = newVectors(t.Input)
+	} else {
+		r.Data.Counts.Histories, early.Data.Counts.Histories = nil, nil
+	}
+	return early, err
+}
+
 func (t *training) learns() bool { return t.validation.Enough && t.Settings.Method == site.Auto }
 
 // fit sends a model, without a network, of what came before each part of the plan. The model's own has seen everything.
-func (t *training) fit(ctx context.Context, r *replay, fitted chan<- *Model) error {
+func (t *training) fit(ctx context.Context, r *replay, shape markov.Shape, fitted chan<- *Model) (err error) {
 	h := t.History
-	shape, err := markov.Choose(ctx, movesBefore(h, r.startOf(t.tests), choiceMoves), min(t.Settings.Clusters, maxClusters), seed)
-	if err != nil {
-		return err
-	}
 	for _, part := range [][]query{t.early, t.late, t.tests} {
 		earlier := new(Model)
 		if len(part) > 0 && shape.Clusters > 1 {
@@ -145,22 +171,15 @@ func (t *training) fit(ctx context.Context, r *replay, fitted chan<- *Model) err
 
 // replay takes the early and the late examples at once, then the latest, and runs to the
 // history's end. It gives up quietly if a model fails to come, since that error is reported.
-func (t *training) replay(ctx context.Context, r *replay, fitted <-chan *Model) error {
+func (t *training) replay(ctx context.Context, fork, r *replay, fitted <-chan *Model) error {
 	var early, late []listnet.Example
 	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() (err error) {
-		if err := r.approach(ctx, t.early); err != nil {
-			return err
-		}
-		if earlier := <-fitted; earlier != nil && len(t.early) > 0 {
-			fork := r.fork()
+		if earlier := <-fitted; earlier != nil {
 			group.Go(func() (err error) {
 				early, err = fork.examples(ctx, t.early, earlier)
 				return err
 			})
-		}
-		if err := r.approach(ctx, t.late); err != nil {
-			return err
 		}
 		if earlier := <-fitted; earlier != nil {
 			if late, err = r.examples(ctx, t.late, earlier); err != nil {
