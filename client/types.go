@@ -33,6 +33,8 @@ type Event struct {
 	Query    string            `json:"query,omitzero"`
 	Goal     string            `json:"goal,omitzero"`
 	Slot     string            `json:"slot,omitzero"`
+	Campaign string            `json:"campaign,omitzero"` // with Variant, what Slot showed; Page is then optional
+	Variant  string            `json:"variant,omitzero"`
 	Form     string            `json:"form,omitzero"`
 	Values   map[string]string `json:"values,omitempty"`
 	Value    *float64          `json:"value,omitzero"` // a whole line's or a goal's money, or a rating: new(4.5)
@@ -71,23 +73,39 @@ type Request struct {
 	Prefix    string        `json:"prefix,omitzero"`   // recommend only addresses that start so
 	Filter    string        `json:"filter,omitzero"`   // recommend only pages that pass it
 	Lists     []FurtherList `json:"lists,omitempty"`   // more lists for this person on this page
+	Slots     []string      `json:"slots,omitempty"`   // for campaigns to fill
+	Language  string        `json:"language,omitzero"` // of the visit, for audiences; by default the page's
 	Shortcuts bool          `json:"shortcuts,omitzero"`
 	Explain   bool          `json:"explain,omitzero"` // fills each Why
 }
 
 // An Answer is what one person should be offered on one page.
 type Answer struct {
-	Page            string           `json:"page"`            // canonical
-	Next            []Prediction     `json:"next"`            // where they go now, returns included
-	Links           []Link           `json:"links"`           // the request's, in order
-	Recommendations []Recommendation `json:"recommendations"` // pages that they have not seen
-	Shortcuts       []Recommendation `json:"shortcuts"`       // pages several clicks ahead
-	Lists           []List           `json:"lists"`           // the request's, in order
-	Segment         *Segment         `json:"segment"`         // nil if unknown
-	Continues       float64          `json:"continues"`       // the chance of going on at all
-	Model           int64            `json:"model"`           // its version; 0 before the first
-	Notice          string           `json:"notice"`          // what the answer lacks
-	HeldOut         bool             `json:"held_out"`        // they get the plain site
+	Page            string             `json:"page"`            // canonical
+	Next            []Prediction       `json:"next"`            // where they go now, returns included
+	Links           []Link             `json:"links"`           // the request's, in order
+	Recommendations []Recommendation   `json:"recommendations"` // pages that they have not seen
+	Shortcuts       []Recommendation   `json:"shortcuts"`       // pages several clicks ahead
+	Lists           []List             `json:"lists"`           // the request's, in order
+	Slots           map[string]Content `json:"slots"`           // those that a campaign fills
+	Segment         *Segment           `json:"segment"`         // nil if unknown
+	Continues       float64            `json:"continues"`       // the chance of going on at all
+	Model           int64              `json:"model"`           // its version; 0 before the first
+	Notice          string             `json:"notice"`          // what the answer lacks
+	HeldOut         bool               `json:"held_out"`        // they get the plain site
+}
+
+// Content is what a campaign puts in a slot. With only the two names, the slot keeps
+// its own content. Either way, record an Impression with them once it is shown.
+type Content struct {
+	Campaign string           `json:"campaign"`
+	Variant  string           `json:"variant"`
+	Title    string           `json:"title"`
+	Text     string           `json:"text"`
+	Image    string           `json:"image"`
+	Link     string           `json:"link"`
+	List     string           `json:"list"` // the name of the list that Items are
+	Items    []Recommendation `json:"items"`
 }
 
 // A Prediction is a page that may be viewed next.

@@ -6,17 +6,31 @@ import "example.com/usher/internal/site"
 
 // An Answer is what one person should be offered on one page.
 type Answer struct {
-	Page            string           `json:"page" doc:"The page asked about, by its canonical address."`
-	Next            []Prediction     `json:"next" doc:"Where this person goes now, returns included."`
-	Links           []Link           `json:"links" doc:"The request's links, rated, in the same order."`
-	Recommendations []Recommendation `json:"recommendations" doc:"Pages that this person has not seen."`
-	Shortcuts       []Recommendation `json:"shortcuts,omitzero" doc:"Pages several clicks ahead, where asked for."`
-	Lists           []Items          `json:"lists,omitzero" doc:"The request's lists, in the same order."`
-	Segment         *Segment         `json:"segment,omitzero"`
-	Continues       float64          `json:"continues" doc:"The chance of going on from this page at all."`
-	Model           int64            `json:"model" doc:"The version of the model that answered; 0 before the first."`
-	Notice          string           `json:"notice,omitzero" doc:"What the answer lacks, and how to supply it."`
-	HeldOut         bool             `json:"held_out,omitzero" doc:"The person is in the hold-out, and gets the plain site."`
+	Page            string             `json:"page" doc:"The page asked about, by its canonical address."`
+	Next            []Prediction       `json:"next" doc:"Where this person goes now, returns included."`
+	Links           []Link             `json:"links" doc:"The request's links, rated, in the same order."`
+	Recommendations []Recommendation   `json:"recommendations" doc:"Pages that this person has not seen."`
+	Shortcuts       []Recommendation   `json:"shortcuts,omitzero" doc:"Pages several clicks ahead, where asked for."`
+	Lists           []Items            `json:"lists,omitzero" doc:"The request's lists, in the same order."`
+	Slots           map[string]Content `json:"slots,omitzero" doc:"What campaigns put in the request's slots. A slot that none fills is left out."`
+	Segment         *Segment           `json:"segment,omitzero"`
+	Continues       float64            `json:"continues" doc:"The chance of going on from this page at all."`
+	Model           int64              `json:"model" doc:"The version of the model that answered; 0 before the first."`
+	Notice          string             `json:"notice,omitzero" doc:"What the answer lacks, and how to supply it."`
+	HeldOut         bool               `json:"held_out,omitzero" doc:"The person is in the hold-out, and gets the plain site."`
+}
+
+// Content is a campaign's variant, as a slot shows it. With nothing but the two
+// names, the slot keeps its own content, and that counts as an impression too.
+type Content struct {
+	Campaign string           `json:"campaign"`
+	Variant  string           `json:"variant"`
+	Title    string           `json:"title,omitzero"`
+	Text     string           `json:"text,omitzero"`
+	Image    string           `json:"image,omitzero"`
+	Link     string           `json:"link,omitzero"`
+	List     string           `json:"list,omitzero" doc:"The name of the list that the items are."`
+	Items    []Recommendation `json:"items,omitzero"`
 }
 
 // A Prediction is a page that may be viewed next.

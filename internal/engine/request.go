@@ -31,15 +31,28 @@ type Request struct {
 
 	// Lists are more lists for the same person on the same page.
 	Lists []Request
+	// Slots are for campaigns to fill, whose audiences may go by the visit's Language.
+	Slots    []string
+	Language string
 	// Charge, if set, is told of the steps that a filter takes when it is first run over the catalogue.
 	Charge func(steps int)
 }
 
 // A Profile is what the store holds on the person who is asked about.
 type Profile struct {
-	Views    []View     // oldest first
-	Feedback []Feedback // oldest first
-	User     site.User
+	Views     []View     // oldest first
+	Feedback  []Feedback // oldest first
+	Actions   []Action   // oldest first
+	Shown     []Action   // the impressions of campaigns, oldest first
+	User      site.User
+	Audiences []string // of those with pins or boosts of their own, the ones that the person is in
+}
+
+// An Action is a search, a goal, an arrival with campaign parameters, or a variant's impression.
+type Action struct {
+	Time site.Time
+	Type site.EventType
+	Name string // the event's, or its Variant
 }
 
 // Feedback is a person's purchase, cart, like, dislike or rating. Its Interaction has no page number yet.
@@ -67,8 +80,8 @@ func (r *Request) Check() error {
 	if n := max(len(r.Pages), len(r.Candidates), len(r.Exclude)); n > site.MaxRequestLinks {
 		return site.Errorf(site.ErrInvalid, "the request has %d pages, candidates or exclusions; the limit is %d", n, site.MaxRequestLinks)
 	}
-	if len(r.Lists) > site.MaxRequestLists {
-		return site.Errorf(site.ErrInvalid, "the request has %d lists; the limit is %d", len(r.Lists), site.MaxRequestLists)
+	if n := max(len(r.Lists), len(r.Slots)); n > site.MaxRequestLists {
+		return site.Errorf(site.ErrInvalid, "the request has %d lists or slots; the limit is %d", n, site.MaxRequestLists)
 	}
 	for i := range r.Lists {
 		if err := r.Lists[i].Check(); err != nil {

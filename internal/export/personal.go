@@ -23,25 +23,26 @@ type PersonalData struct {
 
 // A HeldEvent is an event as a personal data export shows it.
 type HeldEvent struct {
-	Time     time.Time   `json:"time"`
-	Type     string      `json:"type"`
-	Source   string      `json:"source"`
-	Visitor  string      `json:"visitor,omitzero"`
-	User     string      `json:"user,omitzero"`
-	Page     string      `json:"page,omitzero"`
-	Referrer string      `json:"referrer,omitzero"`
-	Name     string      `json:"name,omitzero" doc:"The words of a query, or the name of a goal, form or slot."`
-	Values   site.Values `json:"values,omitzero"`
-	Value    *float64    `json:"value,omitzero"`
-	Quantity float32     `json:"quantity,omitzero"`
-	Order    string      `json:"order,omitzero"`
+	Time     time.Time      `json:"time"`
+	Type     string         `json:"type"`
+	Source   string         `json:"source"`
+	Visitor  string         `json:"visitor,omitzero"`
+	User     string         `json:"user,omitzero"`
+	Page     string         `json:"page,omitzero"`
+	Referrer string         `json:"referrer,omitzero"`
+	Name     string         `json:"name,omitzero" doc:"The words of a query, the name of a goal, form or slot, or a view's campaign parameters."`
+	Variant  site.VariantID `json:"variant,omitzero" doc:"A campaign and its variant, as in loans/a."`
+	Values   site.Values    `json:"values,omitzero"`
+	Value    *float64       `json:"value,omitzero"`
+	Quantity float32        `json:"quantity,omitzero"`
+	Order    string         `json:"order,omitzero"`
 }
 
 func heldEvents(events []site.Event) []HeldEvent {
 	held := make([]HeldEvent, len(events))
 	for i, e := range events {
 		held[i] = HeldEvent{
-			e.Time.UTC(), e.Type.String(), e.Source.String(), e.Visitor, e.User, e.Page, e.Referrer, e.Name, e.Values,
+			e.Time.UTC(), e.Type.String(), e.Source.String(), e.Visitor, e.User, e.Page, e.Referrer, e.Name, e.Variant, e.Values,
 			e.OptionalValue(), e.Quantity, e.Order,
 		}
 	}

@@ -12,10 +12,11 @@ type Event struct {
 	// Frequency is how much a browser's event may weigh.
 	Frequency Frequency
 	Person
-	Page     string // a canonical address
-	Referrer string // a canonical address of the same site, or empty
-	Name     string // a query's words, or the name of a goal, form or slot
-	Values   Values // a form's
+	Page     string    // a canonical address
+	Referrer string    // a canonical address of the same site, or empty
+	Name     string    // a query's words, the name of a goal, form or slot, or a view's campaign parameters
+	Variant  VariantID // what a campaign showed in the slot
+	Values   Values    // a form's
 	Feedback
 }
 

@@ -103,7 +103,9 @@ func ParseEventType(name string) (EventType, error) {
 func (e *Event) checkFields() error {
 	t, feedback := &eventTypes[e.Type], e.Feedback.fields()
 	switch {
-	case t.needs&FieldPage != 0 && e.Page == "":
+	case e.Variant != "" && t.nameField != "slot":
+		return Errorf(ErrInvalid, "an event of type %s takes no campaign; impressions and clicks do", e.Type)
+	case t.needs&FieldPage != 0 && e.Page == "" && e.Variant == "":
 		return Errorf(ErrInvalid, "an event of type %s needs a page or an item", e.Type)
 	case t.needs&FieldName != 0 && e.Name == "":
 		return Errorf(ErrInvalid, "an event of type %s needs a value for %q", e.Type, t.nameField)

@@ -23,6 +23,10 @@ const (
 	MaxListOffset         = 400
 	MaxRequestLists       = 30
 	MaxOwnLists           = 100
+	MaxAudiences          = 500
+	MaxCampaigns          = 500
+	MaxVariants           = 10
+	MaxCampaignCap        = 100
 	MaxListLength         = 100
 	MaxValue              = 1e15 // either way from 0, so that sums stay finite
 	MaxQuantity           = 1e7  // likewise, and so that whole ones stay exact

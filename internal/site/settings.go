@@ -13,6 +13,8 @@ type Settings struct {
 	Lists      map[string]ListSettings `toml:"lists,omitempty"`
 	Segments   SegmentSettings         `toml:"segments"`
 	Forms      FormSettings            `toml:"forms"`
+	Audiences  map[string]string       `toml:"audiences,omitempty"`
+	Campaigns  map[string]Campaign     `toml:"campaigns,omitempty"`
 	Holdout    HoldoutSettings         `toml:"holdout"`
 	Mail       MailSettings            `toml:"mail"`
 	Templates  TemplateSettings        `toml:"templates"`
@@ -65,6 +67,8 @@ type ContentSettings struct {
 	PublicAttributes []string            `toml:"public_attributes" comment:"Attributes that browsers may see and filter by, beside price, currency, brand, available, expires and paywalled."`
 	Boost            map[string]float64  `toml:"boost" comment:"Factors on the recommendation score, as in \"/offers/*\" = 2.0."`
 	Keywords         map[string][]string `toml:"keywords" comment:"Your own categories, as in Savings = [\"deposit\", \"interest\"]."`
+
+	Audiences map[string]AudienceContent `toml:"audiences,omitempty"`
 }
 
 // ListSettings define one of the owner's lists.
@@ -122,13 +126,17 @@ func (r FormRule) Lists(field string) bool {
 
 type HoldoutSettings struct {
 	Share float64 `toml:"share" comment:"The share of people who get the plain site, to measure Usher's effect. 0 turns it off."`
-	Since string  `toml:"since" comment:"When the hold-out began. Usher sets this whenever the share changes."`
+	Goal  string  `toml:"goal" comment:"What decides it: a goal's name, purchase or money."`
+	Since string  `toml:"since" comment:"When the hold-out began. Usher sets this whenever the share or the goal changes."`
 }
 
 type MailSettings struct {
 	From    string `toml:"from" comment:"The sender, as in Example <news@example.com>."`
 	Subject string `toml:"subject"`
 	Items   int    `toml:"items" comment:"Pages in one digest."`
+
+	CampaignParameters bool              `toml:"campaign_parameters" comment:"Add utm_source, utm_medium and utm_campaign to the links, and credit each mailing with its visits and goals."`
+	Subjects           map[string]string `toml:"subjects" comment:"The subject in other languages, as in de = \"Neu für Sie\"."`
 }
 
 type TemplateSettings struct {

@@ -11,7 +11,9 @@ import (
 	"time"
 )
 
-var listName = regexp.MustCompile(`^[\w-]{1,64}$`)
+var plainName = regexp.MustCompile(`^[\w-]{1,64}$`)
+
+const plainNameRule = "a name of up to 64 letters, digits, hyphens and underscores"
 
 // Check refuses settings that can't work, naming the first such one.
 func (s *Settings) Check() error {
@@ -64,7 +66,7 @@ func (s *Settings) Check() error {
 	}
 	err = cmp.Or(err, between("lists, in number,", len(s.Lists), 0, MaxOwnLists))
 	for name, list := range s.Lists {
-		err = cmp.Or(err, require(listName.MatchString(name), "lists", name, "a name of up to 64 letters, digits, hyphens and underscores"),
+		err = cmp.Or(err, require(plainName.MatchString(name), "lists", name, plainNameRule),
 			between("lists."+name+".per_category", list.PerCategory, 0, MaxListLength), between("lists."+name+".per_brand", list.PerBrand, 0, MaxListLength))
 	}
 	for name, rule := range f.Rules {
@@ -72,7 +74,7 @@ func (s *Settings) Check() error {
 	}
 	_, badSender := mail.ParseAddress(s.Mail.From)
 	_, badTime := time.Parse(time.RFC3339, s.Holdout.Since)
-	return cmp.Or(err,
+	return cmp.Or(err, s.checkCampaigns(),
 		require(s.Site.UsherURL == "" || OriginOf(s.Site.UsherURL) != "", "site.usher_url", s.Site.UsherURL, "a URL, as in https://example.com/usher"),
 		require(s.Mail.From == "" || badSender == nil, "mail.from", s.Mail.From, "a mail address"),
 		require(s.Holdout.Since == "" || badTime == nil, "holdout.since", s.Holdout.Since, "an RFC 3339 time"),

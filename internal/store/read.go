@@ -54,7 +54,7 @@ func (s *Events) Since(ctx context.Context, after site.Position, limit int) (eve
 	err = s.blocks.withIndex(ctx, func(c conn, row siteRow, v *blockIndex) (err error) {
 		ahead = s.readAhead.Load()
 		if ahead == nil || ahead.after != after || len(ahead.events) < limit || ahead.imports != row.Imports || ahead.erasures != row.Erasures {
-			ahead, err = s.readStretch(c, row, v, after, limit)
+			ahead, err = s.readStretch(c, row, v, after, limit, func(h *header) bool { return h.kind.live() })
 		}
 		return err
 	})
@@ -95,11 +95,11 @@ func countBefore(run []site.Event, p site.Position) int {
 	return n
 }
 
-// readStretch reads at least limit events, if there are so many. Neighbours in
+// readStretch reads at least limit events of the wanted blocks, if there are so many. Neighbours in
 // position lie in a block of every shard, so from blocks it reads a chunk ahead.
-func (s *Events) readStretch(c conn, row siteRow, v *blockIndex, after site.Position, limit int) (*stretch, error) {
+func (s *Events) readStretch(c conn, row siteRow, v *blockIndex, after site.Position, limit int, wanted func(*header) bool) (*stretch, error) {
 	st := &stretch{after: after, upTo: max(after, row.Position), imports: row.Imports, erasures: row.Erasures}
-	blocks := v.blocksWhere(func(h *header) bool { return h.kind.live() && h.last > after && h.first <= st.upTo })
+	blocks := v.blocksWhere(func(h *header) bool { return wanted(h) && h.last > after && h.first <= st.upTo })
 	slices.SortFunc(blocks, byFirstPosition)
 	if slices.ContainsFunc(blocks, func(h *header) bool { return h.shard != journal }) {
 		limit = max(limit, chunkEvents/2)

@@ -46,6 +46,7 @@ func anyEvent(t *rapid.T) site.Event {
 		Page:      text.Draw(t, "page"),
 		Referrer:  text.Draw(t, "referrer"),
 		Name:      text.Draw(t, "name"),
+		Variant:   rapid.SampledFrom([]site.VariantID{"", "", "", "loans/a"}).Draw(t, "variant"),
 	}
 }
 

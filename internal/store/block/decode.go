@@ -71,8 +71,8 @@ type listedText struct {
 func (d *decoder) split(body []byte) {
 	whole := column{bytes: body}
 	for i := range d.columns {
-		if i == orders && whole.next == len(body) {
-			clear(d.columns[orders:])
+		if (i == orders || i == variants) && whole.next == len(body) {
+			clear(d.columns[i:])
 			return
 		}
 		start, end := d.span(&whole, &whole)
@@ -111,11 +111,14 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 		source := min(site.Source(origin), site.FromBrowser)
 		frequency := site.Frequency(origin) - site.Frequency(source)
 		var feedback site.Feedback
-		var order uint64
+		var order, variant uint64
+		if len(c[variants].bytes) > 0 {
+			variant = d.number(&c[variants])
+		}
 		if kind&withFeedback != 0 {
 			order, feedback = d.number(&c[orders]), d.amounts()
 		}
-		if d.damaged || person >= uint64(len(d.people)) || max(page, referrer, name, order) >= uint64(len(d.texts)) ||
+		if d.damaged || person >= uint64(len(d.people)) || max(page, referrer, name, order, variant) >= uint64(len(d.texts)) ||
 			!eventType.Known() || frequency > site.OverCap {
 			d.damaged = true
 			return nil
@@ -125,6 +128,9 @@ func (d *decoder) readEvents(dst []site.Event, position site.Position) []site.Ev
 			e := &dst[len(dst)-1]
 			e.Position, e.ID, e.Time, e.Type, e.Source, e.Person = position, ids[idStart:idEnd], at, eventType, source, p.Person
 			e.Page, e.Referrer, e.Name, e.Frequency = d.text(page), d.text(referrer), d.text(name), frequency
+			if variant != 0 {
+				e.Variant = site.VariantID(d.text(variant))
+			}
 			if kind&withFeedback != 0 {
 				e.Feedback = feedback
 				e.Order = d.text(order)

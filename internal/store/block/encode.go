@@ -5,8 +5,8 @@
 // and times are differences from the event before; people and texts are numbers
 // in the block's two dictionaries. Form values have no place in a block.
 //
-// The last columns have an entry only for each event with feedback, and a block
-// without any ends before them.
+// The columns of feedback have an entry only for each event with any. The last
+// column is for campaigns' variants. A block ends before those that it has no use for.
 package block
 
 import (
@@ -50,6 +50,7 @@ const (
 	quantities // floats have their bytes reversed, which makes round ones short
 	hasValues
 	values
+	variants
 	columnCount
 )
 
@@ -119,8 +120,10 @@ func (e *encoder) encode(events []site.Event) []byte {
 	if len(events) > 0 {
 		position = events[0].Position
 	}
+	hasVariants := false
 	for i := range events {
 		event := &events[i]
+		hasVariants = hasVariants || event.Variant != ""
 		e.number(positions, uint64(event.Position-position))
 		e.columns[times] = binary.AppendVarint(e.columns[times], int64(event.Time-at))
 		position, at = event.Position, event.Time
@@ -137,8 +140,13 @@ func (e *encoder) encode(events []site.Event) []byte {
 		e.spell(idLengths, idBytes, event.ID)
 	}
 	e.body = e.body[:0]
-	used := e.columns[:]
-	if len(e.columns[orders]) == 0 {
+	used := e.columns[:variants]
+	if hasVariants {
+		for i := range events {
+			e.number(variants, e.text(string(events[i].Variant)))
+		}
+		used = e.columns[:]
+	} else if len(e.columns[orders]) == 0 {
 		used = used[:orders]
 	}
 	for _, column := range used {

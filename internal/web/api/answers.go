@@ -25,6 +25,8 @@ type PersonalizeRequest struct {
 	Prefix    string        `json:"prefix,omitzero" doc:"Recommend only addresses that start so."`
 	Filter    string        `json:"filter,omitzero" doc:"Recommend only pages that pass it, as in price < 50."`
 	Lists     []ListRequest `json:"lists,omitzero" maxItems:"30" doc:"More lists for this person on this page."`
+	Slots     []string      `json:"slots,omitzero" maxItems:"30" doc:"Slots on the page, for campaigns to fill."`
+	Language  string        `json:"language,omitzero" doc:"Of this visit, for audiences. By default, that of the page."`
 	Shortcuts bool          `json:"shortcuts,omitzero"`
 	Explain   bool          `json:"explain,omitzero"`
 	Channel   string        `json:"channel,omitzero" enum:"json,html,text,voicexml,wml" doc:"By default, the Accept header decides."`
@@ -43,7 +45,7 @@ func personalize(c *call, q *PersonalizeRequest) (*engine.Answer, error) {
 	answer, err := c.Personalize(c.ctx, engine.Request{
 		Person: site.Person{Visitor: q.Visitor, User: q.User}, Page: q.Page, Links: q.Links, History: q.History,
 		Time: timeOf(q.Time), Limit: q.Limit, Category: q.Category, Prefix: q.Prefix, Shortcuts: q.Shortcuts, Explain: q.Explain,
-		Filter: q.Filter, Lists: lists,
+		Filter: q.Filter, Lists: lists, Slots: q.Slots, Language: q.Language,
 	})
 	if err != nil || channel == render.JSON {
 		return &answer, err

@@ -28,6 +28,8 @@ type Event struct {
 	Query    string            `json:"query,omitzero"`
 	Goal     string            `json:"goal,omitzero"`
 	Slot     string            `json:"slot,omitzero" doc:"Where a suggestion was shown."`
+	Campaign string            `json:"campaign,omitzero" doc:"With variant: what the slot showed. Such an impression or click needs no page."`
+	Variant  string            `json:"variant,omitzero"`
 	Form     string            `json:"form,omitzero"`
 	Values   map[string]Scalar `json:"values,omitzero" maxProperties:"100" doc:"A form's, by field."`
 	Value    *float64          `json:"value,omitzero" minimum:"-1e15" maximum:"1e15" doc:"The money of a whole line or of a goal, or a rating."`
@@ -58,6 +60,9 @@ func (e *Event) convert(into *site.Event) error {
 		ID: e.ID, Time: timeOf(e.Time), Type: kind, Person: site.Person{Visitor: e.Visitor, User: e.User},
 		Page: e.Page, Referrer: e.Referrer, Values: texts(e.Values),
 		Feedback: site.Feedback{Order: string(e.Order), Quantity: float32(e.Quantity)},
+	}
+	if into.Variant, err = site.NewVariantID(e.Campaign, e.Variant); err != nil {
+		return err
 	}
 	if e.Value != nil {
 		into.SetValue(*e.Value)
