@@ -50,7 +50,7 @@ func New(s *service.Service, o Options) http.Handler {
 	if o.Role == service.TrainOnly {
 		return mux
 	}
-	mux.Handle("GET /usher.js", tag.Handler())
+	tag.Mount(mux)
 	proxied := ""
 	if o.Site != nil {
 		proxied = o.Site.Name()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"example.com/usher/client"
@@ -26,7 +25,14 @@ var coreTests = []browserTest{
 	{"prefill follows typing", prefillFollowsTyping},
 	{"another payee over a chosen one", anotherPayee},
 	{"the usual payment with other details", otherDetails},
+	{"the file for forms comes when it is needed", formsFileOnDemand},
+	{"the file for forms is late", formsFileIsLate},
+	{"forms under strict security policies", formsUnderPolicies},
 	{"form entries", formEntries},
+	{"a refused payment", refusedPayment},
+	{"the page's defaults", pageDefaults},
+	{"a form that changes", changingForm},
+	{"secrets", secrets},
 	{"only what was sent is learned", onlySentEntries},
 	{"a switch of user in another window", switchElsewhere},
 	{"consent withdrawn in another window", consentElsewhere},
@@ -52,11 +58,7 @@ var chromiumTests = []browserTest{
 	{"single-page navigation", singlePage},
 	{"strict security policies", strictPolicies},
 	{"Usher stopped", usherStopped},
-	{"a refused payment", refusedPayment},
-	{"the page's defaults", pageDefaults},
-	{"a form that changes", changingForm},
 	{"a list of payees", listOfPayees},
-	{"secrets", secrets},
 	{"random steps in two windows", randomSteps},
 }
 
@@ -239,10 +241,7 @@ func strictPolicies(t *testing.T, w *world) {
 
 func usherHangs(t *testing.T, w *world) {
 	v := w.open(t, menu)
-	hang := make(chan struct{})
-	release := sync.OnceFunc(func() { close(hang) })
-	defer release()
-	v.change(func() { v.hang = hang })
+	release := v.stall("")
 	v.Go(v.site.URL) // which waits for the load event
 	v.Expect("document.readyState + typeof usherCalls", "completeundefined")
 	release()

@@ -16,14 +16,18 @@ import (
 //go:embed src
 var sources embed.FS
 
-// ownProperties are shortened, so none may be a name that the DOM, the API or the page's storage has.
+// ownProperties are shortened, so none may be a name that the DOM, the API, the page's storage
+// or the other file has.
 const ownProperties = `^(filled|typed|overtyped|unprompted|settled|chosen|undone|adopted|given|cause|shape|turn|seen|done|note|path)$`
 
-// script joins the modules that src/main.js imports into one minified script.
-func script() (string, error) {
+func script() (string, error)      { return bundle("src/main.js", api.FormatIIFE) }
+func formsModule() (string, error) { return bundle("src/forms/main.js", api.FormatESModule) }
+
+// bundle joins a module and those that it imports into one minified file.
+func bundle(entry string, format api.Format) (string, error) {
 	result := api.Build(api.BuildOptions{
-		EntryPoints: []string{"src/main.js"},
-		Bundle:      true, Format: api.FormatIIFE, Target: api.ES2022,
+		EntryPoints: []string{entry},
+		Bundle:      true, Format: format, Target: api.ES2022,
 		MinifySyntax: true, MangleProps: ownProperties,
 		Plugins: []api.Plugin{{Name: "embedded", Setup: readEmbedded}},
 	})

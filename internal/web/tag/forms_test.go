@@ -109,10 +109,15 @@ const (
 	fenwick = "Fenwick,22220000,Room 3,420.00"
 )
 
-// student opens a page for a user who has paid the rent once, and the kitty four times since.
-func (w *world) student(t *testing.T, body string) *visit {
+// paysKitty makes a user, named after the test, who has paid the rent once and the kitty four times since.
+func (w *world) paysKitty(t *testing.T) {
 	w.pays(t, t.Name(), 1, map[string]string{"from": "current", "payee": "Fenwick", "account": "22220000", "reference": "Room 3", "amount": "420.00"})
 	w.pays(t, t.Name(), 4, map[string]string{"from": "current", "payee": "Kitty", "account": "11110000", "reference": "Food", "amount": "35.00"})
+}
+
+// student opens a page for that user.
+func (w *world) student(t *testing.T, body string) *visit {
+	w.paysKitty(t)
 	v := w.open(t, consent+body)
 	v.signIn(t.Name())
 	v.load("/")
@@ -150,11 +155,10 @@ func refusedPayment(t *testing.T, w *world) {
 	}
 
 	// The user is quicker than Usher.
-	hang := make(chan struct{})
-	v.change(func() { v.hang = hang })
+	release := v.stall("")
 	v.Go(v.site.URL + "/again")
 	v.Retype("[name=payee]", "Kitty")
-	close(hang)
+	release()
 	v.Expect(payment, "Kitty,11110000,Food,9999")
 }
 

@@ -35,6 +35,7 @@ type visit struct {
 	noTokens bool              // the token address fails
 	plain    bool              // the pages have the line with no inline script
 	hang     chan struct{}     // until it is closed, Usher answers nothing
+	hangOnly string            // or just not this path
 	stale    []string          // the requests to Usher that had the token of a user who was not signed in
 	requests []string          // to the site: the path, and the purpose if any
 	posts    map[string]string // the latest body that Usher accepted, by path
@@ -96,7 +97,8 @@ func (v *visit) serveUsher(w http.ResponseWriter, r *http.Request) {
 		v.t.Errorf("a POST to %s needed a preflight", r.URL.Path)
 	}
 	var hang chan struct{}
-	if v.change(func() { hang = v.hang }); hang != nil {
+	var only string
+	if v.change(func() { hang, only = v.hang, v.hangOnly }); hang != nil && (only == "" || only == r.URL.Path) {
 		<-hang
 	}
 	body, err := io.ReadAll(r.Body)
@@ -137,6 +139,15 @@ func (v *visit) change(f func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	f()
+}
+
+// stall has Usher answer no request, or none for one path, until the result is called.
+func (v *visit) stall(only string) (release func()) {
+	hang := make(chan struct{})
+	v.change(func() { v.hang, v.hangOnly = hang, only })
+	release = sync.OnceFunc(func() { close(hang) })
+	v.t.Cleanup(release)
+	return release
 }
 
 func (v *visit) signIn(user string) { v.change(func() { v.user = user }) }

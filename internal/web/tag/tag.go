@@ -13,8 +13,12 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// Handler serves the tag, joined and minified, at whatever address it is mounted.
-func Handler() http.Handler { return serve("text/javascript; charset=utf-8", script) }
+// Mount serves the tag, and beside it the file that the tag loads on a page with a marked form.
+func Mount(mux *http.ServeMux) {
+	const javaScript = "text/javascript; charset=utf-8"
+	mux.Handle("GET /usher.js", serve(javaScript, script))
+	mux.Handle("GET /usher-forms.js", serve(javaScript, formsModule))
+}
 
 // StyleHandler serves the tag's style alone, for pages that are read without JavaScript.
 func StyleHandler() http.Handler { return serve("text/css; charset=utf-8", style) }

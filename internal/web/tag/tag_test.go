@@ -8,33 +8,36 @@ import (
 	"testing"
 )
 
-func get(h http.Handler, header, value string) *httptest.ResponseRecorder {
-	r := httptest.NewRequest("GET", "/usher.js", nil)
+func get(path, header, value string) *httptest.ResponseRecorder {
+	mux := http.NewServeMux()
+	Mount(mux)
+	r := httptest.NewRequest("GET", path, nil)
 	r.Header.Set(header, value)
 	w := httptest.NewRecorder()
-	h.ServeHTTP(w, r)
+	mux.ServeHTTP(w, r)
 	return w
 }
 
 func TestTagIsSmall(t *testing.T) {
-	w := get(Handler(), "Accept-Encoding", "br, gzip")
-	t.Logf("%d bytes gzipped", w.Body.Len())
-	if w.Code != http.StatusOK || w.Header().Get("Content-Encoding") != "gzip" || w.Body.Len() >= 8<<10 {
-		t.Errorf("status %d, %d bytes, %v; want under 8,192 bytes of gzip", w.Code, w.Body.Len(), w.Header())
+	for path, limit := range map[string]int{"/usher.js": 8000, "/usher-forms.js": 4000} {
+		w := get(path, "Accept-Encoding", "br, gzip")
+		t.Logf("%s is %d bytes gzipped", path, w.Body.Len())
+		if w.Code != http.StatusOK || w.Header().Get("Content-Encoding") != "gzip" || w.Body.Len() >= limit {
+			t.Errorf("%s: status %d, %d bytes, %v; want under %d bytes of gzip", path, w.Code, w.Body.Len(), w.Header(), limit)
+		}
 	}
 }
 
 func TestEncodingsAndRevalidation(t *testing.T) {
-	h := Handler()
-	plain := get(h, "Accept-Encoding", "gzip;q=0.0")
-	unzipped, err := gzip.NewReader(get(h, "Accept-Encoding", "gzip;q=0.5").Body)
+	plain := get("/usher.js", "Accept-Encoding", "gzip;q=0.0")
+	unzipped, err := gzip.NewReader(get("/usher.js", "Accept-Encoding", "gzip;q=0.5").Body)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if text, err := io.ReadAll(unzipped); err != nil || string(text) != plain.Body.String() {
 		t.Errorf("the two encodings differ (%v)", err)
 	}
-	if w := get(h, "If-None-Match", plain.Header().Get("ETag")); w.Code != http.StatusNotModified {
+	if w := get("/usher.js", "If-None-Match", plain.Header().Get("ETag")); w.Code != http.StatusNotModified {
 		t.Errorf("revalidation: status %d", w.Code)
 	}
 }

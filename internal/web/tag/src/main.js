@@ -1,9 +1,7 @@
 // Usher's tag starts here: the page's calls, its navigation, and the order of the work.
 import { record } from "./api.js";
 import { on, pathOf } from "./dom.js";
-import { watchPasswords } from "./forms/fields.js";
-import { submitted, watchSubmissions } from "./forms/submission.js";
-import { askAgain, emptyForms, watchForms } from "./forms/watch.js";
+import { findForms, forms, submitted, watchPasswords } from "./forms.js";
 import { identify, NEW_VIEW, setConsent, SIGN_IN, signOut, watchPerson } from "./identity.js";
 import { linkAddresses, markLinks } from "./links.js";
 import { recordClick } from "./list.js";
@@ -27,12 +25,12 @@ async function decorate() {
 /** @param {boolean} someoneLeft if so, what was meant for them comes off the page, even with Usher down */
 function personChanged(someoneLeft) {
   if (someoneLeft) {
-    emptyForms();
+    forms?.empty();
     emptySlots();
     markLinks([]);
     showSegment();
   }
-  askAgain();
+  forms?.askAgain();
   refresh();
 }
 
@@ -79,13 +77,11 @@ function watchNavigation() {
     };
   }
   addEventListener("popstate", () => navigated());
-  // Whoever comes back to this page may be someone else.
-  addEventListener("pagehide", emptyForms);
   addEventListener("pageshow", (event) => {
     if (!event.persisted) return;
     view.page = ""; // the cache does not say where they came back from
     newView();
-    askAgain(1);
+    forms?.askAgain(1);
   });
 }
 
@@ -96,8 +92,7 @@ function start(waiting) {
   decorateWith(decorate);
   watchPerson(personChanged);
   watchNavigation();
-  watchSubmissions();
-  const findForms = watchForms();
+  findForms();
   newView();
   window.usherCalls = { push: run };
   waiting.forEach(run);
@@ -114,7 +109,7 @@ function start(waiting) {
     if (!changes.some((change) => change.attributeName || [...change.addedNodes].some((node) => node instanceof Element))) return;
     findForms();
     decorateSoon(100);
-  }).observe(document, { subtree: true, childList: true, attributeFilter: ["href", "data-usher-form"] });
+  }).observe(document, { subtree: true, childList: true, attributeFilter: ["href", "data-usher-form", "data-usher-goal"] });
 }
 
 const queued = window.usherCalls || [];

@@ -8,8 +8,12 @@ export const { key, theme } = script.dataset;
 
 const { src = script.src, tokenUrl } = script.dataset;
 
-export const tokenURL = tokenUrl && new URL(tokenUrl, document.baseURI).href;
-export const apiURL = new URL("v1/", new URL(src, document.baseURI)).href;
+/** @param {string} address */
+const resolve = (address, base = document.baseURI) => new URL(address, base).href;
+
+export const tokenURL = tokenUrl && resolve(tokenUrl);
+export const apiURL = resolve("v1/", resolve(src));
+export const formsURL = resolve("usher-forms.js", resolve(src));
 
 /** How many milliseconds any request may take. */
 export const TIMEOUT = 5000;

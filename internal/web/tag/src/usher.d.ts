@@ -76,6 +76,31 @@ declare namespace Usher {
     interests?: Record<string, number>;
   }
 
+  /**
+   * What the tag lends to its file for forms. Browsers cache the two apart, so after an
+   * upgrade either may be the older: a change here or in Forms must work both ways.
+   */
+  interface Tag {
+    person(): Person;
+    identify(): Promise<void>;
+    whenConfirmed(who: Person, act: () => void): void;
+    post(path: "prefill", body: object): Promise<Prefill | undefined>;
+    send(event: Event): void;
+    recordGoal(goal: string): void;
+    /** The names of the fields that have ever been passwords. */
+    passwords: Set<string | null>;
+    apiURL: string;
+    tokenURL?: string;
+  }
+
+  /** What that file does for the tag. */
+  interface Forms {
+    find(): void;
+    empty(): void;
+    askAgain(delay?: number): void;
+    submitted(form: unknown): void;
+  }
+
   /** An input, a select or a textarea. */
   type Field = HTMLInputElement & Partial<Pick<HTMLSelectElement, "options" | "selectedIndex">>;
 

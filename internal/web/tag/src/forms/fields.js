@@ -1,21 +1,13 @@
 // Reading and writing a form's fields. The tag knows a secret only by its markup.
 // What a name or a value gives away is for the server to say.
 import { all } from "../dom.js";
+import { tag } from "./tag.js";
 
 const MAX_FIELDS = 100;
 const MAX_VALUE = 1000; // characters, which fit in 4 KiB
 
-/** The names of the fields that have ever been passwords. A Show button makes them text. */
-const passwords = new Set();
-
-export function watchPasswords() {
-  const note = () => all("input[type=password][name]").forEach((field) => passwords.add(field.getAttribute("name")));
-  note();
-  new MutationObserver(note).observe(document, { subtree: true, childList: true, attributeFilter: ["type"] });
-}
-
 /** @param {Usher.Field} field */
-const markedSecret = (field) => passwords.has(field.name) || /passw|(^|\s)cc-|one-time-code/i.test(field.type + field.id + " " + field.getAttribute("autocomplete"));
+const markedSecret = (field) => tag.passwords.has(field.name) || /passw|(^|\s)cc-|one-time-code/i.test(field.type + field.id + " " + field.getAttribute("autocomplete"));
 
 /**
  * Nobody's boxes are ticked for them, so those are left out, and so are lists of values.
@@ -54,7 +46,7 @@ export function forSending(form, values, secret) {
   const secrets = controlsOf(form).filter((field) => markedSecret(field) || secret.includes(field.name));
   /** @param {string} value */
   const isSafe = (value) => value.length < MAX_VALUE && !(value.length > 2 && secrets.some((field) => field.value === value));
-  const sent = Object.fromEntries(Object.entries(values).filter(([name, value]) => isSafe(value) && !passwords.has(name)));
+  const sent = Object.fromEntries(Object.entries(values).filter(([name, value]) => isSafe(value) && !tag.passwords.has(name)));
   for (const name of secret) sent[name] = "";
   if (all("[autocomplete*=cc-]", form)[0]) sent["cc-number"] = "";
   return sent;

@@ -1,9 +1,8 @@
 // Asking Usher what to fill in, and what the user does with its offers.
-import { post } from "../api.js";
-import { identify, person } from "../identity.js";
 import { fieldsOf, firstMarked, fitted, forSending, isUnchosen, valuesOf } from "./fields.js";
 import { adopt, fill, isFree, takeBack } from "./fill.js";
 import { button, showNote, suggest } from "./note.js";
+import { tag } from "./tag.js";
 
 /**
  * @param {Usher.Form} state
@@ -13,7 +12,7 @@ import { button, showNote, suggest } from "./note.js";
 function ask({ form, typed, secret }, defaults) {
   const values = forSending(form, Object.fromEntries(typed), secret);
   const fields = Object.keys({ ...valuesOf(fieldsOf(form)), ...values });
-  return post("prefill", { form: form.dataset.usherForm, values, defaults: forSending(form, defaults, secret), fields });
+  return tag.post("prefill", { form: form.dataset.usherForm, values, defaults: forSending(form, defaults, secret), fields });
 }
 
 /**
@@ -23,10 +22,10 @@ function ask({ form, typed, secret }, defaults) {
  */
 export async function prefill(state, delay) {
   const turn = ++state.turn;
-  const late = () => turn !== state.turn || !person.token;
+  const late = () => turn !== state.turn || !tag.person().token;
   if (delay) {
     await new Promise((resolve) => setTimeout(resolve, delay));
-    if (turn === state.turn) await identify();
+    if (turn === state.turn) await tag.identify();
   }
   if (late()) return;
 
@@ -63,9 +62,9 @@ export async function prefill(state, delay) {
  * @param {Usher.Offer} offer
  */
 async function choose(state, offer) {
-  const { user } = person;
-  await identify();
-  if (person.user !== user) return;
+  const { user } = tag.person();
+  await tag.identify();
+  if (tag.person().user !== user) return;
   takeBack(state, () => true);
   for (const [name, value] of state.typed) if (!value) state.typed.delete(name);
   fill(state, (state.chosen = offer));

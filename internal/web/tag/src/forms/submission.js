@@ -1,10 +1,7 @@
 // Recording what a form really sent: its entry, and its goal.
-import { send } from "../api.js";
 import { all, on } from "../dom.js";
-import { person, whenConfirmed } from "../identity.js";
-import { apiURL, tokenURL } from "../settings.js";
-import { recordGoal } from "../view.js";
 import { fieldsOf, forSending, same, valuesOf, writing } from "./fields.js";
+import { tag } from "./tag.js";
 import { forms, look } from "./watch.js";
 
 /** For how many milliseconds a page that stopped a submission may start to send it itself. */
@@ -27,14 +24,14 @@ function capture(form) {
   const state = forms.get(form);
   if (!state && !usherGoal) return undefined;
   if (state) look(state);
-  const who = person;
+  const who = tag.person();
   const values = forSending(form, valuesOf(fieldsOf(form).filter((field) => field.value && !field.matches(":disabled"))), state?.secret || []);
   const text = JSON.stringify(values);
   return () => {
     if (lastSent.get(form) === text) return;
     lastSent.set(form, text);
-    if (usherGoal) recordGoal(usherGoal);
-    if (state && who.user && usherFillOnly === undefined) whenConfirmed(who, () => send({ type: "form", form: usherForm, values }));
+    if (usherGoal) tag.recordGoal(usherGoal);
+    if (state && who.user && usherFillOnly === undefined) tag.whenConfirmed(who, () => tag.send({ type: "form", form: usherForm, values }));
   };
 }
 
@@ -61,7 +58,7 @@ function recordIfSent(form, since, record) {
   }
   /** @param {PerformanceResourceTiming} request Safari does not tell its status. */
   const succeeded = ({ name, initiatorType, startTime, responseStatus = 200 }) =>
-    !name.startsWith(apiURL) && name !== tokenURL && /fetch|xml/.test(initiatorType) && startTime >= since && startTime <= until && responseStatus > 0 && responseStatus < 400;
+    !name.startsWith(tag.apiURL) && name !== tag.tokenURL && /fetch|xml/.test(initiatorType) && startTime >= since && startTime <= until && responseStatus > 0 && responseStatus < 400;
   const requests = new PerformanceObserver((list) => /** @type {PerformanceResourceTiming[]} */ (list.getEntries()).some(succeeded) && finish(true));
   const timer = setInterval(() => {
     const now = performance.now();

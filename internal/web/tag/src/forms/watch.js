@@ -1,10 +1,10 @@
 // Following the page's marked forms as the user and the page's scripts change them.
 import { all, on } from "../dom.js";
-import { person } from "../identity.js";
 import { fieldsOf, same, valuesOf, writing } from "./fields.js";
 import { release, takeBack, takeBackStrays } from "./fill.js";
 import { makeNote, showNote, suggest } from "./note.js";
 import { prefill, undo } from "./prefill.js";
+import { tag } from "./tag.js";
 
 /** A script that sets a value fires no event, so each form is looked at this often, in milliseconds. */
 const LOOK_EVERY = 300;
@@ -90,7 +90,7 @@ export function look(state) {
   state.shape = shape;
   Object.assign(state.seen, shown);
   tidy(state);
-  if (news && person.token && state.unprompted++ < MAX_UNPROMPTED) prefill(state, PAUSE);
+  if (news && tag.person().token && state.unprompted++ < MAX_UNPROMPTED) prefill(state, PAUSE);
 }
 
 /** @param {Usher.Field} field */
@@ -133,8 +133,9 @@ export const emptyForms = () => forms.forEach(empty);
 /** @param {number} [delay] as for prefill */
 export const askAgain = (delay) => forms.forEach((state) => prefill(state, delay));
 
-/** Starts watching, and returns a function that finds the forms that have come since. */
-export function watchForms() {
+export const findForms = () => all("form[data-usher-form]").forEach((form) => forms.has(form) || watch(form));
+
+export function watchEdits() {
   on("input", (target) => edited(/** @type {Usher.Field} */ (target)));
   on("reset", (form, event) =>
     setTimeout(() => {
@@ -146,7 +147,4 @@ export function watchForms() {
       look(state);
     }),
   );
-  const find = () => all("form[data-usher-form]").forEach((form) => forms.has(form) || watch(form));
-  find();
-  return find;
 }
