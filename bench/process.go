@@ -42,7 +42,7 @@ func (b *bench) timed(out io.Writer, program string, args ...string) (r result) 
 	for tick := time.Tick(10 * time.Millisecond); ; {
 		select {
 		case <-tick:
-			r.peak = max(r.peak, peakMemory(cmd.Process.Pid))
+			r.peak = max(r.peak, memory(cmd.Process.Pid, "VmHWM:"))
 		case err := <-ended:
 			if err != nil {
 				fail("%s %s: %v: %.500s", filepath.Base(program), args[0], err, &messages)
@@ -53,24 +53,55 @@ func (b *bench) timed(out io.Writer, program string, args ...string) (r result) 
 	}
 }
 
-// peakMemory is 0 where there is no /proc, and so is cpuTime.
+// peakMemory adds up the peaks of a process and of its running children, such as
+// a server's training. It is 0 where there is no /proc, and so is cpuTime.
 func peakMemory(pid int) (bytes float64) {
+	for _, member := range family(pid) {
+		bytes += memory(member, "VmHWM:")
+	}
+	return bytes
+}
+
+func memory(pid int, field string) (bytes float64) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	fmt.Sscan(peak, &bytes)
+	_, kilobytes, _ := strings.Cut(string(status), field)
+	fmt.Sscan(kilobytes, &bytes)
 	return bytes * 1024
 }
 
+// cpuTime counts a process's children too, running or ended.
 func cpuTime(pid int) (total time.Duration) {
-	const userTime, tick = 11, 10 * time.Millisecond // the field after the name, and its unit
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	_, afterName, _ := strings.Cut(string(stat), ") ")
-	if fields := strings.Fields(afterName); len(fields) > userTime+1 {
-		for _, field := range fields[userTime : userTime+2] {
-			total += time.Duration(must(strconv.Atoi(field))) * tick
+	const userTime, tick = 11, 10 * time.Millisecond // the first of four fields, and their unit
+	for _, member := range family(pid) {
+		for _, ticks := range stat(member, userTime, 4) {
+			total += time.Duration(ticks) * tick
 		}
 	}
 	return total
+}
+
+// family lists a process and its children.
+func family(pid int) []int {
+	const parent = 1
+	pids := []int{pid}
+	all, _ := os.ReadDir("/proc")
+	for _, entry := range all {
+		if other, err := strconv.Atoi(entry.Name()); err == nil && slices.Contains(stat(other, parent, 1), pid) {
+			pids = append(pids, other)
+		}
+	}
+	return pids
+}
+
+// stat reads n numbers of a process's statistics, which are counted from after its name.
+func stat(pid, first, n int) (numbers []int) {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])); len(fields) >= first+n {
+		for _, field := range fields[first : first+n] {
+			numbers = append(numbers, must(strconv.Atoi(field)))
+		}
+	}
+	return numbers
 }
 
 // A database is a kind of store.

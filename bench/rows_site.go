@@ -141,7 +141,7 @@ func (b *bench) trainingRow(db database, d *data, learned func() *install) {
 		stop()
 		check(posters.Wait())
 		return b.besideBare(personalize, r, questions)
-	}, p99Under(25*time.Millisecond), p99Under(10*time.Millisecond))
+	}, p99Under(15*time.Millisecond), p99Under(10*time.Millisecond))
 }
 
 func (b *bench) writeRows(db database, d *data, learned func() *install) {

@@ -43,7 +43,7 @@ func Main() int {
 // An app holds what all commands share.
 type app struct {
 	database, siteName string
-	json               bool
+	json, logJSON      bool
 	log                *slog.Logger // nil but in a server
 
 	out, messages printer
@@ -75,12 +75,24 @@ func (a *app) root() *cobra.Command {
 	group("Learn and serve:", a.demoCommand(), a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand(), a.mailCommand())
 	group("Look inside:", a.suggestCommand(), a.recommendCommand(), a.evalCommand(), a.segmentsCommand(), a.pathsCommand(), a.exportCommand())
 	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand())
+	root.AddCommand(a.childTrainingCommand())
 	return root
 }
 
 // reports gives a command the --json flag.
 func (a *app) reports(c *cobra.Command) *cobra.Command {
 	c.Flags().BoolVar(&a.json, "json", false, "write the result as JSON")
+	return c
+}
+
+// logs gives a command a log, and the --log-json flag.
+func (a *app) logs(c *cobra.Command) *cobra.Command {
+	c.Flags().BoolVar(&a.logJSON, "log-json", false, "write the log as JSON")
+	c.PreRun = func(*cobra.Command, []string) {
+		if a.log = slog.New(slog.NewTextHandler(a.messages, nil)); a.logJSON {
+			a.log = slog.New(slog.NewJSONHandler(a.messages, nil))
+		}
+	}
 	return c
 }
 

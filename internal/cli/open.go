@@ -32,9 +32,13 @@ func (a *app) withService(run serviceFunc) runFunc {
 // makingService is withService that makes the database if there is none.
 func (a *app) makingService(run serviceFunc) runFunc { return a.open(service.Options{}, run) }
 
+func (a *app) databaseName() string {
+	return cmp.Or(a.database, os.Getenv("USHER_DB"), defaultDatabase)
+}
+
 func (a *app) open(o service.Options, run serviceFunc) runFunc {
 	return func(c *cobra.Command, args []string) error {
-		database := cmp.Or(a.database, os.Getenv("USHER_DB"), defaultDatabase)
+		database := a.databaseName()
 		if _, err := os.Stat(database); !o.MustExist && errors.Is(err, fs.ErrNotExist) && !strings.Contains(database, "://") {
 			a.messages.line("Starting a new database: %s", database)
 		}

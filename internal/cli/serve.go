@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"net"
 	"net/http"
 	"slices"
@@ -21,7 +20,6 @@ import (
 type serveFlags struct {
 	listen, proxy, role, publicURL string
 	follow                         []string
-	logJSON                        bool
 	read                           readFlags
 }
 
@@ -31,12 +29,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the dashboard, the API and the tag for every site, and retrain as needed",
 		Args:  cobra.NoArgs,
-		PreRun: func(*cobra.Command, []string) {
-			if a.log = slog.New(slog.NewTextHandler(a.messages, nil)); f.logJSON {
-				a.log = slog.New(slog.NewJSONHandler(a.messages, nil))
-			}
-		},
-		RunE: a.makingService(func(ctx context.Context, s *service.Service, _ []string) error { return a.serve(ctx, s, &f) }),
+		RunE:  a.open(service.Options{Train: a.trainInChild}, func(ctx context.Context, s *service.Service, _ []string) error { return a.serve(ctx, s, &f) }),
 	}
 	flags := c.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8700", "the `address` to listen on")
@@ -44,9 +37,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.proxy, "proxy", "", "stand in front of the site at this `URL`, and personalize its pages")
 	flags.StringArrayVar(&f.follow, "follow", nil, "learn from this access `log` as it grows")
 	flags.StringVar(&f.role, "role", string(service.ServeAndTrain), "this node's `work`: all, serve or train")
-	flags.BoolVar(&f.logJSON, "log-json", false, "write the log as JSON")
 	f.read.addLogFlags(c)
-	return c
+	return a.logs(c)
 }
 
 func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) error {

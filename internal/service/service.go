@@ -16,6 +16,7 @@ import (
 	"example.com/usher/internal/auth"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
+	"example.com/usher/internal/trainer"
 )
 
 // A Service is one process's hold on a database and the sites in it.
@@ -23,6 +24,7 @@ type Service struct {
 	store   *store.Store
 	log     *slog.Logger
 	metrics *metrics
+	train   trainer.Delegate
 
 	mu    sync.Mutex
 	sites map[string]*Site
@@ -37,8 +39,9 @@ type Service struct {
 type Options struct {
 	FormKey   string // encrypts form values in the database
 	Log       *slog.Logger
-	MustExist bool // make no database
-	ToCheck   bool // open even a database whose form key is damaged
+	MustExist bool             // make no database
+	ToCheck   bool             // open even a database whose form key is damaged
+	Train     trainer.Delegate // runs the trainings that come due; without it, this process does
 }
 
 // Open opens a SQLite file or a PostgreSQL database, and loads nothing yet.
@@ -47,7 +50,7 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: db, log: o.Log, metrics: newMetrics(), sites: map[string]*Site{}, keyLookups: rate.NewLimiter(20, 20)}
+	s := &Service{store: db, log: o.Log, train: o.Train, metrics: newMetrics(), sites: map[string]*Site{}, keyLookups: rate.NewLimiter(20, 20)}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
 	}

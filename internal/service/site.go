@@ -41,7 +41,7 @@ func (s *Service) newSite(stored *store.Site) *Site {
 	return &Site{
 		Replica: r, Settings: settings, Mailer: mailer, service: s, store: stored,
 		Keys: auth.NewKeys(stored.Keys, r), Passes: auth.NewPasses(stored.Notes, stored.Locks), Limiter: auth.NewLimiter(r, s.log),
-		Ingest: ingest.New(stored, r, settings, s.log), Trainer: trainer.New(stored, r, s.log, s.metrics.trained),
+		Ingest: ingest.New(stored, r, settings, s.log), Trainer: trainer.New(stored, r, s.log, s.train, s.metrics.trained),
 		Export: export.New(stored.Events, stored.People, r, mailer),
 	}
 }

@@ -3,7 +3,6 @@ package trainer
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"time"
 
 	"example.com/usher/internal/model"
@@ -79,8 +78,12 @@ func (t *Trainer) TrainIfDue(ctx context.Context) error {
 		if due, err := t.due(); !due {
 			return err
 		}
-		defer debug.FreeOSMemory() // training takes several times what serving does
-		return t.train(ctx, Options{})
+		return t.train(ctx, func() error {
+			if t.delegate != nil {
+				return t.delegate(ctx, t.store.Name())
+			}
+			return t.Publish(ctx, Options{})
+		})
 	})
 }
 

@@ -24,10 +24,11 @@ const (
 
 // A Trainer trains one site.
 type Trainer struct {
-	store   *store.Site
-	replica *replica.Replica
-	log     *slog.Logger
-	ended   func(error)
+	store    *store.Site
+	replica  *replica.Replica
+	log      *slog.Logger
+	delegate Delegate
+	ended    func(error)
 
 	mu        sync.Mutex
 	status    Status
@@ -35,9 +36,12 @@ type Trainer struct {
 	retryAt   time.Time // after a failure
 }
 
-// New returns a trainer that calls ended after each training.
-func New(stored *store.Site, r *replica.Replica, log *slog.Logger, ended func(error)) *Trainer {
-	return &Trainer{store: stored, replica: r, log: log, ended: ended}
+// A Delegate has another process call Publish for a site, and returns its error.
+type Delegate func(ctx context.Context, site string) error
+
+// New returns a trainer that calls ended after each training. The delegate may be nil.
+func New(stored *store.Site, r *replica.Replica, log *slog.Logger, delegate Delegate, ended func(error)) *Trainer {
+	return &Trainer{store: stored, replica: r, log: log, delegate: delegate, ended: ended}
 }
 
 // Options are the choices of one training.
@@ -59,16 +63,25 @@ func (t *Trainer) Train(ctx context.Context, o Options) error {
 				return err
 			}
 		}
-		return t.train(ctx, o)
+		return t.train(ctx, func() error { return t.Publish(ctx, o) })
 	})
 }
 
-func (t *Trainer) train(ctx context.Context, o Options) error {
+func (t *Trainer) train(ctx context.Context, publish func() error) error {
 	finish := t.begin()
-	err := parallel.Safely(func() error { return t.publishModel(ctx, o) })
+	err := publish()
+	if err == nil {
+		err = t.replica.Load(ctx)
+	}
 	finish(err)
 	t.ended(err)
 	return err
+}
+
+// Publish trains a model and stores it, while this process or its parent holds
+// the site's lock. It needs only the store, and leaves the replica alone.
+func (t *Trainer) Publish(ctx context.Context, o Options) error {
+	return parallel.Safely(func() error { return t.publishModel(ctx, o) })
 }
 
 func (t *Trainer) publishModel(ctx context.Context, o Options) error {
@@ -99,7 +112,7 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 		return err
 	}
 	t.log.Info("trained", "site", t.store.Name(), "model", m.Version, "sessions", m.Sessions, "seconds", float64(m.Took)/1000)
-	return t.replica.Load(ctx)
+	return nil
 }
 
 // input reads all of the site's data, and says what state of the store
