@@ -135,7 +135,7 @@ func (q *query) seeds() []site.PageID {
 	return slices.DeleteFunc(slices.Clone(q.given[max(0, len(q.given)-most):]), func(page site.PageID) bool { return int(page) >= q.engine.pages.Len() })
 }
 
-// likeness goes by text, and by readers: much where a page has no text, and otherwise a little.
+// likeness goes by text, and by readers: the more, the less text a page has.
 func likeness(q *query) {
 	seeds, live := q.seeds(), q.engine.Model.Live
 	share := 1 / float32(len(seeds))
@@ -147,6 +147,7 @@ func likeness(q *query) {
 		for _, other := range similar {
 			q.scores.AddAt(int32(other.Page), share*max(other.Score, leastScore))
 		}
+		readersPart := 1 - 0.9*q.engine.texts.Longness(seed)
 		add := func(page site.PageID, cosine float32) {
 			if len(similar) == 0 {
 				q.scores.AddAt(int32(page), share*cosine)
@@ -158,8 +159,6 @@ func likeness(q *query) {
 		live.Baskets.WantedWith(seed, add)
 	}
 }
-
-const readersPart = 0.1
 
 func readTogether(q *query) {
 	seeds := q.seeds()

@@ -30,9 +30,7 @@ func (t *Texts) Similar(id site.PageID) []site.ScoredPage {
 	}
 	s := t.borrow()
 	defer t.scratch.Put(s)
-	length := float32(t.documents[id].Length)
-	long := length * length / (length*length + longText*longText)
-	subject := &s.page
+	long, subject := t.Longness(id), &s.page
 	subject.Reset(t.vocabulary.size())
 	subject.Add(t.topical(id, long), 1)
 	similar := scored(t.index.Nearest(subject.Top(2*gistTerms, nil, nil), similarShortlist, t.other(id), &s.search))
@@ -54,6 +52,12 @@ func (t *Texts) Similar(id site.PageID) []site.ScoredPage {
 	rescore()
 	known.similar.Store(&similar)
 	return similar
+}
+
+// Longness is near 0 for a page that has only a title, and near 1 for an article.
+func (t *Texts) Longness(id site.PageID) float32 {
+	length := float32(t.document(id).Length)
+	return length * length / (length*length + longText*longText)
 }
 
 // SimilarAmong is like Similar for the pages that pass a test. If fewer than k do, it adds the nearest others that do.
