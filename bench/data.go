@@ -33,6 +33,7 @@ type data struct {
 	databases                          []database
 	logs                               []input
 	clicks, pages, large, small, forms input
+	orders, products                   input
 
 	// These are always simulated.
 	users, memberClicks, memberPages, manyPages, manyPagesClicks input
@@ -56,6 +57,8 @@ func (b *bench) data() *data {
 		large:           file(b.large, "large table", portal.clicks("visitor", size(400_000))),
 		small:           file(b.small, "small table", portal.clicks("visitor", size(40_000))),
 		forms:           file(b.forms, "forms", simulatedForms(size(1000))),
+		orders:          file(b.orders, "orders", simulatedShop{magazine}.orders),
+		products:        file(b.products, "products", simulatedShop{magazine}.products),
 		users:           file("", "users", simulatedUsers(size(10_000))),
 		memberClicks:    file("", "clicks of users", simulatedSite{size(500)}.clicks("user", size(activeUsers))),
 		memberPages:     file("", "pages for users", simulatedSite{size(500)}.catalogue),
@@ -142,8 +145,8 @@ func readTraffic(clicks, catalogue string) (t traffic) {
 	read(clicks, func(r io.Reader) {
 		must(records.Events(clicks, r, records.EventOptions{Normalizer: normalize.FileEvents(settings.AddressRules(), site.Now()), Now: site.Now()}, func(events []site.Event) error {
 			for _, e := range events {
-				if e.Type == site.View && e.Visitor != "" {
-					visitors[strings.Clone(e.Visitor)], pages[strings.Clone(e.Page)] = true, true
+				if id := map[site.EventType]string{site.View: e.Visitor, site.Purchase: e.User}[e.Type]; id != "" {
+					visitors[strings.Clone(id)], pages[strings.Clone(e.Page)] = true, true
 				}
 			}
 			return nil
@@ -158,7 +161,7 @@ func readTraffic(clicks, catalogue string) (t traffic) {
 		}))
 	})
 	if len(visitors) == 0 {
-		fail("%s has no views by visitors", clicks)
+		fail("%s has no views by visitors, and no purchases by users", clicks)
 	}
 	t.visitors, t.pages = slices.Sorted(maps.Keys(visitors)), slices.Sorted(maps.Keys(pages))
 	return t

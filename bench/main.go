@@ -39,6 +39,7 @@ func main() {
 type options struct {
 	logs                               []accessLog
 	clicks, pages, large, small, forms string
+	orders, products                   string
 	usher, rows                        string
 	seconds                            int
 	scale                              float64
@@ -68,13 +69,15 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.large, "large", "", "an event `table` for the scaling rows")
 	flags.StringVar(&o.small, "small", "", "a tenth of the -large `table`")
 	flags.StringVar(&o.forms, "forms", "", "a `table` of form entries")
+	flags.StringVar(&o.orders, "orders", "", "a `table` of users' purchases, for the rows of a shop's lists")
+	flags.StringVar(&o.products, "products", "", "the `table` of pages, with prices, that goes with -orders")
 	flags.StringVar(&o.usher, "usher", "", "time this `binary`, rather than build one")
 	flags.StringVar(&o.rows, "run", "", "run only the rows whose \"work, database\" matches this `regexp`")
 	flags.IntVar(&o.seconds, "seconds", 2, "the length of each load")
 	flags.Float64Var(&o.scale, "scale", 1, "a factor on the size of simulated data")
 	flags.Parse(args)
-	if flags.NArg() > 0 || o.seconds < 1 || o.scale <= 0 || (o.clicks == "") != (o.pages == "") || (o.large == "") != (o.small == "") {
-		err = errors.New("-clicks goes with -pages, -large with -small, numbers are positive, and there are no arguments; see -help")
+	if flags.NArg() > 0 || o.seconds < 1 || o.scale <= 0 || (o.clicks == "") != (o.pages == "") || (o.orders == "") != (o.products == "") || (o.large == "") != (o.small == "") {
+		err = errors.New("-clicks goes with -pages, -orders with -products, -large with -small, numbers are positive, and there are no arguments; see -help")
 	}
 	return o, err
 }

@@ -25,8 +25,8 @@ func (t traffic) questions(want string, change func(i int, question object)) loa
 	})
 }
 
-// fromTag asks as the tag does, for 1,000 browsers that have each seen five pages.
-func (t traffic) fromTag(s *server, publicKey string) load {
+// fromTag asks as the tag does, for 1,000 browsers that have each seen five pages. Without consent it sends no id.
+func (t traffic) fromTag(s *server, publicKey string, consent bool) load {
 	const browsers = 1000
 	browser := func(i int) string { return fmt.Sprintf("%s%032x", site.TagVisitorPrefix, i%browsers) }
 	random, seen := seeded(2), make([]object, 5*browsers)
@@ -39,7 +39,11 @@ func (t traffic) fromTag(s *server, publicKey string) load {
 		for i := range links {
 			links[i] = pick(random, t.pages)
 		}
-		r := withJSON("POST", "/v1/personalize", object{"key": publicKey, "visitor": browser(i), "page": pick(random, t.pages), "links": links, "limit": 4})
+		question := object{"key": publicKey, "page": pick(random, t.pages), "links": links, "limit": 4}
+		if consent {
+			question["visitor"] = browser(i)
+		}
+		r := withJSON("POST", "/v1/personalize", question)
 		r.header = map[string]string{"Origin": origin, "Authorization": "", "Content-Type": "text/plain"}
 		return r
 	})

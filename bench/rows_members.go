@@ -40,8 +40,8 @@ func (b *bench) memberRows(db database, d *data) {
 	})
 	b.dashboardRows(db, d.users.name, s, "overview", "segments", "people")
 	b.loadRow("PUT users", db, s, func() load {
-		return newLoad(`"segment"`, 1000, func(i int) request {
+		return newLoad(`"attributes":{"`, 1000, func(i int) request {
 			return withJSON("PUT", "/v1/users/new-"+serial, object{"attributes": attributes(i)})
 		})
-	})
+	}, rateOver(8000), rateOver(15_000))
 }

@@ -72,8 +72,43 @@ func (s simulatedShop) restock(ctx context.Context, to *server) (changed int, sl
 	return changed, slowest, nil
 }
 
+// listRows learn a shop from its orders, and serve each of its lists with a filter.
+func (b *bench) listRows(db database, d *data) {
+	defer b.cleanUp(len(b.cleanups))
+	learned := b.install(db, func() []string { return []string{"learn", d.orders.path(), "--pages", d.products.path()} })
+	b.row("learn "+d.orders.name, db, func() result { return learned().made })
+	s := sync.OnceValue(func() *server { return learned().serve("--role", "serve") })
+	sold := sync.OnceValue(func() traffic { return readTraffic(d.orders.path(), d.products.path()) })
+	row := func(list string, forCustomer bool, targets ...target) {
+		name := "recommend " + list + " with a filter"
+		if forCustomer {
+			name += ", for a customer"
+		}
+		b.loadRow(name, db, s, func() load {
+			random := seeded(5)
+			l := newLoad(`"items":[`, distinctRequests/4, func(int) request {
+				q := object{"list": list, "pages": []string{pick(random, sold().pages)}, "filter": "price < 50"}
+				if forCustomer {
+					q["user"] = pick(random, sold().visitors)
+				}
+				return withJSON("POST", "/v1/recommend", q)
+			})
+			s().sendAll(l.requests)
+			return l
+		}, targets...)
+	}
+	row("similar", false, ratioOver(0.35), ratioOver(0.6))
+	row("together", true, ratioOver(0.1), ratioOver(0.25))
+	row("for_you", true)
+	row("again", true)
+	row("popular", false)
+	row("trending", false)
+	row("new", false)
+}
+
 // shopRows are for a shop with many products.
-func (b *bench) shopRows(db database, _ *data) {
+func (b *bench) shopRows(db database, d *data) {
+	b.listRows(db, d)
 	shop := simulatedShop{simulatedSite{b.size(100_000)}}
 	learned := b.install(db, func() []string {
 		return []string{"learn", b.write("orders.csv", shop.orders), "--pages", b.write("products.csv", shop.products)}

@@ -61,11 +61,13 @@ func (b *bench) answerRows(db database, d *data, learned func() *install) {
 		return cold().beside("their second", d.traffic().warm(warm()))
 	})
 	b.loadRow(personalize, db, warm, func() load { return d.traffic().questions(hasNext, nil) },
-		ratioOver(0.15).and(p99Under(10*time.Millisecond)), ratioOver(0.33))
+		ratioOver(0.2).and(p99Under(10*time.Millisecond)), ratioOver(0.33).and(p99Under(5*time.Millisecond)))
 	b.loadRow("personalize, unknown visitors", db, warm, func() load {
 		return d.traffic().questions(hasNext, func(_ int, q object) { q["visitor"] = "new-" + serial })
 	})
-	b.loadRow("personalize as the tag: public key, 100 links", db, warm, func() load { return d.traffic().fromTag(warm(), learned().key("public")) })
+	b.loadRow("personalize as the tag: public key, 100 links", db, warm, func() load { return d.traffic().fromTag(warm(), learned().key("public"), true) })
+	b.loadRow("personalize as the tag, with no id", db, warm, func() load { return d.traffic().fromTag(warm(), learned().key("public"), false) },
+		ratioOver(0.14), ratioOver(0.25))
 	for _, channel := range []struct{ name, want string }{{"html", "<a "}, {"text", "/"}, {"voicexml", "<choice"}, {"wml", "<a "}} {
 		b.loadRow("personalize as "+channel.name, db, warm, func() load {
 			return d.traffic().questions(channel.want, func(_ int, q object) { q["channel"] = channel.name })
@@ -148,5 +150,5 @@ func (b *bench) writeRows(db database, d *data, learned func() *install) {
 	s := sync.OnceValue(func() *server { return learned().serve("--role", "serve") })
 	b.loadRow("events, singly", db, s, func() load { return d.traffic().views(1) }, rateOver(10_000), rateOver(20_000))
 	b.loadRow("events, in batches of 1,000", db, s, func() load { return d.traffic().views(1000) }, rateOver(100_000), rateOver(200_000))
-	b.loadRow("PUT pages, singly", db, s, newPages)
+	b.loadRow("PUT pages, singly", db, s, newPages, rateOver(8000), rateOver(15_000))
 }

@@ -221,8 +221,8 @@ func (im *Import) pageTable(ctx context.Context, name string, r io.Reader) error
 		for i := range pages {
 			attributes.Skip(&pages[i])
 		}
-		n, err := im.door.storePages(ctx, pages)
-		changed += n
+		stored, err := im.door.storePages(ctx, pages)
+		changed += len(stored)
 		return err
 	})
 	report.Notices = append(report.Notices, attributes.Notices()...)

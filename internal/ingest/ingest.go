@@ -5,11 +5,14 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/maypok86/otter/v2"
 
 	"example.com/usher/internal/auth"
+	"example.com/usher/internal/batch"
 	"example.com/usher/internal/config"
 	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/replica"
@@ -24,11 +27,17 @@ type Door struct {
 	config  *config.Editor
 	log     *slog.Logger
 	cap     frequencyCap
+
+	pagePuts    batch.Queue[*pagePut]
+	userChanges batch.Queue[store.UserChange]
 }
+
+// groupWait bounds the work that several requests share, which none of them may cancel.
+const groupWait = 2 * time.Minute
 
 // New returns a site's door.
 func New(stored *store.Site, r *replica.Replica, settings *config.Editor, log *slog.Logger) *Door {
-	return &Door{stored, r, settings, log, frequencyCap{senders: otter.Must(&otter.Options[auth.Sender, *usage]{MaximumSize: auth.MaxSenders})}}
+	return &Door{store: stored, replica: r, config: settings, log: log, cap: frequencyCap{senders: otter.Must(&otter.Options[auth.Sender, *usage]{MaximumSize: auth.MaxSenders})}}
 }
 
 // PutUser adds or replaces a registration, which is classified at once.
@@ -47,7 +56,26 @@ func (d *Door) ChangeUser(ctx context.Context, change store.UserChange) error {
 			u.Attributes = normalize.Attributes(u.Attributes)
 		}
 	}
-	if _, err := d.store.People.UpdateUsers(ctx, []store.UserChange{scrubbed}, false); err != nil {
+	return d.userChanges.Do(ctx, scrubbed, 1, d.changeUsers)
+}
+
+// changeUsers makes the changes in one commit. If one is refused, or two are to the same user, it makes them one by one.
+func (d *Door) changeUsers(group []*batch.Job[store.UserChange]) (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), groupWait)
+	defer cancel()
+	var changes []store.UserChange
+	users := map[string]bool{}
+	for _, job := range group {
+		changes, users[job.Value.ID] = append(changes, job.Value), true
+	}
+	if len(users) == len(changes) {
+		_, err = d.store.People.UpdateUsers(ctx, changes, false)
+	}
+	if len(users) < len(changes) || errors.Is(err, site.ErrInvalid) {
+		for i, job := range group {
+			_, job.Refusal = d.store.People.UpdateUsers(ctx, changes[i:i+1], false)
+		}
+	} else if err != nil {
 		return err
 	}
 	return d.replica.Refresh(ctx)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/usher/internal/batch"
 	"example.com/usher/internal/site"
 )
 
@@ -15,6 +16,12 @@ type Receipt struct {
 	Stored     []site.Event // in order, with positions; without duplicates and form entries
 	Forms      int          // form entries stored
 	Duplicates int          // events whose ID had been stored before
+}
+
+// An appending is one call of Append.
+type appending struct {
+	events  []site.Event
+	receipt Receipt
 }
 
 // Append stores a batch whole or not at all, and returns once it is on disk.
@@ -26,7 +33,7 @@ func (s *Events) Append(ctx context.Context, events []site.Event) (Receipt, erro
 		return Receipt{}, nil
 	}
 	// A copy, because a caller who gives up may reuse the events during the commit.
-	b := &batch{ctx: ctx, events: slices.Clone(events), done: make(chan error, 1)}
+	b := &appending{events: slices.Clone(events)}
 	for i := range b.events {
 		e := &b.events[i]
 		if err := checkStorable(e); err != nil {
@@ -38,18 +45,10 @@ func (s *Events) Append(ctx context.Context, events []site.Event) (Receipt, erro
 			e.Values = nil
 		}
 	}
-	if err := s.queue.add(b, s.commitGroup); err != nil {
+	if err := s.queue.Do(ctx, b, len(events), s.commitGroup); err != nil {
 		return Receipt{}, err
 	}
-	select {
-	case err := <-b.done:
-		if err != nil {
-			return Receipt{}, err
-		}
-		return b.receipt, nil
-	case <-ctx.Done():
-		return Receipt{}, ctx.Err()
-	}
+	return b.receipt, nil
 }
 
 // checkStorable refuses what a block could not hold, or the database would
@@ -69,7 +68,7 @@ func checkStorable(e *site.Event) error {
 }
 
 // commitGroup runs under no caller's context, so that none can fail the others.
-func (s *Events) commitGroup(group []*batch) {
+func (s *Events) commitGroup(group []*batch.Job[*appending]) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	defer cancel()
 	var before layout
@@ -85,18 +84,16 @@ func (s *Events) commitGroup(group []*batch) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = &busyError{"the database does not answer", err}
 	}
-	for _, b := range group {
-		b.done <- cmp.Or(err, b.refusal)
-	}
 	// Sealing here holds back writers who would outrun the server's own calls
 	// of Seal. Those calls report any error.
 	if err == nil && s.blocks.mirror.journalLength() >= journalLimit {
 		_ = s.Seal(ctx)
 	}
+	return err
 }
 
 // writeGroup fills in the receipts, and returns the journal row if it made one.
-func (s *Events) writeGroup(c conn, row *siteRow, group []*batch) (*header, error) {
+func (s *Events) writeGroup(c conn, row *siteRow, group []*batch.Job[*appending]) (*header, error) {
 	if err := s.blocks.refresh(c, row.layout); err != nil {
 		return nil, err
 	}
@@ -108,10 +105,11 @@ func (s *Events) writeGroup(c conn, row *siteRow, group []*batch) (*header, erro
 	var entries []formEntry
 	links := site.Links{}
 	quota := s.all.Forms.newFormQuota()
-	for _, b := range group {
-		if b.refusal, err = quota.admit(c, row, known.newEntries(b.events)); err != nil {
+	for _, job := range group {
+		b := job.Value
+		if job.Refusal, err = quota.admit(c, row, known.newEntries(b.events)); err != nil {
 			return nil, err
-		} else if b.refusal != nil {
+		} else if job.Refusal != nil {
 			continue
 		}
 		b.receipt.Stored = b.events[:0]

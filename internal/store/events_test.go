@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/usher/internal/batch"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/storetest"
 )
@@ -216,9 +217,8 @@ func queueIsBoundedAndForgiving(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	awaitQueue := func(batches int) {
 		for ready := false; !ready; time.Sleep(time.Millisecond) {
-			s.Events.queue.mu.Lock()
-			ready = s.Events.queue.running && len(s.Events.queue.waiting) == batches
-			s.Events.queue.mu.Unlock()
+			waiting, working := s.Events.queue.Waiting()
+			ready = working && waiting == batches
 		}
 	}
 	var callers sync.WaitGroup
@@ -237,7 +237,7 @@ func queueIsBoundedAndForgiving(t *testing.T, dsn string) {
 		call(impatient, "/left", context.Canceled)
 		call(ctx, "/waited", nil)
 		awaitQueue(2)
-		if _, err := s.Events.Append(ctx, make([]site.Event, queueEvents)); !errors.Is(err, site.ErrBusy) {
+		if _, err := s.Events.Append(ctx, make([]site.Event, batch.MaxWaiting)); !errors.Is(err, site.ErrBusy) {
 			t.Errorf("a full queue: got error %v", err)
 		}
 		giveUp()

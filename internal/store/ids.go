@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"example.com/usher/internal/batch"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/block"
 )
@@ -64,13 +65,13 @@ func (set idSet) repeats(e *site.Event) (taken bool) {
 
 // knownIDs finds which of a group's ids are stored, and counts its events. The
 // caller is the site's writer, and has refreshed the mirror.
-func (s *Events) knownIDs(c conn, group []*batch) (set idSet, size int, err error) {
+func (s *Events) knownIDs(c conn, group []*batch.Job[*appending]) (set idSet, size int, err error) {
 	var hashes []uint64
 	var digests []int64
 	for _, b := range group {
-		size += len(b.events)
-		for i := range b.events {
-			if e := &b.events[i]; e.ID != "" && e.Type == site.Form {
+		size += len(b.Value.events)
+		for i := range b.Value.events {
+			if e := &b.Value.events[i]; e.ID != "" && e.Type == site.Form {
 				digests = append(digests, s.all.Forms.postedDigest(e))
 			} else if e.ID != "" {
 				hashes = append(hashes, s.hashID(e.ID))

@@ -11,20 +11,19 @@ import (
 )
 
 // Merge stores what merge makes of each stored page, which is empty if there is none, and the news of
-// it. It counts those that changed: a page that comes out as it was changes nothing, not even the
+// it. It returns the addresses of those that changed: a page that comes out as it was changes nothing, not even the
 // revision. merge runs while the site is locked, and must not use the store.
-func (s *Catalogue) Merge(ctx context.Context, news []site.Page, merge func(stored *site.Page, news site.Page) site.Page) (changed int, err error) {
+func (s *Catalogue) Merge(ctx context.Context, news []site.Page, merge func(stored *site.Page, news site.Page) site.Page) (changed []string, err error) {
 	addresses := make([]string, len(news))
 	for i := range news {
 		if addresses[i] = news[i].URL; addresses[i] == "" {
-			return 0, site.Errorf(site.ErrInvalid, "a page needs an address")
+			return nil, site.Errorf(site.ErrInvalid, "a page needs an address")
 		}
 		if err := site.CheckText("the page's address", addresses[i], site.MaxAddressBytes); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	addresses = slices.Compact(slices.Sorted(slices.Values(addresses)))
-	var written int64
 	err = s.update(ctx, func(c conn, row *siteRow) (err error) {
 		pages := make(map[string]site.Page, len(addresses))
 		for q := range among(c, `SELECT * FROM pages WHERE site = $1 AND url IN %s`, s.id, addresses) {
@@ -44,13 +43,13 @@ func (s *Catalogue) Merge(ctx context.Context, news []site.Page, merge func(stor
 			}
 			args = append(args, s.id, address, row.Pages+1, encoded)
 		}
-		written, err = upsert(c, "pages", "url", args, &row.Pages)
+		written, err := upsert(c, "pages", "url", args, &row.Pages)
+		if changed = addresses[:written]; err == nil && written > 0 && len(changed) < len(addresses) {
+			changed, err = list[string](c.query(`SELECT url FROM pages WHERE site = $1 AND revision = $2`, s.id, row.Pages))
+		}
 		return err
 	})
-	if err != nil {
-		return 0, err
-	}
-	return int(written), nil
+	return changed, err
 }
 
 // Since passes to each, by URL, the pages that changed after a revision, gone

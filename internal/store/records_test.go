@@ -195,5 +195,6 @@ func putUsers(ctx context.Context, s *Site, users []site.User, imported bool) (c
 }
 
 func putPages(ctx context.Context, s *Site, pages []site.Page) (int, error) {
-	return s.Catalogue.Merge(ctx, pages, func(_ *site.Page, news site.Page) site.Page { return news })
+	changed, err := s.Catalogue.Merge(ctx, pages, func(_ *site.Page, news site.Page) site.Page { return news })
+	return len(changed), err
 }

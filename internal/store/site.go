@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/usher/internal/batch"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/block"
 )
@@ -36,7 +37,7 @@ type Site struct {
 // Events are what people did, but for form entries.
 type Events struct {
 	*scope
-	queue     queue
+	queue     batch.Queue[*appending]
 	readAhead atomic.Pointer[stretch]
 	sealing   sync.Mutex
 }

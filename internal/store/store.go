@@ -78,7 +78,7 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, st := range s.sites {
-		st.Events.queue.close()
+		st.Events.queue.Close()
 	}
 	return s.db.close()
 }
