@@ -44,7 +44,9 @@ func openSQLite(name string, mustExist bool) (*database, error) {
 	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	open := func(pragmas string) (*sql.DB, error) {
 		return driver.Open("file:"+escaped+"?mode=rw&modeof="+escaped, func(c *sqlite3.Conn) error {
-			return errors.Join(c.BusyTimeout(patience), c.Exec(pragmas))
+			// Without a stable plan, SQLite compiles some statements again for each new argument.
+			_, err := c.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+			return errors.Join(err, c.BusyTimeout(patience), c.Exec(pragmas))
 		})
 	}
 	reads, err1 := open(`PRAGMA query_only = on`)

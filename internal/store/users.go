@@ -37,9 +37,13 @@ func (s *People) UpdateUsers(ctx context.Context, changes []UserChange, imported
 			return 0, err
 		}
 	}
+	write := s.update
+	if imported {
+		write = s.step
+	}
 	for changes := range slices.Chunk(changes, usersPerCommit) {
 		var written int64
-		err := s.step(ctx, func(c conn, row *siteRow) error {
+		err := write(ctx, func(c conn, row *siteRow) error {
 			merged, err := s.mergeUsers(c, row, changes, imported)
 			if err == nil {
 				written, err = s.writeUsers(c, row, merged)

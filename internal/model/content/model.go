@@ -17,12 +17,14 @@ type Model struct {
 	Texts      *Texts
 	Categories *Categories
 	Formula    *Formula
+
+	words wordCache // of the latest changes
 }
 
 func newModel(pages *catalogue.Catalogue) *Model {
 	texts := &Texts{catalogue: pages, vocabulary: newVocabulary(nil, weighting{}), scratch: &sync.Pool{New: func() any { return new(scratch) }}}
 	categories := &Categories{texts: texts}
-	return &Model{texts, categories, &Formula{texts: texts, categories: categories}}
+	return &Model{Texts: texts, Categories: categories, Formula: &Formula{texts: texts, categories: categories}}
 }
 
 // A scratch is the reusable memory of one call.
@@ -41,6 +43,7 @@ type Change struct {
 	documents  []*document
 	vocabulary vocabulary
 	languages  []terms.Language
+	words      wordCache
 }
 
 // Read prepares a change, and gives a language to the pages that lack one. It
@@ -48,6 +51,11 @@ type Change struct {
 func (m *Model) Read(pages []site.Page) *Change {
 	c := &Change{vocabulary: m.Texts.vocabulary.fork(), languages: FillLanguages(pages, m.Texts.languages)}
 	reader := newReader(&c.vocabulary)
+	// The cache may name terms that only this change has, so it is handed on only once they are put.
+	if m.words != nil && m.words.size() < maxLiveWords {
+		reader.words = m.words
+	}
+	m.words, c.words = nil, reader.words
 	for i := range pages {
 		d := reader.read(&pages[i], c.languages[0])
 		c.vocabulary.weigh(d)
@@ -60,7 +68,7 @@ func (m *Model) Read(pages []site.Page) *Change {
 // rarity that training found and categories keep their numbers, so train again once much has changed.
 func (m *Model) Put(c *Change, i int, source *site.Page, id site.PageID) {
 	m.Texts.vocabulary.absorb(&c.vocabulary)
-	m.Texts.languages = c.languages
+	m.Texts.languages, m.words = c.languages, c.words
 	d := c.documents[i]
 	d.ID, d.Directory = id, m.Categories.KindOf(id) == site.Directory
 	m.Texts.replace(d)

@@ -20,15 +20,26 @@ const (
 	attributeCount                       = 4
 	maxAttributeTerms, maxAttributeBytes = 32, 64
 	maxKnownWords                        = 1_000_000 // of one language
+	maxLiveWords                         = 50_000    // kept between changes to a trained model
 )
 
 // A reader turns imported pages into a model's, and adds to its vocabulary.
 type reader struct {
 	vocabulary *vocabulary
-	words      map[terms.Language]map[string]*word // by spelling, since stemming is slow
+	words      wordCache
 	sequence   []int32
 	characters []int32 // of the page at hand, apart from the sequence since they add nothing to its wording
 	counts     sparse.Sum
+}
+
+// A wordCache holds each language's words by spelling, since stemming is slow.
+type wordCache map[terms.Language]map[string]*word
+
+func (c wordCache) size() (n int) {
+	for _, words := range c {
+		n += len(words)
+	}
+	return n
 }
 
 // A word is one spelling in one language.
@@ -40,7 +51,7 @@ type word struct {
 }
 
 func newReader(v *vocabulary) *reader {
-	return &reader{vocabulary: v, words: map[terms.Language]map[string]*word{}}
+	return &reader{vocabulary: v, words: wordCache{}}
 }
 
 // read leaves the document's Terms as frequencies, for the vocabulary to weigh.
