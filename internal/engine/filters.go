@@ -22,12 +22,12 @@ func fitsThisPage(q *query, page site.PageID) bool { return q.engine.texts.Fits(
 func notGiven(q *query, page site.PageID) bool { return !slices.Contains(q.given, page) }
 
 func notDirectory(q *query, page site.PageID) bool {
-	return q.engine.pages.Page(page).Kind != site.Directory
+	return q.engine.pages.Page(page).Kind != site.Directory || q.favoured(page)
 }
 
 // notInMenus leaves out what the page at hand offers on every visit anyway.
 func notInMenus(q *query, page site.PageID) bool {
-	return !slices.Contains(q.engine.pages.Page(q.page).Menus(), page)
+	return !slices.Contains(q.engine.pages.Page(q.page).Menus(), page) || q.favoured(page)
 }
 
 func notWantedYet(q *query, page site.PageID) bool { return !q.owns(page) }

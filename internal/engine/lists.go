@@ -13,7 +13,7 @@ var (
 	}
 	// recommendations are pages that the person has not seen, and may come to want.
 	recommendations = list{
-		sources: []source{pins, newPage, contentMatches, filteredPages(0), candidates},
+		sources: []source{pins, boosted, newPage, contentMatches, filteredPages(0), candidates},
 		filters: []filter{unseen, linkable, requested, fitsThisPage, notInMenus},
 		reason:  &ranked,
 		rank:    byInterest,
@@ -47,7 +47,7 @@ var (
 
 	// toRead is for_you on a site where people read.
 	toRead = list{
-		sources: []source{pins, contentMatches, filteredPages(0), candidates},
+		sources: []source{pins, boosted, contentMatches, filteredPages(0), candidates},
 		filters: []filter{unseen, notWantedYet, linkable, requested, fitsThisPage, notDirectory},
 		rank:    byInterest,
 		arrange: []arranger{noDuplicates},
@@ -55,13 +55,13 @@ var (
 	}
 	// toBuy is for_you on a site where people buy or rate.
 	toBuy = list{
-		sources: []source{pins, products, filteredPages(0)},
+		sources: []source{pins, boosted, products, filteredPages(0)},
 		filters: []filter{notGiven, wantedAgainOrNew, linkable, requested, notDirectory},
 		rank:    byChanceOfBasket,
 		reason:  &forBasket,
 	}
 	boughtWith = list{
-		sources: []source{products, filteredPages(0)},
+		sources: []source{boosted, products, filteredPages(0)},
 		filters: toBuy.filters,
 		rank:    byChanceOfBasket,
 		reason:  &forBasket,

@@ -16,8 +16,9 @@ type overrides struct {
 }
 
 type boost struct {
-	pages  pagePattern
-	factor float32
+	pages    pagePattern
+	factor   float32
+	matching *pageList // under a prefix
 }
 
 // A pagePattern is one address, or all that start with it.
@@ -46,7 +47,7 @@ func newOverrides(s *site.ContentSettings, rules *site.AddressRules) overrides {
 		o.excluded = append(o.excluded, pattern(excluded))
 	}
 	for _, boosted := range slices.Sorted(maps.Keys(s.Boost)) {
-		o.boosts = append(o.boosts, boost{pattern(boosted), float32(s.Boost[boosted])})
+		o.boosts = append(o.boosts, boost{pattern(boosted), float32(s.Boost[boosted]), new(pageList)})
 	}
 	return o
 }

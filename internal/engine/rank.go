@@ -19,7 +19,7 @@ func byChanceOfNext(q *query) {
 
 // byInterest blends the ranker's view of each page with the formula's, and applies the owner's boosts.
 func byInterest(q *query) {
-	r, share, e := q.rank(), q.formulaShare(), q.engine
+	r, share := q.rank(), q.formulaShare()
 	for _, it := range q.items {
 		if it.tier == ordinary {
 			r.Add(it.page)
@@ -40,14 +40,15 @@ func byInterest(q *query) {
 			}
 			it.score += share * match.Score
 		}
-		if it.score *= q.boost(it.page); q.filtered() {
+		if q.filtered() {
 			it.score = max(it.score, 2*leastScore) // to pass the caller's filter speaks for a page too
 		}
 		// A directory resembles all that it lists, so it comes only where no article does.
-		if e.pages.Page(it.page).Kind == site.Directory {
+		if !notDirectory(q, it.page) {
 			it.tier = fallback
 		}
 	}
+	q.applyBoosts()
 }
 
 func (q *query) match(page site.PageID) *content.Match {
@@ -80,13 +81,6 @@ func (q *query) formulaShare() float32 {
 	return min(share, 0.99) // so that popular pages can fill a short list
 }
 
-func (q *query) boost(page site.PageID) float32 {
-	if len(q.engine.overrides.boosts) == 0 {
-		return 1
-	}
-	return q.engine.overrides.factor(q.pages.address(page))
-}
-
 // by ranks by a score that each page has by itself.
 func by(score func(q *query, page site.PageID) float32) func(*query) {
 	return func(q *query) {
@@ -104,9 +98,10 @@ func byChanceOfBasket(q *query) {
 	r.Rate(q.engine.Model.Basket, q.basketMethod)
 	for i := range q.items {
 		if it := &q.items[i]; it.tier == ordinary {
-			it.score = r.Chances[r.Index(it.page)] * q.boost(it.page)
+			it.score = r.Chances[r.Index(it.page)]
 		}
 	}
+	q.applyBoosts()
 }
 
 // byScores ranks by what a function adds to the query's scores, which only the first list to ask has it do.

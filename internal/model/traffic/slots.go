@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"example.com/usher/internal/session"
@@ -92,7 +93,7 @@ func (s slots) creditPurchases(p *session.Person) {
 			}
 		}
 		if slot := credited[line.Page]; slot != nil { // a return goes with the last purchase
-			slot.Revenue += float64(line.Value)
+			slot.Revenue += math.Copysign(float64(line.Value), float64(line.Quantity))
 		}
 	}
 }
