@@ -6,9 +6,16 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/basket"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/site"
 )
+
+// A method ranks pages or products, and numbers its result in a test.
+type method interface {
+	navigation.Method | basket.Method
+	String() string
+}
 
 // A test is a held-out query, with each method's result.
 type test struct {
@@ -61,7 +68,7 @@ func (t *test) clicked() bool { return t.Next != site.NoPage }
 func (t *test) readOn() bool { return len(t.Later) > 0 }
 
 // resultsOf returns a method's results in the tests that count.
-func resultsOf(tests []test, counts func(*test) bool, method navigation.Method) (results []result) {
+func resultsOf[M method](tests []test, counts func(*test) bool, method M) (results []result) {
 	for i := range tests {
 		if counts(&tests[i]) {
 			results = append(results, tests[i].results[method])
@@ -102,7 +109,7 @@ func average(tests []test, counts func(*test) bool, value func(*test) float64) (
 	return mean, 1.96 * math.Sqrt(squares*people/(people-1)) / all.n
 }
 
-func newScore(tests []test, method navigation.Method) model.Score {
+func newScore[M method](tests []test, method M) model.Score {
 	s := model.Score{Name: method.String()}
 	s.Hit1, _ = average(tests, (*test).clicked, func(t *test) float64 { return t.results[method].within(1) })
 	s.Hit3, _ = average(tests, (*test).clicked, func(t *test) float64 { return t.results[method].within(3) })

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"slices"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model"
@@ -12,9 +11,9 @@ import (
 
 // scoreBaskets replays the latest baskets, and picks the method of for_you and of together.
 func scoreBaskets(ctx context.Context, e *engine.Engine, v *basket.Validation) (forYou, together model.ListAccuracy) {
-	methods := []basket.Method{basket.Blend, basket.BestSellers}
+	usual, methods := basket.Blend, []basket.Method{basket.BestSellers, basket.Blend}
 	if v.Model.Net != nil {
-		methods = append(methods, basket.Ranker)
+		usual, methods = basket.Ranker, append(methods, basket.Ranker)
 	}
 	var tests [2][]test // without a cart, and with one
 	for query, outcome := range v.Queries(ctx) {
@@ -26,26 +25,13 @@ func scoreBaskets(ctx context.Context, e *engine.Engine, v *basket.Validation) (
 		tests[list] = append(tests[list], t)
 	}
 	pages := coverable(e.Model.Live.Catalogue)
-	return bestForBaskets(tests[0], methods, pages), bestForBaskets(tests[1], methods, pages)
-}
-
-// bestForBaskets keeps to the method that uses all the evidence, unless another is better beyond the margin of error.
-func bestForBaskets(tests []test, methods []basket.Method, pages pageSet) (a model.ListAccuracy) {
-	mean := func(method basket.Method) (mean, margin float64) {
-		return average(tests, (*test).readOn, func(t *test) float64 { return float64(t.results[method].ndcg) })
-	}
-	if slices.Contains(methods, basket.Ranker) {
-		a.Method = basket.Ranker
-		if gain, margin := average(tests, (*test).readOn, func(t *test) float64 {
-			return float64(t.results[basket.Blend].ndcg - t.results[basket.Ranker].ndcg)
-		}); gain > margin {
-			a.Method = basket.Blend
+	score := func(tests []test) model.ListAccuracy {
+		method, _ := best(ndcg, tests, usual, methods[1:]) // best sellers are only there to compare with
+		own, exposure := newScore(tests, method), pages.exposure(resultsOf(tests, ndcg.counts, method), recommendationsOf)
+		return model.ListAccuracy{
+			Baskets: len(tests), Method: method, NDCG: own.NDCG, Margin: own.NDCGMargin, BestSellers: newScore(tests, basket.BestSellers).NDCG,
+			Coverage: exposure.Coverage, TopShare: exposure.TopShare,
 		}
 	}
-	a.Baskets = len(tests)
-	a.NDCG, a.Margin = mean(a.Method)
-	a.BestSellers, _ = mean(basket.BestSellers)
-	exposure := pages.exposure(resultsOf(tests, (*test).readOn, navigation.Method(a.Method)), recommendationsOf)
-	a.Coverage, a.TopShare = exposure.Coverage, exposure.TopShare
-	return a
+	return score(tests[0]), score(tests[1])
 }

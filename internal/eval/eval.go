@@ -77,12 +77,16 @@ var (
 
 // choose settles what ranks each list, and says why.
 func (e *Evaluation) choose(tests []test, methods []navigation.Method, s *site.Settings, enough bool) (chosen model.Methods) {
+	usual := navigation.Blend
+	if slices.Contains(methods, navigation.Ranker) {
+		usual = navigation.Ranker
+	}
 	e.Why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", navigation.ClicksToLearn)
 	if e.RecommendationsWhy = e.Why; enough {
-		chosen.Recommendations, e.RecommendationsWhy = ndcg.best(tests, methods)
+		chosen.Recommendations, e.RecommendationsWhy = best(ndcg, tests, usual, methods)
 	}
 	if len(resultsOf(tests, mrr.counts, methods[0])) >= navigation.LeastClicks {
-		chosen.Next, e.Why = mrr.best(tests, methods)
+		chosen.Next, e.Why = best(mrr, tests, usual, methods)
 	}
 	const asked = "the settings ask for it"
 	if method, ok := map[string]navigation.Method{site.Mixture: navigation.Mixture, site.Likeliest: navigation.Likeliest}[s.Navigation.Method]; ok {
@@ -95,12 +99,8 @@ func (e *Evaluation) choose(tests []test, methods []navigation.Method, s *site.S
 	return chosen
 }
 
-// best keeps to the method that uses all the evidence, unless another is better beyond the margin of error.
-func (m measure) best(tests []test, methods []navigation.Method) (_ navigation.Method, why string) {
-	usual := navigation.Blend
-	if slices.Contains(methods, navigation.Ranker) {
-		usual = navigation.Ranker
-	}
+// best keeps to the usual method, which uses all the evidence, unless another is better beyond the margin of error.
+func best[M method](m measure, tests []test, usual M, methods []M) (_ M, why string) {
 	rival, gain, margin := usual, math.Inf(-1), 0.0
 	for _, method := range methods {
 		g, e := average(tests, m.counts, func(t *test) float64 { return m.value(t.results[method]) - m.value(t.results[usual]) })

@@ -3,10 +3,11 @@ package export
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/site"

@@ -2,11 +2,12 @@ package site
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // An Attribute is a named fact about a page, such as its price.

@@ -2,12 +2,13 @@ package site
 
 import (
 	"bytes"
-	"encoding/json"
 	"iter"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
