@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/mining/sparse"
 	"example.com/usher/internal/site"
 )
 
@@ -118,7 +119,11 @@ func (t *Texts) Search(words string, limit int, allow func(site.PageID) bool) []
 	}
 	s.hits.pages = s.hits.pages[:0]
 	found := func(id site.PageID) bool { return s.candidates.At(int32(id)) > 0 && (allow == nil || allow(id)) }
-	s.entries = s.candidates.Top(limit, func(id int32) bool { return found(site.PageID(id)) && !t.superseded(site.PageID(id), found) }, s.entries)
+	shown := func(id int32) bool { return found(site.PageID(id)) && !t.superseded(site.PageID(id), found) }
+	// Mostly all the best may be shown, and then no others need be asked about.
+	if s.entries = s.candidates.Top(limit, nil, s.entries); slices.ContainsFunc(s.entries, func(e sparse.Entry) bool { return !shown(e.ID) }) {
+		s.entries = s.candidates.Top(limit, shown, s.entries)
+	}
 	return scored(s.entries)
 }
 
