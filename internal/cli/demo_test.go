@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,48 +17,37 @@ func startDemo(t *testing.T) (bank, dashboard string) {
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	t.Setenv("USHER_DB", filepath.Join(scratch, "own.db"))
-	printed, out := io.Pipe()
-	root := (&app{out: printer{out}, messages: printer{io.Discard}}).root()
-	root.SetArgs([]string{"demo"})
-	ctx, stop := context.WithCancel(context.Background())
-	ended := make(chan error)
-	go func() {
-		err := root.ExecuteContext(ctx)
-		out.Close()
-		ended <- err
-	}()
 	t.Cleanup(func() {
-		stop()
-		err := <-ended
-		if left, _ := os.ReadDir(scratch); err != nil || len(left) > 0 {
-			t.Errorf("the demo ended with %v, and left %v", err, left)
+		if left, _ := os.ReadDir(scratch); len(left) > 0 {
+			t.Errorf("the demo left %v", left)
 		}
 	})
-	lines := bufio.NewScanner(printed)
-	address := func() string {
-		if !lines.Scan() {
-			t.Fatal("the demo did not start")
-		}
-		return lines.Text()[strings.Index(lines.Text(), "http://127.0.0.1:"):]
-	}
-	return address(), address()
+	demo := startCommand(t, "demo")
+	return demo.address(), demo.address()
 }
 
 func TestDemoInABrowser(t *testing.T) {
-	chromium := browser.Start(t)
+	headless, onScreen := browser.Start(t), browser.StartOnScreen(t)
 	bank, dashboard := startDemo(t)
-	tab := chromium.Tab(t)
-	const (
-		homeTopics = `[...document.querySelectorAll("[data-part=articles] .reason")].map((e) => e.textContent)`
-		offer      = `[...document.querySelectorAll("[data-usher-segment]:not([hidden])")].map((e) => e.dataset.usherSegment).join()`
-		markedMenu = `[...document.querySelectorAll("nav [data-usher-level]:not([data-usher-level=normal])")].map((e) => e.textContent)`
-	)
-	become := func(customer string) {
-		tab.Click(`.demo [value="` + customer + `"]`)
-		tab.Expect(`document.querySelector(".demo [aria-pressed=true]")?.value`, customer)
-	}
-	field := func(name string) string { return `document.querySelector("main [name=` + name + `]")?.value` }
+	t.Run("tour", func(t *testing.T) { tourTheBank(t, headless.Tab(t), bank, dashboard) })
+	t.Run("another customer's form", func(t *testing.T) { payAsAnother(t, onScreen.Tab(t), bank) })
+}
 
+const (
+	homeTopics = `[...document.querySelectorAll("[data-part=articles] .reason")].map((e) => e.textContent)`
+	balance    = `document.querySelector(".account .figure")?.textContent`
+	offer      = `[...document.querySelectorAll("[data-usher-segment]:not([hidden])")].map((e) => e.dataset.usherSegment).join()`
+	markedMenu = `[...document.querySelectorAll("nav [data-usher-level]:not([data-usher-level=normal])")].map((e) => e.textContent)`
+)
+
+func become(tab *browser.Tab, customer string) {
+	tab.Click(`.demo [value="` + customer + `"]`)
+	tab.Expect(`document.querySelector(".demo [aria-pressed=true]")?.value`, customer)
+}
+
+func field(name string) string { return `document.querySelector("main [name=` + name + `]")?.value` }
+
+func tourTheBank(t *testing.T, tab *browser.Tab, bank, dashboard string) {
 	tab.Go(bank)
 	tab.Wait(markedMenu + `.length > 0`)
 	tab.Expect(`localStorage.length`, "0")
@@ -74,7 +60,7 @@ func TestDemoInABrowser(t *testing.T) {
 		{"Retiree", "Retired investors", "Investing", "News", "Students"},
 		{"Shop owner", "Small businesses", "Business", "Accounts", "Travel"},
 	} {
-		become(c.name)
+		become(tab, c.name)
 		tab.Expect(offer, c.segment)
 		tab.Wait(homeTopics + `.includes("From ` + c.topic + `") && !` + homeTopics + `.includes("From ` + c.unmarked + `")`)
 		tab.Wait(markedMenu + `.includes("` + c.marked + `") && !` + markedMenu + `.includes("` + c.unmarked + `")`)
@@ -89,12 +75,12 @@ func TestDemoInABrowser(t *testing.T) {
 	tab.Expect(field("reference"), "Unit 4")
 	tab.Click(".usher-note span button")
 	tab.Expect(field("payee")+" + "+field("account"), "Market Square Estates")
-	become("Student")
+	become(tab, "Student")
 	tab.Expect(field("payee")+" + "+field("amount"), "Mill Road House Kitty35.00")
 	// The first reply to Enter never arrives, so the customer presses it again.
 	tab.Eval(`{ const form = document.querySelector("main form"); fetch(form.action, {method: "POST", body: new URLSearchParams(new FormData(form))}).then(() => true) }`)
 	tab.Type("[name=amount]", "\r")
-	tab.Expect(`document.querySelector(".account .figure")?.textContent`, "£807.16")
+	tab.Expect(balance, "£807.16")
 
 	tab.Go(bank + "/transfer")
 	tab.Click(".usher-note > button:last-child")
@@ -126,4 +112,30 @@ func TestDemoInABrowser(t *testing.T) {
 	tab.Go(dashboard)
 	tab.Click("form button")
 	tab.Wait(`!!document.querySelector("nav") && /simulated/.test(document.body.innerText)`)
+}
+
+// payAsAnother sends a form after another window has switched the customer.
+func payAsAnother(t *testing.T, tab *browser.Tab, bank string) {
+	tab.Go(bank)
+	tab.Click(".consent [value=yes]")
+	tab.Expect(`localStorage.length`, "1")
+	become(tab, "Shop owner")
+	tab.Go(bank + "/transfer")
+	tab.Expect(field("payee"), "Stonebridge Flour Mill")
+
+	other := tab.NewWindow()
+	other.Go(bank + "/accounts")
+	other.Activate()
+	become(other, "Retiree")
+	before := other.Eval(balance)
+	tab.Activate()
+	tab.Expect(field("payee")+" + "+field("account"), "")
+	for _, typed := range [][2]string{{"payee", "Fenwick Lettings"}, {"sort_code", "204577"}, {"account", "12345678"}, {"amount", "5\r"}} {
+		tab.Retype("[name="+typed[0]+"]", typed[1])
+	}
+	tab.Wait(`document.querySelector(".complaint")?.textContent.includes("Nothing was paid")`)
+	other.Go(bank + "/accounts")
+	if after := other.Eval(balance); after != before || !strings.HasPrefix(after, "£") {
+		t.Errorf("the second customer had %s, and has %s", before, after)
+	}
 }

@@ -28,6 +28,8 @@ var coreTests = []browserTest{
 	{"the file for forms comes when it is needed", formsFileOnDemand},
 	{"the file for forms is late", formsFileIsLate},
 	{"forms under strict security policies", formsUnderPolicies},
+	{"a Brotli origin behind the proxy", brotliBehindProxy},
+	{"a form behind the proxy", formBehindProxy},
 	{"form entries", formEntries},
 	{"a refused payment", refusedPayment},
 	{"the page's defaults", pageDefaults},

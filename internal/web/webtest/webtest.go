@@ -2,12 +2,14 @@
 package webtest
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,23 +53,36 @@ type Site struct {
 }
 
 // Start runs a node on a new SQLite file. It trains only when told to.
-func Start(t testing.TB) *Server {
-	return StartOn(t, filepath.Join(t.TempDir(), "usher.db"), service.ServeOnly)
-}
+func Start(t testing.TB) *Server { return start(t, options{}) }
 
 // StartWith is like Start, with a changed listener.
 func StartWith(t testing.TB, wrap func(net.Listener) net.Listener) *Server {
-	return start(t, filepath.Join(t.TempDir(), "usher.db"), service.ServeOnly, wrap)
+	return start(t, options{wrap: wrap})
+}
+
+// StartProxy is like Start, in front of a site. Usher's own routes are then under web.ProxyPrefix.
+func StartProxy(t testing.TB, pages http.HandlerFunc) *Server {
+	origin := httptest.NewServer(pages)
+	t.Cleanup(origin.Close)
+	return start(t, options{origin: &url.URL{Scheme: "http", Host: origin.Listener.Addr().String()}})
 }
 
 // StartOn runs a node on a database.
 func StartOn(t testing.TB, database string, role service.Role) *Server {
 	t.Helper()
-	return start(t, database, role, func(l net.Listener) net.Listener { return l })
+	return start(t, options{database: database, role: role})
 }
 
-func start(t testing.TB, database string, role service.Role, wrap func(net.Listener) net.Listener) *Server {
+type options struct {
+	database string
+	role     service.Role
+	wrap     func(net.Listener) net.Listener
+	origin   *url.URL
+}
+
+func start(t testing.TB, o options) *Server {
 	t.Helper()
+	database, role := cmp.Or(o.database, filepath.Join(t.TempDir(), "usher.db")), cmp.Or(o.role, service.ServeOnly)
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	Must(t, err)
 	t.Cleanup(func() { log.Close() })
@@ -77,8 +92,15 @@ func start(t testing.TB, database string, role service.Role, wrap func(net.Liste
 	Must(t, node.Load(ctx))
 	var jobs sync.WaitGroup
 	jobs.Go(func() { node.Run(ctx, role) })
-	server := httptest.NewUnstartedServer(web.New(node, web.Options{Role: role}))
-	server.Listener = wrap(server.Listener)
+	served := web.Options{Role: role, Origin: o.origin}
+	if o.origin != nil {
+		served.Site, err = node.Site(ctx, "default")
+		Must(t, err)
+	}
+	server := httptest.NewUnstartedServer(web.New(node, served))
+	if o.wrap != nil {
+		server.Listener = o.wrap(server.Listener)
+	}
 	server.Start()
 	s := &Server{URL: server.URL, Database: database, Service: node, log: log.Name(), Stop: sync.OnceFunc(func() {
 		server.Close()
