@@ -48,6 +48,7 @@ var chromiumTests = []browserTest{
 	{"downloads are not prefetched", downloadsAreNotPrefetched},
 	{"an unknown slot", unknownSlot},
 	{"lists and feedback", listsAndFeedback},
+	{"watchers", watchers},
 	{"a title with markup", titleWithMarkup},
 	{"a page with many links", manyLinks},
 	{"home page and questionnaire", homeAndQuestionnaire},

@@ -33,3 +33,24 @@ func listsAndFeedback(t *testing.T, w *world) {
 	}
 	v.noErrors()
 }
+
+func watchers(t *testing.T, w *world) {
+	v := w.open(t, `<script>
+		const request = {lists: [{list: "popular", limit: 2}]}, shown = [], ending = new AbortController();
+		const watcher = (name, signal) => ["watch", {request, signal, show: (answer) => shown.push(name + (answer.lists?.[0].items.length ?? 0))}];
+		window.usherCalls = [["consent", true], watcher("a"), watcher("b", ending.signal)];
+	</script>`)
+	v.load("/about")
+	v.Expect("shown.join()", "a2,b2")
+	for _, call := range []string{"impression", "impression", "click"} {
+		v.call(`"` + call + `", {slot: "own", page: "/news"}`)
+	}
+	v.recorded(client.Click, 1)
+	if seen := v.recorded(client.Impression, 1); len(seen) != 1 || seen[0].Slot != "own" {
+		t.Errorf("the impressions are %+v", seen)
+	}
+	v.Eval("ending.abort()")
+	v.call(`"consent", false`)
+	v.Expect("shown.join()", "a2,b2,a0,a2")
+	v.noErrors()
+}

@@ -9,11 +9,13 @@ import { script, theme } from "./settings.js";
 import { emptySlots, fillSlots, showSegment, slotNeeds } from "./slots.js";
 import STYLE from "./usher.css";
 import { beginView, decorateSoon, decorateWith, feedback, personalize, recordGoal, refresh, view } from "./view.js";
+import { answerWatchers, emptyWatchers, shown, watch } from "./watchers.js";
 
 /** Brings the page up to date. It changes nothing when the page has not changed. */
 async function decorate() {
   const question = { links: linkAddresses(), ...slotNeeds() };
   fillSlots(question);
+  answerWatchers();
   const answer = await personalize(question);
   if (!answer) return;
   markLinks((!answer.held_out && answer.links) || []);
@@ -27,6 +29,7 @@ function personChanged(someoneLeft) {
   if (someoneLeft) {
     forms?.empty();
     emptySlots();
+    emptyWatchers();
     markLinks([]);
     showSegment();
   }
@@ -49,6 +52,9 @@ const calls = {
   search: (query) => record({ type: "query", query, page: view.page }),
   submitted,
   refresh,
+  watch,
+  impression: shown("impression"),
+  click: shown("click"),
 };
 for (const type of ["cart", "purchase", "like", "dislike", "rating"]) calls[type] = feedback(type);
 

@@ -22,6 +22,12 @@ interface Document {
 declare namespace Usher {
   type Call = [name: string, argument?: unknown];
 
+  interface Watcher {
+    request: Partial<Question>;
+    show(answer: Answer): void;
+    signal?: AbortSignal;
+  }
+
   interface Policy {
     createScript(text: string): string;
   }

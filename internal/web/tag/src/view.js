@@ -13,7 +13,7 @@ export const view = {
   path: "",
   /** @type {Set<string>} The suggestions that have been counted as seen. */
   seen: new Set(),
-  /** @type {WeakSet<Element>} The slots and menus that have been dealt with. */
+  /** @type {WeakSet<object>} The slots, menus and watchers that have been dealt with. */
   done: new WeakSet(),
 };
 
