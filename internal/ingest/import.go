@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"example.com/usher/internal/ingest/normalize"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/archive"
 	"example.com/usher/internal/source/events"
 	"example.com/usher/internal/source/mapping"
 	"example.com/usher/internal/source/records"
@@ -71,12 +71,13 @@ func (d *Door) eventOptions(ctx context.Context, settings *site.Settings, o Read
 	}
 }
 
-func (im *Import) events(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) events(ctx context.Context, r archive.File) error {
+	name := r.Name
 	settings, err := im.door.config.Read(ctx)
 	if err != nil {
 		return err
 	}
-	file, err := im.openEventFile(ctx, name, "events", r, &settings)
+	file, err := im.openEventFile(ctx, "events", r, &settings)
 	if err != nil {
 		return err
 	}
@@ -97,12 +98,13 @@ func (im *Import) events(ctx context.Context, name string, r io.Reader) error {
 	return im.commit(ctx, file, FileReport{Name: name, Kind: "events", Report: report}, err)
 }
 
-func (im *Import) forms(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) forms(ctx context.Context, r archive.File) error {
+	name := r.Name
 	settings, err := im.door.config.Read(ctx)
 	if err != nil {
 		return err
 	}
-	file, err := im.openEventFile(ctx, name, "forms", r, &settings)
+	file, err := im.openEventFile(ctx, "forms", r, &settings)
 	if err != nil {
 		return err
 	}
@@ -183,7 +185,8 @@ func reclassify(report *source.Report, reason string, lines int) {
 	}
 }
 
-func (im *Import) users(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) users(ctx context.Context, r archive.File) error {
+	name := r.Name
 	im.emails = emailIndex{}
 	changed, dropped := 0, withheld{}
 	scrub := func(attributes site.Attributes) site.Attributes {
@@ -204,7 +207,8 @@ func (im *Import) users(ctx context.Context, name string, r io.Reader) error {
 	return im.upserted(name, "users", report, changed, err)
 }
 
-func (im *Import) pageTable(ctx context.Context, name string, r io.Reader) error {
+func (im *Import) pageTable(ctx context.Context, r archive.File) error {
+	name := r.Name
 	settings, err := im.door.config.Read(ctx)
 	if err != nil {
 		return err

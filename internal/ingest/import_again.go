@@ -15,6 +15,7 @@ import (
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/accesslog"
+	"example.com/usher/internal/source/archive"
 	"example.com/usher/internal/source/fingerprint"
 	"example.com/usher/internal/store"
 )
@@ -59,7 +60,7 @@ type eventFile struct {
 	bytes   *xxhash.Digest   // of the file as it came
 }
 
-func (im *Import) openEventFile(ctx context.Context, name, kind string, r io.Reader, settings *site.Settings) (f *eventFile, err error) {
+func (im *Import) openEventFile(ctx context.Context, kind string, r archive.File, settings *site.Settings) (f *eventFile, err error) {
 	o, stored := &im.options, im.door.store
 	if im.mark == nil {
 		if im.mark, err = im.door.config.Mark(ctx, settings); err != nil {
@@ -67,7 +68,7 @@ func (im *Import) openEventFile(ctx context.Context, name, kind string, r io.Rea
 		}
 	}
 	f = &eventFile{replacement: im.replacement, bytes: xxhash.New(), reading: reading{
-		Name: name, Part: kind + " " + o.Table.Sheet,
+		Name: r.Name, Part: kind + " " + o.Table.Sheet,
 		How: xxhash.Sum64String(fmt.Sprintln(o.Table.Zone, o.Table.DateOrder, o.LogFormat, settings.Logs.TrustedProxies)),
 	}}
 	if f.earlier, err = im.earlierReadings(ctx, f.reading.Part); err != nil {
@@ -81,9 +82,15 @@ func (im *Import) openEventFile(ctx context.Context, name, kind string, r io.Rea
 	f.bytes.WriteString(o.Table.Sheet)
 	unpacked, err := source.Decompress(io.TeeReader(r, f.bytes))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", r.Name, err)
 	}
 	f.Reader, f.Closer = io.TeeReader(unpacked, f.matcher), unpacked
+	if r.Parquet != nil { // whose lines have only the columns that this reading wants
+		f.Reader = unpacked
+		if _, err := io.Copy(f.matcher, r.Parquet); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.Name, err)
+		}
+	}
 	f.Import = stored.Imports.Begin(store.ImportOptions{Describe: f.describe})
 	return f, nil
 }

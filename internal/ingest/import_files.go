@@ -10,34 +10,35 @@ import (
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
 	"example.com/usher/internal/source/archive"
+	"example.com/usher/internal/source/mapping"
 	"example.com/usher/internal/store"
 )
 
 // Events reads an access log, a table of events or another tool's export. What is stored already is counted once.
 func (im *Import) Events(ctx context.Context, name string, r io.Reader) error {
-	return im.eachFile(ctx, name, r, im.events)
+	return im.eachFile(ctx, name, r, mapping.Chooser{Own: im.options.Mapping}.Select, im.events)
 }
 
 // Forms reads a table of form entries.
 func (im *Import) Forms(ctx context.Context, name string, r io.Reader) error {
-	return im.eachFile(ctx, name, r, im.forms)
+	return im.eachFile(ctx, name, r, nil, im.forms)
 }
 
 // Users reads a table of registrations.
 func (im *Import) Users(ctx context.Context, name string, r io.Reader) error {
-	return im.eachFile(ctx, name, r, im.users)
+	return im.eachFile(ctx, name, r, nil, im.users)
 }
 
 // PageTable reads a table of pages.
 func (im *Import) PageTable(ctx context.Context, name string, r io.Reader) error {
-	return im.eachFile(ctx, name, r, im.pageTable)
+	return im.eachFile(ctx, name, r, nil, im.pageTable)
 }
 
 // eachFile reads the files of an archive as if each had been named by itself.
-func (im *Import) eachFile(ctx context.Context, name string, r io.Reader, read func(context.Context, string, io.Reader) error) error {
-	passedOver, err := archive.Each(name, r, func(f archive.File) error {
-		err := read(ctx, f.Name, f)
-		if err == nil && f.Parquet {
+func (im *Import) eachFile(ctx context.Context, name string, r io.Reader, selector archive.Selector, read func(context.Context, archive.File) error) error {
+	passedOver, err := archive.Each(name, r, selector, func(f archive.File) error {
+		err := read(ctx, f)
+		if err == nil && f.Parquet != nil {
 			report := &im.Reports[len(im.Reports)-1]
 			report.Format = strings.Replace(report.Format, "json lines", "parquet", 1)
 		}

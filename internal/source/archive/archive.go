@@ -15,6 +15,7 @@ import (
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/jsontree"
 )
 
 const (
@@ -26,20 +27,25 @@ const (
 // A File is something that the readers of logs and tables can read.
 type File struct {
 	io.Reader
-	Name    string
-	Parquet bool // it was, and now is JSON Lines
+	Name string
+	// Parquet is the file as it came, if it was one. The Reader then gives JSON Lines.
+	Parquet io.Reader
 }
+
+// A Selector says what to read of a Parquet file that has these columns, or returns nil for all of it.
+type Selector func(columns []string) *jsontree.Selection
 
 // Each visits each file of a ZIP archive, and any other file itself. An archive's files
 // that fail with source.ErrOtherKind are passed over and named, unless all of them do.
-// Where r is no io.ReaderAt with a Size, an archive is first copied to a temporary file.
-func Each(name string, r io.Reader, visit func(File) error) (passedOver []string, err error) {
-	w := walk{visit: visit}
+// The selector may be nil. Where r is no io.ReaderAt with a Size, an archive is first copied to a temporary file.
+func Each(name string, r io.Reader, selector Selector, visit func(File) error) (passedOver []string, err error) {
+	w := walk{selector: selector, visit: visit}
 	err = w.file(name, r, true)
 	return w.passedOver, err
 }
 
 type walk struct {
+	selector   Selector
 	visit      func(File) error
 	passedOver []string
 }

@@ -17,6 +17,7 @@ import (
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/jsontree"
 )
 
 // zipped takes pairs of a name and a content.
@@ -49,7 +50,7 @@ func parquetOf[T any](t *testing.T, rows ...T) string {
 
 // contents lists each file as "name: text". One that says "notes" is of another kind.
 func contents(r io.Reader) (files, passedOver []string, err error) {
-	passedOver, err = Each("in", r, func(f File) error {
+	passedOver, err = Each("in", r, nil, func(f File) error {
 		text, err := io.ReadAll(f)
 		if string(text) == "notes" {
 			return source.OtherKind(errors.New("no table"))
@@ -98,7 +99,7 @@ func TestRefusals(t *testing.T) {
 
 func TestCompressedFilesInAnArchiveCountAsUnpacked(t *testing.T) {
 	archive := zipped("a.gz", strings.Repeat(gzipped(strings.Repeat("\n", 1<<20)), 300))
-	_, err := Each("in", strings.NewReader(archive), func(f File) error {
+	_, err := Each("in", strings.NewReader(archive), nil, func(f File) error {
 		_, err := io.Copy(io.Discard, f)
 		return err
 	})
@@ -146,5 +147,31 @@ func TestParquetBecomesJSONLines(t *testing.T) {
 		if files, _, err := contents(strings.NewReader(file)); err != nil || files[0] != "in: "+want {
 			t.Errorf("got  %s, %v\nwant %s", files, err, want)
 		}
+	}
+}
+
+func TestParquetIsReadOnlyAsFarAsSelected(t *testing.T) {
+	type item struct{ ID, Colour string }
+	type row struct {
+		Wide  []item
+		Items []item
+		Text  string
+	}
+	const rows = 150 // more than a column's buffer holds
+	var file bytes.Buffer
+	if err := parquet.Write(&file, slices.Repeat([]row{{[]item{{"w", "w"}}, []item{{"a", "red"}, {"b", "blue"}}, `{"a":1}`}, {Text: `{},"b":{}`}}, rows)); err != nil {
+		t.Fatal(err)
+	}
+	selector := func(columns []string) *jsontree.Selection {
+		return &jsontree.Selection{Column: func(name string) bool { return name != columns[0] }, Members: map[string]bool{"ID": true}}
+	}
+	var got []byte
+	_, err := Each("in", &file, selector, func(f File) (err error) {
+		got, err = io.ReadAll(f)
+		return err
+	})
+	want := `{"Items":[{"ID":"a"},{"ID":"b"}],"Text":{"a":1}}` + "\n" + `{"Text":"{},\"b\":{}"}` + "\n"
+	if err != nil || string(got) != strings.Repeat(want, rows) {
+		t.Errorf("got %.200s, %v", got, err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/jsontree"
 )
 
 // parquet visits a Parquet file as JSON Lines, so that all that is known of tables holds for it too.
@@ -16,7 +17,7 @@ func (w *walk) parquet(name string, whole sizedFile) error {
 	lines, out := io.Pipe()
 	var writing sync.WaitGroup
 	writing.Go(func() {
-		err := writeLines(out, whole)
+		err := writeLines(out, whole, w.selector)
 		if err != nil {
 			err = site.Errorf(site.ErrInvalid, "the Parquet file cannot be read: %v", err)
 		}
@@ -24,10 +25,10 @@ func (w *walk) parquet(name string, whole sizedFile) error {
 	})
 	defer writing.Wait()
 	defer lines.Close()
-	return w.visit(File{Reader: lines, Name: name, Parquet: true})
+	return w.visit(File{Reader: lines, Name: name, Parquet: io.NewSectionReader(whole, 0, whole.Size())})
 }
 
-func writeLines(out io.Writer, whole sizedFile) (err error) {
+func writeLines(out io.Writer, whole sizedFile, selector Selector) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // the library trusts a file's schema and levels
 			err = fmt.Errorf("it is damaged (%v)", cause)
@@ -47,7 +48,15 @@ func writeLines(out io.Writer, whole sizedFile) (err error) {
 	if limit, exceeded := source.UnpackedLimit(whole.Size()); size > float64(limit) {
 		return exceeded
 	}
-	a := newAssembler(file.Root())
+	var selection *jsontree.Selection
+	if selector != nil {
+		var names []string
+		for _, c := range file.Root().Columns() {
+			names = append(names, c.Name())
+		}
+		selection = selector(names)
+	}
+	a := newAssembler(file.Root(), selection)
 	for _, group := range file.RowGroups() {
 		if err := a.writeGroup(out, group); err != nil {
 			return err
@@ -58,22 +67,50 @@ func writeLines(out io.Writer, whole sizedFile) (err error) {
 
 func (a *assembler) writeGroup(out io.Writer, group parquet.RowGroup) error {
 	const flushBytes = 256 << 10
-	rows, batch := group.Rows(), make([]parquet.Row, 128)
-	defer rows.Close()
-	for {
-		n, readErr := rows.ReadRows(batch)
-		for i, row := range batch[:n] {
-			if a.appendRow(row); len(a.text) >= flushBytes || i == n-1 {
-				if _, err := out.Write(a.text); err != nil {
-					return err
-				}
-				a.text = a.text[:0]
+	for _, c := range a.root.columns {
+		c.reader, c.values = parquet.NewColumnChunkValueReader(group.ColumnChunks()[c.index]), nil
+		defer c.reader.Close()
+	}
+	for left := group.NumRows(); left > 0; left-- {
+		a.appendOne(a.root)
+		if a.text = append(a.text, '\n'); len(a.text) >= flushBytes || left == 1 {
+			if _, err := out.Write(a.text); err != nil {
+				return err
 			}
-		}
-		if readErr == io.EOF {
-			return nil
-		} else if readErr != nil {
-			return readErr
+			a.text = a.text[:0]
 		}
 	}
+	return nil
+}
+
+// A column is one of those that are read, within one group of rows.
+type column struct {
+	index  int
+	reader parquet.ColumnChunkValueReader
+	values []parquet.Value // what is left of the buffer
+	buffer [64]parquet.Value
+}
+
+// more reports whether a value is left. Like the library, it panics on a damaged file.
+func (c *column) more() bool { return len(c.values) > 0 || c.refill() }
+
+func (c *column) refill() bool {
+	n, err := c.reader.ReadValues(c.buffer[:])
+	if err != nil && err != io.EOF {
+		panic(err)
+	}
+	c.values = c.buffer[:n]
+	return n > 0
+}
+
+// peek and take return a value that is valid until the next is asked for.
+func (c *column) peek() *parquet.Value {
+	c.more()
+	return &c.values[0]
+}
+
+func (c *column) take() *parquet.Value {
+	v := c.peek()
+	c.values = c.values[1:]
+	return v
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -12,15 +13,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"example.com/usher/internal/source/jsontree"
 )
 
 // An assembler writes a row's values as one JSON object, by their repetition and definition
 // levels (Melnik and others, Dremel, 2010). The library's own way is by reflection, which is
 // several times slower and leaves times and decimals as bare integers.
 type assembler struct {
-	root   *field
-	values [][]parquet.Value // what is left of the row, by column
-	text   []byte
+	root      *field
+	selection *jsontree.Selection // or nil
+	text      []byte
 }
 
 // A field is a node of the file's schema.
@@ -32,16 +35,17 @@ type field struct {
 	wrapper                bool // one of the levels by which a list or a map holds its items
 	pairs                  bool // a map's keys and values
 	definition, repetition int
-	first, end             int // its columns
+	columns                []*column // that are read
 }
 
-func newAssembler(root *parquet.Column) *assembler {
-	f := newField(root, &field{}, 0)
-	return &assembler{root: f, values: make([][]parquet.Value, f.end)}
+func newAssembler(root *parquet.Column, s *jsontree.Selection) *assembler {
+	a := &assembler{selection: s}
+	a.root = a.newField(root, &field{})
+	return a
 }
 
-func newField(c *parquet.Column, parent *field, first int) *field {
-	f := &field{definition: parent.definition, repetition: parent.repetition, first: first, end: first}
+func (a *assembler) newField(c *parquet.Column, parent *field) *field {
+	f := &field{definition: parent.definition, repetition: parent.repetition}
 	f.key = append(appendString(nil, []byte(c.Name())), ':')
 	if c.Depth() > 0 && !c.Required() {
 		f.definition++
@@ -63,31 +67,39 @@ func newField(c *parquet.Column, parent *field, first int) *field {
 		f.pairs = len(c.Columns()) == 2
 	}
 	if c.Leaf() {
-		f.end++
+		f.columns = []*column{{index: c.Index()}}
 	}
-	for _, column := range c.Columns() {
-		child := newField(column, f, f.end)
-		f.fields, f.end = append(f.fields, child), child.end
+	for _, member := range c.Columns() {
+		if !f.wrapper && !f.pairs && !a.selects(member) {
+			continue
+		}
+		if child := a.newField(member, f); len(child.columns) > 0 {
+			f.fields, f.columns = append(f.fields, child), append(f.columns, child.columns...)
+		} else if f.pairs {
+			f.columns = nil // keys are of no use without their values
+			break
+		}
 	}
 	return f
 }
 
-func (a *assembler) appendRow(row parquet.Row) {
-	row.Range(func(column int, values []parquet.Value) bool {
-		a.values[column] = values
+func (a *assembler) selects(c *parquet.Column) bool {
+	switch {
+	case a.selection == nil:
 		return true
-	})
-	a.appendOne(a.root)
-	a.text = append(a.text, '\n')
+	case c.Depth() == 1:
+		return a.selection.Column(c.Name())
+	}
+	return a.selection.Members[c.Name()]
 }
 
 // skipNull steps over a field that has no value.
 func (a *assembler) skipNull(f *field) bool {
-	if f.first < f.end && a.values[f.first][0].DefinitionLevel() >= f.definition {
+	if f.columns[0].peek().DefinitionLevel() >= f.definition {
 		return false
 	}
-	for column := f.first; column < f.end; column++ {
-		a.values[column] = a.values[column][1:]
+	for _, c := range f.columns {
+		c.take()
 	}
 	return true
 }
@@ -105,7 +117,7 @@ func (a *assembler) appendField(f *field) {
 		brackets = "{}"
 	}
 	a.text = append(a.text, brackets[0])
-	for a.appendOne(f); len(a.values[f.first]) > 0 && a.values[f.first][0].RepetitionLevel() == f.repetition; a.appendOne(f) {
+	for a.appendOne(f); f.columns[0].more() && f.columns[0].peek().RepetitionLevel() == f.repetition; a.appendOne(f) {
 		a.text = append(a.text, ',')
 	}
 	a.text = append(a.text, brackets[1])
@@ -123,9 +135,12 @@ func (a *assembler) appendOne(f *field) {
 		}
 		a.text = append(a.text, ':')
 		a.appendField(f.fields[1])
-	case len(f.fields) == 0:
-		a.text = appendValue(a.text, a.values[f.first][0], f.logical)
-		a.values[f.first] = a.values[f.first][1:]
+	case len(f.fields) == 0 && len(f.columns) == 1:
+		if v := f.columns[0].take(); a.selection != nil && isObject(v) {
+			a.text = append(a.text, v.ByteArray()...)
+		} else {
+			a.text = appendValue(a.text, *v, f.logical)
+		}
 	default:
 		a.text = append(a.text, '{')
 		start := len(a.text)
@@ -141,6 +156,15 @@ func (a *assembler) appendOne(f *field) {
 		}
 		a.text = append(a.text, '}')
 	}
+}
+
+// isObject knows a text that may stand in a line as it is. A mapping looks into both alike, and quoting is slow.
+func isObject(v *parquet.Value) bool {
+	if v.Kind() != parquet.ByteArray {
+		return false
+	}
+	text := v.ByteArray()
+	return len(text) > 0 && text[0] == '{' && bytes.IndexByte(text, '\n') < 0 && jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true))
 }
 
 func appendValue(text []byte, v parquet.Value, logical format.LogicalTypeValue) []byte {

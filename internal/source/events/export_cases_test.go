@@ -169,6 +169,22 @@ s,shop.test,/join,,,,2,joined,u,2024-06-01 08:00:03`,
 	text: `{"orders":[{"id":5,"name":"#1","browser_ip":"192.0.2.7","created_at":"2024-06-01T10:00:00+02:00","financial_status":"paid","cancelled_at":null,"customer":{"id":70},"line_items":[{"sku":"t1","price":"20.00","quantity":2}]}]}`,
 	want: "0 /70 purchase /item/t1 =40 x2 ##1",
 }, {
+	name: "Shopify's partial refunds", format: "json, shopify",
+	text: `[{"name":"#1","created_at":"2024-06-01T08:00:00Z","financial_status":"partially_refunded","customer":{"id":70},"line_items":[
+		{"sku":"t1","price":"20.00","quantity":3,"current_quantity":1},{"sku":"p","price":"5.00","quantity":1,"current_quantity":1}]},
+		{"name":"#2","created_at":"2024-06-01T08:00:01Z","financial_status":"refunded","customer":{"id":70},"line_items":[{"sku":"p","price":"5.00","quantity":1,"current_quantity":0}]}]`,
+	want: `0 /70 purchase /item/t1 =60 x3 ##1
+		0 /70 purchase /item/t1 =-40 x-2 ##1
+		0 /70 purchase /item/p =5 x1 ##1
+		1 /70 purchase /item/p =5 x1 ##2
+		1 /70 purchase /item/p =-5 x-1 ##2`,
+}, {
+	name: "WooCommerce's partial refunds", format: "csv, woocommerce",
+	text: `order_id,order_date,status,customer_id,order_total,item_product_id,item_quantity,item_total,item_refunded_qty
+5,2024-06-01 08:00:00,completed,3,10.00,93,3,9.00,-1
+5,2024-06-01 08:00:00,completed,3,10.00,94,1,1.00,0`,
+	want: "0 /3 purchase /item/93 =9 x3 #5\n0 /3 purchase /item/93 =-3 x-1 #5\n0 /3 purchase /item/94 =1 x1 #5",
+}, {
 	name: "WooCommerce's API", format: "json, woocommerce", skipped: `event "failed":1`,
 	text: `[{"id":5,"status":"completed","date_created":"2024-06-01T10:00:00","date_created_gmt":"2024-06-01T08:00:00","customer_id":0,"customer_ip_address":"192.0.2.7","billing":{"email":"ann@mail.test"},"line_items":[{"product_id":93,"quantity":2,"total":"6.00"}]},
 		{"id":6,"status":"failed","date_created":"2024-06-01T10:00:01","customer_id":3,"line_items":[{"product_id":93,"quantity":1,"total":"3.00"}]}]`,

@@ -166,10 +166,18 @@ func makeSite(t *testing.T) string {
 	return dir
 }
 
+// freeAddress leaves its port in TIME_WAIT. A server may bind it then, but the
+// kernel gives it to no other test while a busy machine starts that server.
 func freeAddress(t *testing.T) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()
+	client, err := net.Dial("tcp", listener.Addr().String())
+	must(t, err)
+	defer client.Close()
+	accepted, err := listener.Accept()
+	must(t, err)
+	must(t, accepted.Close()) // the side that closes first waits
 	return listener.Addr().String()
 }
 

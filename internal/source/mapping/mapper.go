@@ -3,6 +3,7 @@ package mapping
 import (
 	"cmp"
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -41,6 +42,8 @@ const (
 	signedIn
 	itemPage
 	revenue
+	returned
+	kept
 	conversion
 	cancelled
 	key
@@ -51,7 +54,7 @@ var fieldNames = [fieldCount]string{
 	Time: "time", Visitor: "visitor", User: "user", Email: "email", Type: "event", Page: "page", Referrer: "referrer", Query: "query",
 	Goal: "goal", Slot: "slot", Agent: "user_agent", Item: "item", Value: "value", Price: "price", Rating: "rating", Quantity: "quantity", Order: "order",
 	rows: "rows", lines: "lines", id: "id", person: "person", signedIn: "signed_in", itemPage: "item_page", revenue: "revenue",
-	conversion: "conversion", cancelled: "cancelled", key: "key",
+	returned: "returned", kept: "kept", conversion: "conversion", cancelled: "cancelled", key: "key",
 }
 
 func (f Field) String() string { return fieldNames[f] }
@@ -81,7 +84,7 @@ type Mapper struct {
 
 // NewMapper starts a table.
 func (m *Mapping) NewMapper() *Mapper {
-	return &Mapper{Mapping: m, bindings: map[*table.Layout]*binding{}, types: m.typesByName(), spelled: map[string][]string{}}
+	return &Mapper{Mapping: m, tree: tree{selection: m.Selection()}, bindings: map[*table.Layout]*binding{}, types: m.typesByName(), spelled: map[string][]string{}}
 }
 
 // Map returns at least one event for a row. They are valid until the next call.
@@ -94,7 +97,7 @@ func (m *Mapper) Map(row *table.Row) []Event {
 		b = bind(m.Mapping, row.Names())
 		m.bindings[row.Layout] = b
 	}
-	m.reset(b, row.Cells())
+	m.reset(b, row)
 	m.events = m.events[:0]
 	m.each(rows, func(bool) {
 		if m.Fields[rows.String()] == nil || m.get(Time) != "" || m.get(Type) != "" { // numbered columns are mostly empty
@@ -266,6 +269,9 @@ func (m *Mapper) addFeedback(e Event, name string) {
 		}
 		if line[Page] != "" || line[Item] != "" || listed && (line[Value] != "" || line[Price] != "" || line[Quantity] != "") {
 			m.events = append(m.events, line)
+			if line[Type] == site.Purchase.String() && !slices.Contains(m.typesOf(name), Return) {
+				m.addPartialReturn(line)
+			}
 		}
 	})
 	switch {

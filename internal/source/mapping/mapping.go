@@ -141,6 +141,7 @@ func (m *Mapping) over(base *Mapping) *Mapping {
 	merged := *m
 	merged.Name, merged.Notice = cmp.Or(m.Name, base.Name), cmp.Or(m.Notice, base.Notice)
 	merged.Zone, merged.DevicePrefix, merged.Continued = cmp.Or(m.Zone, base.Zone), cmp.Or(m.DevicePrefix, base.DevicePrefix), m.Continued || base.Continued
+	merged.Recognize = slices.Concat(m.Recognize, base.Recognize)
 	merged.OnlyKey = cmp.Or(m.OnlyKey, base.OnlyKey)
 	merged.Fields, merged.Types = map[string]Names{}, map[string]Names{}
 	maps.Copy(merged.Fields, base.Fields)

@@ -4,35 +4,38 @@ import (
 	"path"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
+	"example.com/usher/internal/source/jsontree"
 	"example.com/usher/internal/source/table"
 )
 
 // A tree is one row, whose cells are parsed only as far as paths lead into them.
 type tree struct {
 	*binding
-	cells    []string
-	nodes    []node // the binding's roots come first
-	tooLarge bool   // some node has more than maxChildren
+	row       *table.Row
+	nodes     []node // the binding's roots come first
+	tooLarge  bool   // some node has more than maxChildren
+	parser    jsontree.Parser
+	selection *jsontree.Selection
 }
 
 const (
 	none = -1
 	// maxChildren bounds the work of looking up each item's fields. Anyone can send an analytics tool an event.
-	maxChildren = 2000
+	maxChildren = jsontree.MaxChildren
 )
 
 type node struct {
 	name, text string
 	shape      *shape
-	first, end int // its children, once it is opened
-	current    int // the child that a list is at, counted from 0, or none
+	parsed     jsontree.Tree // of its text, if that came as JSON
+	first, end int           // its children, once it is opened
+	current    int           // the child that a list is at, counted from 0, or none
 	list, open bool
 }
 
-func (t *tree) reset(b *binding, cells []string) {
-	t.binding, t.cells, t.nodes, t.tooLarge = b, cells, t.nodes[:0], false
+func (t *tree) reset(b *binding, row *table.Row) {
+	t.binding, t.row, t.nodes, t.tooLarge = b, row, t.nodes[:0], false
+	t.parser.Reset()
 	for _, root := range b.roots {
 		t.addShape(root)
 	}
@@ -42,9 +45,13 @@ func (t *tree) add(name, text string) {
 	t.nodes = append(t.nodes, node{name: name, text: text, current: none})
 }
 
+func (t *tree) addParsed(name string, value jsontree.Tree) {
+	t.nodes = append(t.nodes, node{name: name, text: value[0].Text, parsed: value, current: none})
+}
+
 func (t *tree) addShape(s *shape) {
-	if s.column >= 0 && s.column < len(t.cells) {
-		t.add(s.name, t.cells[s.column])
+	if cells := t.row.Cells(); s.column >= 0 && s.column < len(cells) {
+		t.nodes = append(t.nodes, node{name: s.name, text: cells[s.column], parsed: t.row.Parsed(s.column), current: none})
 	} else {
 		t.nodes = append(t.nodes, node{name: s.name, shape: s, current: none})
 	}
@@ -132,12 +139,11 @@ func (t *tree) opened(n int) *node {
 			t.addShape(member)
 		}
 	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
-		list = text[0] == '['
-		gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
-			t.add(key.Str, table.JSONText(value))
-			return true
-		})
-		t.addNamedValue(first)
+		value := t.nodes[n].parsed
+		if value == nil || !value[0].Opened {
+			value = t.parser.Cell(text, t.selection)
+		}
+		list = value != nil && t.addChildren(value)
 	default:
 		list = t.addPairs(text)
 	}
@@ -149,23 +155,47 @@ func (t *tree) opened(n int) *node {
 	return p
 }
 
-// addNamedValue gives an object that names its own value a member of that name. BigQuery
-// writes {"key": "a", "value": {"int_value": 1}}, and Snowplow {"schema": "iglu:vendor/a/jsonschema/1-0-0", "data": 1}.
-func (t *tree) addNamedValue(first int) {
-	if len(t.nodes) != first+2 {
-		return
+func (t *tree) addChildren(value jsontree.Tree) (list bool) {
+	list = value[0].Kind == '['
+	t.tooLarge = t.tooLarge || value[0].Children > maxChildren
+	name, named, only := namedValue(value)
+	if named != nil {
+		t.addParsed(name, named)
 	}
-	name, value := t.nodes[first], t.nodes[first+1]
-	if value.name == "key" || value.name == "schema" {
-		name, value = value, name
+	if only {
+		return false // or each would seem to be named "value"
+	}
+	for child := range value.Children() {
+		// Most of BigQuery's parameters are of no use, and each lookup would go through them.
+		if name, _, only := namedValue(child); !list || !only || t.selection.Members[name] {
+			t.addParsed(child[0].Name, child)
+		}
+	}
+	return list
+}
+
+// namedValue finds the member of an object that names its own value. BigQuery writes {"key": "a", "value": {"int_value": 1}},
+// which has only that member, and Snowplow {"schema": "iglu:vendor/a/jsonschema/1-0-0", "data": 1}.
+func namedValue(object jsontree.Tree) (name string, value jsontree.Tree, only bool) {
+	if object[0].Children != 2 {
+		return "", nil, false
+	}
+	var label *jsontree.Value
+	for member := range object.Children() {
+		if member[0].Name == "key" || member[0].Name == "schema" {
+			label = &member[0]
+		} else {
+			value = member
+		}
 	}
 	switch {
-	case name.name == "schema" && value.name == "data":
-		t.add(path.Base(path.Dir(path.Dir(name.text))), value.text)
-	case name.name == "key" && value.name == "value":
-		t.nodes = t.nodes[:first] // or each would seem to be named "value"
-		t.add(name.text, value.text)
+	case label == nil || value == nil:
+	case label.Name == "schema" && value[0].Name == "data":
+		return path.Base(path.Dir(path.Dir(label.Text))), value, false
+	case label.Name == "key" && value[0].Name == "value":
+		return label.Text, value, true
 	}
+	return "", nil, false
 }
 
 // addPairs reads "sku:a|quantity:1;sku:b|quantity:2", as WooCommerce's exporters write an order's lines.

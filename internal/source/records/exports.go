@@ -47,7 +47,7 @@ func applyMapping(f *file[site.Event], o EventOptions) (*mapping.Mapping, error)
 	if m.Notice != "" && (o.Table.Zone == nil || o.Table.Zone == time.UTC) {
 		f.report.Notice("%s", m.Notice)
 	}
-	f.KeepNested()
+	f.Select(m.Selection())
 	f.rows = mappedRows(f.rows, m.NewMapper(), f.schema.OwnLayout())
 	return m, nil
 }

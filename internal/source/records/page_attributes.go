@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tidwall/gjson"
-
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/jsontree"
 	"example.com/usher/internal/source/table"
 )
 
@@ -53,9 +52,13 @@ func (names attributeNames) of(header string) string {
 
 // cells lists a row's attributes: those of an object, as the API has them, and then its unknown columns.
 func (names attributeNames) cells(row *table.Row) (cells []attributeCell) {
-	if object := gjson.Parse(row.Cell(pageAttributes)); object.IsObject() {
-		for name, value := range object.ForEach {
-			cells = append(cells, attributeCell{name.Str, table.JSONText(value), statedType(value)})
+	var object jsontree.Tree
+	if text := row.Cell(pageAttributes); strings.HasPrefix(text, "{") {
+		object = new(jsontree.Parser).Row(text, nil)
+	}
+	if object != nil {
+		for member := range object.Children() {
+			cells = append(cells, attributeCell{member[0].Name, member[0].Text, statedType(&member[0])})
 		}
 	} else if text := filled(row, pageAttributes); text != "" {
 		cells = append(cells, attributeCell{name: "attributes", text: text})
@@ -72,15 +75,15 @@ func (names attributeNames) cells(row *table.Row) (cells []attributeCell) {
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|T\d\d:\d\d)`)
 
-func statedType(value gjson.Result) site.ValueType {
+func statedType(value *jsontree.Value) site.ValueType {
 	switch {
-	case value.Type == gjson.Number:
+	case value.Kind == '0':
 		return site.NumberType
-	case value.IsBool():
+	case value.Kind == 't' || value.Kind == 'f':
 		return site.BoolType
-	case value.IsArray():
+	case value.Kind == '[':
 		return site.ListType
-	case isoDate.MatchString(value.Str):
+	case isoDate.MatchString(value.Text):
 		return site.TimeType
 	}
 	return site.TextType

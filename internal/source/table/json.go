@@ -4,18 +4,16 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source/jsontree"
 )
 
 const (
-	maxNesting = 4    // objects deeper than this stay JSON text
 	sampleRows = 100  // whose keys make the header
 	maxLayouts = 1024 // sets of keys that are remembered
 )
@@ -26,31 +24,25 @@ var (
 	documentStart = regexp.MustCompile(`^\s*(\[|\{\s*"(events|users|forms|pages|data|rows|items|results|orders)"\s*:\s*\[|(\{)\s*\n)`)
 )
 
-const notOneObject = "it is not one JSON object with distinct keys"
-
 func isJSON(text string) bool { return jsonStart.MatchString(text) }
 
 // jsonRows reads objects as rows, one to a line unless there is a document.
-// Numbers keep their digits, arrays stay JSON text, and {"a":{"b":1}} has a cell "a.b".
 type jsonRows struct {
 	*window
 	schema   *Schema
-	nested   bool // objects stay JSON text too
+	splitter jsonSplitter
 	document *jsontext.Decoder
 	counted  int // a document's rows, which are numbered in place of its lines
-
-	names   []byte // the current row's, each ending in a NUL
-	layouts map[string]*Layout
 }
 
 func newJSONRows(text *window, s *Schema) *jsonRows {
-	j := &jsonRows{window: text, schema: s, layouts: map[string]*Layout{}}
+	j := &jsonRows{window: text, schema: s, splitter: jsonSplitter{schema: s}}
 	if start := documentStart.FindStringSubmatch(text.rest); start != nil {
 		isArray := start[3] == ""
 		if isArray {
 			text.rest = text.rest[len(start[0])-1:]
 		}
-		j.document = jsontext.NewDecoder(boundedRows{j}, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		j.document = jsontext.NewDecoder(boundedRows{j}, jsontree.Lenient...)
 		if isArray {
 			j.document.ReadToken() // the bracket that was matched
 		}
@@ -118,32 +110,19 @@ func (j *jsonRows) gatherKeys() (h *header, err error) {
 }
 
 func (j *jsonRows) read(row *Row) (more bool, err error) {
+	if more, err = j.cut(row); more && err == nil {
+		j.splitter.reset()
+		j.splitter.split(row)
+	}
+	return more, err
+}
+
+// cut finds the next row's text.
+func (j *jsonRows) cut(row *Row) (more bool, err error) {
 	if j.document != nil {
-		more, err = j.nextValue(row)
-	} else {
-		more, err = j.nextLine(row)
+		return j.nextValue(row)
 	}
-	if !more || err != nil || row.Problem != "" {
-		return more, err
-	}
-	j.names = j.names[:0]
-	if row.text[0] != '{' || !j.nested && !gjson.Valid(row.text) || !j.readObject(row, row.text, "", 1) {
-		row.Problem = notOneObject
-		return true, nil
-	}
-	if row.Layout = j.layouts[string(j.names)]; row.Layout == nil {
-		if len(j.layouts) == maxLayouts {
-			clear(j.layouts)
-		}
-		names := strings.Split(string(j.names), "\x00")[:len(row.cells)]
-		if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
-			row.Problem = notOneObject
-			return true, nil
-		}
-		row.Layout = j.schema.layout(names)
-		j.layouts[string(j.names)] = row.Layout
-	}
-	return true, nil
+	return j.nextLine(row)
 }
 
 func (j *jsonRows) nextLine(row *Row) (bool, error) {
@@ -181,35 +160,4 @@ func (j *jsonRows) nextValue(row *Row) (bool, error) {
 		row.Problem = tooLong
 	}
 	return true, nil
-}
-
-// readObject adds an object's members to a row. It reports whether their keys can be names and
-// the object ends with the text, which is all the checking that the nested rows of an export get.
-func (j *jsonRows) readObject(row *Row, object, prefix string, depth int) bool {
-	ok, end := true, 1
-	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
-		name := strings.TrimSpace(key.Str)
-		switch end = value.Index + len(value.Raw); {
-		case strings.IndexByte(name, 0) >= 0:
-			ok = false
-		case !j.nested && value.IsObject() && depth < maxNesting && len(prefix)+len(name) < site.MaxIDBytes && !slices.Contains(j.schema.Objects, Key(name)):
-			ok = j.readObject(row, value.Raw, prefix+name+".", depth+1)
-		default:
-			j.names = append(append(append(j.names, prefix...), name...), 0)
-			row.cells = append(row.cells, JSONText(value))
-		}
-		return ok
-	})
-	return ok && end < len(object) && strings.TrimSpace(object[end:]) == "}"
-}
-
-// JSONText is a value as a cell has it: a string without its quotes, nothing for null, and anything else as written.
-func JSONText(value gjson.Result) string {
-	switch value.Type {
-	case gjson.Null:
-		return ""
-	case gjson.String:
-		return strings.TrimSpace(value.Str)
-	}
-	return value.Raw
 }

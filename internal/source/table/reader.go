@@ -8,6 +8,7 @@ import (
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source"
+	"example.com/usher/internal/source/jsontree"
 )
 
 // A rowReader splits one format into rows. Only a fault of the whole file is an error.
@@ -62,10 +63,10 @@ func (t *Reader) ColumnName(column int) string {
 	return ""
 }
 
-// KeepNested leaves the objects in a JSON row as cells of JSON text, which is faster where few of their members matter.
-func (t *Reader) KeepNested() {
+// Select leaves out the other members of a JSON row. Objects then stay cells of JSON text. Call it before reading rows.
+func (t *Reader) Select(s *jsontree.Selection) {
 	if rows, ok := t.rows.(*jsonRows); ok {
-		rows.nested = true
+		rows.splitter = jsonSplitter{schema: rows.splitter.schema, selection: s}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"example.com/usher/internal/source/jsontree"
 )
 
 // A Row is one record. Its cells are trimmed. They share memory with the rows
@@ -12,6 +14,7 @@ type Row struct {
 	Line    int    // where it starts, counted from 1
 	Problem string // why it has no cells, if it could not be split into any
 	cells   []string
+	parsed  []jsontree.Tree // by cell, in JSON that is read by a selection
 	text    string
 	*Layout
 }
@@ -48,6 +51,14 @@ func (r *Row) Others() iter.Seq2[string, string] {
 func (r *Row) Names() []string { return r.names }
 func (r *Row) Cells() []string { return r.cells }
 
+// Parsed is the JSON of a cell as far as it has been read already, or nil.
+func (r *Row) Parsed(cell int) jsontree.Tree {
+	if cell < len(r.parsed) {
+		return r.parsed[cell]
+	}
+	return nil
+}
+
 // With returns a row of other cells that stands for the same line of the file.
 func (r *Row) With(l *Layout, cells []string) Row {
 	return Row{Line: r.Line, text: r.text, cells: cells, Layout: l}
@@ -64,7 +75,7 @@ func (r *Row) Text() string {
 // Clone returns a row that outlasts the next one read.
 func (r *Row) Clone() *Row {
 	clone := *r
-	clone.cells = slices.Clone(r.cells)
+	clone.cells, clone.parsed = slices.Clone(r.cells), nil
 	return &clone
 }
 
