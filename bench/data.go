@@ -36,7 +36,7 @@ type data struct {
 	orders, products                   input
 
 	// These are always simulated.
-	users, memberClicks, memberPages, manyPages, manyPagesClicks input
+	export, users, memberClicks, memberPages, manyPages, manyPagesClicks input
 
 	traffic func() traffic
 }
@@ -59,6 +59,7 @@ func (b *bench) data() *data {
 		forms:           file(b.forms, "forms", simulatedForms(size(1000))),
 		orders:          file(b.orders, "orders", simulatedShop{magazine}.orders),
 		products:        file(b.products, "products", simulatedShop{magazine}.products),
+		export:          file("", "export", magazine.export(size(20_000))),
 		users:           file("", "users", simulatedUsers(size(10_000))),
 		memberClicks:    file("", "clicks of users", simulatedSite{size(500)}.clicks("user", size(activeUsers))),
 		memberPages:     file("", "pages for users", simulatedSite{size(500)}.catalogue),

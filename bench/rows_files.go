@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// logRows read access logs, beside GoAccess.
+// logRows read access logs, beside GoAccess, and an analytics tool's export.
 func (b *bench) logRows(db database, d *data) {
 	for _, log := range d.logs {
 		lines := sync.OnceValue(func() int { return countLines(log.path()) })
@@ -26,6 +26,9 @@ func (b *bench) logRows(db database, d *data) {
 		})
 		b.row("learn "+log.name, db, besideGoAccess(b.install(db, command("learn", log))), ratioOver(2), ratioOver(5))
 	}
+	imported := b.install(db, command("import", d.export))
+	b.row("import "+d.export.name, db, func() result { return imported().made.per(countLines(d.export.path()), "rows") },
+		rateOver(200_000).and(memoryUnder(300)))
 }
 
 func command(name string, file input) func() []string {

@@ -112,6 +112,20 @@ func (s simulatedSite) clicks(column string, people int) func(io.Writer) {
 	}
 }
 
+// export has PostHog's form, with the eighty properties that its script sends with each view.
+func (s simulatedSite) export(people int) func(io.Writer) {
+	var unused strings.Builder
+	for n := range 80 {
+		fmt.Fprintf(&unused, `,"$%s_%s":%q`, word(n), word(2*n), s.text(n, 2))
+	}
+	return func(w io.Writer) {
+		s.walk(people, func(at time.Time, who, page, _ int) {
+			fmt.Fprintf(w, `{"event":"$pageview","timestamp":%q,"distinct_id":%q,"properties":{"$device_id":%[2]q,"$current_url":"https://example.com%s"%s}}`+"\n",
+				at.Format(time.RFC3339), person(who), s.address(page), &unused)
+		})
+	}
+}
+
 // log has three images to a page, and a robot for every fifth visitor.
 func (s simulatedSite) log(people int) func(io.Writer) {
 	return func(w io.Writer) {
