@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/usher/internal/site"
 )
@@ -25,6 +27,7 @@ type Erasure struct {
 
 // Erase removes p's user, the visitors linked to that user, and p's visitor from
 // everything but the model; Erased tells what that must hide until the next one.
+// What is kept under the user's mail address, as a shop's orders may be, goes too.
 // Another user's event on such a visitor's device stays, without the visitor.
 // Imports leave out what these people did until now, even if nothing was held.
 func (s *People) Erase(ctx context.Context, p site.Person) (removed Erasure, err error) {
@@ -56,21 +59,29 @@ func (s *People) erase(c conn, row *siteRow, p site.Person) (removed Erasure, er
 	if err := s.blocks.refresh(c, row.layout); err != nil {
 		return removed, err
 	}
-	visitors, err := list[string](c.query(`SELECT visitor FROM links WHERE site = $1 AND user_id = $2`, s.id, p.User))
+	users, err := s.withMailID(c, p.User)
 	if err != nil {
 		return removed, err
 	}
-	ids := map[site.Person]bool{{User: p.User}: true, {Visitor: p.Visitor}: true}
-	for _, visitor := range visitors {
-		ids[site.Person{Visitor: visitor}] = true
+	ids := map[site.Person]bool{{Visitor: p.Visitor}: true}
+	var lastEntry site.Time
+	for _, user := range users {
+		visitors, err := list[string](c.query(`SELECT visitor FROM links WHERE site = $1 AND user_id = $2`, s.id, user))
+		if err != nil {
+			return removed, err
+		}
+		ids[site.Person{User: user}] = true
+		for _, visitor := range visitors {
+			ids[site.Person{Visitor: visitor}] = true
+		}
+		var last int64
+		if err := c.query(`SELECT coalesce(max(at), 0) FROM forms WHERE site = $1 AND user_id = $2`, s.id, user).one(&last); err != nil {
+			return removed, err
+		}
+		lastEntry = max(lastEntry, site.Time(last))
 	}
 	delete(ids, site.Person{})
 
-	var lastEntry site.Time
-	err = c.query(`SELECT coalesce(max(at), 0) FROM forms WHERE site = $1 AND user_id = $2`, s.id, p.User).one((*int64)(&lastEntry))
-	if err != nil {
-		return removed, err
-	}
 	before := row.layout
 	events, err := s.eraseEvents(c, row, ids)
 	if err != nil {
@@ -79,21 +90,24 @@ func (s *People) erase(c conn, row *siteRow, p site.Person) (removed Erasure, er
 	removed.Events, removed.Held = events.count, row.layout != before
 
 	for _, d := range []struct {
-		count    *int
-		rows, id string
+		count *int
+		rows  string
+		ids   []string
 	}{
-		{&removed.Links, `links WHERE visitor = $2`, p.Visitor},
-		{&removed.Links, `links WHERE user_id = $2`, p.User},
-		{&removed.FormEntries, `forms WHERE user_id = $2 AND length(data) > 0`, p.User},
-		{new(int), `forms WHERE user_id = $2`, p.User},
-		{&removed.Mailings, `mailed WHERE user_id = $2`, p.User},
-		{&removed.Registrations, `users WHERE id = $2`, p.User},
+		{&removed.Links, `links WHERE visitor = $2`, []string{p.Visitor}},
+		{&removed.Links, `links WHERE user_id = $2`, users},
+		{&removed.FormEntries, `forms WHERE user_id = $2 AND length(data) > 0`, users},
+		{new(int), `forms WHERE user_id = $2`, users},
+		{&removed.Mailings, `mailed WHERE user_id = $2`, users},
+		{&removed.Registrations, `users WHERE id = $2`, users},
 	} {
-		n, err := c.count(`DELETE FROM `+d.rows+` AND site = $1`, s.id, d.id)
-		if err != nil {
-			return removed, err
+		for _, id := range d.ids {
+			n, err := c.count(`DELETE FROM `+d.rows+` AND site = $1`, s.id, id)
+			if err != nil {
+				return removed, err
+			}
+			*d.count, removed.Held = *d.count+int(n), removed.Held || n > 0
 		}
-		*d.count, removed.Held = *d.count+int(n), removed.Held || n > 0
 	}
 	if removed.Held {
 		row.Erasures++
@@ -103,6 +117,23 @@ func (s *People) erase(c conn, row *siteRow, p site.Person) (removed Erasure, er
 	}
 	// Events may be dated ahead, and their tombstones must cover them.
 	return removed, s.addTombstones(c, row, ids, max(site.Now(), lastEntry, events.newest))
+}
+
+// withMailID lists a user, and the id that an import gives their orders when it finds no
+// registration: their mail address in lower case. That id is left out if it is another registered user's.
+func (s *People) withMailID(c conn, user string) ([]string, error) {
+	registered, err := s.registrations(c, []string{user})
+	if err != nil {
+		return nil, err
+	}
+	mailID := strings.ToLower(cmp.Or(registered[user].Email, user))
+	if mailID == user || !strings.Contains(mailID, "@") {
+		return []string{user}, nil
+	}
+	if registered, err = s.registrations(c, []string{mailID}); err != nil || len(registered) > 0 {
+		return []string{user}, err
+	}
+	return []string{user, mailID}, nil
 }
 
 type erasedEvents struct {

@@ -1,6 +1,10 @@
 package store
 
-import "example.com/usher/internal/site"
+import (
+	"strings"
+
+	"example.com/usher/internal/site"
+)
 
 // tombstones hold, for the keyed hash of each erased id, the
 // time up to which imports must leave it out.
@@ -36,6 +40,12 @@ func (s *People) readTombstones(c conn, revision int64) (tombstones, error) {
 		return tombstones{}, err
 	}
 	return t, nil
+}
+
+// hasUser reports whether a user was erased. One who is named by a mail address is known in any case.
+func (t tombstones) hasUser(id string) bool {
+	has := func(id string) bool { return t.until[t.site.tombstone(site.Person{User: id})] != 0 }
+	return len(t.until) > 0 && id != "" && (has(id) || strings.Contains(id, "@") && has(strings.ToLower(id)))
 }
 
 // censor does to events from a file what their people's erasure would have done.

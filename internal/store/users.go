@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -75,13 +76,16 @@ func (s *People) mergeUsers(c conn, row *siteRow, changes []UserChange, imported
 		return nil, err
 	}
 	for _, change := range changes {
-		if len(tombstones.until) > 0 && tombstones.until[s.tombstone(site.Person{User: change.ID})] != 0 {
+		if tombstones.hasUser(change.ID) {
 			continue
 		}
 		old := stored[change.ID]
 		u := old.User
 		u.ID = change.ID
 		change.Apply(&u)
+		if !strings.EqualFold(u.Email, old.Email) && tombstones.hasUser(u.Email) { // the same person, under another tool's id
+			continue
+		}
 		if err := u.Check(); err != nil {
 			return nil, err
 		}
