@@ -10,6 +10,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
+	"example.com/usher/internal/cache"
 	"example.com/usher/internal/replica"
 	"example.com/usher/internal/site"
 )
@@ -51,7 +52,7 @@ type Client struct {
 type Limiter struct {
 	replica *replica.Replica
 	log     *slog.Logger
-	clients *otter.Cache[netip.Prefix, *rate.Limiter]
+	clients cache.Cache[netip.Prefix, *rate.Limiter]
 	warning rate.Sometimes
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/maypok86/otter/v2"
 
+	"example.com/usher/internal/cache"
 	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/content"
@@ -26,7 +27,7 @@ type Engine struct {
 	overrides  overrides
 	topics     segments.Topics
 	newest     []site.PageID // as of the training, latest first
-	selections *otter.Cache[selectionKey, *selection]
+	selections cache.Cache[selectionKey, *selection]
 }
 
 // Access says who will see an answer.

@@ -7,9 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"example.com/usher/internal/auth"
+	"example.com/usher/internal/cache"
 	"example.com/usher/internal/site"
 )
 
@@ -29,7 +28,7 @@ type frequencyCap struct {
 	mu      sync.Mutex
 	day     site.Time
 	seed    maphash.Seed
-	senders *otter.Cache[auth.Sender, *usage]
+	senders cache.Cache[auth.Sender, *usage]
 	// Anonymous events of the day. Those over the cap have a quota apart, so they use up nobody else's.
 	counted, overCap int
 }

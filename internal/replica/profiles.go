@@ -10,6 +10,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"example.com/usher/internal/cache"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
@@ -23,12 +24,14 @@ const (
 // profiles caches the trails and registrations of the people lately asked about.
 type profiles struct {
 	store *store.Site
-	users atomic.Pointer[otter.Cache[string, site.User]]
+	users atomic.Pointer[userCache]
 
 	mu       sync.Mutex // guards what is in the trails, and credited
-	trails   *otter.Cache[site.Person, *trail]
+	trails   cache.Cache[site.Person, *trail]
 	credited map[string]*trail // users' cached trails, by the visitors linked to them
 }
+
+type userCache struct{ cache.Cache[string, site.User] }
 
 // A trail enters the cache before it is read from the store, so that it can
 // collect the events that are observed meanwhile.
@@ -204,7 +207,7 @@ func (p *profiles) forgetUser(id string) { p.users.Load().Invalidate(id) }
 
 // forgetUsers makes a new cache: emptying the old would let a read that is under way put an erased user back.
 func (p *profiles) forgetUsers() {
-	p.users.Store(otter.Must(&otter.Options[string, site.User]{MaximumSize: cachedUsers}))
+	p.users.Store(&userCache{otter.Must(&otter.Options[string, site.User]{MaximumSize: cachedUsers})})
 }
 
 func (p *profiles) forgetAll() {
