@@ -1,7 +1,6 @@
 package paths
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 )
@@ -42,7 +41,6 @@ func Groups(sessions [][]int32, pages int, limits Limits) []Pattern {
 // grow returns the frequent groups that have one page more than one of those given.
 func grow(groups []Pattern, viewers [][]uint64, minSessions int) []Pattern {
 	var larger []Pattern
-	tried := map[string]bool{}
 	for _, group := range groups {
 		together := slices.Clone(viewers[group.Pages[0]])
 		for _, page := range group.Pages[1:] {
@@ -52,24 +50,18 @@ func grow(groups []Pattern, viewers [][]uint64, minSessions int) []Pattern {
 		}
 		for page, theirs := range viewers {
 			at, member := slices.BinarySearch(group.Pages, int32(page))
-			if member {
+			if member || len(group.Pages) == 1 && at == 0 { // a pair is counted from its first page
 				continue
 			}
-			pages := slices.Insert(slices.Clone(group.Pages), at, int32(page))
-			key := fmt.Sprint(pages)
-			if tried[key] {
-				continue
-			}
-			tried[key] = true
 			sessions := 0
 			for i, word := range theirs {
 				sessions += bits.OnesCount64(word & together[i])
 			}
 			if sessions >= minSessions {
-				larger = append(larger, Pattern{pages, sessions})
+				larger = append(larger, Pattern{slices.Concat(group.Pages[:at], []int32{int32(page)}, group.Pages[at:]), sessions})
 			}
 		}
 	}
 	slices.SortFunc(larger, mostFrequent)
-	return larger
+	return slices.CompactFunc(larger, func(a, b Pattern) bool { return slices.Equal(a.Pages, b.Pages) })
 }
