@@ -8,6 +8,8 @@
 // people would be alike merely for having come in the same week.
 package tastes
 
+import "math"
+
 // A Part is the share of an item that one feature has. An item's shares sum to 1.
 type Part struct {
 	Feature int32
@@ -36,10 +38,10 @@ type Corpus struct {
 
 	items    [][]Part
 	groups   int
-	usual    [][]Part  // by period, the features' shares of its requests
-	popular  []float32 // by item, its share of all requests
-	overall  []float32 // by feature, its share of all requests
-	granules []float32 // by feature, the share that a request for it usually has
+	usual    [][]float32 // by period, each feature's share of its requests
+	popular  []float32   // by item, its share of all requests
+	overall  []float32   // by feature, its share of all requests
+	granules []float32   // by feature, the share that a request for it usually has
 }
 
 // NewCorpus takes the items' parts, and everyone's requests. Each person must have one.
@@ -69,13 +71,12 @@ func NewCorpus(items [][]Part, features, periods, groups int, people []Person) *
 	for item := range c.popular {
 		c.popular[item] /= max(total, 1)
 	}
-	c.usual = make([][]Part, periods)
 	for period, total := range totals {
-		for feature, n := range counts.Row(period) {
-			if n > 0 {
-				c.usual[period] = append(c.usual[period], Part{int32(feature), n / total})
-			}
+		row := counts.Row(period)
+		for feature := range row {
+			row[feature] /= max(total, math.SmallestNonzeroFloat32)
 		}
+		c.usual = append(c.usual, row)
 	}
 	return c
 }
@@ -97,6 +98,6 @@ func (t Table) Row(i int) []float32 { return t.Values[i*t.Width:][:t.Width] }
 
 func addTo(sum, values []float32, factor float32) {
 	for i, value := range values[:len(sum)] {
-		sum[i] += float32(factor * value) // the conversion forbids a fused multiply-add, whose result differs by processor
+		sum[i] += factor * value
 	}
 }

@@ -1,9 +1,11 @@
 package tastes
 
 import (
+	"cmp"
 	"math"
 
 	"example.com/usher/internal/mining/softmax"
+	"example.com/usher/internal/mining/vec"
 )
 
 // A Mixture says what each class asks for. Its tables have a column for each class, and hold logarithms.
@@ -86,7 +88,7 @@ func Likeliest(members Table) []int {
 const Doubt = 3
 
 // Estimate is the M step. A lift is the class's requests for a feature over those that everyone's
-// habits in the same periods would give, with doubt added to both. It costs O((requests + parts) × classes).
+// habits in the same periods would give, with doubt added to both. It costs O((requests + parts + periods × features) × classes).
 func (c *Corpus) Estimate(people []Person, members Table, doubt float32) *Mixture {
 	classes := members.Width
 	items, periods, groups := NewTable(len(c.items), classes), NewTable(len(c.usual), classes), NewTable(c.groups, classes)
@@ -105,21 +107,21 @@ func (c *Corpus) Estimate(people []Person, members Table, doubt float32) *Mixtur
 			}
 		}
 	}
-	lifts, expected := NewTable(len(c.overall), classes), NewTable(len(c.overall), classes)
+	lifts, expected := NewTable(len(c.overall), classes), make([]float32, len(c.overall))
 	for item, parts := range c.items {
+		requests := items.Row(item)
 		for _, part := range parts {
-			addTo(lifts.Row(int(part.Feature)), items.Row(item), part.Share)
+			addTo(lifts.Row(int(part.Feature)), requests, part.Share)
 		}
 	}
-	for period, parts := range c.usual {
-		for _, part := range parts {
-			addTo(expected.Row(int(part.Feature)), periods.Row(period), part.Share)
+	for class := range classes {
+		clear(expected)
+		for period, usual := range c.usual {
+			vec.AddScaled(expected, periods.Row(period)[class], usual)
 		}
-	}
-	for feature, granule := range c.granules {
-		row, prior := lifts.Row(feature), max(doubt*granule, math.SmallestNonzeroFloat32)
-		for class, usual := range expected.Row(feature) {
-			row[class] = (row[class] + prior) / (usual + prior)
+		for feature, granule := range c.granules {
+			lift, prior := &lifts.Values[feature*classes+class], max(doubt*granule, math.SmallestNonzeroFloat32)
+			*lift = (*lift + prior) / (expected[feature] + prior)
 		}
 	}
 	m := c.Of(lifts)
@@ -127,17 +129,21 @@ func (c *Corpus) Estimate(people []Person, members Table, doubt float32) *Mixtur
 	return m
 }
 
-// Of returns the mixture with the given lifts, by feature, in which all classes are equally likely. It takes the table over.
+// Of returns the mixture with the given lifts, which are above 0, in which all classes are equally likely. It takes the table over.
 func (c *Corpus) Of(lifts Table) *Mixture {
 	classes := lifts.Width
 	m := &Mixture{c.Evidence, NewTable(c.groups, classes), lifts, Table{}, NewTable(len(c.usual), classes)}
-	for period, parts := range c.usual {
-		for _, part := range parts {
-			addTo(m.Periods.Row(period), lifts.Row(int(part.Feature)), part.Share)
+	column := make([]float32, len(c.overall))
+	for class := range classes {
+		for feature := range column {
+			column[feature] = lifts.Values[feature*classes+class]
+		}
+		for period, usual := range c.usual {
+			m.Periods.Row(period)[class] = cmp.Or(vec.Dot(column, usual), 1) // a period without requests is no evidence
 		}
 	}
-	m.Periods.takeLogs()
-	m.Features.takeLogs()
+	vec.Log(m.Periods.Values)
+	vec.Log(m.Features.Values)
 	m.Cover(c.items)
 	return m
 }
@@ -146,8 +152,9 @@ func (c *Corpus) Of(lifts Table) *Mixture {
 func (m *Mixture) Cover(items [][]Part) {
 	m.Items = NewTable(len(items), m.Classes())
 	for item, parts := range items {
+		row := m.Items.Row(item)
 		for _, part := range parts {
-			addTo(m.Items.Row(item), m.Features.Row(int(part.Feature)), part.Share)
+			addTo(row, m.Features.Row(int(part.Feature)), part.Share)
 		}
 	}
 }
@@ -169,17 +176,8 @@ func priorsOf(groups Table) Table {
 			row[class] = (row[class] + borrowed*(all[class]+1)/everyone) / size
 		}
 	}
-	groups.takeLogs()
+	vec.Log(groups.Values)
 	return groups
-}
-
-// takeLogs leaves a zero as it is, which stands for no evidence.
-func (t Table) takeLogs() {
-	for i, value := range t.Values {
-		if value > 0 {
-			t.Values[i] = float32(math.Log(float64(value)))
-		}
-	}
 }
 
 // Refine runs EM from the given members, until they shift by under 0.5% a person or for so many cycles.
