@@ -36,13 +36,16 @@ type Score struct {
 	ByClass []Mean
 }
 
-// Score estimates the classes from the people's earlier requests, and tests them on the later ones.
+// Score estimates the classes from the people's earlier requests, and tests them on the later ones of those who have any.
 // Weak tastes are best predicted with much doubt, so it tries several degrees of it.
 func (c *Corpus) Score(earlier, later []Person, classOf []int, classes int) (best Score) {
 	members := Wholly(classOf, classes)
 	for doubt := float32(Doubt); doubt <= 64*Doubt; doubt *= 8 {
 		m, score := c.Estimate(earlier, members, doubt), Score{ByClass: make([]Mean, classes)}
 		for i, p := range later {
+			if len(p.Requests) == 0 {
+				continue
+			}
 			gain := 0.0
 			if class := classOf[i]; class >= 0 {
 				gain = m.evidence(p.Requests, class)/float64(len(p.Requests)) + c.spent(m, earlier[i].Requests, class)

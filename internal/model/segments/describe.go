@@ -28,7 +28,9 @@ const (
 // A trait is something that sets a segment apart.
 type trait struct {
 	label    string // for a name
+	noun     string // follows a label that means nothing alone
 	private  bool   // the label is an address
+	entrance bool   // it is the page at which most of the group start
 	text     string // for a description
 	strength float64
 	feature  int32
@@ -97,7 +99,7 @@ func (t *training) readingTraits(own, everyone *portrait) (traits []trait) {
 	// requests counts those for the items that have both features, and for the commonest of those items.
 	requests := func(f, g int32) (all, most int) {
 		for _, item := range items[f] {
-			if slices.ContainsFunc(t.vocabulary.items[item], func(p tastes.Part) bool { return p.Feature == g }) {
+			if t.vocabulary.has(item, g) {
 				all, most = all+own.items[item], max(most, own.items[item])
 			}
 		}
@@ -113,6 +115,9 @@ func (t *training) readingTraits(own, everyone *portrait) (traits []trait) {
 	for _, c := range candidates {
 		all, most := requests(c.feature, c.feature)
 		repeats := func(earlier trait) bool {
+			if features[c.feature].facet == byWords && strings.EqualFold(c.label, earlier.label) {
+				return true
+			}
 			both, _ := requests(c.feature, earlier.feature)
 			theirs, _ := requests(earlier.feature, earlier.feature)
 			return share(both, all) >= mostly && share(both, theirs) >= mostly || share(both, theirs) > 0.9
@@ -123,6 +128,9 @@ func (t *training) readingTraits(own, everyone *portrait) (traits []trait) {
 		if traits = append(traits, c); len(traits) == mostTraits {
 			break
 		}
+	}
+	for i := range traits {
+		t.complete(&traits[i], own, everyone)
 	}
 	return traits
 }
@@ -156,6 +164,11 @@ func (t *training) traitOf(n int32, own, everyone *portrait) (c trait, ok bool) 
 		c.label, c.private = f.text, true
 	case f.titled:
 		page = strconv.Quote(f.label)
+	case isOneWord(c.label):
+		c.noun = " page"
+	}
+	if starts := share(own.starts[t.History.Pages.ID(f.text)], own.sampled); starts >= mostly {
+		c.entrance, page = true, fmt.Sprintf("%s (%.0f%% started there)", page, 100*starts)
 	}
 	c.text = fmt.Sprintf("%.0f%% %s %s, against %s of others", 100*readers.Value(), verb, page, percent(otherReaders.Value()))
 	return c, readers.Value() >= max(largeLift*otherReaders.Value(), otherReaders.Value()+wideGap) && clearlyAbove(readers, otherReaders)
@@ -168,7 +181,7 @@ func appeal(f *feature) float64 {
 		return 1
 	case f.facet == byPage && f.label != "":
 		return 0.8
-	case f.facet == byWords && strings.ContainsAny(f.text, " -"):
+	case f.facet == byWords && !isOneWord(f.text):
 		return 1.2
 	}
 	return 0.4
@@ -194,48 +207,4 @@ func breadthTrait(own, everyone *portrait) string {
 	return fmt.Sprintf("they typically "+what+", against %.0f for others", math.Exp(theirs.Value()), math.Exp(others.Value()))
 }
 
-func attributeTraits(schema *attribute.Schema, own, all *census) (traits []trait) {
-	const largeOffset = 0.5 // standard deviations
-	for i := range schema.Scales {
-		scale, theirs, others := &schema.Scales[i], own.numbers[i], all.numbers[i].Without(own.numbers[i])
-		offset := theirs.Value() - others.Value()
-		if theirs.Count < attribute.Few || math.Abs(offset) < largeOffset || scale.Personal || !printable(scale.Name) ||
-			!clearlyAbove(theirs, others) && !clearlyAbove(others, theirs) {
-			continue
-		}
-		label := direction(scale.Type, offset) + " " + plain(scale.Name)
-		text := fmt.Sprintf("%s: about %s, against %s for others", label, scale.Format(theirs.Value()), scale.Format(others.Value()))
-		traits = append(traits, trait{label: label, text: text, strength: math.Abs(offset) / 4})
-	}
-	for i, choice := range schema.Choices {
-		best := trait{strength: 2 * wideGap}
-		for code, value := range choice.Labels {
-			n := own.codes[i][code]
-			theirs, others := ofPeople(float64(n), float64(own.size)), ofPeople(float64(all.codes[i][code]-n), float64(all.size-own.size))
-			if gap := theirs.Value() - others.Value(); n >= attribute.Few && gap > best.strength && theirs.Value() >= largeLift*others.Value() &&
-				clearlyAbove(theirs, others) && !choice.Personal && printable(choice.Name) && printable(value) {
-				text := fmt.Sprintf("%s is %s for %.0f%%, against %s of others", plain(choice.Name), value, 100*theirs.Value(), percent(others.Value()))
-				best = trait{label: plain(choice.Name) + ": " + value, text: text, strength: gap}
-			}
-		}
-		if best.text != "" {
-			traits = append(traits, best)
-		}
-	}
-	slices.SortStableFunc(traits, stronger)
-	return traits[:min(len(traits), mostTraits)]
-}
-
 func stronger(a, b trait) int { return cmp.Compare(b.strength, a.strength) }
-
-func direction(t attribute.Type, offset float64) string {
-	switch {
-	case t == attribute.Date && offset < 0:
-		return "earlier"
-	case t == attribute.Date:
-		return "later"
-	case offset < 0:
-		return "lower"
-	}
-	return "higher"
-}

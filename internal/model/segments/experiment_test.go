@@ -48,7 +48,7 @@ func TestOverlappingTastesNeitherCollapseNorFreeze(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			a := simulate.New(simulate.Overlapping(seed))
-			a.Settings.MinClasses, a.Settings.MaxClasses = 6, 7
+			a.Settings = small(0, 0).Settings
 			m := train(t, a.Input)
 			_, current := a.Placed(m)
 			if o := m.Report.Outcome; o == reclassify.Collapsed || o == reclassify.Frozen ||

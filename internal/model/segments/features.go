@@ -174,6 +174,10 @@ func (v *vocabulary) partsOf(features []feature) (parts []tastes.Part) {
 	return parts
 }
 
+func (v *vocabulary) has(item, feature int32) bool {
+	return slices.ContainsFunc(v.items[item], func(p tastes.Part) bool { return p.Feature == feature })
+}
+
 // itemOf returns 0 for something that has no feature.
 func (v *vocabulary) itemOf(w want) int32 {
 	if w.page == site.NoPage {

@@ -50,12 +50,12 @@ func encode(t testing.TB, m *segments.Model) []byte {
 	return data.Bytes()
 }
 
-// small is an audience that trains quickly.
+// small is an audience that trains quickly. TestThePapersExperiment tries every method and count.
 func small(users, periods int) simulate.Audience {
 	o := simulate.Paper(1)
 	o.Users, o.Periods = users, periods
 	a := simulate.New(o)
-	a.Settings.Method, a.Settings.MinClasses, a.Settings.MaxClasses = site.RPCL, 6, 8
+	a.Settings.Method, a.Settings.MinClasses, a.Settings.MaxClasses = site.RPCL, 6, 7
 	return a
 }
 

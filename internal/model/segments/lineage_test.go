@@ -45,6 +45,7 @@ func TestIDsSurviveRetraining(t *testing.T) {
 }
 
 func TestRetrainingOnTheSameDataChangesNothing(t *testing.T) {
+	t.Parallel()
 	a := small(400, 2)
 	first := train(t, a.Input)
 	a.Lineage = first.Lineage()
@@ -55,6 +56,7 @@ func TestRetrainingOnTheSameDataChangesNothing(t *testing.T) {
 }
 
 func TestAnIDIsNeverGivenToAnotherClass(t *testing.T) {
+	t.Parallel()
 	all := small(700, 2)
 	retrain := func(a simulate.Audience, last *segments.Model) (*segments.Model, [simulate.Classes]string) {
 		a.Lineage = last.Lineage()
@@ -102,6 +104,7 @@ func TestInitialClassesHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
 }
 
 func TestVisitorsKeepTheirIDsAsDataGrows(t *testing.T) {
+	t.Parallel()
 	before := visitorsOnly(700)
 	first, after := train(t, before), visitorsOnly(2100)
 	slices.Reverse(after.History.People)
@@ -131,27 +134,28 @@ func members(n int, plan string, age int) (users []site.User) {
 }
 
 func TestASegmentInUseIsNotMergedAway(t *testing.T) {
-	for name, use := range map[string]func(in *segments.Input, id string){
-		"named":      func(in *segments.Input, id string) { in.Settings.Names = map[string]string{id: "Students"} },
-		"subscribed": func(in *segments.Input, id string) { in.Users[0].Lists = []string{strings.ToUpper(id)} },
-	} {
-		in := segments.Input{Settings: site.DefaultSettings().Segments}
-		in.Users = slices.Concat(members(30, "student", 19), members(30, "saver", 45), members(30, "retired", 70))
-		first := train(t, in)
-		id := idOf(first, first.OfUser(in.Users[0]))
-		// So many newcomers would make the old classes too small to use.
-		in.Users, in.Lineage = slices.Concat(in.Users, members(1500, "trial", 25), members(1500, "firm", 55)), first.Lineage()
-		if m := train(t, in); idOf(m, m.OfUser(in.Users[0])) == id && m.OfUser(in.Users[0]) != m.OfUser(in.Users[100]) {
-			t.Fatal("the segment survives without being in use, so the test is too easy")
-		}
-		use(&in, id)
-		if m := train(t, in); idOf(m, m.OfUser(in.Users[0])) != id {
+	t.Parallel()
+	in := segments.Input{Settings: site.DefaultSettings().Segments}
+	in.Users = slices.Concat(members(15, "student", 19), members(15, "saver", 45), members(15, "retired", 70))
+	first, student := train(t, in), in.Users[0]
+	id := idOf(first, first.OfUser(student))
+	// So many newcomers would make the old classes too small to use.
+	in.Users, in.Lineage = slices.Concat(in.Users, members(500, "trial", 25), members(500, "firm", 55)), first.Lineage()
+	if m := train(t, in); idOf(m, m.OfUser(student)) == id && m.OfUser(student) != m.OfUser(in.Users[100]) {
+		t.Fatal("the segment survives without being in use, so the test is too easy")
+	}
+	named, subscribed := in, in
+	named.Settings.Names, subscribed.Users = map[string]string{id: "Students"}, slices.Clone(in.Users)
+	subscribed.Users[0].Lists = []string{strings.ToUpper(id)}
+	for name, in := range map[string]segments.Input{"named": named, "subscribed": subscribed} {
+		if m := train(t, in); idOf(m, m.OfUser(student)) != id {
 			t.Errorf("%s: the students left %s: %+v", name, id, m.Report.Changes)
 		}
 	}
 }
 
 func TestANamedSegmentWhosePeopleAreGoneStaysAndSaysSo(t *testing.T) {
+	t.Parallel()
 	all := small(700, 2)
 	first := train(t, all.Input)
 	id, rest := idsOfClasses(all, first)[3], without(all, 3)
@@ -168,6 +172,7 @@ func TestANamedSegmentWhosePeopleAreGoneStaysAndSaysSo(t *testing.T) {
 
 // The first release described a class by the shares of its categories and pages.
 func TestTheReleasesLineageIsHonoured(t *testing.T) {
+	t.Parallel()
 	in := visitorsOnly(700)
 	var classes []string
 	for class := range simulate.Classes {
@@ -189,6 +194,7 @@ func TestTheReleasesLineageIsHonoured(t *testing.T) {
 }
 
 func TestAClassSplitsAndTheOthersKeepTheirIDs(t *testing.T) {
+	t.Parallel()
 	a := small(900, 3)
 	a.Settings.MinClasses = 5
 	// The first two classes fill in the form alike, and differ only in what they read.
@@ -228,6 +234,7 @@ func TestAClassSplitsAndTheOthersKeepTheirIDs(t *testing.T) {
 }
 
 func TestACollapseIsReported(t *testing.T) {
+	t.Parallel()
 	a := small(500, 2)
 	a.Settings.Rule, a.Settings.InitialWeight = site.Published, 0
 	a.Topics.OfPage = func(site.PageID) []int { return []int{0} }
@@ -239,6 +246,7 @@ func TestACollapseIsReported(t *testing.T) {
 }
 
 func TestAnUnreadableLineageIsReported(t *testing.T) {
+	t.Parallel()
 	in := visitorsOnly(50)
 	in.Lineage = []byte(`{"issued":`)
 	if m := train(t, in); !strings.Contains(fmt.Sprint(m.Report.Notices), "can't be read") {

@@ -23,9 +23,12 @@ type nameParts struct {
 
 // spell writes a name such as "Plays and Opera (higher age)", from so many traits of each kind.
 // private says that it holds an address, which a name does only for want of any words.
+// Where people are alike mainly in the page at which they come in, the shortest name says just that.
 func (n nameParts) spell(what, who int) (name string, private bool) {
 	things, people := labelsOf(n.what, what), strings.Join(labelsOf(n.who, who), ", ")
 	switch {
+	case what == 2 && people == "" && len(n.what) > 0 && n.what[0].entrance && !n.what[0].private:
+		return n.what[0].label + n.what[0].noun + " arrivals", false
 	case len(things) == 0 && people == "" && len(n.what) > 0 && n.buys:
 		return "Buyers of " + n.what[0].label, true
 	case len(things) == 0 && people == "" && len(n.what) > 0:
@@ -55,10 +58,13 @@ func labelsOf(traits []trait, most int) (labels []string) {
 			return sharedWords(c.label, t.label) >= min(2, len(wordsOf(c.label)), len(wordsOf(t.label)))
 		})
 		if like < 0 && len(chosen) < most {
-			chosen, labels = append(chosen, t), append(labels, t.label)
-		} else if like >= 0 && sharedWords(labels[like], t.label) == len(wordsOf(labels[like])) && t.strength >= chosen[like].strength/2 {
-			chosen[like].label, labels[like] = t.label, t.label
+			chosen = append(chosen, t)
+		} else if like >= 0 && sharedWords(chosen[like].label, t.label) == len(wordsOf(chosen[like].label)) && t.strength >= chosen[like].strength/2 {
+			chosen[like].label, chosen[like].noun = t.label, t.noun
 		}
+	}
+	for _, t := range chosen {
+		labels = append(labels, t.label+t.noun)
 	}
 	return labels
 }

@@ -6,10 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"example.com/usher/internal/mining/mixed"
 	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/mining/tastes"
-	"example.com/usher/internal/model/segments/attribute"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -32,9 +30,10 @@ type portrait struct {
 	features   []tastes.Mean // of the share of a person's requests that have each; Count is its readers
 	items      map[int32]int // their readers
 	viewers    map[site.PageID]int
-	breadth    tastes.Mean      // of the logarithm of how many things a person asked for
-	purchases  float64          // the sum of the shares of their requests that were feedback, not views
-	steps      [][2]site.PageID // from and to
+	starts     map[site.PageID]int // how many people's first view each page was
+	breadth    tastes.Mean         // of the logarithm of how many things a person asked for
+	purchases  float64             // the sum of the shares of their requests that were feedback, not views
+	steps      [][2]site.PageID    // from and to
 }
 
 type goalCount struct {
@@ -44,7 +43,7 @@ type goalCount struct {
 
 func (t *training) newPortrait() *portrait {
 	return &portrait{
-		goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{},
+		goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{}, starts: map[site.PageID]int{},
 		requests:   make([]float64, len(t.Topics.Names)*reclassify.Resources),
 		categories: make([]tally, len(t.Topics.Names)),
 		features:   make([]tastes.Mean, len(t.vocabulary.features)),
@@ -90,6 +89,9 @@ func (t *training) study(p *portrait, person *session.Person, wants []want, coun
 	p.sampled++
 	p.breadth.Add(math.Log(float64(len(wants))))
 	p.purchases += share(len(person.Feedback), len(person.Feedback)+len(person.Trail))
+	if len(person.Trail) > 0 {
+		p.starts[person.Trail[0].Page]++
+	}
 	if len(p.steps) < portraitSteps {
 		for _, step := range person.Trail[max(0, len(person.Trail)-tellingViews):] {
 			p.steps = append(p.steps, [2]site.PageID{step.From, step.Page})
@@ -127,45 +129,4 @@ func demand(portraits []*portrait) reclassify.Table {
 		}
 	}
 	return table
-}
-
-// A census sums up the registrations of a group of users.
-type census struct {
-	size    int
-	numbers []tastes.Mean // by scale
-	codes   [][]int       // by choice, then code
-}
-
-func newCensus(schema *attribute.Schema) *census {
-	c := &census{numbers: make([]tastes.Mean, len(schema.Scales))}
-	for _, levels := range schema.Table().Levels {
-		c.codes = append(c.codes, make([]int, levels))
-	}
-	return c
-}
-
-func (c *census) add(p mixed.Point) {
-	c.size++
-	for i := range c.numbers {
-		if !math.IsNaN(p.Numbers[i]) {
-			c.numbers[i].Add(p.Numbers[i])
-		}
-	}
-	for i := range c.codes {
-		c.codes[i][p.Codes[i]]++
-	}
-}
-
-// censuses takes a census of each class, given each member's or None, and of all members together.
-func (t *training) censuses(classOf []int, classes int) (each []*census, all *census) {
-	for range classes {
-		each = append(each, newCensus(&t.schema))
-	}
-	all = newCensus(&t.schema)
-	for i, u := range t.members {
-		if all.add(u.point); classOf[i] != None {
-			each[classOf[i]].add(u.point)
-		}
-	}
-	return each, all
 }

@@ -19,6 +19,9 @@ func (t *training) publish(p *plan) {
 		p = &plan{basis: OnReading, classes: 1, evidence: 1, start: make([]int, len(t.sample.readers)), cycles: 1, score: tastes.Score{ByClass: make([]tastes.Mean, 1)}}
 	}
 	r.Basis, r.Gain = p.basis, gainOf(p.score.All)
+	if p.tested {
+		r.ReturnGain = gainOf(t.sample.scoreReturns(p.classOf, p.classes).All)
+	}
 	mixture, classOf := t.fit(p)
 	m.Tastes = t.tastesOf(mixture)
 	newcomers := make([]int, t.classes)
@@ -166,28 +169,4 @@ func (t *training) ancestorsOf(p *plan, m *tastes.Mixture, all *population, ids 
 		ancestors = append(ancestors, a)
 	}
 	return ancestors
-}
-
-// verdict says in a sentence or two what the segments are worth, or why there are none.
-func (t *training) verdict(p *plan) string {
-	const start = "The segments start from the registrations"
-	found, registered := len(t.model.Segments) > 0, p.basis == OnRegistration
-	switch {
-	case !p.tested && found:
-		return fmt.Sprintf("%s. They are not tested yet: that takes %d registered users who have each asked for %d pages or more.", start, leastSample, leastPages)
-	case !p.tested && len(t.History.People)+len(t.users) == 0:
-		return "There are no segments, since there are no users or visitors yet."
-	case !p.tested && len(t.sample.readers) < leastSample:
-		why := t.report.MethodWhy
-		if registered {
-			why = "the registrations show no real groups"
-		}
-		return fmt.Sprintf("There are no segments yet. Finding them in what people read takes %d people who have each asked for %d pages or more that others ask for too, and the site has %d. Nor can they come from registrations: %s.",
-			leastSample, leastPages, len(t.sample.readers), why)
-	case !found:
-		return fmt.Sprintf("This site shows no real groups, so it has no segments. No way of sorting %d people, by their registrations or by their earlier requests, predicts their later requests clearly better than treating them all alike.", len(t.sample.readers))
-	case registered:
-		return fmt.Sprintf("%s, and follow what people ask for. Tested on %d people, a person's segment makes their later requests %s.", start, t.report.Gain.People, t.report.Gain)
-	}
-	return fmt.Sprintf("The segments were found in what people ask for. Tested on %d people, a person's segment makes their later requests %s.", t.report.Gain.People, t.report.Gain)
 }

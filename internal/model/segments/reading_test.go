@@ -16,6 +16,7 @@ import (
 )
 
 func TestReadingAloneFindsThePlantedClasses(t *testing.T) {
+	t.Parallel()
 	in := visitorsOnly(1400)
 	m, truth := train(t, in), make([]int, 1400)
 	for i := range truth {
@@ -33,6 +34,7 @@ func TestReadingAloneFindsThePlantedClasses(t *testing.T) {
 }
 
 func TestRegistrationsThatSayNothingGiveWayToReading(t *testing.T) {
+	t.Parallel()
 	a, rng := small(700, 4), rand.New(rand.NewPCG(1, 1))
 	a.Settings = site.DefaultSettings().Segments
 	for i := range a.Users {
@@ -77,6 +79,7 @@ func addReaders(in segments.Input, people int, pick func(person int, rng *rand.R
 func untitled(int, int) string { return "" }
 
 func TestASiteWithNoRealGroupsIsToldSo(t *testing.T) {
+	t.Parallel()
 	for name, pick := range map[string]func(int, *rand.Rand) (int, site.Time){
 		"everyone reads anything":       func(_ int, rng *rand.Rand) (int, site.Time) { return rng.IntN(3), 0 },
 		"everyone reads a week's pages": func(i int, _ *rand.Rand) (int, site.Time) { return i % 3, site.Time(i%3) * 7 * site.Day },
@@ -90,6 +93,7 @@ func TestASiteWithNoRealGroupsIsToldSo(t *testing.T) {
 }
 
 func TestPeopleWithTooLittleHistoryHaveNoSegment(t *testing.T) {
+	t.Parallel()
 	in := shop(2, untitled)
 	addReaders(in, 300, func(i int, _ *rand.Rand) (int, site.Time) { return i % 2, 0 })
 	for i := range 700 {
@@ -111,6 +115,7 @@ func TestPeopleWithTooLittleHistoryHaveNoSegment(t *testing.T) {
 }
 
 func TestPurchasesGiveSegmentsWithWholePhrasesAndTheirMoney(t *testing.T) {
+	t.Parallel()
 	in := shop(2, func(kind, n int) string {
 		return []string{"Red", "Blue", "Green", "Plain"}[n%4] + []string{" hot water bottle", " cake stand"}[kind]
 	})
@@ -133,5 +138,73 @@ func TestPurchasesGiveSegmentsWithWholePhrasesAndTheirMoney(t *testing.T) {
 	}
 	if want := []string{"Cake stand: 200 10000 []", "Hot water bottle: 100 4600 [{club 100 200}]"}; !slices.Equal(got, want) || m.OfUser(site.User{ID: "0"}) != 1 {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func names(m *segments.Model) (all []string) {
+	for _, s := range m.Segments {
+		all = append(all, s.Name)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestAWordOfSomeTitlesIsNamedByItsUsualPhrase(t *testing.T) {
+	t.Parallel()
+	in := shop(2, func(kind, n int) string {
+		titles := [][]string{
+			{"Red t-light holder", "Blue t-light holder", "Old t-light holder", "Holder for pens", "Card holder"},
+			{"Teacup and saucer, pink", "Teacup and saucer, green", "2 teacup and saucer sets", "Giant teacup", "Teacup tray"},
+		}[kind]
+		if n < len(titles) {
+			return titles[n]
+		}
+		return ""
+	})
+	addReaders(in, 300, func(i int, _ *rand.Rand) (int, site.Time) { return i % 2, 0 })
+	if got := names(train(t, in)); len(got) != 2 || !strings.HasPrefix(got[0], "T-light holder") || got[1] != "Teacup and saucer" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnAbbreviationInAnAddressIsNamedAsAPageOrASection(t *testing.T) {
+	t.Parallel()
+	pages := site.NewPageIndex()
+	for page := range 40 {
+		pages.Add(fmt.Sprint([]string{"/crm/", "/p/"}[page/20], 70000+page))
+	}
+	in := segments.Input{Settings: site.DefaultSettings().Segments, History: &session.History{Pages: pages}}
+	in.Wording = func(page site.PageID) content.Wording {
+		return content.WordingOf(pages.Address(page), &catalogue.Page{})
+	}
+	addReaders(in, 300, func(i int, _ *rand.Rand) (int, site.Time) { return i % 2, 0 })
+	pages.Add("/nfl.html")
+	for i := 1; i < 300; i += 2 {
+		p := &in.History.People[i]
+		p.Trail = slices.Insert(p.Trail, 0, site.Step{Page: 40, From: site.NoPage})
+	}
+	if got, want := names(train(t, in)), []string{"CRM section", "NFL page arrivals"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheVerdictSaysWhetherSegmentsOutlastAVisit(t *testing.T) {
+	t.Parallel()
+	for says, comesBackFor := range map[string]func(person int) int{
+		"the later visits of the 200 who came back, the figure is": func(i int) int { return i % 2 },
+		"only within a visit": func(i int) int { return i / 6 % 2 },
+	} {
+		in := shop(2, untitled)
+		addReaders(in, 600, func(i int, _ *rand.Rand) (int, site.Time) { return i % 2, 0 })
+		for i := 0; i < 600; i += 3 {
+			p, page := &in.History.People[i], site.PageID(20*comesBackFor(i))
+			for slices.ContainsFunc(p.Trail, func(s site.Step) bool { return s.Page == page }) {
+				page++
+			}
+			p.Trail = p.Trail.Extend(site.SessionGap, page, site.NoPage)
+		}
+		if m := train(t, in); len(m.Segments) != 2 || !strings.Contains(m.Report.Verdict, says) {
+			t.Errorf("%d segments. %s", len(m.Segments), m.Report.Verdict)
+		}
 	}
 }

@@ -20,11 +20,12 @@ const (
 
 // A Report says how the segments came about. It holds the paper's tables.
 type Report struct {
-	Basis    Basis      `json:"basis"`
-	Verdict  string     `json:"verdict"` // what the segments are worth, or why there are none
-	Gain     Gain       `json:"gain"`
-	Unplaced []Unplaced `json:"unplaced"`
-	Alerts   []string   `json:"alerts,omitempty"` // about segments that are in use
+	Basis      Basis      `json:"basis"`
+	Verdict    string     `json:"verdict"` // what the segments are worth, or why there are none
+	Gain       Gain       `json:"gain"`
+	ReturnGain Gain       `json:"return_gain"` // on later visits alone
+	Unplaced   []Unplaced `json:"unplaced"`
+	Alerts     []string   `json:"alerts,omitempty"` // about segments that are in use
 
 	Users      int                 `json:"users"` // who took part in the rounds
 	Attributes []attribute.Finding `json:"attributes"`

@@ -126,3 +126,17 @@ func evenPeriods(readers []reader) (ends []site.Time) {
 func (s *sample) score(classOf []int, classes int) tastes.Score {
 	return s.corpus.Score(s.earlier, s.later, classOf, classes)
 }
+
+// scoreReturns is score for the held-out requests that were made in a later visit than all the earlier ones.
+// The rest of a visit is far easier to predict, since it stays near the subject with which it began.
+func (s *sample) scoreReturns(classOf []int, classes int) tastes.Score {
+	returns := slices.Clone(s.later)
+	for i, r := range s.readers {
+		next := len(s.earlier[i].Requests)
+		for next < len(r.wants) && r.wants[next].time-r.wants[next-1].time < site.SessionGap {
+			next++
+		}
+		returns[i].Requests = s.all[i].Requests[next:]
+	}
+	return s.corpus.Score(s.earlier, returns, classOf, classes)
+}

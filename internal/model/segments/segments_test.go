@@ -23,6 +23,7 @@ import (
 )
 
 func TestRoundsFollowEventTime(t *testing.T) {
+	t.Parallel()
 	ends := func(m *segments.Model) (days []int) {
 		for _, round := range m.Report.Rounds {
 			days = append(days, int((round.End-simulate.Start)/site.Day))
@@ -71,6 +72,7 @@ func TestRoundsFollowEventTime(t *testing.T) {
 }
 
 func TestTransitionsLeadFromTheSizesBeforeToThoseAfter(t *testing.T) {
+	t.Parallel()
 	r := train(t, small(400, 3).Input).Report
 	var sizes []int
 	for _, class := range r.Classes {
@@ -99,6 +101,7 @@ func TestTransitionsLeadFromTheSizesBeforeToThoseAfter(t *testing.T) {
 }
 
 func TestTheOwnersChoicesHold(t *testing.T) {
+	t.Parallel()
 	a := small(400, 3)
 	s := &a.Settings
 	s.Method, s.MinClasses, s.MaxClasses, s.Rule = site.AutoClass, 3, 3, site.Published
@@ -117,6 +120,7 @@ func TestTheOwnersChoicesHold(t *testing.T) {
 }
 
 func TestTheBetterPredictorIsChosen(t *testing.T) {
+	t.Parallel()
 	r := train(t, small(600, 4).Input).Report
 	if bayesian, published := r.Trials[0], r.Trials[len(r.Trials)-1]; !bayesian.Chosen || r.Rule != site.Bayesian || !(published.Gain.Nats < bayesian.Gain.Nats) {
 		t.Errorf("%s is chosen from %+v", r.Rule, r.Trials)
@@ -140,6 +144,7 @@ func TestTheBetterPredictorIsChosen(t *testing.T) {
 }
 
 func TestNewAndEditedRegistrationsAreClassifiedAtOnce(t *testing.T) {
+	t.Parallel()
 	a := small(400, 3)
 	m := train(t, a.Input)
 	initial, current := a.Placed(m)
@@ -168,6 +173,7 @@ func TestNewAndEditedRegistrationsAreClassifiedAtOnce(t *testing.T) {
 }
 
 func TestVisitorsGetTheSegmentThatReadsLikeThem(t *testing.T) {
+	t.Parallel()
 	a, strangers := small(700, 3), visitors(700)
 	a.History.People = append(a.History.People, strangers...)
 	m := train(t, a.Input)
@@ -186,6 +192,7 @@ func TestVisitorsGetTheSegmentThatReadsLikeThem(t *testing.T) {
 }
 
 func TestDescriptionsHoldNothingPrivate(t *testing.T) {
+	t.Parallel()
 	pages := site.NewPageIndex("/news", "/admin/users", "/only-mine")
 	in := segments.Input{
 		Settings: site.DefaultSettings().Segments, History: &session.History{Pages: pages},
@@ -226,6 +233,7 @@ func TestDescriptionsHoldNothingPrivate(t *testing.T) {
 }
 
 func TestRegistrationsThatAreNoiseGiveNoSegments(t *testing.T) {
+	t.Parallel()
 	in, random := segments.Input{Settings: site.DefaultSettings().Segments}, rand.New(rand.NewPCG(1, 1))
 	for i := range 300 {
 		in.Users = append(in.Users, site.User{ID: fmt.Sprint(i), Attributes: site.Attributes{
@@ -245,6 +253,7 @@ func TestRegistrationsThatAreNoiseGiveNoSegments(t *testing.T) {
 }
 
 func TestOddRegistrationsGiveAResultOrACause(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		users      int
 		attributes func(i int) site.Attributes
@@ -313,6 +322,7 @@ func TestSameInputSameModelOnAnyNumberOfCores(t *testing.T) {
 }
 
 func TestAStoredModelAnswersTheSame(t *testing.T) {
+	t.Parallel()
 	for _, method := range []string{site.AutoClass, site.RPCL} {
 		a := small(300, 2)
 		a.Settings.Method = method
@@ -335,6 +345,7 @@ func TestTheZeroModelKnowsNobody(t *testing.T) {
 }
 
 func TestTrainingStopsWhenCancelled(t *testing.T) {
+	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := segments.Train(ctx, small(100, 1).Input); !errors.Is(err, context.Canceled) {
