@@ -40,8 +40,8 @@ type options struct {
 	logs                               []accessLog
 	clicks, pages, large, small, forms string
 	orders, products                   string
-	usher, rows                        string
-	seconds                            int
+	usher, rows, keep                  string
+	seconds, events                    int
 	scale                              float64
 }
 
@@ -75,6 +75,8 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.rows, "run", "", "run only the rows whose \"work, database\" matches this `regexp`")
 	flags.IntVar(&o.seconds, "seconds", 2, "the length of each load")
 	flags.Float64Var(&o.scale, "scale", 1, "a factor on the size of simulated data")
+	flags.IntVar(&o.events, "events", 0, "run only the rows of one very large site, with this many simulated events")
+	flags.StringVar(&o.keep, "keep", "", "a backup `file` of that site, which is made if it is missing")
 	flags.Parse(args)
 	if flags.NArg() > 0 || o.seconds < 1 || o.scale <= 0 || (o.clicks == "") != (o.pages == "") || (o.orders == "") != (o.products == "") || (o.large == "") != (o.small == "") {
 		err = errors.New("-clicks goes with -pages, -orders with -products, -large with -small, numbers are positive, and there are no arguments; see -help")
@@ -121,7 +123,11 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 
 	began, d := time.Now(), b.data()
 	fmt.Fprintf(out, heading, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seconds, connections, d.clicks.name, d.pages.name, d.forms.name)
-	for _, group := range []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows, b.shopRows} {
+	groups := []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows, b.shopRows}
+	if b.events > 0 {
+		groups = []func(database, *data){b.historyRows}
+	}
+	for _, group := range groups {
 		for _, db := range d.databases {
 			before := len(b.cleanups)
 			group(db, d)

@@ -90,8 +90,13 @@ func html(w io.Writer, page int, links []string) {
 
 // walk gives each person three sessions of about four views, one session starting each second.
 func (s simulatedSite) walk(people int, view func(at time.Time, person, page, from int)) {
-	random := seeded(s.pages)
-	for session := range 3 * people {
+	s.sessions(0, 3*people, people, view)
+}
+
+// sessions is a walk from one of its sessions up to another.
+func (s simulatedSite) sessions(first, end, people int, view func(at time.Time, person, page, from int)) {
+	random := seeded(s.pages + first)
+	for session := first; session < end; session++ {
 		at, person := minute(0).Add(time.Duration(session)*time.Second), session%people
 		page, from := skewed(random, s.pages/topics)*topics+person%topics, -1
 		for step := 0; step < 30 && (step == 0 || random.IntN(4) > 0); step++ {

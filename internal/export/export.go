@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"errors"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,61 +61,46 @@ func (s sheet) finish() error {
 	return s.Error()
 }
 
-// An exported event holds its texts by number, so that millions fit in memory to be sorted.
-type exported struct {
-	time                                site.Time
-	position                            site.Position
-	visitor, user, page, referrer, name site.PageID
-	feedback                            uint32 // its index in a list, where 0 is none
-	kind                                site.EventType
-}
+var errFound = errors.New("found")
 
 // Events writes the site's events as CSV, oldest first. Form entries are not among them.
 // The columns of feedback are there only if some event has any.
 func (x *Exporter) Events(ctx context.Context, w io.Writer) error {
-	state, err := x.events.State(ctx)
+	events, err := x.events.BeginScan(ctx)
 	if err != nil {
 		return err
 	}
-	const mostReserved = 16 << 20 // the position also counts events that have expired
-	texts, events := site.NewPageIndex(), make([]exported, 0, min(state.Position, mostReserved))
-	feedback := []site.Feedback{{}}
-	if _, err := x.events.Scan(ctx, func(batch []site.Event) error {
-		for _, e := range batch {
-			if e.Type == site.Mark {
-				continue
+	header := []string{"time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot"}
+	err = events.Read(ctx, math.MinInt64, math.MaxInt64, func(batch []site.Event) error {
+		for i := range batch {
+			if batch[i].Feedback != (site.Feedback{}) {
+				return errFound
 			}
-			var index uint32
-			if e.Feedback != feedback[0] {
-				index, feedback = uint32(len(feedback)), append(feedback, e.Feedback)
-			}
-			events = append(events, exported{
-				e.Time, e.Position, texts.Add(e.Visitor), texts.Add(e.User), texts.Add(e.Page), texts.Add(e.Referrer), texts.Add(e.Name), index, e.Type,
-			})
 		}
 		return nil
-	}); err != nil {
+	})
+	withFeedback := errors.Is(err, errFound)
+	if withFeedback {
+		header = append(header, "value", "quantity", "order")
+	} else if err != nil {
 		return err
 	}
-	slices.SortFunc(events, func(a, b exported) int {
-		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.position, b.position))
+	out := newSheet(w, header...)
+	var cells []string
+	err = events.InOrder(ctx, func(e *site.Event) error {
+		if e.Type == site.Mark {
+			return nil
+		}
+		cells = guarded(append(cells[:0], e.Time.String(), e.Visitor, e.User, e.Type.String(), e.Page, e.Referrer, "", "", "")...)
+		if column := slices.Index(header, e.Type.NameField()); column >= 0 {
+			cells[column] = table.SafeCell(e.Name)
+		}
+		if withFeedback {
+			cells = append(cells, feedbackCells(e.Feedback)...)
+		}
+		return out.Write(cells)
 	})
-	header := []string{"time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot"}
-	if len(feedback) > 1 {
-		header = append(header, "value", "quantity", "order")
-	}
-	out, text := newSheet(w, header...), texts.Address
-	for _, e := range events {
-		cells := guarded(e.time.String(), text(e.visitor), text(e.user), e.kind.String(), text(e.page), text(e.referrer), "", "", "")
-		if column := slices.Index(header, e.kind.NameField()); column >= 0 {
-			cells[column] = table.SafeCell(text(e.name))
-		}
-		if len(feedback) > 1 {
-			cells = append(cells, feedbackCells(feedback[e.feedback])...)
-		}
-		out.Write(cells)
-	}
-	return out.finish()
+	return cmp.Or(err, out.finish())
 }
 
 // feedbackCells leaves its numbers unguarded, so that a spreadsheet can add up returns too.

@@ -59,28 +59,35 @@ type ListAccuracy struct {
 	TopShare    float64       `json:"top_share"` // the share of the lists that held the commonest page
 }
 
-func (o *Orders) count(h *session.History) {
-	products := map[site.PageID]bool{}
-	for _, person := range h.People {
-		before := o.Orders
-		var last site.Interaction
-		for _, line := range person.Feedback {
-			if line.Type != site.Purchase {
-				o.Other++
-				continue
-			}
-			if line.Quantity < 0 {
-				o.Money -= math.Abs(float64(line.Value))
-				continue
-			}
-			if o.Orders == before || !features.SameBasket(last, line) {
-				o.Orders++
-			}
-			last, products[line.Page], o.Money = line, true, o.Money+float64(line.Value)
-		}
-		if o.Orders > before {
-			o.Customers++
-		}
+// A headcount takes everyone in turn, and sums up the facts and the orders.
+type headcount struct {
+	facts    *Facts
+	orders   *Orders
+	products map[site.PageID]bool
+}
+
+func (h headcount) add(person *session.Person) {
+	if person.Nobody {
+		return
 	}
-	o.Products = len(products)
+	h.facts.People, h.facts.Steps = h.facts.People+1, h.facts.Steps+len(person.Trail)
+	o, before := h.orders, h.orders.Orders
+	var last site.Interaction
+	for _, line := range person.Feedback {
+		if line.Type != site.Purchase {
+			o.Other++
+			continue
+		}
+		if line.Quantity < 0 {
+			o.Money -= math.Abs(float64(line.Value))
+			continue
+		}
+		if o.Orders == before || !features.SameBasket(last, line) {
+			o.Orders++
+		}
+		last, h.products[line.Page], o.Money = line, true, o.Money+float64(line.Value)
+	}
+	if o.Orders > before {
+		o.Customers, o.Products = o.Customers+1, len(h.products)
+	}
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"iter"
 	"sync"
 
 	"example.com/usher/internal/catalogue"
@@ -43,10 +44,9 @@ type FormScan = func(each func([]site.Event) error) error
 func Train(ctx context.Context, in Input) (*Model, error) {
 	h, s := in.History, &in.Settings
 	m := &Model{Facts: Facts{
-		Recipe: Recipe(s), Start: h.Start, End: h.End, People: len(h.People),
+		Recipe: Recipe(s), Start: h.Start, End: h.End,
 		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users),
 	}}
-	m.Sessions, m.Steps = h.Size()
 
 	content.FillLanguages(in.Pages, nil)
 	pages := catalogue.New(h.Pages, h.Viewers, in.Pages)
@@ -77,7 +77,10 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 		if pages.Size() > 0 {
 			visits.Finds = func(query string) bool { return len(texts.Texts.Search(query, 1, nil)) > 0 }
 		}
-		m.Traffic, err = traffic.Train(ctx, visits)
+		visits.Each = headcount{&m.Facts, &m.Orders, map[site.PageID]bool{}}.add
+		if m.Traffic, err = traffic.Train(ctx, visits); err == nil {
+			m.Sessions = m.Traffic.Totals.Sessions
+		}
 		return err
 	})
 	parts.Go(func() (err error) {
@@ -89,6 +92,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 
 // trainRankers fits navigation, and then what goes by feedback.
 func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.PersonAt) (err error) {
+	m.Live.Counts.Recall(earlierMoves(in.History))
 	m.Navigation, err = navigation.Train(ctx, navigation.Input{
 		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, PersonAt: personAt, Settings: in.Settings.Navigation,
 		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {
@@ -102,7 +106,6 @@ func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.Pe
 	if err != nil {
 		return fmt.Errorf("training navigation: %w", err)
 	}
-	m.Orders.count(in.History)
 	m.Basket, err = basket.Train(ctx, basket.Input{
 		History: in.History, Data: m.Live.Data(), PersonAt: personAt,
 		Validate: func(ctx context.Context, v *basket.Validation) (err error) {
@@ -117,6 +120,17 @@ func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.Pe
 		return fmt.Errorf("training on feedback: %w", err)
 	}
 	return nil
+}
+
+// earlierMoves yields what is known of the time before a history's own events.
+func earlierMoves(h *session.History) iter.Seq[features.Move] {
+	return func(yield func(features.Move) bool) {
+		for _, m := range h.Earlier {
+			if !yield(features.Move{From: m.From, To: m.To, Next: float32(m.Next), Near: float32(m.Near) / session.NearUnit}) {
+				return
+			}
+		}
+	}
 }
 
 func (m *Model) trainSegments(ctx context.Context, in Input) (err error) {

@@ -2,7 +2,9 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"iter"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,9 +14,12 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// A Builder makes a History from events that come in any order.
+// A Builder sorts the events of one period, which come in any order, by person.
+// It matches the sources' reports, and leaves out the robots.
 type Builder struct {
+	own     span // events outside it only help to judge those inside
 	links   site.Links
+	listed  []site.Page // for Finish
 	pages   *pageTable
 	names   *site.PageIndex // of actions
 	amounts []amount
@@ -22,14 +27,19 @@ type Builder struct {
 	orders map[orderPart]site.Source
 	// People are spread by key, so that buckets are sorted side by side and
 	// freed one by one.
-	buckets [256][]record
+	buckets [buckets][]record
 	loose   []record // events by nobody
 	overCap []record // views that can only bear out a log's lines
 
-	spans        [sources]span
-	reported     Sources
-	logReferrers int
+	spans                  [sources]span
+	reported               Sources
+	logViews, logReferrers int
 }
+
+// Users have the later half of the buckets.
+const buckets, bucketBits = 256, 7
+
+func bucketOf(key site.PersonKey) int { return int(key&1<<bucketBits | key>>(64-bucketBits)) }
 
 // A record is an event in 32 bytes.
 type record struct {
@@ -67,6 +77,7 @@ const (
 	suspect                     // a log's client behaved like a robot
 	discarded                   // a prefetch, or another source's record stands for it
 	vouches                     // although discarded, it is the owner's word that the page was viewed
+	margin                      // it is another period's
 )
 
 func (r *record) is(f flags) bool { return r.flags&f != 0 }
@@ -74,19 +85,23 @@ func (r *record) is(f flags) bool { return r.flags&f != 0 }
 // maxNameBytes bounds what anyone can make a training hold by searching.
 const maxNameBytes = 128
 
-// NewBuilder numbers site.Addresses(pages) first. Other pages follow in the
-// order in which they were first viewed.
+// NewBuilder is for events that fit in memory. The history numbers site.Addresses(pages)
+// first, and then other pages in the order in which they were first viewed.
 func NewBuilder(pages []site.Page, links site.Links) *Builder {
-	return &Builder{links: links, pages: newPageTable(pages), names: site.NewPageIndex(), orders: map[orderPart]site.Source{}}
+	return &Builder{own: allTime, links: links, listed: pages, pages: newPageTable(), names: site.NewPageIndex(), orders: map[orderPart]site.Source{}}
 }
 
 // Add takes one event, and keeps no reference to it.
 func (b *Builder) Add(e *site.Event) {
-	b.reported[e.Source].add(e)
+	r := record{time: e.Time, order: uint32(e.Position), kind: e.Type, source: e.Source, frequency: e.Frequency}
+	if b.own.from <= e.Time && e.Time <= b.own.to {
+		b.reported[e.Source].add(e)
+	} else {
+		r.flags = margin
+	}
 	if e.Type == site.Impression && e.Name == site.MailSlot {
 		return // clicks in mail are not known, so it would look like a slot that nobody uses
 	}
-	r := record{time: e.Time, order: uint32(e.Position), kind: e.Type, source: e.Source, frequency: e.Frequency}
 	if !e.Nobody() {
 		r.key = b.links.Owner(e).Key()
 	} else if e.Type.IsFeedback() {
@@ -99,8 +114,10 @@ func (b *Builder) Add(e *site.Event) {
 		return
 	}
 	r.page, r.referrer = b.pages.number(e.Page), b.pages.number(e.Referrer)
-	if e.Source == site.FromLog && e.Referrer != "" {
-		b.logReferrers++
+	if e.Source == site.FromLog {
+		if b.logViews++; e.Referrer != "" {
+			b.logReferrers++
+		}
 	}
 	if e.Frequency == site.OverCap {
 		b.overCap = append(b.overCap, r)
@@ -115,7 +132,7 @@ func (b *Builder) addAction(r record, e *site.Event) {
 	if e.Type.IsFeedback() {
 		b.pages.viewed(r.page, e.Page)
 	}
-	if r.hasAmount() {
+	if hasAmount(e.Type) {
 		a := amount{e.OrderKey(), float32(e.Value), cmp.Or(e.Quantity, 1), r.referrer}
 		r.referrer, b.amounts = site.PageID(len(b.amounts)), append(b.amounts, a)
 		if part := a.part(e.Type); a.order != 0 && trusted[e.Source] > trusted[b.orders[part]] {
@@ -125,7 +142,7 @@ func (b *Builder) addAction(r record, e *site.Event) {
 	b.keep(r)
 }
 
-func (r *record) hasAmount() bool { return r.kind == site.Goal || r.kind.IsFeedback() }
+func hasAmount(kind site.EventType) bool { return kind == site.Goal || kind.IsFeedback() }
 
 func (a amount) part(kind site.EventType) orderPart { return orderPart{a.order, kind, a.quantity < 0} }
 
@@ -134,7 +151,7 @@ func (b *Builder) keep(r record) {
 	if r.key == 0 {
 		b.loose = append(b.loose, r)
 	} else {
-		b.buckets[r.key>>56] = append(b.buckets[r.key>>56], r)
+		b.buckets[bucketOf(r.key)] = append(b.buckets[bucketOf(r.key)], r)
 	}
 }
 
@@ -153,43 +170,9 @@ func (b *Builder) name(text string) site.PageID {
 
 // Finish returns the history. The builder can't be used afterwards.
 func (b *Builder) Finish() *History {
-	h := &History{Sources: b.reported}
-	b.sort()
-	b.flagRobots()
-	if b.overlaps() {
-		h.Clocks = b.matchSources()
-		b.sort() // a prefetched page has moved to the time of its view
-	}
-	h.People = make([]Person, 0, b.dropRobots(h))
-	pages := b.numberPages(h)
-	for i, bucket := range b.buckets {
-		steps := make(site.Trail, 0, len(bucket)) // one allocation for the bucket's trails
-		for records := range byPerson(bucket) {
-			person := b.person(records, pages, steps)
-			steps = person.Trail[len(person.Trail):]
-			if person.Trail = slices.Clip(person.Trail); len(person.Trail)+len(person.Actions)+len(person.Feedback) > 0 {
-				h.People = append(h.People, person)
-			}
-		}
-		b.buckets[i] = nil
-	}
-	h.shuffle()
-	var nobody Person
-	for _, r := range b.loose {
-		if r.is(discarded) {
-			continue
-		}
-		if r.kind != site.View {
-			b.act(&nobody, r, pages.of(r.page, r.time))
-			continue
-		}
-		step := site.Step{Time: r.time, Page: pages.of(r.page, r.time), From: pages.of(r.referrer, r.time), Muted: r.frequency == site.Repeated}
-		if step.From == step.Page {
-			step.From = site.NoPage
-		}
-		h.Loose = append(h.Loose, step)
-	}
-	h.LooseActions = nobody.Actions
+	a := newArchive(b.listed, nil)
+	a.admit(b.seal())
+	h, _ := a.history(context.Background(), math.MaxInt) // only checkpoints can fail
 	return h
 }
 
@@ -235,46 +218,5 @@ func runs[T any](list []T, together func(a, b *T) bool) iter.Seq[[]T] {
 				start = end
 			}
 		}
-	}
-}
-
-// person turns one person's records into a trail, which it appends to the empty steps.
-func (b *Builder) person(records []record, pages *renumbering, steps site.Trail) Person {
-	p := Person{Key: records[0].key, FromLog: true, Trail: steps}
-	for _, r := range records {
-		if r.is(discarded) {
-			continue
-		}
-		p.FromLog = p.FromLog && r.source == site.FromLog
-		page := pages.of(r.page, r.time)
-		if r.kind != site.View {
-			b.act(&p, r, page)
-			continue
-		}
-		before := len(p.Trail)
-		if p.Trail = p.Trail.Extend(r.time, page, pages.of(r.referrer, r.time)); len(p.Trail) > before {
-			p.Trail[before].Muted = r.frequency == site.Repeated
-		} else {
-			p.Reloads = append(p.Reloads, r.time)
-		}
-	}
-	return p
-}
-
-// act adds a record that is no view to a person's actions or feedback.
-func (b *Builder) act(p *Person, r record, page site.PageID) {
-	a, repeated := amount{name: r.referrer}, r.frequency == site.Repeated
-	if r.hasAmount() {
-		a = b.amounts[r.referrer]
-	}
-	switch {
-	case r.kind == site.Mark, r.kind == site.Identify:
-	case a.order != 0 && b.orders[a.part(r.kind)] != r.source:
-	case r.kind.IsFeedback():
-		p.Feedback = append(p.Feedback, site.Interaction{Time: r.time, Order: a.order, Page: page, Value: a.value, Quantity: a.quantity, Type: r.kind, Muted: repeated})
-	case a.name == site.NoPage:
-		p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Value: a.value, Repeated: repeated})
-	default:
-		p.Actions = append(p.Actions, Action{Time: r.time, Type: r.kind, Page: page, Name: b.names.Address(a.name), Value: a.value, Repeated: repeated})
 	}
 }

@@ -130,7 +130,8 @@ func TestTheOrderOfReadingChangesNothing(t *testing.T) {
 				site.Time(rapid.IntRange(0, 9).Draw(t, "time"))*rapid.SampledFrom([]site.Time{site.Second, 20 * site.Minute}).Draw(t, "unit"), rapid.StringMatching("/[a-e]").Draw(t, "page"))
 			events[i].Position = site.Position(i + 1)
 		}
-		if !reflect.DeepEqual(build(nil, events...), build(nil, rapid.Permutation(events).Draw(t, "order")...)) {
+		a, b := build(nil, events...), build(nil, rapid.Permutation(events).Draw(t, "order")...)
+		if a.rest, b.rest = nil, nil; !reflect.DeepEqual(a, b) {
 			t.Fatal("the histories differ")
 		}
 	})

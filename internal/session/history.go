@@ -3,18 +3,26 @@ package session
 
 import (
 	"cmp"
+	"iter"
 
 	"example.com/usher/internal/site"
 )
 
 // A History is a site's traffic in the compact form that training reads. It has
 // no robots, each view once however many sources reported it, and pages by number.
+//
+// People and Loose are what models are fitted to, and on a large site only a part
+// of the whole. Whatever is counted for the owner must go by Everyone.
 type History struct {
-	Pages  *site.PageIndex
-	People []Person    // in a random order that depends only on what they did
+	Pages *site.PageIndex
+	// People are in a random order that depends only on what they did. Those whose
+	// whole past is here come first, and the others have only their latest events.
+	People []Person
 	Loose  []site.Step // views that named nobody, oldest first; From is the referrer
-	// LooseActions named nobody either, as the tag's do without consent.
-	LooseActions []Action
+	// Since is when People and Loose begin to hold every event, or 0 if they always do.
+	Since site.Time
+	// Earlier sums up the moves that were made before Since.
+	Earlier []Move
 
 	// Viewers hold, by page, who viewed it.
 	Viewers []site.Viewers
@@ -26,6 +34,27 @@ type History struct {
 	Start, End site.Time
 	// Robots counts the clients that their behaviour gave away, and RobotViews their views.
 	Robots, RobotViews int
+
+	partial int // how many of the last People lack their earlier events
+	// rest passes on everyone but the People who are here whole. It is nil for a history that no Builder made.
+	rest func(each func(*Person) bool) error
+}
+
+// Everyone yields each person once, with all that they did, and then what named nobody.
+// It may have to read them from the store, so a person is valid only until the next.
+func (h *History) Everyone() iter.Seq2[*Person, error] {
+	return func(yield func(*Person, error) bool) {
+		for i := range len(h.People) - h.partial {
+			if !yield(&h.People[i], nil) {
+				return
+			}
+		}
+		if h.rest == nil {
+			yield(&Person{Nobody: true, Trail: h.Loose}, nil)
+		} else if err := h.rest(func(p *Person) bool { return yield(p, nil) }); err != nil {
+			yield(nil, err)
+		}
+	}
 }
 
 // Sources are indexed by site.Source.
@@ -55,10 +84,16 @@ func (r *Reports) add(e *site.Event) {
 	}
 }
 
+func (r *Reports) merge(other Reports) {
+	r.Events, r.Views, r.Anonymous, r.OverCap = r.Events+other.Events, r.Views+other.Views, r.Anonymous+other.Anonymous, r.OverCap+other.OverCap
+	r.First, r.Last = cmp.Or(r.First, other.First), max(r.Last, other.Last)
+}
+
 // A Person is one user, one visitor who is no known user, or the unknown buyer of one order.
 type Person struct {
 	Key      site.PersonKey
 	FromLog  bool
+	Nobody   bool               // these are some of the events that named nobody, and Trail is as History.Loose
 	Trail    site.Trail         // may be empty
 	Reloads  []site.Time        // of the trail's repeats
 	Actions  []Action           // oldest first
@@ -76,7 +111,7 @@ type Action struct {
 	Repeated bool
 }
 
-// Size counts the history's sessions and steps.
+// Size counts the sessions and steps of People.
 func (h *History) Size() (sessions, steps int) {
 	for _, person := range h.People {
 		steps += len(person.Trail)

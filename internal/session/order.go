@@ -12,16 +12,16 @@ import (
 // shuffle puts people in the order of a hash of the first thing that each did. Keys would
 // not do, since a log's are salted for each database. The first so many people are thus
 // a fair sample, the same one in any database, and nearly the same after more events.
-func (h *History) shuffle() {
+func shuffle(people []Person, pages *site.PageIndex) {
 	type place struct {
 		draw   uint64
 		person int
 	}
-	places := make([]place, len(h.People))
+	places := make([]place, len(people))
 	for i := range places {
-		at, page := h.People[i].first()
+		at, page := people[i].first()
 		if page != site.NoPage {
-			places[i].draw = xxhash.Sum64String(h.Pages.Address(page))
+			places[i].draw = xxhash.Sum64String(pages.Address(page))
 		}
 		places[i] = place{mix(places[i].draw + uint64(at)), i}
 	}
@@ -29,7 +29,7 @@ func (h *History) shuffle() {
 		if a.draw != b.draw {
 			return cmp.Compare(a.draw, b.draw)
 		}
-		return compareDeeds(&h.People[a.person], &h.People[b.person])
+		return compareDeeds(&people[a.person], &people[b.person])
 	}
 	slices.SortFunc(places, order)
 	// Where times are only dates, many people begin alike. They must not stay together.
@@ -39,11 +39,10 @@ func (h *History) shuffle() {
 		}
 	}
 	slices.SortFunc(places, order)
-	people := make([]Person, len(places))
+	unordered := slices.Clone(people)
 	for i, p := range places {
-		people[i] = h.People[p.person]
+		people[i] = unordered[p.person]
 	}
-	h.People = people
 }
 
 // first returns the person's first view, or else their first feedback or action.

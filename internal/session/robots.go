@@ -34,23 +34,6 @@ func (b *Builder) flagRobots() {
 	}
 }
 
-// dropRobots keeps the latest records of everyone who is no robot, and counts those people.
-func (b *Builder) dropRobots(h *History) (people int) {
-	for i, bucket := range b.buckets {
-		kept := bucket[:0]
-		for records := range byPerson(bucket) {
-			if b.isRobot(records) {
-				h.countRobot(records)
-				continue
-			}
-			people++
-			kept = append(kept, records[max(0, len(records)-site.MaxPersonEvents):]...)
-		}
-		b.buckets[i] = kept
-	}
-	return people
-}
-
 // isRobot judges anew a visitor to whom another source gave a suspect's views,
 // since a log's client may be a whole office that the other source tells apart.
 func (b *Builder) isRobot(records []record) bool {
@@ -61,15 +44,15 @@ func (b *Builder) isRobot(records []record) bool {
 	return !records[0].key.IsUser() && !slices.ContainsFunc(records, vouchedFor) && b.behavesLikeRobot(records)
 }
 
-func (h *History) countRobot(records []record) {
-	before := h.RobotViews
+func (s *summary) countRobot(records []record) {
+	before := s.RobotViews
 	for _, r := range records {
-		if r.kind == site.View && !r.is(discarded) {
-			h.RobotViews++
+		if r.kind == site.View && !r.is(discarded|margin) {
+			s.RobotViews++
 		}
 	}
-	if h.RobotViews > before {
-		h.Robots++
+	if s.RobotViews > before {
+		s.Robots++
 	}
 }
 
@@ -84,7 +67,7 @@ func (b *Builder) behavesLikeRobot(records []record) bool {
 			times = append(times, r.time)
 		}
 	}
-	hasReferrers := b.logReferrers*20 > b.reported[site.FromLog].Views
+	hasReferrers := b.logReferrers*20 > b.logViews
 	return within(times, burstViews, site.Minute) || within(times, dailyViews, site.Day) || clockwork(times) || hasReferrers && blind(records)
 }
 

@@ -45,6 +45,9 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 	}
 	err = s.db.snapshot(ctx, func(c conn) error {
 		for _, t := range tables() {
+			if t.name == "checkpoints" {
+				continue // they are as large as the events, and are made from those
+			}
 			if err := s.dump(c, &t, out); err != nil {
 				return err
 			}

@@ -47,7 +47,7 @@ type header struct {
 	items          int
 	first, last    site.Position
 	oldest, newest site.Time
-	filter         block.Filter
+	filter         block.Filter // in the mirror, only of ids
 	events         []site.Event // of a journal row only
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store/block"
 )
 
 // An Erasure says what Erase removed.
@@ -143,16 +144,12 @@ type erasedEvents struct {
 }
 
 func (s *People) eraseEvents(c conn, row *siteRow, ids map[site.Person]bool) (erasedEvents, error) {
-	blocks := s.blocks.mirror.current().blocksWhere(func(h *header) bool {
-		for id := range ids {
-			if h.filter.MayHold(uint64(id.Key())) { // a journal row has no filter, and passes
-				return true
-			}
-		}
-		return false
-	})
+	blocks, err := s.blocksNaming(c, slices.Collect(maps.Keys(ids)))
+	if err != nil {
+		return erasedEvents{}, err
+	}
 	erased := erasedEvents{addresses: map[uint64]bool{}}
-	err := s.blocks.editBlocks(c, row, blocks, func(events []site.Event) ([]site.Event, bool) {
+	err = s.blocks.editBlocks(c, row, blocks, func(events []site.Event) ([]site.Event, bool) {
 		for i := range events {
 			if e := &events[i]; ids[e.Owner()] {
 				erased.count++
@@ -167,6 +164,27 @@ func (s *People) eraseEvents(c conn, row *siteRow, ids map[site.Person]bool) (er
 		})
 	})
 	return erased, err
+}
+
+// blocksNaming lists the journal, and the blocks that may name any of the ids. A user's events
+// are in one shard, but a visitor may be named in any user's.
+func (s *People) blocksNaming(c conn, ids []site.Person) ([]*header, error) {
+	v, keys := s.blocks.mirror.current(), keysOf(ids)
+	blocks, sealed := slices.Clone(v.journal), v.sealed[:]
+	if len(ids) == 1 && ids[0].User != "" {
+		sealed = sealed[shardOf(keys[0]):][:1]
+	}
+	for _, shard := range sealed {
+		err := s.blocks.eachFilter(c, shard, everyBlock, func(h *header, filter block.Filter) {
+			if slices.ContainsFunc(keys, filter.MayHold) {
+				blocks = append(blocks, h)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return blocks, nil
 }
 
 // censor drops the events of erased people, and takes erased visitors out of

@@ -19,6 +19,8 @@ import (
 const (
 	hashBytes = 8
 	runIDs    = 32 << 10
+	// Each shard keeps its latest shardIDs, which bounds the filters that every process holds.
+	shardIDs = 256 << 10
 )
 
 func (s *Events) hashID(id string) uint64 {
@@ -153,6 +155,18 @@ func packHashes(hashes []uint64) []byte {
 		data = binary.LittleEndian.AppendUint64(data, hash)
 	}
 	return data
+}
+
+// oldIDs lists the runs that their shards no longer keep.
+func (v *blockIndex) oldIDs() (old []*header) {
+	for _, runs := range v.ids {
+		n := len(runs)
+		for kept := 0; n > 0 && kept < shardIDs; kept += runs[n].items {
+			n--
+		}
+		old = append(old, runs[:n]...)
+	}
+	return old
 }
 
 // mergeRuns makes one run of several of the same shard.

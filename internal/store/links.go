@@ -56,11 +56,23 @@ func (s *Events) expireLinks(ctx context.Context, before site.Time) error {
 			if err := s.blocks.refresh(c, row.layout); err != nil {
 				return err
 			}
+			owners := map[site.Person]bool{}
+			for _, visitor := range visitors {
+				owners[site.Person{Visitor: visitor}], owners[site.Person{User: old[visitor].User}] = true, true
+			}
+			fresh, blocks, err := s.blocks.find(c, slices.Collect(maps.Keys(owners)), everyBlock)
+			if err != nil {
+				return err
+			}
+			for i := range fresh {
+				blocks[fresh[i].Owner()] = nil
+			}
 			idle := slices.DeleteFunc(visitors, func(visitor string) bool {
-				fresh, blocks := s.blocks.mirror.find(map[site.Person]bool{{Visitor: visitor}: true, {User: old[visitor].User}: true})
-				return len(fresh)+len(blocks) > 0
+				_, active := blocks[site.Person{Visitor: visitor}]
+				_, userActive := blocks[site.Person{User: old[visitor].User}]
+				return active || userActive
 			})
-			_, err := execAmong(c, `DELETE FROM links WHERE site + 0 = $1 AND visitor IN %s`, s.id, idle)
+			_, err = execAmong(c, `DELETE FROM links WHERE site + 0 = $1 AND visitor IN %s`, s.id, idle)
 			return err
 		})
 		if err != nil {

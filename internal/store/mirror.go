@@ -45,7 +45,8 @@ func (v *blockIndex) blocksWhere(test func(*header) bool) (blocks []*header) {
 // A blockStore reads and writes the blocks that hold a site's events.
 type blockStore struct {
 	*scope
-	mirror mirror
+	mirror  mirror
+	filters filterCache
 }
 
 // A mirror is this process's copy of a site's journal and block headers.
@@ -144,9 +145,9 @@ func (s *blockStore) readHeaders(c conn, after int64) (headers []*header, err er
 	var data sql.RawBytes
 	var stored int64
 	fields := h.fields(&data)
-	err = c.query(`SELECT site, id, kind, shard, items, first_position, last_position, oldest, newest, bloom,
-		CASE WHEN shard < 0 THEN data END, CASE WHEN shard < 0 THEN checksum ELSE 0 END
-		FROM blocks WHERE site = $1 AND id > $2 ORDER BY id`, s.id, after).each(func() (err error) {
+	err = c.query(`SELECT site, id, kind, shard, items, first_position, last_position, oldest, newest,
+		CASE WHEN shard < 0 OR kind = $3 THEN bloom END, CASE WHEN shard < 0 THEN data END, CASE WHEN shard < 0 THEN checksum ELSE 0 END
+		FROM blocks WHERE site = $1 AND id > $2 ORDER BY id`, s.id, after, int64(eventIDs)).each(func() (err error) {
 		h := h
 		headers = append(headers, &h)
 		if h.shard >= shards || h.kind < 0 || h.kind > eventIDs || h.shard < 0 && stored != checksum(fields) {
@@ -221,25 +222,18 @@ func (s *blockStore) keepOnly(sortedIDs []int64) {
 	}
 }
 
-// find returns the journal's events of the given owners, and the sealed blocks
-// that may hold more.
-func (m *mirror) find(owners map[site.Person]bool) (fresh []site.Event, blocks []*header) {
+// journalOf returns the journal's events of the given owners, and the index of that moment.
+func (m *mirror) journalOf(owners []site.Person) (fresh []site.Event, v blockIndex) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	for owner := range owners {
-		key := owner.Key()
-		for i := m.latest[key]; i > 0; i = m.chain[i-1].previous {
+	for _, owner := range owners {
+		for i := m.latest[owner.Key()]; i > 0; i = m.chain[i-1].previous {
 			if e := m.chain[i-1].event; e.Owner() == owner {
 				fresh = append(fresh, *e)
 			}
 		}
-		for _, h := range m.sealed[shardOf(uint64(key))] {
-			if h.filter.MayHold(uint64(key)) && !slices.Contains(blocks, h) {
-				blocks = append(blocks, h)
-			}
-		}
 	}
-	return fresh, blocks
+	return fresh, m.blockIndex
 }
 
 func (m *mirror) journalLength() int {

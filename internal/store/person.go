@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"maps"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -17,54 +18,65 @@ type PersonEvents struct {
 	Links  site.Links    // of a user's visitors, or the visitor's own
 }
 
-// OfPerson returns all the events, but form entries, that site.Links.Owner
-// credits to p.Owner(). For someone unknown it costs one small query.
+// OfPerson returns the latest site.MaxPersonEvents, but form entries, that site.Links.Owner credits to
+// p.Owner(). It looks only in the blocks whose filters are cached, so someone unknown costs one small query.
 func (s *Events) OfPerson(ctx context.Context, p site.Person) (PersonEvents, error) {
 	if err := p.Check(); err != nil {
 		return PersonEvents{}, err
 	}
 	owner := p.Owner()
-	events, links, upTo, err := s.trace(ctx, owner)
-	events = slices.DeleteFunc(events, func(e site.Event) bool { return links.Owner(&e) != owner })
-	return PersonEvents{events, upTo, owner.User == "" && len(links) > 0, links}, err
+	found, err := s.trace(ctx, owner, cachedBlocks, site.MaxPersonEvents)
+	if found.Linked {
+		found.Events = slices.DeleteFunc(found.Events, func(e site.Event) bool { return found.Links.Owner(&e) != owner })
+	}
+	return found, err
 }
 
-// trace returns the links of a visitor or a user, and by time the events of that
-// person and of a user's linked visitors, whomever they count for.
-func (s *Events) trace(ctx context.Context, owner site.Person) (events []site.Event, links site.Links, upTo site.Position, err error) {
-	err = retry(func() (err error) {
+// trace returns up to limit of a user's latest events, or of a visitor's, whomever those count for.
+func (s *Events) trace(ctx context.Context, owner site.Person, d depth, limit int) (found PersonEvents, err error) {
+	err = retry(func() error {
 		c := s.db.reader(ctx)
-		var l layout
-		if links, upTo, l, err = s.linksOf(c, owner); err != nil || owner.Nobody() {
+		links, upTo, l, err := s.linksOf(c, owner)
+		if found = (PersonEvents{nil, upTo, owner.User == "" && len(links) > 0, links}); err != nil || owner.Nobody() {
 			return err
 		}
 		if err := s.blocks.catchUp(ctx, l); err != nil {
 			return err
 		}
-		owners := map[site.Person]bool{owner: true}
-		for visitor := range links {
-			owners[site.Person{Visitor: visitor}] = true
+		owners, wanted := []site.Person{owner}, func(p site.Person) bool { return p.Owner() == owner }
+		if owner.User != "" && len(links) > 0 {
+			for visitor := range links {
+				owners = append(owners, site.Person{Visitor: visitor})
+			}
+			wanted = func(p site.Person) bool { return cmp.Or(p.User, links[p.Visitor].User) == owner.User }
 		}
-		wanted := func(p site.Person) bool { return owners[p.Owner()] }
-		if len(owners) == 1 {
-			wanted = func(p site.Person) bool { return p.Owner() == owner }
+		events, candidates, err := s.blocks.find(c, owners, d)
+		if err != nil {
+			return err
 		}
-		var blocks []*header
-		events, blocks = s.blocks.mirror.find(owners)
-		for _, h := range blocks {
+		keepLatest := func() {
+			// The mirror may be ahead of the links that were read.
+			events = slices.DeleteFunc(events, func(e site.Event) bool { return e.Position > upTo || owner.User != "" && links.Owner(&e) != owner })
+			slices.SortFunc(events, byTime)
+			events = slices.Delete(events, 0, max(0, len(events)-limit))
+		}
+		blocks := slices.Concat(slices.Collect(maps.Values(candidates))...)
+		slices.SortFunc(blocks, newestFirst)
+		for _, h := range slices.Compact(blocks) {
+			if len(events) > limit {
+				if keepLatest(); len(events) == limit && h.newest < events[0].Time {
+					break
+				}
+			}
 			if events, err = s.blocks.readBlock(c, h, events, wanted); err != nil {
 				return err
 			}
 		}
+		keepLatest()
+		found.Events = events
 		return nil
 	})
-	if err != nil {
-		return nil, nil, 0, err
-	}
-	// The mirror may be ahead of the links that were read.
-	events = slices.DeleteFunc(events, func(e site.Event) bool { return e.Position > upTo })
-	slices.SortFunc(events, byTime)
-	return events, links, upTo, nil
+	return found, err
 }
 
 func byTime(a, b site.Event) int {

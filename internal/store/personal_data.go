@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -27,12 +28,12 @@ func (s *People) PersonalData(ctx context.Context, p site.Person) (PersonalData,
 	}
 	d := PersonalData{Links: site.Links{}}
 	for _, id := range []site.Person{{User: p.User}, {Visitor: p.Visitor}} {
-		events, links, _, err := s.all.Events.trace(ctx, id)
+		found, err := s.all.Events.trace(ctx, id, everyBlock, math.MaxInt)
 		if err != nil {
 			return PersonalData{}, err
 		}
-		maps.Copy(d.Links, links)
-		d.Events = append(d.Events, slices.DeleteFunc(events, func(e site.Event) bool { return id.User != "" && links.Owner(&e) != id })...)
+		maps.Copy(d.Links, found.Links)
+		d.Events = append(d.Events, found.Events...)
 	}
 	slices.SortFunc(d.Events, byTime)
 	d.Events = slices.CompactFunc(d.Events, func(a, b site.Event) bool { return a.Position == b.Position })

@@ -3,37 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"slices"
 
 	"example.com/usher/internal/site"
 )
-
-// Scan passes every event but form entries to each, in no particular order, as
-// they stood at one moment. The slice is reused; its strings may be kept.
-func (s *Events) Scan(ctx context.Context, each func([]site.Event) error) (snapshot State, err error) {
-	// The blocks are decoded after the transaction, since an erasure waits for that to end.
-	var blocks []draft
-	err = s.snapshot(ctx, func(c conn, row siteRow) error {
-		snapshot = row.State
-		var h header
-		var data sql.RawBytes
-		return c.query(`SELECT * FROM blocks WHERE site = $1`, s.id).eachSound("blocks", func() error {
-			if h.kind != eventIDs {
-				blocks = append(blocks, draft{&header{first: h.first}, slices.Clone(data)})
-			}
-			return nil
-		}, h.fields(&data)...)
-	})
-	var events []site.Event
-	for i := 0; i < len(blocks) && err == nil; i++ {
-		if events, err = s.blocks.decode(events[:0], blocks[i].data, blocks[i].first, nil); err == nil {
-			err = cmp.Or(each(events), ctx.Err())
-		}
-		blocks[i] = draft{}
-	}
-	return snapshot, err
-}
 
 // A stretch is all the live events between two positions, in order.
 type stretch struct {

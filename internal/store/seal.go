@@ -18,7 +18,7 @@ const (
 )
 
 // Seal moves the journal into compressed blocks once it has a few thousand
-// events, and merges small blocks. It changes no answer, and costs one query
+// events, merges small blocks, and drops the oldest ids. It changes no event, and costs one query
 // when there is nothing to do.
 func (s *Events) Seal(ctx context.Context) error { return s.seal(ctx, sealEvents) }
 
@@ -47,6 +47,9 @@ func (s *Events) seal(ctx context.Context, atLeast int) error {
 	})
 	if err == nil {
 		err = s.blocks.withIndex(ctx, s.mergeSmall)
+	}
+	if err == nil {
+		err = s.commitSwap(ctx, swap{old: s.blocks.mirror.current().oldIDs()})
 	}
 	if errors.Is(err, errOvertaken) {
 		return nil // by another node, which is doing the same work

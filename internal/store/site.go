@@ -21,17 +21,18 @@ import (
 // A Site is one site's data, in parts that callers take one by one.
 type Site struct {
 	*scope
-	Events    *Events
-	Imports   *Imports
-	Forms     *Forms
-	People    *People
-	Catalogue *Catalogue
-	Mail      *Mail
-	Models    *Models
-	Settings  *Settings
-	Keys      *Keys
-	Notes     *Notes
-	Locks     *Locks
+	Events      *Events
+	Imports     *Imports
+	Forms       *Forms
+	People      *People
+	Catalogue   *Catalogue
+	Mail        *Mail
+	Models      *Models
+	Checkpoints *Checkpoints
+	Settings    *Settings
+	Keys        *Keys
+	Notes       *Notes
+	Locks       *Locks
 }
 
 // Events are what people did, but for form entries.
@@ -43,16 +44,17 @@ type Events struct {
 }
 
 type (
-	Imports   struct{ *scope } // files on their way in, and those read before
-	Forms     struct{ *scope } // users' form entries
-	People    struct{ *scope } // registrations, erasure and the export of personal data
-	Catalogue struct{ *scope } // imported pages
-	Mail      struct{ *scope } // who had which mailing, and who wants none
-	Models    struct{ *scope } // the latest trained model
-	Settings  struct{ *scope }
-	Keys      struct{ *scope }
-	Notes     struct{ *scope } // small named records
-	Locks     struct{ *scope } // one process at a time for each job
+	Imports     struct{ *scope } // files on their way in, and those read before
+	Forms       struct{ *scope } // users' form entries
+	People      struct{ *scope } // registrations, erasure and the export of personal data
+	Catalogue   struct{ *scope } // imported pages
+	Mail        struct{ *scope } // who had which mailing, and who wants none
+	Models      struct{ *scope } // the latest trained model
+	Checkpoints struct{ *scope } // what one training keeps for the next
+	Settings    struct{ *scope }
+	Keys        struct{ *scope }
+	Notes       struct{ *scope } // small named records
+	Locks       struct{ *scope } // one process at a time for each job
 )
 
 // A scope is what the parts share: the site's row, its transactions, and each other.
@@ -71,8 +73,8 @@ type scope struct {
 
 func newSite(store *Store, name string) *Site {
 	s := &scope{store: store, db: store.db, codec: store.codec, name: name}
-	s.blocks = &blockStore{scope: s}
-	s.all = &Site{s, &Events{scope: s}, &Imports{s}, &Forms{s}, &People{s}, &Catalogue{s}, &Mail{s}, &Models{s}, &Settings{s}, &Keys{s}, &Notes{s}, &Locks{s}}
+	s.blocks = &blockStore{scope: s, filters: filterCache{shardBytes: shardFilterBytes}}
+	s.all = &Site{s, &Events{scope: s}, &Imports{s}, &Forms{s}, &People{s}, &Catalogue{s}, &Mail{s}, &Models{s}, &Checkpoints{s}, &Settings{s}, &Keys{s}, &Notes{s}, &Locks{s}}
 	return s.all
 }
 

@@ -33,6 +33,7 @@ func contract() []func(t *testing.T, dsn string) {
 		modelVersionsAreNeverReused, notesAndMailAreTakenOnce,
 		idsCountOnce, badBatchStoresNothing, readersMissNothing, sinceStepsOverImports, linksCreditEarlierViews,
 		scanSeesOneMoment, rewriteAndExpireReachOtherNodes, queueIsBoundedAndForgiving, locksHaveOneHolder,
+		scanInOrderHoldsFewEvents, historyIsTheLatestEvents, erasureReachesPastTheCachedFilters,
 		importsCountOnce, importsRaceSafely, failedImportGoesOn,
 		erasureIsWholeAndLasts, erasingAStrangerChangesNothingElse, formsStayTrimmedAndForgotten, formKeyEncryptsAll,
 		postedFormsAreBounded, formReadsAreBounded, replacementTakesOnlyItsOwnPlace, interruptedRemovalsAreFinished,

@@ -45,6 +45,8 @@ func tables() []table {
 			"Create new keys in their place.", nil},
 		{"models", bySite("part"), "parts of the model",
 			"A server trains a new model by itself; without one, run `usher train`.", nil},
+		{"checkpoints", bySite("id", "part"), "parts of the training's checkpoints",
+			"The next training makes them again.", nil},
 		{"notes", bySite("name"), "notes",
 			"Usher starts those notes anew. If one is \"page sources\", import the pages again. An \"opt-out\" was a mailbox's unsubscribe.", nil},
 		{"mailed", bySite("user_id", "mailing"), "records of mail sent",

@@ -2,8 +2,11 @@
 package trainer
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"os"
+	"strconv"
 	"sync"
 	"time"
 
@@ -91,7 +94,7 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 		return err
 	}
 	in.RoundNow = o.RoundNow
-	t.log.Info("training", "site", t.store.Name(), "people", len(in.History.People))
+	t.log.Info("training", "site", t.store.Name())
 	m, _, err := eval.Train(ctx, in)
 	if err != nil {
 		return err
@@ -115,13 +118,26 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	return nil
 }
 
+// eventBound is about how many events a training holds.
+func eventBound() (int, error) {
+	const name, usual, least = "USHER_TRAINING_EVENTS", "3000000", 1000
+	text := cmp.Or(os.Getenv(name), usual)
+	bound, err := strconv.Atoi(text)
+	if err != nil || bound < least {
+		return 0, site.Errorf(site.ErrInvalid, "%s is %q; it must be a whole number of at least %d", name, text, least)
+	}
+	return bound, nil
+}
+
 // input reads all of the site's data, and says what state of the store
 // it covers. Where the store changed meanwhile the state errs on the old side,
 // so that the change is taken in again rather than missed.
 func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State, err error) {
-	if state, err = t.store.State(ctx); err != nil {
+	events, err := t.store.Events.BeginScan(ctx)
+	if err != nil {
 		return in, state, err
 	}
+	state = events.State
 	if in.Settings, err = t.store.Settings.Read(ctx); err != nil {
 		return in, state, err
 	}
@@ -138,34 +154,34 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	if err != nil {
 		return in, state, err
 	}
-	sessions := session.NewBuilder(in.Pages, links)
-	scanned, err := t.store.Events.Scan(ctx, func(events []site.Event) error {
-		for i := range events {
-			sessions.Add(&events[i])
-		}
-		return ctx.Err()
-	})
+	bound, err := eventBound()
 	if err != nil {
 		return in, state, err
 	}
-	state.Position = scanned.Position // exactly, or events would be counted twice
-	in.History = sessions.Finish()
+	in.History, err = session.Read(ctx, session.Input{Events: events, Checkpoints: t.store.Checkpoints, Pages: in.Pages, Links: links, Bound: bound})
+	if err != nil {
+		return in, state, err
+	}
 	in.ScanForms = func(each func([]site.Event) error) error { return t.store.Forms.Scan(ctx, each) }
 	return in, state, nil
 }
 
 // Evaluate replays the site's latest traffic, and scores Usher beside simpler
 // methods. It also gives the hold-out's result as of now.
-func (t *Trainer) Evaluate(ctx context.Context) (eval.Evaluation, traffic.Effect, error) {
-	in, _, err := t.input(ctx)
-	if err != nil {
-		return eval.Evaluation{}, traffic.Effect{}, err
-	}
-	m, evaluation, err := eval.Train(ctx, in)
-	if err != nil {
-		return eval.Evaluation{}, traffic.Effect{}, err
-	}
-	return evaluation, m.Traffic.Effect, nil
+func (t *Trainer) Evaluate(ctx context.Context) (evaluation eval.Evaluation, effect traffic.Effect, err error) {
+	// It takes the trainings' lock, since it shares their checkpoints.
+	err = t.store.Locks.InTurn(ctx, trainJob, 0, func(ctx context.Context) error {
+		in, _, err := t.input(ctx)
+		if err != nil {
+			return err
+		}
+		var m *model.Model
+		if m, evaluation, err = eval.Train(ctx, in); err == nil {
+			effect = m.Traffic.Effect
+		}
+		return err
+	})
+	return evaluation, effect, err
 }
 
 // ModelPredatesErasure reports whether any person or address has been erased since

@@ -73,7 +73,7 @@ func newPlan(h *session.History, moments []moment) plan {
 		return int(m.step)+1 < len(h.People[m.person].Trail)
 	}
 	first, sequels, ends := len(moments), 0, 0
-	for first > len(moments)/warmUpEvery && (sequels < maxQueries || first > len(moments)*3/4) {
+	for first > len(moments)/warmUpEvery && moments[first-1].time >= h.Since && (sequels < maxQueries || first > len(moments)*3/4) {
 		first--
 		if hasSequel(moments[first]) {
 			sequels++

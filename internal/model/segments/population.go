@@ -56,6 +56,11 @@ func (t *training) tastesOf(m *tastes.Mixture) Tastes {
 	for i := range t.History.People {
 		wanted(&t.History.People[i], false, func(_ site.Time, page site.PageID) { v.itemOf(want{page: page}) })
 	}
+	if t.History.Since != 0 { // people who are not at hand may have asked for any
+		for page := range v.ofPage {
+			v.itemOf(want{page: site.PageID(page)})
+		}
+	}
 	m.Cover(v.items)
 	items := make([]int32, len(v.ofPage))
 	for page, item := range v.ofPage {
@@ -78,7 +83,7 @@ func (t *training) newcomersClass(p *plan, initial int, sizes []int) int {
 }
 
 // sortEveryone places and counts all the site's people, given the class of each initial class's newcomers.
-func (t *training) sortEveryone(p *plan, newcomers []int) *population {
+func (t *training) sortEveryone(p *plan, newcomers []int) (*population, error) {
 	all := &population{ofMember: make([]int, len(t.members))}
 	for range p.classes {
 		all.classes = append(all.classes, t.newPortrait())
@@ -122,15 +127,24 @@ func (t *training) sortEveryone(p *plan, newcomers []int) *population {
 			all.users = append(all.users, placedUser{key, initial, class})
 		}
 	}
-	for i := range t.History.People {
-		place(t.History.People[i].Key, &t.History.People[i])
+	seen := make([]bool, len(t.users))
+	for person, err := range t.History.Everyone() {
+		if err != nil {
+			return nil, err
+		}
+		if !person.Nobody {
+			place(person.Key, person)
+		}
+		if at, found := slices.BinarySearchFunc(t.users, person.Key, byKey); found {
+			seen[at] = true
+		}
 	}
-	for _, u := range t.users {
-		if u.past.Key == 0 {
+	for i, u := range t.users {
+		if !seen[i] {
 			place(u.key, u.past)
 		}
 	}
-	return all
+	return all, nil
 }
 
 func whyUnplaced(person *session.Person, wants int) int {

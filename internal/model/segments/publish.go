@@ -13,7 +13,7 @@ import (
 const leastTested = 10
 
 // publish turns a plan's classes into the model's segments, and leaves the lineage ready for the next training.
-func (t *training) publish(p *plan) {
+func (t *training) publish(p *plan) error {
 	m, r := t.model, t.report
 	if p == nil {
 		p = &plan{basis: OnReading, classes: 1, evidence: 1, start: make([]int, len(t.sample.readers)), cycles: 1, score: tastes.Score{ByClass: make([]tastes.Mean, 1)}}
@@ -28,8 +28,11 @@ func (t *training) publish(p *plan) {
 	for initial := range newcomers {
 		newcomers[initial] = t.newcomersClass(p, initial, tastes.Sizes(classOf, p.classes))
 	}
-	all, succession := t.sortEveryone(p, newcomers), t.succeed(p, classOf)
-	descriptions := t.describe(p, all)
+	all, err := t.sortEveryone(p, newcomers)
+	if err != nil {
+		return err
+	}
+	succession, descriptions := t.succeed(p, classOf), t.describe(p, all)
 
 	ids, segmentOf := succession.heirs(t.inUse), slices.Repeat([]int{None}, p.classes)
 	rejected := tooLittle
@@ -68,6 +71,7 @@ func (t *training) publish(p *plan) {
 	t.keepInUse(changes)
 	r.Changes = append(r.Changes, changes...)
 	t.lineage.generation = generation{p.basis, p.evidence, append(t.ancestorsOf(p, mixture, all, ids), dormant...)}
+	return nil
 }
 
 func (all *population) largestFirst() []int {

@@ -51,7 +51,7 @@ type training struct {
 }
 
 // Train finds the segments. Data that is lacking or odd is explained in the
-// model's Report: the only error is the context's.
+// model's Report: the only errors are the context's and the history's.
 func Train(ctx context.Context, in Input) (*Model, error) {
 	m := &Model{}
 	t := &training{Input: in, model: m, report: &m.Report}
@@ -66,7 +66,9 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.publish(t.choosePlan(registered, t.findTastes(ctx)))
+	if err := t.publish(t.choosePlan(registered, t.findTastes(ctx))); err != nil {
+		return nil, err
+	}
 	m.Ancestry = t.lineage.write()
 	return m, ctx.Err()
 }

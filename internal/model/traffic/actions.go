@@ -25,43 +25,39 @@ const (
 	checkedSearches = 2000
 )
 
-// eachAction visits every action, person by person, and then those of nobody.
-func eachAction(h *session.History, visit func(person int, action session.Action)) {
-	for i := range h.People {
-		for _, action := range h.People[i].Actions {
-			visit(i, action)
+type actionTally struct {
+	Input
+	goals, searches, recent counter
+}
+
+func newActionTally(in Input) *actionTally { return &actionTally{in, counter{}, counter{}, counter{}} }
+
+func (t *actionTally) add(person int, p *session.Person) {
+	for _, action := range p.Actions {
+		switch action.Type {
+		case site.Goal:
+			t.goals.add(action.Name, person, action.Value)
+		case site.Query:
+			words, searcher := strings.ToLower(strings.Join(strings.Fields(action.Name), " ")), person
+			if words == "" {
+				continue
+			}
+			if action.Repeated {
+				searcher = nobody // one network is no crowd
+			}
+			t.searches.add(words, searcher, 0)
+			if searcher != nobody && t.History.End-action.Time <= recentSpan {
+				t.recent.add(words, searcher, 0)
+			}
 		}
-	}
-	for _, action := range h.LooseActions {
-		visit(nobody, action)
 	}
 }
 
-func (m *Model) countActions(in Input) {
-	goals, searches, recent := counter{}, counter{}, counter{}
-	now := max(in.History.End, m.Totals.End)
-	eachAction(in.History, func(person int, action session.Action) {
-		switch action.Type {
-		case site.Goal:
-			goals.add(action.Name, person, action.Value)
-		case site.Query:
-			words := strings.ToLower(strings.Join(strings.Fields(action.Name), " "))
-			if words == "" {
-				return
-			}
-			if action.Repeated {
-				person = nobody // one network is no crowd
-			}
-			searches.add(words, person, 0)
-			if person != nobody && now-action.Time <= recentSpan {
-				recent.add(words, person, 0)
-			}
-		}
-	})
-	m.Goals, m.Searches = goals.top(listLength), searches.top(listLength)
-	if in.Finds != nil {
-		m.Unanswered = searches.topWhere(func(t Count) bool { return !in.Finds(t.Name) })
-		m.Recent = recent.topWhere(func(t Count) bool { return t.People >= publicSearchers && in.Finds(t.Name) })
+func (t *actionTally) report(m *Model) {
+	m.Goals, m.Searches = t.goals.top(listLength), t.searches.top(listLength)
+	if t.Finds != nil {
+		m.Unanswered = t.searches.topWhere(func(c Count) bool { return !t.Finds(c.Name) })
+		m.Recent = t.recent.topWhere(func(c Count) bool { return c.People >= publicSearchers && t.Finds(c.Name) })
 	}
 }
 

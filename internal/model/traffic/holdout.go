@@ -75,31 +75,43 @@ const (
 // A group holds one observation of each measure for each of its people.
 type group struct{ pages, returned, reached sequential.Sample }
 
-func (m *Model) measureEffect(in Input) {
-	start, err := time.Parse(time.RFC3339, in.Holdout.Since)
+type effectTally struct {
+	site.HoldoutSettings
+	since               site.Time
+	off                 string // why nothing is measured
+	personalized, plain group
+}
+
+func newEffectTally(s site.HoldoutSettings) *effectTally {
+	start, err := time.Parse(time.RFC3339, s.Since)
 	switch {
-	case in.Holdout.Share <= 0:
-		m.Effect = Effect{Finding: Off, Verdict: "No hold-out is running, so Usher's effect is not being measured."}
+	case s.Share <= 0:
+		return &effectTally{off: "No hold-out is running, so Usher's effect is not being measured."}
 	case err != nil:
-		m.Effect = Effect{Finding: Off, Verdict: "The hold-out can't be measured: holdout.since is not an RFC 3339 time."}
+		return &effectTally{off: "The hold-out can't be measured: holdout.since is not an RFC 3339 time."}
+	}
+	return &effectTally{HoldoutSettings: s, since: site.TimeOf(start)}
+}
+
+func (t *effectTally) add(person int, p *session.Person) {
+	switch {
+	case t.off != "" || person == nobody || p.FromLog:
+	case HeldOut(p.Key, t.HoldoutSettings):
+		t.plain.add(p, t.since)
 	default:
-		m.Effect = compareGroups(in.History, in.Holdout, site.TimeOf(start))
+		t.personalized.add(p, t.since)
 	}
 }
 
-func compareGroups(h *session.History, s site.HoldoutSettings, since site.Time) Effect {
-	var personalized, plain group
-	for i := range h.People {
-		switch person := &h.People[i]; {
-		case person.FromLog:
-		case HeldOut(person.Key, s):
-			plain.add(person, since)
-		default:
-			personalized.add(person, since)
-		}
+func (t *effectTally) report(m *Model) { m.Effect = t.effect() }
+
+func (t *effectTally) effect() Effect {
+	if t.off != "" {
+		return Effect{Finding: Off, Verdict: t.off}
 	}
-	e := Effect{Since: since, Share: s.Share, Personalized: personalized.pages.N, Plain: plain.pages.N}
-	e.SplitOK = sequential.Plausible(e.Plain, e.Plain+e.Personalized, s.Share, splitAlarms)
+	personalized, plain := t.personalized, t.plain
+	e := Effect{Since: t.since, Share: t.Share, Personalized: personalized.pages.N, Plain: plain.pages.N}
+	e.SplitOK = sequential.Plausible(e.Plain, e.Plain+e.Personalized, t.Share, splitAlarms)
 	e.Measures = []Measure{{Name: "pages per session"}, {Name: "return rate", Rate: true}, {Name: "goal rate", Rate: true}}
 	alpha := falseAlarms / float64(len(e.Measures))
 	e.Measures[0].compare(personalized.pages, plain.pages, alpha)

@@ -82,7 +82,7 @@ func (x experiment) run(seed uint64, days int, look func(Effect) bool) {
 				person.Actions = append(person.Actions, session.Action{Time: at, Type: site.Goal})
 			}
 		}
-		if !look(compareGroups(h, x.settings, midnight)) {
+		if !look(effectOf(h, x.settings)) {
 			return
 		}
 	}
@@ -183,4 +183,12 @@ func TestFindings(t *testing.T) {
 			t.Errorf("want %s, got %+v (%v)", want, e, err)
 		}
 	}
+}
+
+func effectOf(h *session.History, s site.HoldoutSettings) Effect {
+	t := &effectTally{HoldoutSettings: s, since: midnight}
+	for i := range h.People {
+		t.add(i, &h.People[i])
+	}
+	return t.effect()
 }

@@ -21,6 +21,8 @@ type Input struct {
 	// Finds reports whether a search finds a catalogue page. Nil means that there is no catalogue.
 	Finds   func(query string) bool
 	Holdout site.HoldoutSettings
+	// Each, unless it is nil, is shown everyone too, which spares the caller a pass over the history.
+	Each func(*session.Person)
 }
 
 // A Model is an immutable summary. Its lists are cut short, with the largest first.
@@ -41,9 +43,11 @@ type Model struct {
 	Unanswered []Count // those that find nothing
 	Recent     []Count // those that anyone may see: lately made by 5 people or more, and finding a page
 
-	Paths      []Pattern // forward paths: the most frequent of each length
-	Groups     []Pattern // pages viewed in one session, in any order: likewise
-	IndexPages []IndexPage
+	// The patterns are those of the sessions from PatternsSince on, which is 0 for all.
+	PatternsSince site.Time
+	Paths         []Pattern // forward paths: the most frequent of each length
+	Groups        []Pattern // pages viewed in one session, in any order: likewise
+	IndexPages    []IndexPage
 
 	Effect Effect
 }
@@ -57,14 +61,37 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 		in.History = &session.History{Pages: site.NewPageIndex()}
 	}
 	m := &Model{Sources: in.History.Sources}
-	for _, part := range []func(Input){m.countTraffic, m.countPages, m.countActions, m.countSlots, m.findPaths, m.findGroups, m.measureEffect} {
-		if err := ctx.Err(); err != nil {
+	tallies := []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}, newEffectTally(in.Holdout)}
+	place := 0
+	for p, err := range in.History.Everyone() {
+		if err != nil {
 			return nil, err
 		}
-		part(in)
+		person := place
+		if place++; p.Nobody {
+			person = nobody
+		}
+		for _, t := range tallies {
+			t.add(person, p)
+		}
+		if in.Each != nil {
+			in.Each(p)
+		}
 	}
-	return m, nil
+	for _, t := range tallies {
+		t.report(m)
+	}
+	m.findPatterns(in)
+	return m, ctx.Err()
 }
+
+// A tally is given everyone in turn, each with a number of their own or with nobody, and then reports.
+type tally interface {
+	add(person int, p *session.Person)
+	report(m *Model)
+}
+
+const nobody = -1
 
 // largest returns the n largest of a list, equal ones in their order.
 func largest[T any](list []T, n int, size func(T) int) (first []T) {

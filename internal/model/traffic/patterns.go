@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"iter"
 	"slices"
 
 	"example.com/usher/internal/mining/pagegather"
@@ -35,31 +36,50 @@ const (
 const soughtPerLength, shownPerLength = 40, 10
 
 // patternLimits asks for 5 sessions, or for fewer on a site that has under 500.
-func (m *Model) patternLimits() paths.Limits {
-	return paths.Limits{MinSessions: min(max(m.Totals.Sessions/100, 2), 5), MaxPages: 5, PerLength: soughtPerLength}
+func patternLimits(sessions int) paths.Limits {
+	return paths.Limits{MinSessions: min(max(sessions/100, 2), 5), MaxPages: 5, PerLength: soughtPerLength}
+}
+
+// sessions yields those of the period of which a history holds all.
+func sessions(h *session.History) iter.Seq[site.Trail] {
+	return func(yield func(site.Trail) bool) {
+		for i := range h.People {
+			for steps := range h.People[i].Trail.Sessions() {
+				if steps[0].Time >= h.Since && !yield(steps) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (m *Model) findPatterns(in Input) {
+	m.PatternsSince = in.History.Since
+	m.findPaths(in)
+	m.findGroups(in)
 }
 
 func (m *Model) findPaths(in Input) {
 	var forward paths.Forward
 	var moves []paths.Move
-	for _, person := range in.History.People {
-		for steps := range person.Trail.Sessions() {
-			moves = moves[:0]
-			for _, step := range steps {
-				if step.Page != site.NoPage {
-					moves = append(moves, paths.Move{From: int32(step.From), Page: int32(step.Page)})
-				}
+	all := 0
+	for steps := range sessions(in.History) {
+		moves, all = moves[:0], all+1
+		for _, step := range steps {
+			if step.Page != site.NoPage {
+				moves = append(moves, paths.Move{From: int32(step.From), Page: int32(step.Page)})
 			}
-			forward.Add(moves)
 		}
+		forward.Add(moves)
 	}
-	m.Paths = m.patterns(forward.Distinct(forward.Frequent(m.patternLimits())), func(page int32) site.PageID { return site.PageID(page) })
+	m.Paths = patterns(forward.Distinct(forward.Frequent(patternLimits(all))), all, func(page int32) site.PageID { return site.PageID(page) })
 }
 
 func (m *Model) findGroups(in Input) {
 	v := newVisits(in.History)
 	several := slices.DeleteFunc(slices.Clone(v.sessions), func(pages []int32) bool { return len(pages) < 2 })
-	m.Groups = m.patterns(paths.DistinctGroups(paths.Groups(several, min(len(v.pages), groupPages), m.patternLimits()), several), v.page)
+	groups := paths.Groups(several, min(len(v.pages), groupPages), patternLimits(len(v.sessions)))
+	m.Groups = patterns(paths.DistinctGroups(groups, several), len(v.sessions), v.page)
 
 	linked := v.links(in)
 	for _, c := range pagegather.Find(v.sessions, pagegather.Options{
@@ -70,12 +90,12 @@ func (m *Model) findGroups(in Input) {
 	}
 }
 
-func (m *Model) patterns(found []paths.Pattern, id func(int32) site.PageID) []Pattern {
+func patterns(found []paths.Pattern, sessions int, id func(int32) site.PageID) []Pattern {
 	var list []Pattern
 	ofLength := map[int]int{}
 	for _, p := range found {
 		if ofLength[len(p.Pages)]++; ofLength[len(p.Pages)] <= shownPerLength {
-			list = append(list, Pattern{pageIDs(p.Pages, id), p.Sessions, share(p.Sessions, m.Totals.Sessions)})
+			list = append(list, Pattern{pageIDs(p.Pages, id), p.Sessions, share(p.Sessions, sessions)})
 		}
 	}
 	return list
@@ -96,27 +116,43 @@ type visits struct {
 	sessions [][]int32
 }
 
+// eachStep visits every step that a history holds.
+func eachStep(h *session.History, visit func(site.Step)) {
+	for i := range h.People {
+		for _, step := range h.People[i].Trail {
+			visit(step)
+		}
+	}
+	for _, step := range h.Loose {
+		visit(step)
+	}
+}
+
 func newVisits(h *session.History) *visits {
+	counts := make([]int, h.Pages.Len())
+	eachStep(h, func(step site.Step) {
+		if step.Page != site.NoPage {
+			counts[step.Page]++
+		}
+	})
 	v := &visits{
-		pages: topPages(h, indexPages, func(int, site.Step) int { return 1 }),
+		pages: topPages(len(counts), indexPages, func(page int) pageCount { return pageCount{count: counts[page]} }),
 		ranks: slices.Repeat([]int32{-1}, h.Pages.Len()),
 	}
 	for rank, p := range v.pages {
 		v.ranks[p.Page] = int32(rank)
 	}
-	sessions, steps := h.Size()
-	v.sessions = make([][]int32, 0, sessions)
+	held, steps := h.Size()
+	v.sessions = make([][]int32, 0, held)
 	all := make([]int32, 0, steps)
-	for _, person := range h.People {
-		for steps := range person.Trail.Sessions() {
-			start := len(all)
-			for _, step := range steps {
-				if rank := v.rank(step.Page); rank >= 0 && len(all)-start < maxVisitPages && !slices.Contains(all[start:], rank) {
-					all = append(all, rank)
-				}
+	for steps := range sessions(h) {
+		start := len(all)
+		for _, step := range steps {
+			if rank := v.rank(step.Page); rank >= 0 && len(all)-start < maxVisitPages && !slices.Contains(all[start:], rank) {
+				all = append(all, rank)
 			}
-			v.sessions = append(v.sessions, all[start:])
 		}
+		v.sessions = append(v.sessions, all[start:])
 	}
 	return v
 }
@@ -145,7 +181,7 @@ func (v *visits) links(in Input) [][]bool {
 			}
 		}
 	}
-	eachStep(in.History, func(_ int, step site.Step) {
+	eachStep(in.History, func(step site.Step) {
 		if from, to := v.rank(step.From), v.rank(step.Page); from >= 0 && to >= 0 && !known[from] {
 			linked[from][to] = true
 		}

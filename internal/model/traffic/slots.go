@@ -37,23 +37,25 @@ func (s slots) of(name string) *Slot {
 	return s[name]
 }
 
-func (m *Model) countSlots(in Input) {
-	all := slots{}
-	eachAction(in.History, func(_ int, action session.Action) {
+func (s slots) add(person int, p *session.Person) {
+	for _, action := range p.Actions {
 		switch action.Type {
 		case site.Impression:
-			all.of(action.Name).Impressions++
+			s.of(action.Name).Impressions++
 		case site.Click:
-			all.of(action.Name).Clicks++
+			s.of(action.Name).Clicks++
 		}
-	})
-	for i := range in.History.People {
-		all.creditGoals(in.History.People[i].Actions)
-		all.creditPurchases(&in.History.People[i])
 	}
+	if person != nobody {
+		s.creditGoals(p.Actions)
+		s.creditPurchases(p)
+	}
+}
+
+func (s slots) report(m *Model) {
 	var list []Slot
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		list = append(list, *all[name])
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		list = append(list, *s[name])
 	}
 	m.Slots = largest(list, listLength, func(s Slot) int { return s.Impressions + s.Clicks })
 }

@@ -33,105 +33,133 @@ const (
 	hourlySpan = 7 * site.Day
 	// maxPeriods is a century of days: it bounds memory whatever the times are.
 	maxPeriods = 36_525
-	nobody     = -1
 )
 
-// eachStep visits every step, person by person, and then those of nobody.
-func eachStep(h *session.History, visit func(person int, step site.Step)) {
-	for i := range h.People {
-		for _, step := range h.People[i].Trail {
-			visit(i, step)
-		}
-	}
-	for _, step := range h.Loose {
-		visit(nobody, step)
-	}
+type trafficTally struct {
+	Totals
+	onePage     int
+	days, hours series
 }
 
-func (m *Model) countTraffic(in Input) {
-	t, onePage := &m.Totals, 0
-	eachStep(in.History, func(_ int, step site.Step) {
-		t.Views += 1 + int(step.Repeats)
-		t.Start, t.End = min(cmp.Or(t.Start, step.Time), step.Time), max(t.End, step.End())
-	})
-	for _, person := range in.History.People {
-		if len(person.Trail) == 0 {
-			continue
-		}
-		t.People++
-		if person.Key.IsUser() {
-			t.Users++
-		}
-		for steps := range person.Trail.Sessions() {
-			t.Sessions++
-			if len(steps) == 1 {
-				onePage++
-			}
-		}
-	}
-	t.OnePage = share(onePage, t.Sessions)
-	if t.Views == 0 {
+func newTrafficTally() *trafficTally {
+	return &trafficTally{days: series{period: site.Day}, hours: series{period: site.Hour}}
+}
+
+func (t *trafficTally) add(person int, p *session.Person) {
+	if len(p.Trail) == 0 {
 		return
 	}
-	m.Days = trafficBy(site.Day, in.History, *t)
-	if t.End-t.Start <= hourlySpan {
-		m.Hours = trafficBy(site.Hour, in.History, *t)
-	}
-}
-
-func trafficBy(period site.Time, h *session.History, t Totals) []Traffic {
-	first := max(t.Start/period, t.End/period-maxPeriods)
-	series := make([]Traffic, t.End/period-first+1)
-	heads := make([]headcount, len(series))
-	view := func(person int, at site.Time) *Traffic {
-		i := max(at/period-first, 0)
-		series[i].Views++
-		heads[i].add(person)
-		return &series[i]
-	}
-	for i := range h.People {
-		for _, step := range h.People[i].Trail {
-			if t := view(i, step.Time); step.From == site.NoPage {
-				t.Sessions++
+	for i, step := range p.Trail {
+		t.Views += 1 + int(step.Repeats)
+		t.Start, t.End = min(cmp.Or(t.Start, step.Time), step.Time), max(t.End, step.End())
+		if person != nobody && (i == 0 || step.From == site.NoPage) {
+			if t.Sessions++; i+1 == len(p.Trail) || p.Trail[i+1].From == site.NoPage {
+				t.onePage++
 			}
 		}
-		for _, at := range h.People[i].Reloads {
-			view(i, at)
+	}
+	if person != nobody {
+		if t.People++; p.Key.IsUser() {
+			t.Users++
 		}
 	}
-	for _, step := range h.Loose {
-		view(nobody, step.Time)
+	if t.days.add(person, p); t.End-t.Start <= hourlySpan {
+		t.hours.add(person, p)
 	}
-	for i := range series {
-		series[i].Start, series[i].People = (first+site.Time(i))*period, heads[i].people
-	}
-	return series
 }
 
-func (m *Model) countPages(in Input) {
-	m.Pages = topPages(in.History, listLength, func(_ int, step site.Step) int { return 1 + int(step.Repeats) })
-	m.Entries = topPages(in.History, listLength, func(person int, step site.Step) int {
+func (t *trafficTally) report(m *Model) {
+	t.OnePage = share(t.onePage, t.Sessions)
+	if m.Totals = t.Totals; t.Views == 0 {
+		return
+	}
+	if m.Days = t.days.list(t.Totals); t.End-t.Start <= hourlySpan {
+		m.Hours = t.hours.list(t.Totals)
+	}
+}
+
+// A series counts the traffic of each day or hour.
+type series struct {
+	period site.Time
+	counts map[site.Time]*periodCount // by start
+	last   *periodCount
+}
+
+type periodCount struct {
+	Traffic
+	headcount
+}
+
+func (s *series) view(person int, at site.Time) *periodCount {
+	if s.last == nil || at < s.last.Start || at >= s.last.Start+s.period {
+		start := at - at%s.period
+		if s.last = s.counts[start]; s.last == nil {
+			if s.counts == nil {
+				s.counts = map[site.Time]*periodCount{}
+			}
+			s.last = &periodCount{Traffic: Traffic{Start: start}}
+			s.counts[start] = s.last
+		}
+	}
+	s.last.Views++
+	s.last.add(person)
+	return s.last
+}
+
+func (s *series) add(person int, p *session.Person) {
+	for _, step := range p.Trail {
+		if c := s.view(person, step.Time); person != nobody && step.From == site.NoPage {
+			c.Sessions++
+		}
+	}
+	for _, at := range p.Reloads {
+		s.view(person, at)
+	}
+}
+
+func (s *series) list(t Totals) (list []Traffic) {
+	for i := max(t.Start/s.period, t.End/s.period-maxPeriods); i <= t.End/s.period; i++ {
+		c := cmp.Or(s.counts[i*s.period], &periodCount{})
+		list = append(list, Traffic{i * s.period, c.people, c.Sessions, c.Views})
+	}
+	return list
+}
+
+// A pageTally counts each page's views, and the sessions that start there.
+type pageTally []struct{ views, entries pageCount }
+
+type pageCount struct {
+	count int
+	headcount
+}
+
+func (t pageTally) add(person int, p *session.Person) {
+	for _, step := range p.Trail {
+		if step.Page == site.NoPage {
+			continue
+		}
+		page := &t[step.Page]
+		page.views.count += 1 + int(step.Repeats)
+		page.views.add(person)
 		if person != nobody && step.From == site.NoPage {
-			return 1
-		}
-		return 0
-	})
-}
-
-// topPages returns the n pages whose steps weigh the most.
-func topPages(h *session.History, n int, weight func(person int, step site.Step) int) []PageCount {
-	counts, heads := make([]int, h.Pages.Len()), make([]headcount, h.Pages.Len())
-	eachStep(h, func(person int, step site.Step) {
-		if w := weight(person, step); w > 0 && step.Page != site.NoPage {
-			counts[step.Page] += w
-			heads[step.Page].add(person)
-		}
-	})
-	var pages []PageCount
-	for page, count := range counts {
-		if count > 0 {
-			pages = append(pages, PageCount{site.PageID(page), count, heads[page].people})
+			page.entries.count++
+			page.entries.add(person)
 		}
 	}
-	return largest(pages, n, func(p PageCount) int { return p.Count })
+}
+
+func (t pageTally) report(m *Model) {
+	m.Pages = topPages(len(t), listLength, func(page int) pageCount { return t[page].views })
+	m.Entries = topPages(len(t), listLength, func(page int) pageCount { return t[page].entries })
+}
+
+// topPages returns the n pages with the highest counts.
+func topPages(pages, n int, countOf func(page int) pageCount) []PageCount {
+	var list []PageCount
+	for page := range pages {
+		if c := countOf(page); c.count > 0 {
+			list = append(list, PageCount{site.PageID(page), c.count, c.people})
+		}
+	}
+	return largest(list, n, func(p PageCount) int { return p.Count })
 }
