@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -52,11 +53,14 @@ func Start(t testing.TB) *Site {
 	s.layOut(t, startDatabase(t, folder))
 
 	listener.Close()
-	serve(t, "tcp", address, s.php, "-d", "sendmail_path=true", "-S", address, "-t", s.root, filepath.Join(s.root, "router.php"))
+	// With one worker, WordPress's cron would hold up every page.
+	serve(t, "tcp", address, "env", "PHP_CLI_SERVER_WORKERS=4",
+		s.php, "-d", "sendmail_path=true", "-S", address, "-t", s.root, filepath.Join(s.root, "router.php"))
 	s.run(t, `define('WP_INSTALLING', true); function wp_new_blog_notification() {}`, fmt.Sprintf(`
 		require ABSPATH . 'wp-admin/includes/upgrade.php';
 		wp_install('Test site', '%s', 'admin@example.com', true, '', '%s');`, Admin, Password))
-	s.Run(t, `$wp_rewrite->set_permalink_structure('/%postname%/'); delete_option('rewrite_rules');`)
+	s.Run(t, `$wp_rewrite->set_permalink_structure('/%postname%/'); delete_option('rewrite_rules');
+		update_option('show_avatars', 0); // which a browser would fetch from elsewhere`)
 	return s
 }
 
@@ -66,14 +70,22 @@ func (s *Site) Run(t testing.TB, code string) string {
 	return s.run(t, "", "require_once ABSPATH . 'wp-admin/includes/admin.php'; wp_set_current_user(1); kses_remove_filters();\n"+code)
 }
 
-// AddPlugin activates the plug-in in a folder, given by the path of its main file.
-func (s *Site) AddPlugin(t testing.TB, mainFile string) {
+// Folder returns one of wp-content, such as plugins, and makes it if need be.
+func (s *Site) Folder(t testing.TB, name string) string {
 	t.Helper()
-	folder, err := filepath.Abs(filepath.Dir(mainFile))
-	check(t, err)
-	name := filepath.Base(folder)
-	check(t, os.CopyFS(filepath.Join(s.root, "wp-content", "plugins", name), os.DirFS(folder)))
-	s.Run(t, fmt.Sprintf(`$failure = activate_plugin('%s/%s'); if ($failure) throw new Exception($failure->get_error_message());`, name, filepath.Base(mainFile)))
+	folder := filepath.Join(s.root, "wp-content", name)
+	check(t, os.MkdirAll(folder, 0o755))
+	return folder
+}
+
+// Log returns PHP's errors, warnings and notices so far, less WordPress's own use of what PHP has deprecated.
+func (s *Site) Log(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(s.root, "wp-content", "debug.log"))
+	if !os.IsNotExist(err) {
+		check(t, err)
+	}
+	return regexp.MustCompile(`.*PHP Deprecated: .* in `+installed+`/.*\n`).ReplaceAllString(string(text), "")
 }
 
 func (s *Site) run(t testing.TB, before, code string) string {
@@ -99,6 +111,9 @@ define('WP_SITEURL', WP_HOME);
 define('WP_HTTP_BLOCK_EXTERNAL', true);
 define('DISABLE_WP_CRON', true);
 define('AUTOMATIC_UPDATER_DISABLED', true);
+define('WP_DEBUG', true);
+define('WP_DEBUG_LOG', true);
+define('WP_DEBUG_DISPLAY', false);
 $table_prefix = 'wp_';
 require_once ABSPATH . 'wp-settings.php';
 `
@@ -106,8 +121,10 @@ require_once ABSPATH . 'wp-settings.php';
 // The router does what WordPress's rewrite rules do. It also sets ABSPATH, or
 // WordPress would follow the links to its files and read the machine's own configuration.
 const router = `<?php
-define('ABSPATH', __DIR__ . '/');
 $path = urldecode(parse_url($_SERVER['REQUEST_URI'], PHP_URL_PATH));
+if ($path !== '/wp-cron.php') { // which would take it for a sign that WordPress is loaded
+	define('ABSPATH', __DIR__ . '/');
+}
 if ($path !== '/' && file_exists(__DIR__ . $path)) {
 	return false;
 }
@@ -118,10 +135,16 @@ require __DIR__ . '/index.php';
 // layOut makes a document root of links to the installed files, with content and a configuration of its own.
 func (s *Site) layOut(t testing.TB, socket string) {
 	t.Helper()
-	check(t, os.MkdirAll(filepath.Join(s.root, "wp-content", "plugins"), 0o755))
+	s.Folder(t, "plugins")
 	files, _ := filepath.Glob(installed + "/[iwx]*") // the pattern is sound
 	for _, file := range files {
-		if name := filepath.Base(file); name != "wp-config.php" && name != "wp-content" {
+		switch name := filepath.Base(file); name {
+		case "wp-config.php", "wp-content":
+		case "wp-cron.php", "wp-load.php": // copies, so that they find this root by themselves
+			text, err := os.ReadFile(file)
+			check(t, err)
+			check(t, os.WriteFile(filepath.Join(s.root, name), text, 0o644))
+		default:
 			check(t, os.Symlink(file, filepath.Join(s.root, name)))
 		}
 	}
@@ -151,6 +174,7 @@ func serve(t testing.TB, network, address, program string, arguments ...string) 
 	var output bytes.Buffer
 	server := exec.Command(program, arguments...)
 	server.Stdout, server.Stderr = &output, &output
+	kill := inGroup(server)
 	check(t, server.Start())
 	exited := make(chan struct{})
 	go func() {
@@ -158,7 +182,7 @@ func serve(t testing.TB, network, address, program string, arguments ...string) 
 		close(exited)
 	}()
 	stop := func() {
-		server.Process.Kill()
+		kill()
 		<-exited
 	}
 	t.Cleanup(stop)

@@ -11,10 +11,7 @@ import (
 
 func TestAPluginRunsAndCannotCallOut(t *testing.T) {
 	s := Start(t)
-	main := filepath.Join(t.TempDir(), "greeter", "greeter.php")
-	check(t, os.Mkdir(filepath.Dir(main), 0o755))
-	check(t, os.WriteFile(main, []byte("<?php\n/* Plugin Name: Greeter */\nadd_action('wp_footer', fn() => print('Greetings'));\nadd_action('login_footer', fn() => print('Greetings'));"), 0o644))
-	s.AddPlugin(t, main)
+	check(t, os.WriteFile(filepath.Join(s.Folder(t, "mu-plugins"), "greeter.php"), []byte("<?php\nadd_action('wp_footer', fn() => print('Greetings'));\nadd_action('login_footer', fn() => print('Greetings'));"), 0o644))
 	for _, path := range []string{"/hello-world/", "/wp-admin/"} {
 		res, err := http.Get(s.URL + path)
 		check(t, err)
