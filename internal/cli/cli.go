@@ -13,9 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/usher/internal/version"
-
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/version"
 	"example.com/usher/internal/web/setup"
 )
 
