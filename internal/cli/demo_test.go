@@ -36,7 +36,7 @@ func TestDemoInABrowser(t *testing.T) {
 const (
 	homeTopics = `[...document.querySelectorAll("[data-part=articles] .reason")].map((e) => e.textContent)`
 	balance    = `document.querySelector(".account .figure")?.textContent`
-	offer      = `[...document.querySelectorAll("[data-usher-segment]:not([hidden])")].map((e) => e.dataset.usherSegment).join()`
+	offer      = `document.querySelector("[data-usher-slot]:not([hidden]) h2")?.textContent`
 	markedMenu = `[...document.querySelectorAll("nav [data-usher-level]:not([data-usher-level=normal])")].map((e) => e.textContent)`
 )
 
@@ -54,14 +54,14 @@ func tourTheBank(t *testing.T, tab *browser.Tab, bank, dashboard string) {
 	tab.Click(".consent [value=yes]")
 	tab.Expect(`localStorage.length`, "1")
 
-	for _, c := range []struct{ name, segment, topic, marked, unmarked string }{
-		{"Student", "Students", "Travel", "Students", "Business"},
-		{"Home buyer", "Home buyers", "Mortgages", "Mortgages", "Investing"},
-		{"Retiree", "Retired investors", "Investing", "News", "Students"},
-		{"Shop owner", "Small businesses", "Business", "Accounts", "Travel"},
+	for _, c := range []struct{ name, offer, topic, marked, unmarked string }{
+		{"Student", "Sharing a house?", "Travel", "Students", "Business"},
+		{"Home buyer", "Nearly there?", "Mortgages", "Mortgages", "Investing"},
+		{"Retiree", "Time for a review?", "Investing", "News", "Students"},
+		{"Shop owner", "Room to grow?", "Business", "Accounts", "Travel"},
 	} {
 		become(tab, c.name)
-		tab.Expect(offer, c.segment)
+		tab.Expect(offer, c.offer)
 		tab.Wait(homeTopics + `.includes("From ` + c.topic + `") && !` + homeTopics + `.includes("From ` + c.unmarked + `")`)
 		tab.Wait(markedMenu + `.includes("` + c.marked + `") && !` + markedMenu + `.includes("` + c.unmarked + `")`)
 		tab.Wait(`!!document.querySelector("[data-usher=shortcuts] a")`)

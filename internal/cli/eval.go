@@ -7,24 +7,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/usher/internal/eval"
-	"example.com/usher/internal/model/traffic"
+	"example.com/usher/internal/experiment"
 	"example.com/usher/internal/service"
 )
 
 type evalResult struct {
 	eval.Evaluation `json:",inline"`
-	Holdout         traffic.Effect `json:"holdout"`
+	Holdout         *experiment.Result `json:"holdout"` // the latest, even if it has ended
 }
 
 func (a *app) evalCommand() *cobra.Command {
 	var files evalFiles
 	evalSite := a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
 		bar := a.spinner("Replaying")
-		evaluation, effect, err := s.Trainer.Evaluate(ctx)
+		evaluation, err := s.Trainer.Evaluate(ctx)
 		if bar.Close(); err != nil {
 			return err
 		}
-		return output(a, evalResult{evaluation, effect}, showEvaluation)
+		results, err := a.results(ctx, s)
+		if err != nil {
+			return err
+		}
+		return output(a, evalResult{evaluation, experiment.LatestHoldout(results)}, showEvaluation)
 	})
 	c := &cobra.Command{
 		Use:   "eval [FILE...]",
@@ -75,26 +79,10 @@ func showEvaluation(p printer, r evalResult) {
 		p.table("rrrrl", rows...)
 	}
 	showOrders(p, r.Orders)
-	showEffect(p, r.Holdout)
-}
-
-func showEffect(p printer, e traffic.Effect) {
-	p.heading("Hold-out")
-	p.paragraph(e.Verdict)
-	if len(e.Measures) == 0 {
-		return
+	if r.Holdout != nil {
+		showResult(p, *r.Holdout)
+	} else {
+		p.heading("Hold-out")
+		p.paragraph("No hold-out is running, so Usher's effect is not being measured.")
 	}
-	rows := [][]string{{"", "with Usher", "plain site", "difference", ""}, {"people", number(e.Personalized), number(e.Plain), "", ""}}
-	for _, m := range e.Measures {
-		value := func(x float64) string { return fmt.Sprintf("%.2f", x) }
-		if m.Rate {
-			value = percent
-		}
-		difference := ""
-		if m.Finding != traffic.TooEarly {
-			difference = value(m.Difference.Low) + " to " + value(m.Difference.High)
-		}
-		rows = append(rows, []string{m.Name, value(m.Personalized), value(m.Plain), difference, string(m.Finding)})
-	}
-	p.table("lrrrl", rows...)
 }

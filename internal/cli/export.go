@@ -44,7 +44,7 @@ func (a *app) exportCommand() *cobra.Command {
 				return s.Export.Segments(ctx, a.out.data(), "")
 			}),
 		},
-		a.exportRecommendationsCommand(), personal,
+		a.exportAudienceCommand(), a.exportRecommendationsCommand(), personal,
 	)
 }
 

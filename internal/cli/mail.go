@@ -33,7 +33,8 @@ func (a *app) mailCommand() *cobra.Command {
 		RunE: a.withModel(func(ctx context.Context, s *service.Site, _ []string) error { return a.mail(ctx, s, &f) }),
 	})
 	flags := c.Flags()
-	flags.StringVar(&f.List, "list", mailing.AllLists, "a category's `name`, a segment's id, or all")
+	flags.StringVar(&f.List, "list", mailing.AllLists, "the `name` of a category, segment or audience, a segment's id, or all")
+	flags.StringSliceVar(&f.Slots, "slot", nil, "head the mail with the campaigns of this `slot` (default mail)")
 	flags.StringVar(&f.Recommend, "recommend", "", "fill the mail from this `list`, such as for_you, and not with the newest articles")
 	flags.StringVar(&f.Mailing, "name", "", "the `mailing`, which nobody gets twice (default the list and the date)")
 	flags.StringVar(&f.smtp, "smtp", "", "the relay's `URL`, smtp:// or smtps:// (default $USHER_SMTP)")

@@ -10,10 +10,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"example.com/usher/internal/audience"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/replica"
@@ -41,7 +41,7 @@ func (ed *Editor) Read(ctx context.Context) (site.Settings, error) {
 // Update applies a change if its result is sound.
 func (ed *Editor) Update(ctx context.Context, change func(*site.Settings) error) error {
 	err := ed.store.Settings.Update(ctx, func(settings *site.Settings) error {
-		holdout := settings.Holdout
+		holdout, campaigns := settings.Holdout, cloneCampaigns(settings.Campaigns)
 		if err := change(settings); err != nil {
 			return err
 		}
@@ -50,15 +50,13 @@ func (ed *Editor) Update(ctx context.Context, change func(*site.Settings) error)
 				settings.Site.Origins[i] = written
 			}
 		}
-		// People would change groups with the share, so a new experiment begins.
-		if settings.Holdout.Share != holdout.Share && (settings.Holdout.Since == holdout.Since || settings.Holdout.Since == "") {
-			settings.Holdout.Since = time.Now().UTC().Format(time.RFC3339)
-		}
-		if err := settings.Check(); err != nil {
+		dateExperiments(settings, holdout, campaigns, site.Now())
+		if err := cmp.Or(settings.Check(), checkVariants(settings)); err != nil {
 			return err
 		}
-		_, err := render.New(settings)
-		return err
+		_, badTemplate := render.New(settings)
+		_, badRule := audience.New(settings)
+		return cmp.Or(badTemplate, badRule)
 	})
 	if err != nil {
 		return err
@@ -99,6 +97,16 @@ const tableExamples = `
 # per_brand = 2
 # fallback = "popular"
 #
+# [audiences]              # rules that pick people
+# Returning = 'visit.returning && viewed("/loans/*", 30) >= 2'
+#
+# [campaigns.loans]        # what a slot shows them
+# slot = "hero"
+# audience = "Returning"
+# goal = "loan"
+# variants.a = {title = "A loan in a day", link = "/loans"}
+# variants.b = {list = "trending"}
+#
 # [segments.names]         # by the ids that "usher segments" shows
 # s1 = "Savers"
 #
@@ -119,16 +127,24 @@ func (ed *Editor) ApplyTOML(ctx context.Context, text []byte) error {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&named); err != nil {
 		return explainTOML(err)
 	}
-	if err := ed.checkLists(ctx, named.Lists); err != nil {
+	var tables map[string]map[string]any // unlike named, it has the empty ones too
+	if err := toml.Unmarshal(text, &tables); err != nil {
+		return explainTOML(err)
+	}
+	if err := cmp.Or(ed.checkLists(ctx, named.Lists), ed.CheckAudiences(ctx, named.Audiences)); err != nil {
 		return err
 	}
 	return ed.Update(ctx, func(settings *site.Settings) error {
-		replace(&settings.Lists, named.Lists)
-		replace(&settings.Content.Boost, named.Content.Boost)
-		replace(&settings.Content.Keywords, named.Content.Keywords)
-		replace(&settings.Segments.Names, named.Segments.Names)
-		replace(&settings.Forms.Rules, named.Forms.Rules)
-		replace(&settings.Templates.Channels, named.Templates.Channels)
+		replace(&settings.Audiences, tables, "audiences")
+		replace(&settings.Campaigns, tables, "campaigns")
+		replace(&settings.Content.Audiences, tables, "content.audiences")
+		replace(&settings.Mail.Subjects, tables, "mail.subjects")
+		replace(&settings.Lists, tables, "lists")
+		replace(&settings.Content.Boost, tables, "content.boost")
+		replace(&settings.Content.Keywords, tables, "content.keywords")
+		replace(&settings.Segments.Names, tables, "segments.names")
+		replace(&settings.Forms.Rules, tables, "forms.rules")
+		replace(&settings.Templates.Channels, tables, "templates.channels")
 		return toml.Unmarshal(text, settings)
 	})
 }
@@ -148,9 +164,15 @@ func (ed *Editor) checkLists(ctx context.Context, lists map[string]site.ListSett
 	return err
 }
 
-func replace[V any](table *map[string]V, named map[string]V) {
-	if named != nil {
-		*table = named
+// replace empties a table if its path is among those that a text names.
+func replace[V any](table *map[string]V, tables map[string]map[string]any, path string) {
+	section, key, nested := strings.Cut(path, ".")
+	entries, named := tables[section]
+	if nested {
+		_, named = entries[key]
+	}
+	if named {
+		*table = nil
 	}
 }
 
@@ -160,6 +182,9 @@ func explainTOML(err error) error {
 		return site.Errorf(site.ErrInvalid, "line %d: there is no setting %s", line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		if strings.Contains(err.Error(), "site.Moment") {
+			err = errors.New(`a date goes in quotes, as in "2025-03-05"`)
+		}
 		return site.Errorf(site.ErrInvalid, "%v\n%s", err, malformed.String())
 	}
 	return site.Errorf(site.ErrInvalid, "%v", err)

@@ -25,6 +25,9 @@ func (ed *Editor) Expire(ctx context.Context) error {
 			return err
 		}
 		if days := site.Time(settings.Site.RetentionDays); days > 0 {
+			if err := ed.store.Experiments.Expire(ctx, due.hour-days*site.Day); err != nil {
+				return err
+			}
 			if err := ed.store.Events.Expire(ctx, due.hour-days*site.Day); err != nil {
 				return err
 			}

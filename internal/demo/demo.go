@@ -33,6 +33,7 @@ func Configure(s *site.Settings, now time.Time) {
 	s.Site.Title = bank.Name + " (simulated)"
 	s.Mail.From = bank.Name + " <news@larkmoor.example>"
 	s.Holdout = site.HoldoutSettings{Share: 0.1, Since: simulation.Launch(now).UTC().Format(time.RFC3339)}
+	configureCampaigns(s, now)
 	s.Navigation.Clusters = 6
 	s.Forms.Support = 0.1 // so that the rent is offered beside the weekly payment
 	// Only the bank knows which payments went through.
@@ -45,9 +46,9 @@ func New(ctx context.Context, usher bank.Usher, now time.Time) (*Demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	history, err := simulation.Run(library, now, func(visitor, user string) (bool, error) {
-		answer, err := usher.Client.Personalize(ctx, client.Request{Page: content.Home, Visitor: visitor, User: user, Limit: 1})
-		return answer.HeldOut, err
+	history, err := simulation.Run(library, now, func(visitor, user string) (bool, string, error) {
+		answer, err := usher.Client.Personalize(ctx, client.Request{Page: content.Home, Visitor: visitor, User: user, Limit: 1, Slots: []string{simulation.OfferSlot}})
+		return answer.HeldOut, answer.Slots[simulation.OfferSlot].Variant, err
 	})
 	if err != nil {
 		return nil, err
@@ -77,7 +78,7 @@ func upload(ctx context.Context, usher *client.Client, library *content.Library,
 }
 
 // SegmentNames gives the segments that training found the names by which the
-// bank's pages know them, as its owner would after a look at the dashboard.
+// bank's audiences know them, as its owner would after a look at the dashboard.
 func (d *Demo) SegmentNames(ctx context.Context) (map[string]string, error) {
 	names := map[string]string{}
 	for _, customer := range d.featured {

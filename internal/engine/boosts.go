@@ -21,7 +21,7 @@ type pageList struct {
 
 // boosted proposes the pages that the owner lifts, which no other source may know of.
 func boosted(q *query, l *list) {
-	for _, b := range q.engine.overrides.boosts {
+	for _, b := range q.overrides.boosts {
 		if b.factor <= 1 {
 			continue
 		}
@@ -60,7 +60,7 @@ func mostPopular(q *query, pattern pagePattern) []site.PageID {
 
 // applyBoosts multiplies the scores that a rank has given.
 func (q *query) applyBoosts() {
-	if len(q.engine.overrides.boosts) == 0 {
+	if len(q.overrides.boosts) == 0 {
 		return
 	}
 	floor := float32(leastScore)
@@ -81,13 +81,13 @@ func (q *query) applyBoosts() {
 }
 
 func (q *query) boost(page site.PageID) float32 {
-	return q.engine.overrides.factor(q.pages.address(page))
+	return q.overrides.factor(q.pages.address(page))
 }
 
 // favoured reports whether the owner pinned or lifted this very page. That
 // overrules the guess that a directory, or a page in the menus, is not worth suggesting.
 func (q *query) favoured(page site.PageID) bool {
-	o, address := &q.engine.overrides, q.pages.address(page)
+	o, address := q.overrides, q.pages.address(page)
 	return slices.Contains(o.pins, address) ||
 		slices.ContainsFunc(o.boosts, func(b boost) bool { return b.pages == pagePattern{address: address} }) && q.boost(page) > 1
 }

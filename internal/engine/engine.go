@@ -5,10 +5,10 @@ import (
 
 	"example.com/usher/internal/cache"
 	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/experiment"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/model/segments"
-	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/site"
 )
 
@@ -25,6 +25,7 @@ type Engine struct {
 	categories *content.Categories
 
 	overrides  overrides
+	holdout    experiment.Design
 	topics     segments.Topics
 	newest     []site.PageID // as of the training, latest first
 	selections cache.Cache[selectionKey, *selection]
@@ -56,12 +57,13 @@ func (e *Engine) WithSettings(s *site.Settings) *Engine {
 	next.Settings, next.Rules = s, s.AddressRules()
 	next.selections = otter.Must(&otter.Options[selectionKey, *selection]{MaximumSize: cachedSelections})
 	next.overrides = newOverrides(&s.Content, next.Rules)
+	next.holdout = experiment.NewDesign(s.Holdout.Experiment())
 	return &next
 }
 
 // HeldOut reports whether a person gets the plain site. Nobody in particular never does.
 func (e *Engine) HeldOut(p site.Person) bool {
-	return !p.Nobody() && traffic.HeldOut(p.Key(), e.Settings.Holdout)
+	return !p.Nobody() && e.Settings.Holdout.Share > 0 && e.holdout.Groups[e.holdout.Assign(p.Key(), nil)] == experiment.Plain
 }
 
 // Recommends reports whether visitors can be recommended a page.

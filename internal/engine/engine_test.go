@@ -84,9 +84,13 @@ func suggestions(t *testing.T, e *engine.Engine) map[string][]string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	mail, err := e.NewestIn([]string{"Tea"}, "", fan, 100)
+	if err != nil {
+		t.Fatal(err)
+	}
 	lists := map[string][]string{
 		"recommendations": addresses(answer.Recommendations), "shortcuts": addresses(answer.Shortcuts), "next": nil, "searches": nil,
-		"articles": addresses(home.Articles), "directories": addresses(home.Directories), "mail": addresses(e.NewestIn([]string{"Tea"}, fan, 100)),
+		"articles": addresses(home.Articles), "directories": addresses(home.Directories), "mail": addresses(mail),
 	}
 	for _, p := range answer.Next {
 		lists["next"] = append(lists["next"], p.Page)

@@ -47,16 +47,19 @@ func (e *Engine) Home(p *Profile, access Access, limit int) (Home, error) {
 	return home, nil
 }
 
-// NewestIn lists the catalogue's latest articles of the named categories that a person has not seen.
-func (e *Engine) NewestIn(names []string, p *Profile, limit int) []Recommendation {
-	q := e.begin(&Request{Limit: limit}, p)
+// NewestIn lists the catalogue's latest articles of the named categories that pass a filter, and that a person has not seen.
+func (e *Engine) NewestIn(names []string, filter string, p *Profile, limit int) ([]Recommendation, error) {
+	q, err := e.beginSelected(&Request{Limit: limit}, p, filter)
+	if err != nil {
+		return nil, err
+	}
 	defer q.end()
 	for _, name := range names {
 		if category, ok := e.categories.Named(name); ok {
 			q.topics = append(q.topics, category)
 		}
 	}
-	return q.show(&articles)
+	return q.show(&articles), nil
 }
 
 // categoriesFor takes a user's stated interests, then their segment's

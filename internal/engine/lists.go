@@ -27,7 +27,7 @@ var (
 	// articles are the newest of some categories, for a home page or a digest.
 	articles = list{
 		sources: []source{newestOfTopics(site.Article)},
-		filters: []filter{unseen, linkable, fitsThisPage},
+		filters: []filter{unseen, linkable, requested, fitsThisPage},
 	}
 	// directories are worth a second look, since what they list changes.
 	directories = list{

@@ -13,6 +13,8 @@ type overrides struct {
 	pins     []string
 	excluded []pagePattern
 	boosts   []boost
+
+	ofAudience map[string]overrides
 }
 
 type boost struct {
@@ -48,6 +50,19 @@ func newOverrides(s *site.ContentSettings, rules *site.AddressRules) overrides {
 	}
 	for _, boosted := range slices.Sorted(maps.Keys(s.Boost)) {
 		o.boosts = append(o.boosts, boost{pattern(boosted), float32(s.Boost[boosted]), new(pageList)})
+	}
+	o.ofAudience = map[string]overrides{}
+	for name, own := range s.Audiences {
+		o.ofAudience[name] = newOverrides(&site.ContentSettings{Pin: own.Pin, Boost: own.Boost}, rules)
+	}
+	return o
+}
+
+// forAudiences adds those of a person's audiences, whose pins come first.
+func (o *overrides) forAudiences(names []string) *overrides {
+	for _, name := range slices.Backward(names) {
+		own := o.ofAudience[name]
+		o = &overrides{slices.Concat(own.pins, o.pins), o.excluded, slices.Concat(o.boosts, own.boosts), o.ofAudience}
 	}
 	return o
 }

@@ -105,7 +105,7 @@ func (q *query) passes(l *list, page site.PageID) bool {
 // mayShow is the one check of what any list may name.
 func (q *query) mayShow(l *list, page site.PageID) bool {
 	known := l.keepsAll || q.engine.pages.MayName(page, q.request.Access) || l.ownPages && q.owns(page)
-	return known && q.onOffer(page) && (l.asked || !q.unwanted.contains(page) && !q.engine.overrides.excludes(q.pages.address(page)))
+	return known && q.onOffer(page) && (l.asked || !q.unwanted.contains(page) && !q.overrides.excludes(q.pages.address(page)))
 }
 
 // owns reports whether the person viewed a page, or gave feedback on it.

@@ -38,6 +38,7 @@ type parameters struct {
 	person            features.Person
 	segment           int // an index of the model's, once placed
 	placed            bool
+	overrides         *overrides
 	limit             int
 	page              site.PageID
 	cluster           int // counted from 1, where the request names a segment
@@ -62,6 +63,7 @@ var queries = sync.Pool{New: func() any { return new(query) }}
 func (e *Engine) begin(r *Request, p *Profile) *query {
 	q := queries.Get().(*query)
 	q.engine, q.parameters = e, parameters{request: r, user: &p.User, person: e.Model.Traits.Of(&p.User), limit: r.length(), page: site.NoPage, category: -1, now: r.now()}
+	q.overrides = e.overrides.forAudiences(p.Audiences)
 	e.Model.Live.RLock()
 	q.pages.reset(e.pages, r.Access)
 	q.links = q.links[:0]

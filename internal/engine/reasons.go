@@ -68,7 +68,7 @@ func explainScore(q *query, it item) (why []string) {
 			why = append(why, fmt.Sprintf("its text scores %.2f against their interests", match.ByInterest))
 		}
 	}
-	if factor := q.engine.overrides.factor(q.pages.address(it.page)); factor != 1 {
+	if factor := q.overrides.factor(q.pages.address(it.page)); factor != 1 {
 		why = append(why, fmt.Sprintf("the owner multiplied its score by %g", factor))
 	}
 	return why

@@ -22,6 +22,8 @@ type Request struct {
 	Explain                  bool
 	// Segment, an id, answers as for a newcomer of that segment.
 	Segment string
+	// Audience answers as if the person were in it.
+	Audience string
 
 	List       string   // the name of the one that Recommend makes
 	Pages      []string // that it is about

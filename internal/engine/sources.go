@@ -20,7 +20,7 @@ func candidates(q *query, _ *list) {
 }
 
 func pins(q *query, _ *list) {
-	for i, address := range q.engine.overrides.pins {
+	for i, address := range q.overrides.pins {
 		if page := q.engine.pages.ID(address); page != site.NoPage {
 			q.items = append(q.items, item{page: page, score: 1, tier: pinned, detail: int32(i), reason: featured})
 		}

@@ -64,26 +64,31 @@ func (s sheet) finish() error {
 var errFound = errors.New("found")
 
 // Events writes the site's events as CSV, oldest first. Form entries are not among them.
-// The columns of feedback are there only if some event has any.
+// The columns of feedback, and of campaigns, are there only if some event has any.
 func (x *Exporter) Events(ctx context.Context, w io.Writer) error {
 	events, err := x.events.BeginScan(ctx)
 	if err != nil {
 		return err
 	}
 	header := []string{"time", "visitor", "user", "type", "page", "referrer", "query", "goal", "slot"}
+	var withFeedback, withVariants bool
 	err = events.Read(ctx, math.MinInt64, math.MaxInt64, func(batch []site.Event) error {
 		for i := range batch {
-			if batch[i].Feedback != (site.Feedback{}) {
-				return errFound
-			}
+			withFeedback, withVariants = withFeedback || batch[i].Feedback != site.Feedback{}, withVariants || batch[i].Variant != ""
+		}
+		if withFeedback && withVariants {
+			return errFound
 		}
 		return nil
 	})
-	withFeedback := errors.Is(err, errFound)
+	if err != nil && !errors.Is(err, errFound) {
+		return err
+	}
 	if withFeedback {
 		header = append(header, "value", "quantity", "order")
-	} else if err != nil {
-		return err
+	}
+	if withVariants {
+		header = append(header, "campaign", "variant")
 	}
 	out := newSheet(w, header...)
 	var cells []string
@@ -97,6 +102,9 @@ func (x *Exporter) Events(ctx context.Context, w io.Writer) error {
 		}
 		if withFeedback {
 			cells = append(cells, feedbackCells(e.Feedback)...)
+		}
+		if withVariants {
+			cells = append(cells, guarded(e.Variant.Split())...)
 		}
 		return out.Write(cells)
 	})

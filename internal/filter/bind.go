@@ -15,10 +15,12 @@ import (
 
 // A binder refuses what is not in our part of the language, and turns names into variables.
 type binder struct {
-	names  Names
-	inputs []input
-	terms  int
-	err    error // the first
+	Vocabulary
+	inferred map[ast.Node]site.ValueType // of the untyped names
+	inputs   []Input
+	texts    []string
+	terms    int
+	err      error // the first
 }
 
 var (
@@ -39,13 +41,20 @@ func (b *binder) bind(node *ast.Node) {
 		return
 	}
 	switch n := (*node).(type) {
-	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.StringNode:
+	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
+	case *ast.StringNode:
+		b.texts = append(b.texts, n.Value)
 	case *ast.IdentifierNode, *ast.MemberNode:
 		if b.isTime(n) {
 			b.refuse(n, `a time can only be compared with another, or with a date such as "2025-03-05"`)
 		}
 		b.variable(node, n, false)
 	case *ast.UnaryNode:
+		if n.Operator == "-" || n.Operator == "+" {
+			b.infer(n.Node, site.NumberType)
+		} else {
+			b.infer(n.Node, site.BoolType)
+		}
 		b.bind(&n.Node)
 	case *ast.BinaryNode:
 		b.bindOperator(n)
@@ -63,6 +72,8 @@ func (b *binder) bind(node *ast.Node) {
 	case *ast.CallNode:
 		if nameOf(n.Callee) == "has" && len(n.Arguments) == 1 {
 			b.variable(node, n.Arguments[0], true)
+		} else if slices.Contains(b.Counters, nameOf(n.Callee)) {
+			b.bindCounter(node, n)
 		} else {
 			b.refuseCall(n)
 		}
@@ -74,10 +85,12 @@ func (b *binder) bind(node *ast.Node) {
 }
 
 func (b *binder) refuseCall(at ast.Node) {
-	b.refuse(at, "the only functions are has(name), %s", strings.Join(functions, ", "))
+	b.refuse(at, "the only functions are has(name), %s", strings.Join(slices.Concat(functions, b.Counters), ", "))
 }
 
 func (b *binder) bindOperator(n *ast.BinaryNode) {
+	b.inferOperand(n.Left, n.Operator, n.Right)
+	b.inferOperand(n.Right, n.Operator, n.Left)
 	switch {
 	case !slices.Contains(operators, n.Operator):
 		b.refuse(n, "filters do not have the operator %s", n.Operator)
@@ -90,7 +103,9 @@ func (b *binder) bindOperator(n *ast.BinaryNode) {
 	}
 }
 
-func (b *binder) isTime(n ast.Node) bool { return b.names[nameOf(n)] == site.TimeType }
+func (b *binder) isTime(n ast.Node) bool {
+	return cmp.Or(b.Names[nameOf(n)], b.inferred[n]) == site.TimeType
+}
 
 // bindTime makes times numbers, since a missing number can be in no order.
 func (b *binder) bindTime(node *ast.Node) {
@@ -112,15 +127,23 @@ func (b *binder) bindTime(node *ast.Node) {
 // variable puts in a node's place the variable for a name.
 func (b *binder) variable(node *ast.Node, named ast.Node, presence bool) {
 	name := nameOf(named)
-	in := input{name, name, b.names[name], presence}
+	in := Input{Name: name, Type: b.Names[name], variable: name, presence: presence, untyped: b.isUntyped(name)}
+	if in.untyped {
+		in.Type = cmp.Or(b.inferred[named], site.TextType)
+		in.variable += " as " + in.Type.String()
+	}
 	if name == "" {
 		b.refuse(named, "a name is needed here")
-	} else if in.valueType == site.NoValue {
+	} else if in.Type == site.NoValue {
 		b.refuse(named, "the name %q is unknown", name)
 	}
 	if presence {
 		in.variable = "has(" + name + ")"
 	}
+	b.use(node, in)
+}
+
+func (b *binder) use(node *ast.Node, in Input) {
 	if !slices.Contains(b.inputs, in) {
 		b.inputs = append(b.inputs, in)
 	}
@@ -141,9 +164,13 @@ func nameOf(node ast.Node) string {
 }
 
 // list leaves out a dotted name whose last part is a name too.
-func (names Names) list() string {
-	return strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(names)), func(name string) bool {
+func (v Vocabulary) list() string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(v.Names)), func(name string) bool {
 		_, short, _ := strings.Cut(name, ".")
-		return names[short] != site.NoValue
-	}), ", ")
+		return v.Names[short] != site.NoValue
+	})
+	if v.Untyped != "" {
+		names = append(names, v.Untyped+"NAME")
+	}
+	return strings.Join(names, ", ")
 }

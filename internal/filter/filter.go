@@ -5,7 +5,6 @@ package filter
 
 import (
 	"errors"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,16 +33,10 @@ type Names map[string]site.ValueType
 // A Filter is safe for concurrent use.
 type Filter struct {
 	program  *vm.Program
-	inputs   []input
+	inputs   []Input
+	texts    []string
 	terms    int
 	machines sync.Pool
-}
-
-// An input is a variable of the program: a name's value, or whether it has one.
-type input struct {
-	variable, name string
-	valueType      site.ValueType
-	presence       bool
 }
 
 type machine struct {
@@ -51,12 +44,27 @@ type machine struct {
 	variables map[string]any // as the library takes them
 }
 
-// Compile refuses a mistake with its position and the known names.
+// A Vocabulary is all that one kind of filter may use.
+type Vocabulary struct {
+	Noun  string // what messages call such a filter
+	Names Names
+	// Any name that starts with Untyped is known. Its values are texts, which are read as the type that its use calls for.
+	Untyped string
+	// Counters are functions that give a number; see Input.
+	Counters []string
+}
+
+// Compile is for a filter that has only names.
 func Compile(text string, names Names) (*Filter, error) {
-	if err := site.CheckText("the filter", text, MaxBytes); err != nil {
+	return Vocabulary{Noun: "filter", Names: names}.Compile(text)
+}
+
+// Compile refuses a mistake with its position and the known names.
+func (v Vocabulary) Compile(text string) (*Filter, error) {
+	if err := site.CheckText("the "+v.Noun, text, MaxBytes); err != nil {
 		return nil, err
 	}
-	f, err := compile(text, names)
+	f, err := v.compile(text)
 	if err == nil {
 		return f, nil
 	}
@@ -64,8 +72,8 @@ func Compile(text string, names Names) (*Filter, error) {
 	if !ok {
 		at = &file.Error{Message: err.Error()}
 	}
-	return nil, site.Errorf(site.ErrInvalid, "the filter has a mistake at position %d: %s. The known names are %s",
-		at.From+1, inOurWords.Replace(at.Message), names.list())
+	return nil, site.Errorf(site.ErrInvalid, "the %s has a mistake at position %d: %s. The known names are %s",
+		v.Noun, at.From+1, inOurWords.Replace(at.Message), v.list())
 }
 
 var inOurWords = strings.NewReplacer(
@@ -73,14 +81,15 @@ var inOurWords = strings.NewReplacer(
 	"unexpected token EOF", "it ends too early",
 )
 
-func compile(text string, names Names) (*Filter, error) {
+func (v Vocabulary) compile(text string) (*Filter, error) {
 	config := conf.CreateNew()
 	config.DisableIfOperator = true
 	tree, err := parser.ParseWithConfig(text, config)
 	if err != nil {
 		return nil, err
 	}
-	b := binder{names: names}
+	b := binder{Vocabulary: v, inferred: map[ast.Node]site.ValueType{}}
+	b.infer(tree.Node, site.BoolType)
 	if b.bind(&tree.Node); b.err != nil {
 		return nil, b.err
 	}
@@ -96,7 +105,7 @@ func compile(text string, names Names) (*Filter, error) {
 	if result == nil || result.Kind() != reflect.Bool {
 		return nil, mistake(tree.Node, "it must be true or false, as a comparison is")
 	}
-	f := &Filter{inputs: b.inputs, terms: b.terms}
+	f := &Filter{inputs: b.inputs, texts: b.texts, terms: b.terms}
 	f.machines.New = func() any { return &machine{variables: map[string]any{}} }
 	f.program, err = compiler.Compile(tree, config)
 	return f, err
@@ -104,8 +113,14 @@ func compile(text string, names Names) (*Filter, error) {
 
 // Uses reports whether the filter has a name in it.
 func (f *Filter) Uses(name string) bool {
-	return slices.ContainsFunc(f.inputs, func(in input) bool { return in.name == name })
+	return slices.ContainsFunc(f.inputs, func(in Input) bool { return in.Name == name })
 }
+
+// Inputs lists what the filter asks for. The caller must not change them.
+func (f *Filter) Inputs() []Input { return f.inputs }
+
+// Texts lists those that are written in the filter.
+func (f *Filter) Texts() []string { return f.texts }
 
 // Terms is a measure of what one Match costs.
 func (f *Filter) Terms() int { return f.terms }
@@ -113,31 +128,18 @@ func (f *Filter) Terms() int { return f.terms }
 // Match tests one subject, whose values it asks for by name. A value that is missing, or
 // of another type, is false, an empty text or list, or a number or time that equals nothing and is in no order.
 func (f *Filter) Match(value func(name string) site.Value) bool {
+	return f.MatchInputs(func(i int) site.Value { return value(f.inputs[i].Name) })
+}
+
+// MatchInputs is Match for a caller who knows the values by their place in Inputs.
+func (f *Filter) MatchInputs(value func(input int) site.Value) bool {
 	m := f.machines.Get().(*machine)
 	defer f.machines.Put(m)
-	for _, in := range f.inputs {
-		m.variables[in.variable] = in.convert(value(in.name))
+	for i := range f.inputs {
+		m.variables[f.inputs[i].variable] = f.inputs[i].convert(value(i))
 	}
 	result, err := m.Run(f.program, m.variables)
 	return err == nil && result == true
-}
-
-func (in *input) convert(v site.Value) any {
-	if in.presence {
-		return v.Type == in.valueType
-	}
-	if v.Type != in.valueType {
-		v = site.Value{Number: math.NaN()}
-	}
-	switch in.valueType {
-	case site.TextType:
-		return v.Text
-	case site.BoolType:
-		return v.Bool()
-	case site.ListType:
-		return slices.Collect(v.Texts())
-	}
-	return v.Number
 }
 
 func mistake(at ast.Node, message string) error {

@@ -29,6 +29,7 @@ func (d *Door) Record(ctx context.Context, from auth.Grant, events []site.Event)
 	e, now := d.replica.Engine(), site.Now()
 	n := normalize.PostedEvents(e.Rules, now, from.Origin)
 	n.Resolve = func(address string) string { return e.Resolve(address, from.Access) }
+	n.Parameters = d.replica.Current().Campaigns.Parameters
 	var withheld secret.Withheld
 	for i := range events {
 		sent := events[i].Values

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"net/mail"
+	"net/url"
 	"slices"
 
+	"example.com/usher/internal/audience"
+	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/mailing/outbox"
 	"example.com/usher/internal/render"
@@ -24,14 +27,14 @@ func (r *run) serve(ctx context.Context, box mailbox) error {
 		return nil
 	}
 	for _, reader := range readers {
-		items, err := r.digest(ctx, &reader, box)
+		digest, err := r.digest(ctx, &reader, box)
 		if err != nil {
 			return err
 		}
-		if len(items) == 0 {
+		if len(digest.Items) == 0 {
 			continue
 		}
-		message, err := r.write(&reader.User, items)
+		message, err := r.write(&reader.User, digest)
 		if err != nil {
 			return err
 		}
@@ -39,7 +42,7 @@ func (r *run) serve(ctx context.Context, box mailbox) error {
 		if err := r.deliver(ctx, message, box); err != nil || r.preview || r.report.Sent == sent {
 			return err
 		}
-		return r.noteMailed(context.WithoutCancel(ctx), reader.ID, items)
+		return r.noteMailed(context.WithoutCancel(ctx), reader.ID, digest)
 	}
 	r.report.Empty++
 	return nil
@@ -56,7 +59,7 @@ func (r *run) readers(ctx context.Context, box mailbox) (readers []subscriber, e
 		if err != nil && !errors.Is(err, site.ErrNotFound) {
 			return nil, err
 		}
-		reader, err := r.subscriber(ctx, r.engine, r.lists, user)
+		reader, err := r.subscriber(ctx, r.engine, r.lists, listSet{r.list}, user)
 		if err != nil {
 			return nil, err
 		}
@@ -68,13 +71,13 @@ func (r *run) readers(ctx context.Context, box mailbox) (readers []subscriber, e
 }
 
 // noteMailed records a digest's pages as impressions, which are erased and expire with the user's other events.
-func (r *run) noteMailed(ctx context.Context, user string, items []engine.Recommendation) error {
-	events := make([]site.Event, len(items))
-	for i, item := range items {
+func (r *run) noteMailed(ctx context.Context, user string, digest render.Digest) error {
+	events := make([]site.Event, len(digest.Items))
+	for i, item := range digest.Items {
 		page := cmp.Or(r.engine.Rules.Local(item.Page, ""), item.Page) // a link may name the main origin
 		events[i] = site.Event{Time: r.now, Type: site.Impression, Source: site.FromBackEnd, Person: site.Person{User: user}, Page: page, Name: site.MailSlot}
 	}
-	_, err := r.store.Events.Append(ctx, events)
+	_, err := r.store.Events.Append(ctx, append(events, campaign.Impressions(site.Person{User: user}, digest.Slots, r.now)...))
 	return err
 }
 
@@ -86,7 +89,7 @@ func (r *run) mailedBefore(ctx context.Context, box mailbox) (pages []engine.Vie
 			return nil, err
 		}
 		for _, e := range stored.Events {
-			if e.Type == site.Impression && e.Name == site.MailSlot && r.now-e.Time >= resumeWithin {
+			if e.Type == site.Impression && e.Name == site.MailSlot && e.Page != "" && r.now-e.Time >= resumeWithin {
 				pages = append(pages, engine.View{Time: e.Time, Page: e.Page})
 			}
 		}
@@ -94,19 +97,43 @@ func (r *run) mailedBefore(ctx context.Context, box mailbox) (pages []engine.Vie
 	return pages, nil
 }
 
-// digest takes the newest unseen articles of the list's categories. For
-// AllLists those are the categories of the lists that the reader chose.
-func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) ([]engine.Recommendation, error) {
+// digest is all in one language: the reader's own, unless the list has nothing in that for anyone.
+func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) (d render.Digest, err error) {
 	profile, err := r.replica.Profile(ctx, site.Person{User: reader.ID}, false)
 	if err != nil {
-		return nil, err
+		return d, err
 	}
 	mailed, err := r.mailedBefore(ctx, box)
 	if err != nil {
-		return nil, err
+		return d, err
 	}
+	person := audience.AtLastView(r.engine, site.Person{User: reader.ID}, &profile, r.now)
+	r.campaigns.Place(person)
+	for _, d.Language = range r.languagesFor(&profile) {
+		if d.Items, err = r.pages(reader, profile, mailed, r.onlyIn(d.Language)); err != nil || len(d.Items) > 0 || len(r.languages) < 2 {
+			break
+		}
+		// Somebody who has read it all does not want its translations.
+		if unread, err := r.pages(reader, engine.Profile{User: profile.User}, nil, r.onlyIn(d.Language)); err != nil || len(unread) > 0 {
+			return d, err
+		}
+	}
+	person.Request.Slots, person.Request.Language, person.Request.Filter = r.slots, d.Language, r.onlyIn(d.Language)
+	d.Slots = r.campaigns.Fill(person, r.experiments.Splits())
+	for slot, content := range d.Slots {
+		content.Items = slices.DeleteFunc(content.Items, func(offered engine.Recommendation) bool {
+			return slices.ContainsFunc(d.Items, func(item engine.Recommendation) bool { return item.Page == offered.Page })
+		})
+		d.Slots[slot] = content
+	}
+	return d, err
+}
+
+// pages takes the newest unseen articles of the list's categories. For
+// AllLists those are the categories of the lists that the reader chose.
+func (r *run) pages(reader *subscriber, profile engine.Profile, mailed []engine.View, filter string) ([]engine.Recommendation, error) {
 	if r.recommend != "" {
-		return r.recommended(reader, &profile, mailed)
+		return r.recommended(reader, &profile, mailed, filter)
 	}
 	lists := listSet{r.list}
 	if r.list.Kind == EveryoneList {
@@ -127,17 +154,17 @@ func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) ([]en
 			}
 		}
 	}
+	profile.Views = slices.Concat(mailed, profile.Views)
 	for i := range mailed {
-		mailed[i].Time = 0 // before all that the reader viewed
+		profile.Views[i].Time = 0 // before all that the reader viewed
 	}
-	profile.Views = append(mailed, profile.Views...)
-	return r.engine.NewestIn(categories, &profile, r.engine.Settings.Mail.Items), nil
+	return r.engine.NewestIn(categories, filter, &profile, r.engine.Settings.Mail.Items)
 }
 
 // recommended takes one of the engine's lists, less what was mailed lately.
-func (r *run) recommended(reader *subscriber, profile *engine.Profile, mailed []engine.View) ([]engine.Recommendation, error) {
+func (r *run) recommended(reader *subscriber, profile *engine.Profile, mailed []engine.View, filter string) ([]engine.Recommendation, error) {
 	const rest = 30 * site.Day
-	request := engine.Request{List: r.recommend, Person: site.Person{User: reader.ID}, Time: r.now, Limit: r.engine.Settings.Mail.Items}
+	request := engine.Request{List: r.recommend, Person: site.Person{User: reader.ID}, Time: r.now, Filter: filter, Limit: r.engine.Settings.Mail.Items}
 	if r.list.Kind == CategoryList {
 		request.Category = r.list.Name
 	}
@@ -168,12 +195,14 @@ func lastPage(p *engine.Profile) []string {
 	return nil
 }
 
-func (r *run) write(user *site.User, items []engine.Recommendation) (*outbox.Message, error) {
+func (r *run) write(user *site.User, digest render.Digest) (*outbox.Message, error) {
 	to, err := mail.ParseAddress(user.Email)
 	if err != nil {
 		return nil, err
 	}
-	digest := render.Digest{Items: items}
+	if r.engine.Settings.Mail.CampaignParameters {
+		digest.Tracking = url.Values{"utm_source": {"digest"}, "utm_medium": {"email"}, "utm_campaign": {r.report.Mailing}}
+	}
 	if r.list.Kind == CategoryList { // a segment's name is the owner's business
 		digest.Heading = r.list.Name
 	}

@@ -2,10 +2,13 @@ package mailing
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/audience"
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/replica"
 	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 )
@@ -14,6 +17,9 @@ import (
 // segment. As a list to mail, it is one digest for everyone who is on any.
 const AllLists = "all"
 
+// AudiencePrefix starts the id of an audience's list, since a category or a segment may have the same name.
+const AudiencePrefix = "audience:"
+
 // A ListKind says what a mailing list is about.
 type ListKind string
 
@@ -21,9 +27,10 @@ const (
 	EveryoneList ListKind = "all"
 	CategoryList ListKind = "category"
 	SegmentList  ListKind = "segment"
+	AudienceList ListKind = "audience"
 )
 
-// A List exists for each content category and each segment.
+// A List exists for each content category, segment and audience.
 type List struct {
 	ID          string   `json:"id"` // as users' lists and `usher mail --list` name it
 	Name        string   `json:"name"`
@@ -31,11 +38,13 @@ type List struct {
 	Subscribers int      `json:"subscribers"`
 
 	categories []string
+	rule       *audience.Rule
 }
 
 type listSet []List
 
-func listsOf(e *engine.Engine) listSet {
+func listsOf(now *replica.Snapshot) listSet {
+	e := now.Engine
 	lists := listSet{{ID: AllLists, Name: "All subscribers", Kind: EveryoneList}}
 	for _, c := range e.Model.Live.Categories() {
 		if c.Pages > 0 {
@@ -45,25 +54,38 @@ func listsOf(e *engine.Engine) listSet {
 	for _, card := range report.Of(e).SegmentCards() {
 		lists = append(lists, List{ID: card.ID, Name: card.Name, Kind: SegmentList, categories: card.Categories})
 	}
+	for _, name := range slices.Sorted(maps.Keys(now.Campaigns.Audiences)) {
+		lists = append(lists, List{ID: AudiencePrefix + name, Name: name, Kind: AudienceList, rule: now.Campaigns.Audiences[name]})
+	}
 	return lists
 }
 
-func (lists listSet) find(id string) (List, error) {
-	var ids []string
+// find takes an id, or else a name that only one list has.
+func (lists listSet) find(asked string) (List, error) {
+	var ids, named []string
 	for _, list := range lists {
-		if strings.EqualFold(list.ID, id) {
+		if strings.EqualFold(list.ID, asked) {
 			return list, nil
 		}
-		ids = append(ids, list.ID)
+		if ids = append(ids, list.ID); strings.EqualFold(list.Name, asked) {
+			named = append(named, list.ID)
+		}
 	}
-	return List{}, site.Errorf(site.ErrNotFound, "the site has no list %q; it has %s", id, strings.Join(ids, ", "))
+	switch len(named) {
+	case 0:
+		return List{}, site.Errorf(site.ErrNotFound, "the site has no list %q; it has %s", asked, strings.Join(ids, ", "))
+	case 1:
+		return lists.find(named[0])
+	}
+	return List{}, site.Errorf(site.ErrInvalid, "several lists are named %q; give one of the ids %q", asked, named)
 }
 
 // A subscriber is a user with a mail address who chose at least one list that exists.
 type subscriber struct {
 	site.User
-	chosen  listSet
-	segment string // looked up only for those who chose all lists
+	chosen    listSet
+	segment   string   // looked up only for those who chose all lists
+	audiences []string // the ids of those among the asked ones that they are in
 }
 
 func (s *subscriber) chose(id string) bool {
@@ -74,19 +96,35 @@ func (s *subscriber) isOn(list List) bool {
 	if list.Kind == EveryoneList {
 		return len(s.chosen) > 0
 	}
+	if list.Kind == AudienceList { // the owner picks from those who asked for everything
+		return s.chose(AllLists) && slices.Contains(s.audiences, list.ID)
+	}
 	return s.chose(list.ID) || s.chose(AllLists) && (list.Kind == CategoryList || list.ID == s.segment)
 }
 
-// subscriber reads a user's choices. Someone who can't be mailed has none.
-func (m *Mailer) subscriber(ctx context.Context, e *engine.Engine, lists listSet, user site.User) (subscriber, error) {
+// subscriber reads a user's choices. Someone who can't be mailed has none. It tests the audiences of the asked lists.
+func (m *Mailer) subscriber(ctx context.Context, e *engine.Engine, lists, asked listSet, user site.User) (subscriber, error) {
 	found := subscriber{User: user}
 	for _, list := range lists {
-		if user.Email != "" && slices.ContainsFunc(user.Lists, func(id string) bool { return strings.EqualFold(id, list.ID) }) {
+		if user.Email != "" && list.Kind != AudienceList && slices.ContainsFunc(user.Lists, func(id string) bool { return strings.EqualFold(id, list.ID) }) {
 			found.chosen = append(found.chosen, list)
 		}
 	}
 	if !found.chose(AllLists) {
 		return found, nil
+	}
+	for _, list := range asked {
+		if list.Kind != AudienceList {
+			continue
+		}
+		person := site.Person{User: user.ID}
+		profile, err := m.replica.Profile(ctx, person, list.rule.ByRegistration)
+		if err != nil {
+			return found, err
+		}
+		if profile.User = user; list.rule.Holds(audience.AtLastView(e, person, &profile, site.Now())) {
+			found.audiences = append(found.audiences, list.ID)
+		}
 	}
 	if segment := e.Segment(e.Model.Segments.OfUser(user), engine.Owner); segment != nil {
 		found.segment = segment.ID // which spares reading their history
@@ -114,13 +152,13 @@ func (m *Mailer) optedIn(ctx context.Context) (users []site.User, err error) {
 	return users, err
 }
 
-func (m *Mailer) eachSubscriber(ctx context.Context, e *engine.Engine, lists listSet, each func(*subscriber)) error {
+func (m *Mailer) eachSubscriber(ctx context.Context, e *engine.Engine, lists, asked listSet, each func(*subscriber)) error {
 	users, err := m.optedIn(ctx)
 	if err != nil {
 		return err
 	}
 	for _, user := range users {
-		found, err := m.subscriber(ctx, e, lists, user)
+		found, err := m.subscriber(ctx, e, lists, asked, user)
 		if err != nil {
 			return err
 		}
@@ -129,11 +167,11 @@ func (m *Mailer) eachSubscriber(ctx context.Context, e *engine.Engine, lists lis
 	return nil
 }
 
-// Lists counts the subscribers of every list.
+// Lists counts the subscribers of every list but the audiences', which would take their histories.
 func (m *Mailer) Lists(ctx context.Context) ([]List, error) {
-	e := m.replica.Engine()
-	lists := listsOf(e)
-	return lists, m.eachSubscriber(ctx, e, lists, func(found *subscriber) {
+	now := m.replica.Current()
+	lists := slices.DeleteFunc(listsOf(now), func(list List) bool { return list.Kind == AudienceList })
+	return lists, m.eachSubscriber(ctx, now.Engine, lists, nil, func(found *subscriber) {
 		for i := range lists {
 			if found.isOn(lists[i]) {
 				lists[i].Subscribers++
@@ -144,13 +182,13 @@ func (m *Mailer) Lists(ctx context.Context) ([]List, error) {
 
 // Subscribers returns the users on a list, by id.
 func (m *Mailer) Subscribers(ctx context.Context, listID string) (users []site.User, err error) {
-	e := m.replica.Engine()
-	lists := listsOf(e)
+	now := m.replica.Current()
+	lists := listsOf(now)
 	list, err := lists.find(listID)
 	if err != nil {
 		return nil, err
 	}
-	err = m.eachSubscriber(ctx, e, lists, func(found *subscriber) {
+	err = m.eachSubscriber(ctx, now.Engine, lists, listSet{list}, func(found *subscriber) {
 		if found.isOn(list) {
 			users = append(users, found.User)
 		}

@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/cipher"
+	"errors"
 	"net/mail"
 	"slices"
 	"strings"
 
+	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/experiment/tracker"
 	"example.com/usher/internal/mailing/outbox"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/replica"
@@ -21,18 +24,22 @@ const reportedFailures = 20
 
 // A Mailer has one site's mail. The site must be loaded.
 type Mailer struct {
-	store   *store.Site
-	replica *replica.Replica
+	store       *store.Site
+	replica     *replica.Replica
+	experiments *tracker.Tracker
 }
 
 // New returns a site's mailer.
-func New(stored *store.Site, r *replica.Replica) *Mailer { return &Mailer{stored, r} }
+func New(stored *store.Site, r *replica.Replica, experiments *tracker.Tracker) *Mailer {
+	return &Mailer{stored, r, experiments}
+}
 
 // Options say what to mail.
 type Options struct {
 	List      string    // AllLists by default
 	Recommend string    // the engine's list that fills the mail; by default the newest articles do
 	Mailing   string    // nobody gets the same one twice; by default the list and the date
+	Slots     []string  // whose campaigns head the mail; site.MailSlot by default
 	Preview   bool      // records nothing, and so passes over nobody who had the mailing
 	Now       site.Time // dates the default name; the wall clock by default
 }
@@ -68,6 +75,9 @@ type run struct {
 	lists     listSet
 	list      List
 	recommend string
+	campaigns *campaign.Set
+	slots     []string
+	languages map[string]int // the catalogue's pages in each
 	from      *mail.Address
 	linkBase  string
 	sealer    cipher.AEAD
@@ -82,12 +92,23 @@ func (m *Mailer) Send(ctx context.Context, out outbox.Outbox, o Options) (Report
 	if err != nil {
 		return Report{}, err
 	}
+	if err := r.credit(ctx); err != nil {
+		return Report{}, err
+	}
 	users, err := m.optedIn(ctx)
 	mailboxes := byMailbox(users)
 	for i := 0; i < len(mailboxes) && err == nil; i++ {
 		err = r.serve(ctx, mailboxes[i])
 	}
-	return r.report, err
+	return r.report, errors.Join(err, r.credit(context.WithoutCancel(ctx)))
+}
+
+// credit notes the mails sent so far in the mailing's record. That must exist before the first reader follows a link.
+func (r *run) credit(ctx context.Context) error {
+	if r.preview || !r.engine.Settings.Mail.CampaignParameters {
+		return nil
+	}
+	return r.store.Experiments.Mailed(ctx, r.report.Mailing, r.list.Name, r.report.Sent)
 }
 
 // A mailbox is a mail address with the users who gave it. It gets one digest.
@@ -111,7 +132,19 @@ func byMailbox(users []site.User) (mailboxes []mailbox) {
 
 func (m *Mailer) newRun(ctx context.Context, out outbox.Outbox, o Options) (r *run, err error) {
 	current := m.replica.Current()
-	r = &run{Mailer: m, engine: current.Engine, renderer: current.Renderer, out: out, preview: o.Preview, lists: listsOf(current.Engine)}
+	r = &run{Mailer: m, engine: current.Engine, renderer: current.Renderer, out: out, preview: o.Preview, lists: listsOf(current)}
+	r.campaigns, r.slots, r.languages = current.Campaigns, o.Slots, r.engine.Languages()
+	if len(r.slots) == 0 {
+		r.slots = []string{site.MailSlot}
+	}
+	for _, slot := range o.Slots {
+		if known := r.campaigns.Slots(); !slices.Contains(known, slot) {
+			return nil, site.Errorf(site.ErrNotFound, "no campaign has the slot %q; they have %q", slot, known)
+		}
+	}
+	if err := m.experiments.ReadSplits(ctx); err != nil {
+		return nil, err
+	}
 	if current.Engine.Model.Live.CatalogueSize() == 0 {
 		return nil, site.Errorf(site.ErrInvalid, "mail names only the site's imported pages, and it has none: run `usher learn --pages URL`")
 	}
@@ -133,7 +166,7 @@ func (m *Mailer) newRun(ctx context.Context, out outbox.Outbox, o Options) (r *r
 		return nil, err
 	}
 	r.now = cmp.Or(o.Now, site.Now())
-	subject := strings.TrimSuffix(r.list.ID+"+"+o.Recommend, "+")
+	subject := strings.TrimSuffix(m.publicName(r.list)+"+"+o.Recommend, "+")
 	r.report = Report{List: r.list.ID, Mailing: cmp.Or(o.Mailing, dailyName(subject, r.now))}
 	if o.Mailing == "" && !o.Preview {
 		r.report.Mailing, err = m.nameMailing(ctx, subject, r.now)

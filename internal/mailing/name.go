@@ -2,6 +2,9 @@ package mailing
 
 import (
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"example.com/usher/internal/site"
@@ -20,6 +23,16 @@ const (
 type lastRun struct {
 	Mailing string
 	Began   site.Time
+}
+
+// publicName stands for a list in a mailing's name, which its links may carry. Readers must not learn an audience's.
+func (m *Mailer) publicName(list List) string {
+	if list.Kind != AudienceList {
+		return list.ID
+	}
+	mac := hmac.New(sha256.New, m.store.Secret())
+	mac.Write([]byte(list.ID))
+	return fmt.Sprintf("list-%x", mac.Sum(nil)[:4])
 }
 
 func dailyName(list string, now site.Time) string {

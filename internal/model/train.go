@@ -73,7 +73,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 		return m.trainRankers(ctx, in, m.describeUsers(in.Users))
 	})
 	parts.Go(func() (err error) {
-		visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }, Holdout: s.Holdout}
+		visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }}
 		if pages.Size() > 0 {
 			visits.Finds = func(query string) bool { return len(texts.Texts.Search(query, 1, nil)) > 0 }
 		}
@@ -187,5 +187,5 @@ func Recipe(s *site.Settings) string {
 	classes := s.Segments
 	classes.Names = nil
 	// fmt sorts map keys, and prints no map like an empty one.
-	return fmt.Sprint(s.Navigation.Method, s.Navigation.Clusters, s.Content.Method, s.Content.Keywords, classes, s.Forms, s.Holdout)
+	return fmt.Sprint(s.Navigation.Method, s.Navigation.Clusters, s.Content.Method, s.Content.Keywords, classes, s.Forms)
 }

@@ -3,7 +3,9 @@ package render
 import (
 	"cmp"
 	"html/template"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,6 +21,9 @@ type content struct {
 	kind, title, unsubscribe string
 	segment                  *engine.Segment
 	lists                    []list
+	slots                    map[string]engine.Content
+	language                 string
+	tracking                 url.Values // added to the links that lead to the site
 }
 
 type list struct {
@@ -32,9 +37,18 @@ type templateData struct {
 	Kind           string // answer, list, home or digest
 	Site, Title    string
 	Segment        engine.Segment
+	Offers         []offer
 	Sections       []section // none is empty
+	Language       string
+	Words          mailWords
 	UnsubscribeURL string
 	Style          template.CSS
+}
+
+// An offer is a campaign's words in a slot. Its list, if it has one, is among the sections.
+type offer struct {
+	Number                                           int // 0 without a URL
+	Slot, Campaign, Variant, Title, Text, Image, URL string
 }
 
 type section struct {
@@ -54,15 +68,30 @@ func (r *Renderer) templateData(c content, origin string, escape func(string) st
 	v := templateData{
 		Kind: c.kind, Site: text(r.site), Title: text(c.title),
 		UnsubscribeURL: text(link(c.unsubscribe, origin)), Style: template.CSS(r.style),
+		Language: text(cmp.Or(c.language, defaultLanguage)), Words: wordsIn(c.language),
 	}
 	if c.segment != nil {
 		v.Segment = engine.Segment{ID: text(c.segment.ID), Name: text(c.segment.Name)}
 	}
 	number := 0
-	for _, l := range c.lists {
+	var offered []list
+	for _, slot := range slices.Sorted(maps.Keys(c.slots)) {
+		shown := c.slots[slot]
+		offered = append(offered, list{"campaign", r.heading(shown.List), shown.Items})
+		if shown.Title+shown.Text+shown.Image == "" {
+			continue
+		}
+		o := offer{0, slot, shown.Campaign, shown.Variant, text(shown.Title), text(shown.Text), text(link(shown.Image, origin)), text(r.tracked(link(shown.Link, origin), c.tracking))}
+		if o.URL != "" {
+			number++
+			o.Number = number
+		}
+		v.Offers = append(v.Offers, o)
+	}
+	for _, l := range append(offered, c.lists...) {
 		s := section{Name: l.name, Heading: text(l.heading)}
 		for _, p := range l.pages {
-			address := link(p.Page, origin)
+			address := r.tracked(link(p.Page, origin), c.tracking)
 			if address == "" {
 				continue
 			}
@@ -110,6 +139,16 @@ func link(address, origin string) string {
 		return origin + address
 	}
 	return ""
+}
+
+// tracked adds parameters to a URL of the site, unless it has campaign parameters of its own.
+func (r *Renderer) tracked(address string, parameters url.Values) string {
+	if len(parameters) == 0 || r.addresses.Local(address, "") == "" || strings.Contains(address, "utm_") {
+		return address
+	}
+	u, _ := url.Parse(address) // link has parsed it
+	u.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+parameters.Encode(), "&")
+	return u.String()
 }
 
 // oneLine turns into single spaces whatever could start a mail header, drive a

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -19,7 +20,8 @@ import (
 type Renderer struct {
 	site      string
 	origin    string
-	subject   string
+	mail      site.MailSettings
+	addresses *site.AddressRules
 	style     string
 	lists     map[string]site.ListSettings
 	templates map[string]compiled
@@ -28,8 +30,8 @@ type Renderer struct {
 // New compiles the site's templates and tries each of them, so that a mistake
 // shows when the settings are applied rather than when a visitor asks.
 func New(s *site.Settings) (*Renderer, error) {
-	r := &Renderer{site: s.Site.Title, subject: s.Mail.Subject, style: s.Templates.Style, lists: s.Lists}
-	r.origin = s.AddressRules().MainOrigin()
+	r := &Renderer{site: s.Site.Title, mail: s.Mail, addresses: s.AddressRules(), style: s.Templates.Style, lists: s.Lists}
+	r.origin = r.addresses.MainOrigin()
 	if r.site == "" {
 		r.site, _ = site.SplitHost(r.origin)
 	}
@@ -51,7 +53,7 @@ func (r *Renderer) Answer(w io.Writer, a engine.Answer, c Channel, document bool
 	if c == JSON {
 		return json.NewEncoder(w).Encode(a)
 	}
-	return r.write(w, c, document, content{kind: "answer", title: "Suggestions", segment: a.Segment, lists: []list{
+	return r.write(w, c, document, content{kind: "answer", title: "Suggestions", segment: a.Segment, slots: a.Slots, lists: []list{
 		{"next", "Where to next", Next(a)},
 		{"shortcuts", "Shortcuts", a.Shortcuts},
 		{"recommendations", "Recommended for you", a.Recommendations},
@@ -78,16 +80,22 @@ var headings = map[string]string{
 
 // List writes a named list for any channel but JSON. With document, HTML is a whole page instead of a fragment.
 func (r *Renderer) List(w io.Writer, name string, items []engine.Recommendation, c Channel, document bool) error {
-	own := r.lists[name]
-	heading := cmp.Or(own.Title, headings[cmp.Or(own.List, name)])
-	return r.write(w, c, document, content{kind: "list", title: "Suggestions", lists: []list{{name, heading, items}}})
+	return r.write(w, c, document, content{kind: "list", title: "Suggestions", lists: []list{{name, r.heading(name), items}}})
+}
+
+func (r *Renderer) heading(list string) string {
+	own := r.lists[list]
+	return cmp.Or(own.Title, headings[cmp.Or(own.List, list)])
 }
 
 // A Digest is the content of one person's mail.
 type Digest struct {
 	Heading        string // empty for the subject
 	Items          []engine.Recommendation
+	Slots          map[string]engine.Content
 	UnsubscribeURL string
+	Language       string     // the reader's, without a region
+	Tracking       url.Values // campaign parameters for the links
 }
 
 // A Mail is a rendered digest. Its subject is one line.
@@ -95,11 +103,18 @@ type Mail struct{ Subject, Text, HTML string }
 
 // Digest renders a mail, whose links start with the site's main origin.
 func (r *Renderer) Digest(d Digest) (Mail, error) {
-	if r.origin == "" && slices.ContainsFunc(d.Items, func(item engine.Recommendation) bool { return strings.HasPrefix(item.Page, "/") }) {
+	if r.origin == "" && (len(d.Slots) > 0 || slices.ContainsFunc(d.Items, func(item engine.Recommendation) bool { return strings.HasPrefix(item.Page, "/") })) {
 		return Mail{}, site.Errorf(site.ErrInvalid, "links in mail need the site's address: set site.origins")
 	}
+	subject := r.subjectIn(d.Language)
+	if cmp.Or(d.Language, defaultLanguage) != defaultLanguage { // reasons are given only in English
+		d.Items = slices.Clone(d.Items)
+		for i := range d.Items {
+			d.Items[i].Reason = ""
+		}
+	}
 	c := content{
-		kind: "digest", title: cmp.Or(d.Heading, r.subject), unsubscribe: d.UnsubscribeURL,
+		kind: "digest", title: cmp.Or(d.Heading, subject), unsubscribe: d.UnsubscribeURL, slots: d.Slots, language: d.Language, tracking: d.Tracking,
 		lists: []list{{"recommendations", "Recommended for you", d.Items}},
 	}
 	text, err := r.execute(mailText, c)
@@ -110,7 +125,7 @@ func (r *Renderer) Digest(d Digest) (Mail, error) {
 	if err != nil {
 		return Mail{}, err
 	}
-	return Mail{Subject: oneLine(cmp.Or(r.subject, d.Heading)), Text: string(text), HTML: string(html)}, nil
+	return Mail{Subject: oneLine(cmp.Or(subject, d.Heading)), Text: string(text), HTML: string(html)}, nil
 }
 
 // write renders all of the content before it writes any, so that the caller can

@@ -103,6 +103,7 @@ func (r *Renderer) try(name string) error {
 	page := engine.Recommendation{Page: "/page", Title: "Title", Summary: "Summary", Image: "/image.png", Reason: "Reason"}
 	full := content{
 		kind: "answer", title: "Title", unsubscribe: "/unsubscribe", segment: &engine.Segment{ID: "s1", Name: "Name"},
+		slots: map[string]engine.Content{"slot": {Campaign: "campaign", Variant: "a", Title: "Title", Text: "Text", Link: "/page"}},
 		lists: []list{{"recommendations", "Heading", []engine.Recommendation{page}}},
 	}
 	for _, c := range []content{full, {kind: "home"}} {

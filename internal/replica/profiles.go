@@ -77,13 +77,32 @@ func (r *Replica) Profile(ctx context.Context, person site.Person, cachedOnly bo
 		if cachedOnly {
 			profile.User, _ = p.users.Load().GetIfPresent(person.User)
 		} else {
-			profile.User, err = p.users.Load().Get(ctx, person.User, otter.LoaderFunc[string, site.User](p.readUser))
+			profile.User, err = r.User(ctx, person.User)
 		}
 		profile.User.ID = person.User
 	}
 	past, pastErr := p.history(ctx, person.Owner(), cachedOnly)
-	profile.Views, profile.Feedback = past.Views, past.Feedback
-	return profile, cmp.Or(err, pastErr)
+	past.User = profile.User
+	return past, cmp.Or(err, pastErr)
+}
+
+// User returns a user's registration, which is empty if they have none.
+func (r *Replica) User(ctx context.Context, id string) (site.User, error) {
+	user, err := r.profiles.users.Load().Get(ctx, id, otter.LoaderFunc[string, site.User](r.profiles.readUser))
+	user.ID = id
+	return user, err
+}
+
+// ReadProfile is Profile for one who goes through many people, and would push those who are here out of the cache.
+func (r *Replica) ReadProfile(ctx context.Context, person site.Person) (engine.Profile, error) {
+	stored, err := r.store.Events.OfPerson(ctx, person)
+	h := newHistory(stored)
+	profile := h.profile()
+	if err == nil && person.User != "" {
+		profile.User, err = r.profiles.readUser(ctx, person.User)
+		profile.User.ID = person.User
+	}
+	return profile, err
 }
 
 // readUser gives someone who never registered an empty registration, so that this is cached too.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/site"
@@ -35,11 +36,12 @@ type Replica struct {
 
 // A Snapshot is a site as of some state of the store. It is replaced, never changed.
 type Snapshot struct {
-	State    store.State
-	Engine   *engine.Engine
-	Renderer *render.Renderer
-	Proxies  accesslog.Proxies
-	Keys     []site.Key
+	State     store.State
+	Engine    *engine.Engine
+	Renderer  *render.Renderer
+	Campaigns *campaign.Set
+	Proxies   accesslog.Proxies
+	Keys      []site.Key
 
 	NewPages, NewUsers int       // changed since the model was trained
 	Imported           time.Time // when this process last saw an import commit

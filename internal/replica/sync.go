@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
@@ -150,6 +151,9 @@ func (r *Replica) advance(ctx context.Context, s Snapshot, state store.State) (_
 			return nil, err
 		}
 		if s.Renderer, err = render.New(&settings); err != nil {
+			return nil, err
+		}
+		if s.Campaigns, err = campaign.New(&settings); err != nil {
 			return nil, err
 		}
 		if s.Proxies, err = accesslog.NewProxies(settings.Logs.TrustedProxies); err != nil {

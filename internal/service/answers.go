@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"example.com/usher/internal/audience"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/model/forms"
@@ -23,7 +24,14 @@ func (c Caller) Personalize(ctx context.Context, r engine.Request) (engine.Answe
 	if err != nil {
 		return engine.Answer{}, err
 	}
-	return c.Site.Engine().Personalize(&r, &profile)
+	now := c.Site.Current()
+	person := audience.Person{Engine: now.Engine, Request: &r, Profile: &profile}
+	now.Campaigns.Place(&person)
+	answer, err := now.Engine.Personalize(&r, &profile)
+	if err == nil {
+		answer.Slots = now.Campaigns.Fill(&person, c.Site.Experiments.Splits())
+	}
+	return answer, err
 }
 
 // Recommend makes a list for the person whom a request names.
@@ -32,7 +40,9 @@ func (c Caller) Recommend(ctx context.Context, r engine.Request) (engine.Items, 
 	if err != nil {
 		return engine.Items{}, err
 	}
-	return c.Site.Engine().Recommend(&r, &profile)
+	now := c.Site.Current()
+	now.Campaigns.Place(&audience.Person{Engine: now.Engine, Request: &r, Profile: &profile})
+	return now.Engine.Recommend(&r, &profile)
 }
 
 // Search finds the pages that match some words, and pass a request's prefix and filter.

@@ -38,6 +38,8 @@ func (s *Service) jobs(role Role) []job {
 		{"load models", pollEvery, true, s.loadModels},
 		{"seal events", 2 * time.Second, true, s.forSites(func(ctx context.Context, at *Site) error { return at.store.Events.Seal(ctx) })},
 		{"finish interrupted work", time.Second, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Settings.Upkeep(ctx) })},
+		{"count experiments", 500 * time.Millisecond, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Experiments.Upkeep(ctx) })},
+		{"read adaptive splits", pollEvery, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Experiments.ReadSplits(ctx) })},
 		{"empty SQLite's log", 10 * time.Second, true, s.store.EmptyLog},
 		{"train", pollEvery, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Trainer.TrainIfDue(ctx) })},
 		{"read page sources", 10 * time.Second, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Ingest.RefreshPages(ctx) })},

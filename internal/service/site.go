@@ -9,6 +9,7 @@ import (
 	"example.com/usher/internal/auth"
 	"example.com/usher/internal/config"
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/experiment/tracker"
 	"example.com/usher/internal/export"
 	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/mailing"
@@ -31,15 +32,19 @@ type Site struct {
 	Mailer   *mailing.Mailer
 	Export   *export.Exporter
 
+	Experiments *tracker.Tracker
+
 	service *Service
 	store   *store.Site
+	census  census
 }
 
 func (s *Service) newSite(stored *store.Site) *Site {
 	r := replica.New(stored, s.log, func(keys []site.Key) { s.keys.Set(stored.Name(), keys) })
-	settings, mailer := config.New(stored, r), mailing.New(stored, r)
+	experiments := tracker.New(stored, r)
+	settings, mailer := config.New(stored, r), mailing.New(stored, r, experiments)
 	return &Site{
-		Replica: r, Settings: settings, Mailer: mailer, service: s, store: stored,
+		Replica: r, Settings: settings, Mailer: mailer, Experiments: experiments, service: s, store: stored,
 		Keys: auth.NewKeys(stored.Keys, r), Passes: auth.NewPasses(stored.Notes, stored.Locks), Limiter: auth.NewLimiter(r, s.log),
 		Ingest: ingest.New(stored, r, settings, s.log), Trainer: trainer.New(stored, r, s.log, s.train, s.metrics.trained),
 		Export: export.New(stored.Events, stored.People, r, mailer),

@@ -50,15 +50,9 @@ type AudienceContent struct {
 // A Moment is a date, or a time in RFC 3339, as the owner wrote it. Without a zone it is in UTC.
 type Moment string
 
-// UnmarshalText takes TOML's own dates as well as texts.
-func (m *Moment) UnmarshalText(text []byte) error {
-	*m = Moment(strings.Replace(string(text), " ", "T", 1))
-	return nil
-}
-
 // Time is when the moment begins, or 0 if it is empty or malformed.
 func (m Moment) Time() Time {
-	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime} {
 		if t, err := time.Parse(layout, string(m)); err == nil {
 			return TimeOf(t)
 		}
@@ -164,4 +158,31 @@ func (v Variant) check(setting string) error {
 		address(".link", v.Link), address(".image", v.Image), between(setting+".limit", v.Limit, 0, MaxListLength),
 		require(v.Link == "" || v.Title+v.Text+v.Image != "", setting+".link", v.Link, "beside a title, a text or an image"),
 	)
+}
+
+// CampaignParameters picks the named parameters from a URL, as a query string. It leaves out values that are too long to name a campaign, or may name a person.
+func CampaignParameters(address string, names []string) string {
+	const longest = 300
+	_, query, _ := strings.Cut(address, "?")
+	if len(names) == 0 || !strings.Contains(query, "utm_") {
+		return ""
+	}
+	query, _, _ = strings.Cut(query, "#")
+	values, _ := url.ParseQuery(query)
+	kept := url.Values{}
+	for _, name := range names {
+		if value := values.Get(name); value != "" && CheckText("", value, longest) == nil && !strings.Contains(value, "@") && !IsClientAddress(value) {
+			kept.Set(name, value)
+		}
+	}
+	if encoded := kept.Encode(); len(encoded) <= MaxAddressBytes {
+		return encoded
+	}
+	return ""
+}
+
+// BaseLanguage is the first part of a language's tag, in lower case: de for de-AT.
+func BaseLanguage(tag string) string {
+	tag = strings.TrimSpace(tag)
+	return strings.ToLower(tag[:strings.IndexAny(tag+"-", "-_")])
 }

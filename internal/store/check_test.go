@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/usher/internal/experiment"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/storetest"
 )
@@ -50,6 +51,9 @@ func fillAll(t *testing.T, dsn string) *Site {
 	check(im.Flush(t.Context()))
 	must(s.People.Erase(t.Context(), site.Person{Visitor: "leaver"}))
 	check(s.Checkpoints.Put(t.Context(), 1, [][]byte{[]byte("a period")}))
+	check(s.Experiments.Mailed(t.Context(), "news", "all", 1))
+	check(s.Experiments.Save(t.Context(), &experiment.Ledger{Erasures: state(t, s).Erasures}, nil,
+		map[site.PersonKey]*experiment.Participant{7: {Outcomes: make([]experiment.Outcome, 1)}}))
 	return s
 }
 

@@ -78,7 +78,7 @@ type content struct {
 }
 
 func contentOf(e *site.Event) content {
-	return content{e.Time, e.Type, e.Person, e.Page, e.Name, e.Feedback}
+	return content{e.Time, e.Type, e.Person, e.Page, e.Name + string(e.Variant), e.Feedback}
 }
 
 // A lookout holds pending events that seek a stored equal.

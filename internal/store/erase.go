@@ -110,7 +110,15 @@ func (s *People) erase(c conn, row *siteRow, p site.Person) (removed Erasure, er
 			*d.count, removed.Held = *d.count+int(n), removed.Held || n > 0
 		}
 	}
-	if removed.Held {
+	var keys []site.PersonKey
+	for id := range ids {
+		keys = append(keys, id.Key())
+	}
+	participants, err := s.all.Experiments.forget(c, keys)
+	if err != nil {
+		return removed, err
+	}
+	if removed.Held = removed.Held || participants > 0; removed.Held {
 		row.Erasures++
 		if _, err := c.put(`INSERT INTO erasures VALUES %s`, 3, s.id, row.Erasures, packHashes(slices.Sorted(maps.Keys(events.addresses)))); err != nil {
 			return removed, err

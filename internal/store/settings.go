@@ -26,7 +26,14 @@ func (s *Settings) Update(ctx context.Context, change func(*site.Settings) error
 		if err != nil {
 			return err
 		}
+		// A hold-out from before experiments had records gets one, even if this change ends it.
+		if err := s.all.Experiments.follow(c, row, &settings); err != nil {
+			return err
+		}
 		if err := change(&settings); err != nil {
+			return err
+		}
+		if err := s.all.Experiments.follow(c, row, &settings); err != nil {
 			return err
 		}
 		text, err := departures(settings)

@@ -33,6 +33,7 @@ type Site struct {
 	Keys        *Keys
 	Notes       *Notes
 	Locks       *Locks
+	Experiments *Experiments
 }
 
 // Events are what people did, but for form entries.
@@ -55,6 +56,7 @@ type (
 	Keys        struct{ *scope }
 	Notes       struct{ *scope } // small named records
 	Locks       struct{ *scope } // one process at a time for each job
+	Experiments struct{ *scope } // their sums, and what they remember of each person
 )
 
 // A scope is what the parts share: the site's row, its transactions, and each other.
@@ -74,7 +76,7 @@ type scope struct {
 func newSite(store *Store, name string) *Site {
 	s := &scope{store: store, db: store.db, codec: store.codec, name: name}
 	s.blocks = &blockStore{scope: s, filters: filterCache{shardBytes: shardFilterBytes}}
-	s.all = &Site{s, &Events{scope: s}, &Imports{s}, &Forms{s}, &People{s}, &Catalogue{s}, &Mail{s}, &Models{s}, &Checkpoints{s}, &Settings{s}, &Keys{s}, &Notes{s}, &Locks{s}}
+	s.all = &Site{s, &Events{scope: s}, &Imports{s}, &Forms{s}, &People{s}, &Catalogue{s}, &Mail{s}, &Models{s}, &Checkpoints{s}, &Settings{s}, &Keys{s}, &Notes{s}, &Locks{s}, &Experiments{s}}
 	return s.all
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"example.com/usher/internal/experiment"
 	"example.com/usher/internal/site"
 )
 
@@ -55,6 +56,10 @@ func tables() []table {
 			"The model goes too. A server trains a new one by itself; without one, run `usher train`.", nil},
 		{"imported_files", bySite("id"), "records of imported files",
 			"To import those files with other settings, add --replace.", nil},
+		{"experiments", bySite("id"), "experiments with their results",
+			"Those results are lost unless a backup has them. An experiment that is running begins again.", readJSON[experiment.Record]},
+		{"participants", []string{"person", "site"}, "records of people in running experiments",
+			"Those people count once more if they come again.", readJSON[experiment.Participant]},
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"example.com/usher/internal/eval"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
-	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/replica"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
@@ -166,22 +165,18 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	return in, state, nil
 }
 
-// Evaluate replays the site's latest traffic, and scores Usher beside simpler
-// methods. It also gives the hold-out's result as of now.
-func (t *Trainer) Evaluate(ctx context.Context) (evaluation eval.Evaluation, effect traffic.Effect, err error) {
+// Evaluate replays the site's latest traffic, and scores Usher beside simpler methods.
+func (t *Trainer) Evaluate(ctx context.Context) (evaluation eval.Evaluation, err error) {
 	// It takes the trainings' lock, since it shares their checkpoints.
 	err = t.store.Locks.InTurn(ctx, trainJob, 0, func(ctx context.Context) error {
 		in, _, err := t.input(ctx)
 		if err != nil {
 			return err
 		}
-		var m *model.Model
-		if m, evaluation, err = eval.Train(ctx, in); err == nil {
-			effect = m.Traffic.Effect
-		}
+		_, evaluation, err = eval.Train(ctx, in)
 		return err
 	})
-	return evaluation, effect, err
+	return evaluation, err
 }
 
 // ModelPredatesErasure reports whether any person or address has been erased since

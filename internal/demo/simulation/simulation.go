@@ -1,5 +1,5 @@
 // Package simulation invents the sample bank's customers, and months of their
-// visits and payments. It is seeded: only the date and the hold-out vary it.
+// visits and payments. It is seeded: only the date and the experiments' groups vary it.
 package simulation
 
 import (
@@ -67,8 +67,8 @@ type History struct {
 	Events   []client.Event // oldest first
 }
 
-// HeldOut reports whether a visitor or a user gets the plain site.
-type HeldOut func(visitor, user string) (bool, error)
+// Groups says whether a visitor or a user gets the plain site, and which variant of the tested campaign.
+type Groups func(visitor, user string) (heldOut bool, variant string, err error)
 
 // Launch is when the site began to show suggestions, and to hold some people out.
 func Launch(now time.Time) time.Time { return now.Truncate(day).Add(-suggestingDays * day) }
@@ -78,16 +78,16 @@ type world struct {
 	library *content.Library
 	kinds   []*Kind
 	now     time.Time
-	heldOut HeldOut
+	groups  Groups
 }
 
 // Run simulates the days up to now.
-func Run(library *content.Library, now time.Time, heldOut HeldOut) (*History, error) {
+func Run(library *content.Library, now time.Time, groups Groups) (*History, error) {
 	var file struct{ Kinds []*Kind }
 	if err := toml.Unmarshal(kindsTOML, &file); err != nil {
 		return nil, err
 	}
-	w := &world{library: library, kinds: file.Kinds, now: now, heldOut: heldOut}
+	w := &world{library: library, kinds: file.Kinds, now: now, groups: groups}
 	for i := range customers + visitors {
 		p := &person{world: w, Rand: rand.New(rand.NewPCG(uint64(i), 2004))}
 		var err error
@@ -115,6 +115,7 @@ type person struct {
 	kind          *Kind // by their registration
 	taste         *Kind // by what they do
 	plain         bool  // in the hold-out
+	variant       string
 	avoided       map[string]bool
 }
 
@@ -123,7 +124,7 @@ func (p *person) liveAsFeatured(number int) (err error) {
 	p.plain = true
 	for try := 0; p.plain && try < featuredTries; try++ {
 		p.user = fmt.Sprintf("c%d", 9000+number*featuredTries+try)
-		if p.plain, err = p.heldOut("", p.user); err != nil {
+		if p.plain, p.variant, err = p.groups("", p.user); err != nil {
 			return err
 		}
 	}
@@ -152,7 +153,7 @@ func (p *person) liveAsCustomer(number int) (err error) {
 	if p.chance(0.35) {
 		payments = p.payments(span, false)
 	}
-	p.plain, err = p.heldOut("", p.user)
+	p.plain, p.variant, err = p.groups("", p.user)
 	p.bank(span, 2+p.IntN(span/6), payments)
 	return err
 }
@@ -163,7 +164,7 @@ func (p *person) liveAsVisitor(number int) (err error) {
 	if p.chance(0.6) { // a campaign came with the launch
 		span = suggestingDays
 	}
-	if p.plain, err = p.heldOut(p.visitor, ""); err != nil {
+	if p.plain, p.variant, err = p.groups(p.visitor, ""); err != nil {
 		return err
 	}
 	for range 1 + int(p.ExpFloat64()*0.6) {

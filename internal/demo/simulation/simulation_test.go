@@ -10,7 +10,12 @@ import (
 	"example.com/usher/internal/demo/content"
 )
 
-func endsInZero(visitor, user string) (bool, error) { return strings.HasSuffix(visitor+user, "0"), nil }
+func endsInZero(visitor, user string) (heldOut bool, variant string, err error) {
+	if strings.HasSuffix(visitor+user, "0") {
+		return true, "", nil
+	}
+	return false, "rate", nil
+}
 
 func simulate(t *testing.T, now time.Time) (*content.Library, *History) {
 	t.Helper()
@@ -40,7 +45,7 @@ func TestTheHistoryIsPossible(t *testing.T) {
 		for _, e := range history.Events {
 			types[e.Type] = true
 			page := library.Pages[e.Page]
-			plain, _ := endsInZero(e.Visitor, e.User)
+			plain, _, _ := endsInZero(e.Visitor, e.User)
 			if e.Time.After(now) || page != nil && e.Time.Before(page.Published) || e.Slot != "" && (plain || e.Time.Before(Launch(now))) {
 				t.Fatalf("impossible at %v: %+v", now, e)
 			}
@@ -49,7 +54,7 @@ func TestTheHistoryIsPossible(t *testing.T) {
 			t.Errorf("the events have only the types %v", types)
 		}
 		for _, c := range history.Featured {
-			if plain, _ := endsInZero("", c.ID); plain {
+			if plain, _, _ := endsInZero("", c.ID); plain {
 				t.Errorf("%s is held out", c.Name)
 			}
 			for i, account := range c.Book.Accounts() {

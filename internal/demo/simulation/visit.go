@@ -45,7 +45,9 @@ func (v *visit) lookAround() {
 		v.read(v.choose(slices.Concat(v.topic().News, v.topic().Products)))
 		return
 	}
-	v.open(content.Home)
+	if v.open(content.Home); v.seeOffer() {
+		return
+	}
 	v.runErrand(v.weighted(map[string]float64{"browse": 6, "news": 2, "search": 1}))
 }
 

@@ -20,6 +20,8 @@ const (
 type Events struct {
 	// Resolve, if set, finds the page that an item's address stands for.
 	Resolve func(address string) string
+	// Parameters are the campaign parameters that a view keeps, as its Name.
+	Parameters []string
 
 	rules *site.AddressRules
 	now   site.Time
@@ -58,7 +60,9 @@ func (n *Events) Normalize(e *site.Event) error {
 	case site.View:
 		if at.search != "" {
 			e.Type, e.Name = site.Query, at.search
-		} else if n.addresses != nil {
+		} else if n.addresses == nil {
+			e.Name = site.CampaignParameters(raw, n.Parameters)
+		} else {
 			n.parameters.Observe(at.raw, at.page, e.Owner())
 		}
 		if !ownHost && len(n.hosts) < maxHosts {

@@ -17,6 +17,9 @@ func Scrub(events []site.Event, settings *site.Settings) {
 		if e.Type == site.Query && isSecret(e.Name) {
 			e.Name = "(withheld)"
 		}
+		if e.Type == site.View && isSecret(strings.ReplaceAll(e.Name, "+", " ")) {
+			e.Name = ""
+		}
 		e.Page, e.Referrer = withoutSecret(e.Page), withoutSecret(e.Referrer)
 	}
 }

@@ -19,6 +19,14 @@ func (s *Sample) Add(x float64) {
 	s.squares += delta * (x - s.Mean)
 }
 
+// FromSums is the sample of n observations with this sum, and this sum of squares.
+func FromSums(n int, sum, squares float64) Sample {
+	if n <= 0 {
+		return Sample{}
+	}
+	return Sample{n, sum / float64(n), max(squares-sum*sum/float64(n), 0)}
+}
+
 // Variance is the unbiased estimate, or 0 below two observations.
 func (s Sample) Variance() float64 { return s.squares / float64(max(s.N-1, 1)) }
 
@@ -70,11 +78,7 @@ func Compare(treated, control Sample, alpha float64) Comparison {
 	if treated.N == 0 || control.N == 0 {
 		return Comparison{}
 	}
-	nt, nc := float64(treated.N), float64(control.N)
-	z := Boundary(nt*nc/(nt+nc), alpha)
-	pooled := Pool(treated, control).Variance()
-	// The squared margins of the two means.
-	mt, mc := z*z*max(treated.Variance(), pooled)/nt, z*z*max(control.Variance(), pooled)/nc
+	mt, mc := squaredMargins(treated, control, alpha, 1)
 	t, c := treated.Mean, control.Mean
 
 	margin := math.Sqrt(mt + mc)
@@ -84,6 +88,19 @@ func Compare(treated, control Sample, alpha float64) Comparison {
 		result.Lift = &Interval{t/c - 1, (t*c-root)/scale - 1, (t*c+root)/scale - 1}
 	}
 	return result
+}
+
+// squaredMargins are those of the two means, once the groups have grown by a factor.
+func squaredMargins(treated, control Sample, alpha, growth float64) (mt, mc float64) {
+	nt, nc := growth*float64(treated.N), growth*float64(control.N)
+	z, pooled := Boundary(nt*nc/(nt+nc), alpha), Pool(treated, control).Variance()
+	return z * z * max(treated.Variance(), pooled) / nt, z * z * max(control.Variance(), pooled) / nc
+}
+
+// MarginAfter is the margin that Compare would give the difference once both groups have grown by a factor.
+func MarginAfter(treated, control Sample, alpha, growth float64) float64 {
+	mt, mc := squaredMargins(treated, control, alpha, growth)
+	return math.Sqrt(mt + mc)
 }
 
 // Plausible reports whether hits in n draws agree with the given chance. If that

@@ -1,5 +1,5 @@
-// Package traffic sums up a site's traffic for its owner: who came, where they
-// went, and whether Usher helped. It is computed once, in training, so that
+// Package traffic sums up a site's traffic for its owner: who came and where
+// they went. It is computed once, in training, so that
 // showing it costs nothing. Days and hours are those of UTC.
 package traffic
 
@@ -19,8 +19,7 @@ type Input struct {
 	// or lists none, the steps that people took from the page stand for its links.
 	Links func(site.PageID) []site.PageID
 	// Finds reports whether a search finds a catalogue page. Nil means that there is no catalogue.
-	Finds   func(query string) bool
-	Holdout site.HoldoutSettings
+	Finds func(query string) bool
 	// Each, unless it is nil, is shown everyone too, which spares the caller a pass over the history.
 	Each func(*session.Person)
 }
@@ -48,8 +47,6 @@ type Model struct {
 	Paths         []Pattern // forward paths: the most frequent of each length
 	Groups        []Pattern // pages viewed in one session, in any order: likewise
 	IndexPages    []IndexPage
-
-	Effect Effect
 }
 
 // listLength is where lists of pages, goals, slots and searches are cut.
@@ -61,7 +58,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 		in.History = &session.History{Pages: site.NewPageIndex()}
 	}
 	m := &Model{Sources: in.History.Sources}
-	tallies := []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}, newEffectTally(in.Holdout)}
+	tallies := []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}}
 	place := 0
 	for p, err := range in.History.Everyone() {
 		if err != nil {

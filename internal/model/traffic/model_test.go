@@ -119,7 +119,7 @@ func TestIndexPages(t *testing.T) {
 func TestNoTraffic(t *testing.T) {
 	for _, h := range []*session.History{nil, history(3)} {
 		m := train(t, Input{History: h})
-		expect(t, "model", *m, Model{Effect: Effect{Finding: Off, Verdict: m.Effect.Verdict}})
+		expect(t, "model", *m, Model{})
 	}
 }
 
@@ -147,7 +147,7 @@ func BenchmarkTrain(b *testing.B) {
 				h.People[i] = session.Person{Key: site.PersonKey(random.Uint64()), Trail: slices.Clone(visit(nil, at, views...))}
 			}
 			for b.Loop() {
-				train(b, Input{History: h, Holdout: holdout(0.1)})
+				train(b, Input{History: h})
 			}
 		})
 	}

@@ -25,6 +25,8 @@ const (
 	Query
 	Goal
 	Slot
+	Campaign
+	Variant
 	Agent
 	Item
 	Value
@@ -52,7 +54,7 @@ const (
 
 var fieldNames = [fieldCount]string{
 	Time: "time", Visitor: "visitor", User: "user", Email: "email", Type: "event", Page: "page", Referrer: "referrer", Query: "query",
-	Goal: "goal", Slot: "slot", Agent: "user_agent", Item: "item", Value: "value", Price: "price", Rating: "rating", Quantity: "quantity", Order: "order",
+	Goal: "goal", Slot: "slot", Campaign: "campaign", Variant: "variant", Agent: "user_agent", Item: "item", Value: "value", Price: "price", Rating: "rating", Quantity: "quantity", Order: "order",
 	rows: "rows", lines: "lines", id: "id", person: "person", signedIn: "signed_in", itemPage: "item_page", revenue: "revenue",
 	returned: "returned", kept: "kept", conversion: "conversion", cancelled: "cancelled", key: "key",
 }
@@ -230,7 +232,7 @@ func (m *Mapper) addEvents(e Event, name string) {
 	switch e[Type] {
 	case Plain:
 		e[Type] = name
-		m.fill(&e, Query, Goal, Slot, Item, Value, Price, Rating, Quantity, Order)
+		m.fill(&e, Query, Goal, Slot, Campaign, Variant, Item, Value, Price, Rating, Quantity, Order)
 	case "view":
 		if e[Page] == "" && m.Name == Plain {
 			m.fill(&e, Item)
@@ -240,7 +242,7 @@ func (m *Mapper) addEvents(e Event, name string) {
 			e[Query] = strings.Join(table.List(e[Query]), " ")
 		}
 	case "impression", "click":
-		m.fill(&e, Slot)
+		m.fill(&e, Slot, Campaign, Variant)
 	case "goal":
 		m.fill(&e, Goal, Order)
 		e[Goal], e[Value] = cmp.Or(e[Goal], name), cmp.Or(m.get(revenue), m.get(Value))

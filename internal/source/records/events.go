@@ -26,6 +26,8 @@ const (
 	eventQuery    = int(mapping.Query)
 	eventGoal     = int(mapping.Goal)
 	eventSlot     = int(mapping.Slot)
+	eventCampaign = int(mapping.Campaign)
+	eventVariant  = int(mapping.Variant)
 	eventAgent    = int(mapping.Agent)
 	eventItem     = int(mapping.Item)
 	eventValue    = int(mapping.Value)
@@ -50,6 +52,8 @@ func eventSchema() *table.Schema {
 		eventQuery:    queryNames,
 		eventGoal:     goalNames,
 		eventSlot:     "slot",
+		eventCampaign: "campaign",
+		eventVariant:  "variant",
 		eventAgent:    agentNames,
 		eventItem:     itemNames,
 		eventValue:    "value revenue linetotal salesvalue amount",
@@ -169,6 +173,11 @@ func (c *eventConverter) convert(row *table.Row, t site.Time, e *site.Event) (er
 		e.Name = strings.Clone(row.Cell(eventGoal))
 	case site.Impression, site.Click:
 		e.Name = strings.Clone(row.Cell(eventSlot))
+		if campaign, variant := filled(row, eventCampaign), filled(row, eventVariant); campaign != "" && variant != "" { // either alone is another tool's column
+			if e.Variant, err = site.NewVariantID(campaign, variant); err != nil {
+				return err
+			}
+		}
 	case site.Form:
 		return errors.New("form entries are imported with --forms")
 	}

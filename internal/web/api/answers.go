@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/render"
@@ -49,6 +50,10 @@ func personalize(c *call, q *PersonalizeRequest) (*engine.Answer, error) {
 	})
 	if err != nil || channel == render.JSON {
 		return &answer, err
+	}
+	if len(answer.Slots) > 0 {
+		// A rendered answer is passed on as it is, so nobody else could report it. It is still given if this fails.
+		_, _ = c.Record(c.ctx, campaign.Impressions(site.Person{Visitor: q.Visitor, User: q.User}, answer.Slots, timeOf(q.Time)))
 	}
 	return nil, c.render(channel, func(w io.Writer) error { return c.Site.Renderer().Answer(w, answer, channel, q.Document) })
 }

@@ -49,6 +49,21 @@ func siteRoutes() map[string]handler {
 		"GET subscribers.csv": exportSubscribers,
 		"POST rename":         act(rename, segmentsPage),
 
+		"GET campaigns":         campaignsPage,
+		"POST campaigns":        campaignsPage,
+		"GET campaign":          campaignPage,
+		"POST save-campaign":    act(saveCampaign, campaignPage),
+		"POST end-campaign":     act(endCampaign, campaignsPage),
+		"POST delete-campaign":  act(deleteCampaign, campaignsPage),
+		"GET audiences":         audiencesPage,
+		"GET audience":          audiencePage,
+		"GET audience.csv":      exportAudience,
+		"GET audience-list.csv": exportAudienceList,
+		"POST save-audience":    act(saveAudience, audiencePage),
+		"POST delete-audience":  act(deleteAudience, audiencesPage),
+		"GET results":           resultsPage,
+		"POST keep-winner":      act(keepWinner, resultsPage),
+
 		"GET navigation": navigationPage,
 
 		"GET content":     contentPage,

@@ -22,7 +22,7 @@ import (
 // formats are the functions that templates may call.
 func formats() template.FuncMap {
 	return template.FuncMap{
-		"number": number, "count": count, "percent": percent, "date": date, "ago": ago,
+		"number": number, "count": count, "percent": percent, "lift": lift, "date": date, "ago": ago,
 		"sentence": sentence, "capital": capital, "label": label, "views": views,
 		"join": strings.Join, "pathEscape": url.PathEscape,
 	}
@@ -35,6 +35,7 @@ func views() []menuItem {
 	return []menuItem{
 		{"overview", "Overview", "M3 3v14h14M6.5 12.5l3-4 3 2.5L17 5"},
 		{"segments", "Segments", "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14v7h7M10 10l-5 5"},
+		{"campaigns", "Campaigns", "M3 8v4h3l8 4V4L6 8zM6 12l1 5M17 8.5v3"},
 		{"navigation", "Navigation", "M2 10h3c5 0 3-5 8-5h4M5 10c5 0 3 5 8 5h4M15 2.5L17.5 5 15 7.5M15 12.5l2.5 2.5-2.5 2.5"},
 		{"content", "Content", "M4.5 2.5h7l4 4v11h-11zM7.5 10h5M7.5 13.5h5"},
 		{"preview", "Preview", "M2 10c4-7.5 12-7.5 16 0-4 7.5-12 7.5-16 0zM10 8a2 2 0 1 0 0 4 2 2 0 0 0 0-4"},
@@ -58,6 +59,8 @@ func percent(share float64) string {
 	}
 	return fmt.Sprintf("%.1f%%", 100*share)
 }
+
+func lift(share float64) string { return fmt.Sprintf("%+.0f%%", 100*share) }
 
 // decimal writes x with no more digits than it needs, up to three after the point.
 func decimal(x float64) string { return strconv.FormatFloat(math.Round(1000*x)/1000, 'f', -1, 64) }

@@ -31,7 +31,7 @@ type overviewView struct {
 
 func overview(c *call) (err error) {
 	a := c.Engine.Model.Traffic
-	v := overviewView{call: c, Summary: report.Of(c.Engine).Summary(), Holdout: newHoldoutView(c.Engine)}
+	v := overviewView{call: c, Summary: report.Of(c.Engine).Summary()}
 	for _, days := range []int{7, 30, 90} {
 		if len(a.Days) > days+1 {
 			v.Spans = append(v.Spans, days)
@@ -47,6 +47,9 @@ func overview(c *call) (err error) {
 		return err
 	}
 	if v.Sources, err = c.Site.Ingest.PageSources(c.ctx); err != nil {
+		return err
+	}
+	if v.Holdout, err = c.holdout(); err != nil {
 		return err
 	}
 	return c.render("overview", v)

@@ -160,12 +160,3 @@ func Width(value, largest float64) float64 {
 	}
 	return tidy(100 * min(value/largest, 1))
 }
-
-// A Span is an interval on an axis whose middle is zero.
-type Span struct{ Left, Right, Dot float64 }
-
-// NewSpan places an interval and its estimate on an axis that reaches so far either way.
-func NewSpan(low, estimate, high, reach float64) *Span {
-	at := func(x float64) float64 { return tidy(50 + 48*max(-1, min(x/reach, 1))) }
-	return &Span{at(low), at(high), at(estimate)}
-}

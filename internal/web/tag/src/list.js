@@ -22,10 +22,16 @@ export function show(slot, items) {
 export function showPages(slot, pages) {
   if (view.done.has(slot)) return;
   view.done.add(slot);
-  const distinct = new Map(pages.map((page) => [page.page, page]));
-  show(slot, [...distinct.values()].filter(({ page }) => isWebAddress(page)).map((page) => suggestion(slot, page)));
+  show(slot, suggestions(slot.querySelector("template"), pages));
   for (const link of all(".usher-list a", slot)) visibility.observe(link);
 }
+
+/**
+ * @param {HTMLTemplateElement | null} template
+ * @param {Usher.Suggestion[]} pages
+ */
+export const suggestions = (template, pages) =>
+  [...new Map(pages.map((page) => [page.page, page])).values()].filter(({ page }) => isWebAddress(page)).map((page) => suggestion(template, page));
 
 /** @param {string} address */
 const isWebAddress = (address) => /^(https?:\/\/|\/(?!\/))[^\\{\s]*$/.test(address);
@@ -41,19 +47,28 @@ function priceOf({ price, currency }) {
 
 /**
  * One entry of a list, in the slot's own template if it has one.
- * @param {HTMLElement} slot
+ * @param {HTMLTemplateElement | null} template
  * @param {Usher.Suggestion} page
  */
-function suggestion(slot, { page: href, title = href, summary = "", reason = "", image = "", attributes = {} }) {
-  const template = slot.querySelector("template");
+function suggestion(template, { page: href, title = href, summary = "", reason = "", image = "", attributes = {} }) {
   const price = priceOf(attributes);
   if (!template) {
     return make("li", {}, make("a", { href }, title), price && make("span", { className: "usher-price" }, " " + price), reason && make("small", { className: "usher-reason" }, reason));
   }
-  const item = make("li", {}, template.content.cloneNode(true));
-  const texts = new Map(Object.entries({ ...attributes, title, summary, reason, price }));
+  return make("li", {}, fromTemplate(template, { ...attributes, title, summary, reason, price }, href, image));
+}
+
+/**
+ * @param {HTMLTemplateElement} template
+ * @param {object} fields
+ * @param {string} href
+ * @param {string} image
+ */
+export function fromTemplate(template, fields, href, image) {
+  const item = document.importNode(template.content, true);
+  const texts = new Map(Object.entries(fields));
   for (const field of all("[data-field]", item)) field.textContent = [texts.get(field.dataset.field || "")].flat().join(", ");
-  for (const link of item.querySelectorAll("a")) link.href = href;
+  for (const link of item.querySelectorAll("a")) if (href) link.href = href;
   for (const img of item.querySelectorAll("img")) {
     if (isWebAddress(image)) img.src = image;
     else img.remove();

@@ -1,5 +1,6 @@
 // Usher's tag starts here: the page's calls, its navigation, and the order of the work.
 import { record } from "./api.js";
+import { campaignSlots, recordCampaignClick, showCampaigns } from "./campaigns.js";
 import { on, pathOf } from "./dom.js";
 import { findForms, forms, submitted, watchPasswords } from "./forms.js";
 import { identify, NEW_VIEW, setConsent, SIGN_IN, signOut, watchPerson } from "./identity.js";
@@ -13,13 +14,14 @@ import { answerWatchers, emptyWatchers, shown, watch } from "./watchers.js";
 
 /** Brings the page up to date. It changes nothing when the page has not changed. */
 async function decorate() {
-  const question = { links: linkAddresses(), ...slotNeeds() };
+  const question = { links: linkAddresses(), slots: campaignSlots(), ...slotNeeds() };
   fillSlots(question);
   answerWatchers();
   const answer = await personalize(question);
   if (!answer) return;
   markLinks((!answer.held_out && answer.links) || []);
   showSegment(answer.segment);
+  showCampaigns(answer.slots || {});
   if (!view.done.has(script)) dispatchEvent(new CustomEvent("usher:answer", { detail: answer }));
   view.done.add(script);
 }
@@ -30,6 +32,7 @@ function personChanged(someoneLeft) {
     forms?.empty();
     emptySlots();
     emptyWatchers();
+    showCampaigns();
     markLinks([]);
     showSegment();
   }
@@ -108,6 +111,7 @@ function start(waiting) {
       if (/** @type {MouseEvent} */ (event).button > 1) return;
       const goal = target.closest("[data-usher-goal]:not(form)")?.getAttribute("data-usher-goal");
       recordClick(target);
+      recordCampaignClick(target);
       if (goal) recordGoal(goal);
     });
   }

@@ -50,6 +50,8 @@ declare namespace Usher {
     item?: string | number;
     referrer?: string;
     slot?: string;
+    campaign?: string;
+    variant?: string;
     goal?: unknown;
     query?: unknown;
     form?: string;
@@ -61,6 +63,7 @@ declare namespace Usher {
     limit: number;
     shortcuts?: boolean;
     lists?: ListRequest[];
+    slots?: string[];
   }
 
   interface ListRequest {
@@ -194,7 +197,19 @@ declare namespace Usher {
     shortcuts?: Suggestion[];
     lists?: { items: Suggestion[]; error?: string }[];
     segment?: Segment;
+    slots?: Record<string, Content>;
     held_out?: boolean;
+  }
+
+  /** What a campaign puts in a slot. */
+  interface Content {
+    campaign?: string;
+    variant?: string;
+    title?: string;
+    text?: string;
+    image?: string;
+    link?: string;
+    items?: Suggestion[];
   }
 
   interface Home {
