@@ -4,8 +4,7 @@ package auth
 
 import (
 	"errors"
-	"maps"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,11 +34,11 @@ type Grant struct {
 	Charge func(steps int) // counts a costly filter against the network's rate
 }
 
-// A Keyring holds the keys of all loaded sites.
+// A Keyring holds the keys of all sites.
 type Keyring struct {
-	mu         sync.RWMutex
-	byHash     map[string]siteKey
-	identities []siteKey // a token does not say which of these signed it
+	mu     sync.RWMutex
+	byHash map[string]siteKey
+	bySite map[string][]site.Key
 }
 
 type siteKey struct {
@@ -52,14 +51,14 @@ func (k *Keyring) Set(name string, keys []site.Key) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.byHash == nil {
-		k.byHash = map[string]siteKey{}
+		k.byHash, k.bySite = map[string]siteKey{}, map[string][]site.Key{}
 	}
-	maps.DeleteFunc(k.byHash, func(_ string, key siteKey) bool { return key.site == name })
-	k.identities = slices.DeleteFunc(k.identities, func(key siteKey) bool { return key.site == name })
+	for _, key := range k.bySite[name] {
+		delete(k.byHash, key.Hash)
+	}
+	k.bySite[name] = keys
 	for _, key := range keys {
-		if k.byHash[key.Hash] = (siteKey{name, key}); key.Kind == site.IdentityKey {
-			k.identities = append(k.identities, siteKey{name, key})
-		}
+		k.byHash[key.Hash] = siteKey{name, key}
 	}
 }
 
@@ -99,27 +98,38 @@ func (k *Keyring) Authenticate(key, token string) (Grant, error) {
 // verify finds the site whose identity key signed a token, among all or only one.
 func (k *Keyring) verify(token, only string) (Grant, error) {
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew))
-	for _, identity := range k.identities {
-		if only != "" && identity.site != only {
-			continue
-		}
-		var claims jwt.RegisteredClaims
-		_, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return []byte(identity.Text), nil })
-		switch {
-		case errors.Is(err, jwt.ErrTokenSignatureInvalid):
-			continue
-		case err != nil:
-			return Grant{}, site.Errorf(ErrUnauthorized, "%v", err)
-		case time.Until(claims.ExpiresAt.Time) <= 0: // the leeway is for nbf alone
-			return Grant{}, site.Errorf(ErrUnauthorized, "%v", jwt.ErrTokenExpired)
-		case claims.Subject == "":
-			return Grant{}, site.Errorf(ErrUnauthorized, "the token has no sub, which is the user's id")
-		case time.Until(claims.ExpiresAt.Time) > maxTokenLife+clockSkew:
-			return Grant{}, site.Errorf(ErrUnauthorized, "the token's exp is more than a day ahead")
-		}
-		return Grant{SiteName: identity.site, Access: engine.Browser, User: claims.Subject}, nil
+	sites := k.bySite
+	if only != "" {
+		sites = map[string][]site.Key{only: sites[only]}
 	}
-	return Grant{}, site.Errorf(ErrUnauthorized, "the token is not signed by HS256 with an identity key of this site")
+	var claims jwt.RegisteredClaims
+	var signer string
+	_, err := parser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
+		// A token does not say which key signed it.
+		signed := token[:strings.LastIndexByte(token, '.')]
+		for name, keys := range sites {
+			for _, key := range keys {
+				if key.Kind == site.IdentityKey && t.Method.Verify(signed, t.Signature, []byte(key.Text)) == nil {
+					signer = name
+					return []byte(key.Text), nil
+				}
+			}
+		}
+		return nil, jwt.ErrTokenSignatureInvalid
+	})
+	switch {
+	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
+		return Grant{}, site.Errorf(ErrUnauthorized, "the token is not signed by HS256 with an identity key of this site")
+	case err != nil:
+		return Grant{}, site.Errorf(ErrUnauthorized, "%v", err)
+	case time.Until(claims.ExpiresAt.Time) <= 0: // the leeway is for nbf alone
+		return Grant{}, site.Errorf(ErrUnauthorized, "%v", jwt.ErrTokenExpired)
+	case claims.Subject == "":
+		return Grant{}, site.Errorf(ErrUnauthorized, "the token has no sub, which is the user's id")
+	case time.Until(claims.ExpiresAt.Time) > maxTokenLife+clockSkew:
+		return Grant{}, site.Errorf(ErrUnauthorized, "the token's exp is more than a day ahead")
+	}
+	return Grant{SiteName: signer, Access: engine.Browser, User: claims.Subject}, nil
 }
 
 // Person is whom a request that names p is about, if the caller may speak for them.

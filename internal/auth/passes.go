@@ -60,22 +60,22 @@ func (ps *Passes) Code(ctx context.Context) (string, error) {
 
 // grant stores a pass, and returns its text: the site that keeps it, a dot, and 128 random bits.
 func (ps *Passes) grant(ctx context.Context, p pass) (string, error) {
-	text := ps.prefix() + rand.Text()
+	text := base64.RawURLEncoding.EncodeToString([]byte(ps.notes.Name())) + "." + rand.Text()
 	p.Hash = site.HashKey(text)
 	return text, ps.change(ctx, func(passes []pass) ([]pass, error) {
 		return append(passes[max(0, len(passes)-maxPasses+1):], p), nil
 	})
 }
 
-func (ps *Passes) prefix() string {
-	return base64.RawURLEncoding.EncodeToString([]byte(ps.notes.Name())) + "."
+// SiteOfPass names the site that would keep a code or a session's token.
+func SiteOfPass(text string) string {
+	encoded, _, _ := strings.Cut(text, ".")
+	name, _ := base64.RawURLEncoding.DecodeString(encoded)
+	return string(name)
 }
 
 // Find looks for a code, if once, or else a session, and returns the hash of the key that began it.
 func (ps *Passes) Find(ctx context.Context, text string, once bool) (key string, err error) {
-	if !strings.HasPrefix(text, ps.prefix()) {
-		return "", ErrNoPass
-	}
 	passes, err := store.ReadNote[[]pass](ctx, ps.notes, passesNote)
 	if i := indexOfPass(passes, text); i >= 0 && passes[i].Once == once && !passes[i].expired() {
 		return passes[i].Key, nil

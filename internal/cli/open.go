@@ -36,21 +36,28 @@ func (a *app) databaseName() string {
 	return cmp.Or(a.database, os.Getenv("USHER_DB"), defaultDatabase)
 }
 
+func (a *app) databaseIsRemote() bool { return strings.Contains(a.databaseName(), "://") }
+
 func (a *app) open(o service.Options, run serviceFunc) runFunc {
 	return func(c *cobra.Command, args []string) error {
-		database := a.databaseName()
-		if _, err := os.Stat(database); !o.MustExist && errors.Is(err, fs.ErrNotExist) && !strings.Contains(database, "://") {
-			a.messages.line("Starting a new database: %s", database)
-		}
-		o.FormKey, o.Log = os.Getenv("USHER_FORM_KEY"), a.log
-		s, err := service.Open(c.Context(), database, o)
-		if errors.Is(err, site.ErrNotFound) {
-			return site.Errorf(site.ErrNotFound, "%v; name another with --db, or start it with `%s`", err, a.command("learn FILE..."))
-		} else if err != nil {
+		s, err := a.openService(c.Context(), o)
+		if err != nil {
 			return err
 		}
 		return errors.Join(run(c.Context(), s, args), s.Close())
 	}
+}
+
+func (a *app) openService(ctx context.Context, o service.Options) (*service.Service, error) {
+	if _, err := os.Stat(a.databaseName()); !o.MustExist && errors.Is(err, fs.ErrNotExist) && !a.databaseIsRemote() {
+		a.messages.line("Starting a new database: %s", a.databaseName())
+	}
+	o.FormKey, o.Log = os.Getenv("USHER_FORM_KEY"), a.log
+	s, err := service.Open(ctx, a.databaseName(), o)
+	if errors.Is(err, site.ErrNotFound) {
+		return nil, site.Errorf(site.ErrNotFound, "%v; name another with --db, or start it with `%s`", err, a.command("learn FILE..."))
+	}
+	return s, err
 }
 
 // withSite opens a site that must exist.

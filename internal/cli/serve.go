@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"net"
-	"net/http"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
@@ -20,6 +20,7 @@ import (
 type serveFlags struct {
 	listen, proxy, role, publicURL string
 	follow                         []string
+	memory                         uint32
 	read                           readFlags
 }
 
@@ -29,7 +30,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the dashboard, the API and the tag for every site, and retrain as needed",
 		Args:  cobra.NoArgs,
-		RunE:  a.open(service.Options{Train: a.trainInChild}, func(ctx context.Context, s *service.Service, _ []string) error { return a.serve(ctx, s, &f) }),
+		RunE:  func(c *cobra.Command, _ []string) error { return a.serve(c.Context(), &f) },
 	}
 	flags := c.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8700", "the `address` to listen on")
@@ -37,12 +38,25 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.proxy, "proxy", "", "stand in front of the site at this `URL`, and personalize its pages")
 	flags.StringArrayVar(&f.follow, "follow", nil, "learn from this access `log` as it grows")
 	flags.StringVar(&f.role, "role", string(service.ServeAndTrain), "this node's `work`: all, serve or train")
+	flags.Uint32Var(&f.memory, "site-memory", 128, "drop idle sites while more than this many `MB` are in use; 0 keeps them all")
 	f.read.addLogFlags(c)
 	return a.logs(c)
 }
 
-func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) error {
-	options, own, err := a.prepareServer(ctx, s, f)
+// options checks the flags.
+func (f *serveFlags) options() (o web.Options, err error) {
+	o.Role = service.Role(f.role)
+	if !slices.Contains([]service.Role{service.ServeAndTrain, service.ServeOnly, service.TrainOnly}, o.Role) {
+		return o, site.Errorf(site.ErrInvalid, "--role is %q; it must be all, serve or train", f.role)
+	}
+	if f.proxy != "" {
+		o.Origin, err = proxy.ParseOrigin(f.proxy)
+	}
+	return o, err
+}
+
+func (a *app) serve(ctx context.Context, f *serveFlags) error {
+	options, err := f.options()
 	if err != nil {
 		return err
 	}
@@ -56,74 +70,78 @@ func (a *app) serve(ctx context.Context, s *service.Service, f *serveFlags) erro
 	}
 	defer listener.Close()
 
+	var s *service.Service
+	handler := web.Start(options, a.log)
 	work, ctx := errgroup.WithContext(ctx)
-	loaded := make(chan struct{})
+	work.Go(func() error { return web.Serve(ctx, listener, handler, a.log) })
 	work.Go(func() error {
-		return web.Serve(ctx, listener, onceLoaded(loaded, web.New(s, options), options), s.Log())
-	})
-	work.Go(func() error {
-		if err := s.Load(ctx); err != nil {
+		var own *service.Site
+		if err := a.awaitDatabase(ctx, handler.Refuse, func() (err error) { s, own, err = a.loadService(ctx, f); return err }); err != nil {
+			handler.Refuse()
 			return err
 		}
-		close(loaded)
+		if options.Origin != nil {
+			options.Site = own
+		}
+		handler.Open(web.New(s, options))
 		if err := a.greet(ctx, s, own, listener.Addr(), options); err != nil {
 			// It writes a sign-in link, and a full disk is no reason not to answer.
-			s.Log().Warn("the greeting is incomplete", "error", err)
+			a.log.Warn("the greeting is incomplete", "error", err)
 		}
 		for _, log := range f.follow {
 			work.Go(func() error { return own.Ingest.Follow(ctx, log, readOptions) })
 		}
 		return s.Run(ctx, options.Role)
 	})
-	if err := work.Wait(); !errors.Is(err, context.Canceled) {
-		return err
+	if err = work.Wait(); errors.Is(err, context.Canceled) {
+		err = nil // a signal came while it was loading
 	}
-	return nil // a signal came while it was loading
+	if s != nil {
+		err = errors.Join(err, s.Close())
+	}
+	return err
 }
 
-// onceLoaded has Usher's own routes wait for the models, except the health checks: a
-// supervisor would take a node that is slow to load for dead. A proxied site never waits.
-func onceLoaded(loaded <-chan struct{}, handler http.Handler, o web.Options) http.HandlerFunc {
-	prefix := ""
-	if o.Origin != nil && o.Role != service.TrainOnly {
-		prefix = web.ProxyPrefix
-	}
-	checks := []string{prefix + "/healthz", prefix + "/readyz"}
-	return func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, prefix+"/") && !slices.Contains(checks, r.URL.Path) {
-			select {
-			case <-loaded:
-			case <-r.Context().Done():
-				panic(http.ErrAbortHandler) // returning would answer 200
-			}
+// awaitDatabase tries every second for as long as a database server is away, and calls away meanwhile.
+func (a *app) awaitDatabase(ctx context.Context, away func(), try func() error) error {
+	reminder := rate.Sometimes{Interval: time.Minute}
+	for {
+		err := try()
+		if !errors.Is(err, site.ErrBusy) || !a.databaseIsRemote() {
+			return err
 		}
-		handler.ServeHTTP(w, r)
+		away()
+		reminder.Do(func() { a.log.Warn("waiting for the database", "error", err) })
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 }
 
-// prepareServer checks the flags, and returns the site that they are about.
-func (a *app) prepareServer(ctx context.Context, s *service.Service, f *serveFlags) (o web.Options, own *service.Site, err error) {
-	o.Role = service.Role(f.role)
-	if !slices.Contains([]service.Role{service.ServeAndTrain, service.ServeOnly, service.TrainOnly}, o.Role) {
-		return o, nil, site.Errorf(site.ErrInvalid, "--role is %q; it must be all, serve or train", f.role)
+// loadService returns a service that can answer, and the site that the flags are about.
+func (a *app) loadService(ctx context.Context, f *serveFlags) (*service.Service, *service.Site, error) {
+	s, err := a.openService(ctx, service.Options{Train: a.trainInChild, Memory: uint64(f.memory) * 1e6})
+	if err != nil {
+		return nil, nil, err
 	}
-	if own, err = s.Site(ctx, a.siteName); err != nil {
-		return o, nil, err
-	}
-	if f.publicURL != "" {
-		if err := own.Settings.Update(ctx, func(settings *site.Settings) error {
+	own, err := s.Site(ctx, a.siteName)
+	if err == nil && f.publicURL != "" {
+		err = own.Settings.Update(ctx, func(settings *site.Settings) error {
 			settings.Site.UsherURL = f.publicURL
 			return nil
-		}); err != nil {
-			return o, nil, err
-		}
+		})
 	}
-	if f.proxy != "" {
-		if o.Origin, err = proxy.ParseOrigin(f.proxy); err != nil {
-			return o, nil, err
-		}
-		o.Site = own
+	if err == nil && f.proxy != "" {
 		_, err = own.Keys.Public(ctx) // so that the tag has one
 	}
-	return o, own, err
+	if err == nil {
+		err = s.Load(ctx)
+	}
+	if err != nil {
+		s.Close()
+		return nil, nil, err
+	}
+	return s, own, nil
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -26,7 +27,7 @@ type Editor struct {
 	store   *store.Site
 	replica *replica.Replica
 
-	expired      expiry       // only Expire touches it
+	upkeep       sync.Mutex
 	older, newer *PoolingMark // of Upkeep's last two turns, so that requests under way have had a turn to end
 }
 

@@ -80,11 +80,11 @@ func (ed *Editor) CatchUp(ctx context.Context, m *PoolingMark) error {
 	return ed.poolAfter(ctx, m.position, &settings)
 }
 
-// Upkeep is FinishInterrupted for a server, which learns of new patterns a moment late.
+// Upkeep is CatchUp for a server, which learns of new patterns a moment late. It
+// is called when the site is loaded and then every second, and mostly does nothing.
 func (ed *Editor) Upkeep(ctx context.Context) error {
-	if err := ed.FinishInterrupted(ctx); err != nil {
-		return err
-	}
+	ed.upkeep.Lock()
+	defer ed.upkeep.Unlock()
 	current := ed.replica.Current()
 	if ed.older != nil && !slices.Equal(ed.older.patterns, ed.newer.patterns) {
 		if err := ed.CatchUp(ctx, ed.older); err != nil {
@@ -93,4 +93,14 @@ func (ed *Editor) Upkeep(ctx context.Context) error {
 	}
 	ed.older, ed.newer = ed.newer, &PoolingMark{current.Engine.Settings.Addresses.Patterns, current.State.Position}
 	return nil
+}
+
+// Settled reports whether Upkeep has nothing left to do.
+func (ed *Editor) Settled() bool {
+	if !ed.upkeep.TryLock() {
+		return false
+	}
+	defer ed.upkeep.Unlock()
+	patterns := ed.replica.Engine().Settings.Addresses.Patterns
+	return !slices.ContainsFunc([]*PoolingMark{ed.older, ed.newer}, func(m *PoolingMark) bool { return m != nil && !slices.Equal(m.patterns, patterns) })
 }

@@ -22,13 +22,13 @@ const (
 // Events over the cap are still stored, up to the sender's share of the day's quota.
 const quotaShares, leastShare = 50, 5000
 
-// A frequencyCap bounds what one sender weighs, since anyone has the public key.
+// A FrequencyCap bounds what one sender weighs, since anyone has the public key.
 // It writes its verdict into each event, so no address need be stored.
-type frequencyCap struct {
+type FrequencyCap struct {
 	mu      sync.Mutex
 	day     site.Time
 	seed    maphash.Seed
-	senders cache.Cache[auth.Sender, *usage]
+	senders cache.Cache[auth.Sender, *usage] // nil until the day's first event
 	// Anonymous events of the day. Those over the cap have a quota apart, so they use up nobody else's.
 	counted, overCap int
 }
@@ -40,13 +40,22 @@ type usage struct {
 	subjects             map[uint64]struct{}
 }
 
-// apply gives each event its Frequency, or refuses them all.
-func (c *frequencyCap) apply(from auth.Sender, events []site.Event, perDay int, now site.Time) error {
+// Expire forgets the senders of a day that is over.
+func (c *FrequencyCap) Expire(now site.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if day := now / site.Day; day != c.day {
+	if now/site.Day > c.day {
+		c.senders = nil
+	}
+}
+
+// apply gives each event its Frequency, or refuses them all.
+func (c *FrequencyCap) apply(from auth.Sender, events []site.Event, perDay int, now site.Time) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if day := now / site.Day; day != c.day || c.senders == nil {
 		c.day, c.seed, c.counted, c.overCap = day, maphash.MakeSeed(), 0, 0
-		c.senders.InvalidateAll()
+		c.senders = cache.New[auth.Sender, *usage](auth.MaxSenders)
 	}
 	t, known := c.senders.GetIfPresent(from)
 	if !known {

@@ -9,9 +9,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
-	"example.com/usher/internal/auth"
 	"example.com/usher/internal/batch"
 	"example.com/usher/internal/config"
 	"example.com/usher/internal/ingest/normalize"
@@ -26,7 +23,7 @@ type Door struct {
 	replica *replica.Replica
 	config  *config.Editor
 	log     *slog.Logger
-	cap     frequencyCap
+	cap     *FrequencyCap
 
 	pagePuts    batch.Queue[*pagePut]
 	userChanges batch.Queue[store.UserChange]
@@ -36,8 +33,8 @@ type Door struct {
 const groupWait = 2 * time.Minute
 
 // New returns a site's door.
-func New(stored *store.Site, r *replica.Replica, settings *config.Editor, log *slog.Logger) *Door {
-	return &Door{store: stored, replica: r, config: settings, log: log, cap: frequencyCap{senders: otter.Must(&otter.Options[auth.Sender, *usage]{MaximumSize: auth.MaxSenders})}}
+func New(stored *store.Site, r *replica.Replica, settings *config.Editor, limit *FrequencyCap, log *slog.Logger) *Door {
+	return &Door{store: stored, replica: r, config: settings, log: log, cap: limit}
 }
 
 // PutUser adds or replaces a registration, which is classified at once.

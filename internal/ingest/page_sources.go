@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/usher/internal/ingest/normalize"
@@ -149,14 +151,24 @@ func (d *Door) notePageSource(ctx context.Context, name string) error {
 	return store.WriteNote(ctx, d.store.Notes, pageSourcesNote, sources)
 }
 
-// RefreshPages reads again the sources that are due. One that fails waits its turn like the others.
-func (d *Door) RefreshPages(ctx context.Context) error {
-	every := time.Duration(d.replica.Engine().Settings.Content.RefreshMinutes) * time.Minute
-	if every == 0 {
-		return nil
+// RefreshPages reads again the sources that are due, and says when the next one
+// can be, or the zero time for never. One that fails waits its turn like the others.
+func (d *Door) RefreshPages(ctx context.Context) (again time.Time, err error) {
+	settings, err := d.config.Read(ctx)
+	every := time.Duration(settings.Content.RefreshMinutes) * time.Minute
+	if err != nil || every == 0 {
+		return again, err
 	}
-	return d.store.Locks.IfFree(ctx, "pages", func(ctx context.Context) error {
-		sources, failures := d.PageSources(ctx)
+	sources, err := d.PageSources(ctx)
+	if err != nil {
+		return again, err
+	}
+	oldest := slices.MinFunc(append(slices.Collect(maps.Values(sources)), time.Now()), time.Time.Compare)
+	if again = oldest.Add(every); time.Now().Before(again) {
+		return again, nil
+	}
+	return again, d.store.Locks.IfFree(ctx, "pages", func(ctx context.Context) error {
+		sources, failures := d.PageSources(ctx) // another node may have just read them
 		for name, last := range sources {
 			if time.Since(last) < every {
 				continue

@@ -162,7 +162,7 @@ func (m *Mailer) newRun(ctx context.Context, out outbox.Outbox, o Options) (r *r
 	if r.linkBase, err = unsubscribeBase(current.Engine.Settings.Site.UsherURL); err != nil && !o.Preview {
 		return nil, err
 	}
-	if r.sealer, err = m.unsubscribeCipher(); err != nil {
+	if r.sealer, err = unsubscribeCipher(m.store.Secret()); err != nil {
 		return nil, err
 	}
 	r.now = cmp.Or(o.Now, site.Now())

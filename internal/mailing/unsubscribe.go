@@ -43,8 +43,8 @@ func isPublicHost(host string) bool {
 
 // unsubscribeCipher seals user ids into tokens that can be neither read nor
 // forged. Its key comes from the database, so every node has the same.
-func (m *Mailer) unsubscribeCipher() (cipher.AEAD, error) {
-	key, err := hkdf.Key(sha256.New, m.store.Secret(), nil, "unsubscribe", 32)
+func unsubscribeCipher(secret []byte) (cipher.AEAD, error) {
+	key, err := hkdf.Key(sha256.New, secret, nil, "unsubscribe", 32)
 	if err != nil {
 		return nil, err
 	}
@@ -67,16 +67,27 @@ type Subscription struct {
 	user, mailbox string
 }
 
-// Subscription finds whom an unsubscribe link was made for, if this site made it. Links never expire.
-func (m *Mailer) Subscription(token string) (_ Subscription, ok bool) {
+// Made reports whether the site with this secret made an unsubscribe link.
+func Made(secret []byte, token string) bool {
+	_, ok := openToken(secret, token)
+	return ok
+}
+
+func openToken(secret []byte, token string) (_ string, ok bool) {
 	sealed, malformed := base64.RawURLEncoding.DecodeString(token)
-	opener, err := m.unsubscribeCipher()
+	opener, err := unsubscribeCipher(secret)
 	if err != nil || malformed != nil {
-		return Subscription{}, false
+		return "", false
 	}
 	text, err := opener.Open(nil, nil, sealed, nil)
-	user, mailbox, _ := strings.Cut(string(text), "\x00")
-	return Subscription{m.replica, m.store, user, mailbox}, err == nil
+	return string(text), err == nil
+}
+
+// Subscription finds whom an unsubscribe link was made for, if this site made it. Links never expire.
+func (m *Mailer) Subscription(token string) (_ Subscription, ok bool) {
+	text, ok := openToken(m.store.Secret(), token)
+	user, mailbox, _ := strings.Cut(text, "\x00")
+	return Subscription{m.replica, m.store, user, mailbox}, ok
 }
 
 // End takes the user off all lists, and stops mail to their mailbox for any

@@ -30,6 +30,9 @@ var header = sync.OnceValue(func() string {
 	return fmt.Sprintf("usher model %016x\n", hash.Sum64())
 })
 
+// Format names the layout of the models that this version of Usher can read.
+func Format() string { return header() }
+
 // describe writes out a type, down to the fields of all our own types in it.
 func describe(w io.Writer, t reflect.Type, done map[reflect.Type]bool) {
 	fmt.Fprintln(w, t, t.Kind())

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
@@ -22,7 +21,7 @@ import (
 type Replica struct {
 	store   *store.Site
 	log     *slog.Logger
-	newKeys func([]site.Key)
+	changed func(*Snapshot)
 
 	current atomic.Pointer[Snapshot] // nil until loaded
 	loading sync.Mutex               // held while a model is read in
@@ -43,14 +42,13 @@ type Snapshot struct {
 	Proxies   accesslog.Proxies
 	Keys      []site.Key
 
-	NewPages, NewUsers int       // changed since the model was trained
-	Imported           time.Time // when this process last saw an import commit
-	modelLost          bool      // the site had a model when it was loaded, but none that could be read
+	NewPages, NewUsers int  // changed since the model was trained
+	modelLost          bool // the site had a model when it was loaded, but none that could be read
 }
 
-// New makes an empty replica, which calls newKeys whenever the site's keys change.
-func New(stored *store.Site, log *slog.Logger, newKeys func([]site.Key)) *Replica {
-	return &Replica{store: stored, log: log, newKeys: newKeys, profiles: newProfiles(stored)}
+// New makes an empty replica, which calls changed whenever the site's keys or settings change.
+func New(stored *store.Site, log *slog.Logger, changed func(*Snapshot)) *Replica {
+	return &Replica{store: stored, log: log, changed: changed, profiles: newProfiles(stored)}
 }
 
 // Current is nil until the site is loaded.
@@ -61,12 +59,6 @@ func (r *Replica) Name() string { return r.store.Name() }
 
 // Loaded reports whether the site can answer yet.
 func (r *Replica) Loaded() bool { return r.current.Load() != nil }
-
-// Blank reports whether the site has only its name: no data, key or setting. The site must be loaded.
-func (r *Replica) Blank() bool {
-	state := r.current.Load().State
-	return state.Position == 0 && max(state.Pages, state.Users, state.Keys, state.Settings) == 0
-}
 
 // Engine is what answers for the site at this moment. The site must be loaded.
 func (r *Replica) Engine() *engine.Engine { return r.current.Load().Engine }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
@@ -42,7 +41,7 @@ func (r *Replica) LoadModel(ctx context.Context, state store.State) error {
 	}}
 	next.modelLost = m.Version == 0 && state.LastModel > 0
 	if old != nil {
-		next.State.Imports, next.State.Erasures, next.Imported = old.State.Imports, old.State.Erasures, old.Imported
+		next.State.Imports, next.State.Erasures = old.State.Imports, old.State.Erasures
 	}
 	// Pages first: a step from one that the model does not know would not count.
 	if next, err = r.advance(ctx, *next, state); err != nil {
@@ -94,10 +93,10 @@ func (r *Replica) passOver(version int64) {
 }
 
 // AwaitsModel reports whether the site answers without the model that it should have.
-func (r *Replica) AwaitsModel() bool {
-	s := r.current.Load()
-	return s.modelLost && s.State.HasData()
-}
+func (r *Replica) AwaitsModel() bool { return r.current.Load().AwaitsModel() }
+
+// AwaitsModel is as for a replica.
+func (s *Snapshot) AwaitsModel() bool { return s.modelLost && s.State.HasData() }
 
 // readModel stands an untrained model in for one that is missing or unreadable.
 func (r *Replica) readModel(ctx context.Context) (*model.Model, error) {
@@ -138,8 +137,8 @@ func (r *Replica) syncSnapshot(ctx context.Context, state store.State) error {
 }
 
 func (r *Replica) publish(next *Snapshot) {
-	if old := r.current.Swap(next); old == nil || old.State.Keys != next.State.Keys {
-		r.newKeys(next.Keys)
+	if old := r.current.Swap(next); old == nil || old.State.Keys != next.State.Keys || old.State.Settings != next.State.Settings {
+		r.changed(next)
 	}
 }
 
@@ -183,9 +182,6 @@ func (r *Replica) advance(ctx context.Context, s Snapshot, state store.State) (_
 		if err != nil {
 			return nil, err
 		}
-	}
-	if state.Imports > s.State.Imports {
-		s.Imported = time.Now()
 	}
 	if state.Imports > s.State.Imports || state.Erasures > s.State.Erasures {
 		r.profiles.forgetAll()

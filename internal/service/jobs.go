@@ -3,12 +3,10 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/store"
 )
 
@@ -32,18 +30,31 @@ type job struct {
 
 func (s *Service) jobs(role Role) []job {
 	trains := role != ServeOnly
+	position := func(state *store.State) int64 { return int64(state.Position) }
+	settings := func(state *store.State) int64 { return state.Settings }
 	return []job{
 		{"check the database", pollEvery, true, s.checkDatabase},
 		{"watch the store", pollEvery, true, s.watch},
-		{"load models", pollEvery, true, s.loadModels},
-		{"seal events", 2 * time.Second, true, s.forSites(func(ctx context.Context, at *Site) error { return at.store.Events.Seal(ctx) })},
-		{"finish interrupted work", time.Second, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Settings.Upkeep(ctx) })},
-		{"count experiments", 500 * time.Millisecond, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Experiments.Upkeep(ctx) })},
-		{"read adaptive splits", pollEvery, true, s.forSites(func(ctx context.Context, at *Site) error { return at.Experiments.ReadSplits(ctx) })},
+		// That may take seconds, so watch does not.
+		{"load models", pollEvery, true, s.forLoaded(func(ctx context.Context, at *Site, state store.State) error { return at.LoadModel(ctx, state) })},
+		{"evict idle sites", pollEvery, true, s.evict},
+		{"seal events", 2 * time.Second, true, s.whenDue(position, func(ctx context.Context, at *Site) (time.Time, error) {
+			if !at.Loaded() {
+				return never, nil // the node that took the events has it loaded
+			}
+			return never, at.store.Events.Seal(ctx)
+		})},
+		{"finish interrupted removals", time.Second, true, s.finishRemovals},
+		{"apply address patterns", time.Second, true, s.whenDue(settings, func(ctx context.Context, at *Site) (time.Time, error) {
+			return never, at.Settings.FinishInterrupted(ctx)
+		})},
+		{"pool late events", time.Second, true, s.forLoaded(func(ctx context.Context, at *Site, _ store.State) error { return at.Settings.Upkeep(ctx) })},
+		{"count experiments", 500 * time.Millisecond, true, s.forLoaded(func(ctx context.Context, at *Site, _ store.State) error { return at.Experiments.Upkeep(ctx) })},
+		{"read adaptive splits", pollEvery, true, s.forLoaded(func(ctx context.Context, at *Site, _ store.State) error { return at.Experiments.ReadSplits(ctx) })},
 		{"empty SQLite's log", 10 * time.Second, true, s.store.EmptyLog},
-		{"train", pollEvery, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Trainer.TrainIfDue(ctx) })},
-		{"read page sources", 10 * time.Second, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Ingest.RefreshPages(ctx) })},
-		{"apply retention", time.Second, trains, s.forSites(func(ctx context.Context, at *Site) error { return at.Settings.Expire(ctx) })},
+		{"train", pollEvery, trains, s.trainNext},
+		{"read page sources", 10 * time.Second, trains, s.whenDue(settings, func(ctx context.Context, at *Site) (time.Time, error) { return at.Ingest.RefreshPages(ctx) })},
+		{"apply retention", time.Second, trains, s.whenDue(settings, func(ctx context.Context, at *Site) (time.Time, error) { return at.Settings.Expire(ctx) })},
 	}
 }
 
@@ -85,56 +96,4 @@ func (s *Service) repeat(ctx context.Context, j job) error {
 			return nil
 		}
 	}
-}
-
-// forSites keeps one site's error, or panic, from the other sites.
-func (s *Service) forSites(run func(context.Context, *Site) error) func(context.Context) error {
-	return func(ctx context.Context) (failures error) {
-		for _, loaded := range s.Sites() {
-			if err := parallel.Safely(func() error { return run(ctx, loaded) }); err != nil {
-				failures = errors.Join(failures, fmt.Errorf("site %s: %w", loaded.Name(), err))
-			}
-		}
-		return failures
-	}
-}
-
-// watch brings the loaded sites up to date with what other processes stored.
-func (s *Service) watch(ctx context.Context) error {
-	return s.eachSite(ctx, func(found *Site, state store.State) error {
-		if !found.Loaded() {
-			return nil
-		}
-		return found.Sync(ctx, state)
-	})
-}
-
-// loadSites loads the sites that are new to this process.
-func (s *Service) loadSites(ctx context.Context) error {
-	return s.eachSite(ctx, func(found *Site, state store.State) error {
-		if found.Loaded() {
-			return nil
-		}
-		return found.LoadModel(ctx, state)
-	})
-}
-
-// loadModels loads new sites and new models. That may take seconds, so watch does not.
-func (s *Service) loadModels(ctx context.Context) error {
-	return s.eachSite(ctx, func(found *Site, state store.State) error { return found.LoadModel(ctx, state) })
-}
-
-// eachSite polls the store for the state of every site. One site's trouble does not hold up the others.
-func (s *Service) eachSite(ctx context.Context, do func(*Site, store.State) error) error {
-	states, err := s.store.States(ctx)
-	for _, state := range states {
-		found, siteErr := s.Site(ctx, state.Site)
-		if siteErr == nil {
-			siteErr = parallel.Safely(func() error { return do(found, state) })
-		}
-		if siteErr != nil {
-			err = errors.Join(err, fmt.Errorf("site %s: %w", state.Site, siteErr))
-		}
-	}
-	return err
 }

@@ -11,6 +11,8 @@ type metrics struct {
 	registry       *prometheus.Registry
 	events         prometheus.Counter
 	missedProfiles prometheus.Counter
+	loads          prometheus.Counter
+	waiting        prometheus.Gauge
 	trainings      *prometheus.CounterVec
 }
 
@@ -24,6 +26,8 @@ func newMetrics() *metrics {
 		missedProfiles: with.NewCounter(prometheus.CounterOpts{
 			Name: "usher_missed_profiles_total", Help: "Answers made without the person's history, since the database did not give it.",
 		}),
+		loads:     with.NewCounter(prometheus.CounterOpts{Name: "usher_site_loads_total", Help: "Times that a site was read into this node's memory."}),
+		waiting:   with.NewGauge(prometheus.GaugeOpts{Name: "usher_trainings_due", Help: "Sites that wait for a training, or are in one."}),
 		trainings: with.NewCounterVec(prometheus.CounterOpts{Name: "usher_trainings_total", Help: "Trainings on this node."}, []string{"result"}),
 	}
 }

@@ -4,16 +4,17 @@ package service
 
 import (
 	"context"
+	"errors"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
-	"example.com/usher/internal/auth"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
 	"example.com/usher/internal/trainer"
@@ -26,12 +27,16 @@ type Service struct {
 	metrics *metrics
 	train   trainer.Delegate
 
-	mu    sync.Mutex
-	sites map[string]*Site
+	sites   directory
+	polling sync.Mutex
+	loads   singleflight.Group // by site
 
-	keys       auth.Keyring
+	memory       uint64
+	nextEviction time.Time
+
 	keyLookups *rate.Limiter // bounds the database work that unknown keys cause
 	loaded     atomic.Bool   // Load has finished
+	complete   atomic.Bool   // since then, every loaded site has had its model at once
 	away       atomic.Bool   // the database failed its last check
 }
 
@@ -42,6 +47,7 @@ type Options struct {
 	MustExist bool             // make no database
 	ToCheck   bool             // open even a database whose form key is damaged
 	Train     trainer.Delegate // runs the trainings that come due; without it, this process does
+	Memory    uint64           // the bytes of heap above which idle sites are dropped; 0 keeps them all
 }
 
 // Open opens a SQLite file or a PostgreSQL database, and loads nothing yet.
@@ -50,12 +56,14 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: db, log: o.Log, train: o.Train, metrics: newMetrics(), sites: map[string]*Site{}, keyLookups: rate.NewLimiter(20, 20)}
+	s := &Service{store: db, log: o.Log, train: o.Train, metrics: newMetrics(), memory: o.Memory, keyLookups: rate.NewLimiter(20, 20)}
+	s.sites.byName, s.sites.origins = map[string]*entry{}, map[string]int{}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
 	}
 	s.metrics.registry.MustRegister(prometheus.NewGaugeFunc(
-		prometheus.GaugeOpts{Name: "usher_ready", Help: "1 while /readyz says so, and otherwise 0."}, s.readiness))
+		prometheus.GaugeOpts{Name: "usher_ready", Help: "1 while /readyz says so, and otherwise 0."}, s.readiness), prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "usher_sites_loaded", Help: "Sites in this node's memory."}, func() float64 { return float64(len(s.loadedSites())) }))
 	return s, nil
 }
 
@@ -68,24 +76,16 @@ func (s *Service) Store() *store.Store { return s.store }
 // Log is where the service and its handlers report trouble. Nothing personal goes there.
 func (s *Service) Log() *slog.Logger { return s.log }
 
-// Site returns the named site, making it on first use.
+// Site returns the named site, making it on first use. The caller may keep it:
+// once it is loaded, it stays in memory and up to date.
 func (s *Service) Site(ctx context.Context, name string) (*Site, error) {
-	s.mu.Lock()
-	known := s.sites[name]
-	s.mu.Unlock()
-	if known != nil {
-		return known, nil
-	}
 	stored, err := s.store.Site(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sites[name] == nil {
-		s.sites[name] = s.newSite(stored)
-	}
-	return s.sites[name], nil
+	e := s.sites.enter(stored)
+	e.pinned.Store(true)
+	return s.hold(ctx, e)
 }
 
 // SiteNames lists every site of the database.
@@ -97,22 +97,23 @@ func (s *Service) SiteNames(ctx context.Context) (names []string, err error) {
 	return names, err
 }
 
-// Sites lists the sites that are loaded, by name.
-func (s *Service) Sites() []*Site {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var sites []*Site
-	for _, name := range slices.Sorted(maps.Keys(s.sites)) {
-		if s.sites[name].Loaded() {
-			sites = append(sites, s.sites[name])
+func (s *Service) loadedSites() (sites []*Site) {
+	for _, e := range s.sites.all() {
+		if loaded := e.loaded(); loaded != nil {
+			sites = append(sites, loaded)
 		}
 	}
 	return sites
 }
 
-// Load reads every site into memory, so that it can answer.
+// Load reads the keys of every site, and as many sites as fit into memory. The
+// others are loaded when they are asked for.
 func (s *Service) Load(ctx context.Context) error {
-	if err := s.loadModels(ctx); err != nil {
+	// One site's damage is for Run to report.
+	if err := s.poll(ctx); errors.Is(err, site.ErrBusy) {
+		return err
+	}
+	if err := s.preload(ctx); err != nil {
 		return err
 	}
 	s.loaded.Store(true)
@@ -126,9 +127,10 @@ func (s *Service) Ready() error {
 		return site.Errorf(site.ErrBusy, "the models are still loading")
 	case s.away.Load():
 		return site.Errorf(site.ErrBusy, "the database is away: answers come from memory, and writes are refused")
-	case slices.ContainsFunc(s.Sites(), (*Site).AwaitsModel):
+	case !s.complete.Load() && slices.ContainsFunc(s.loadedSites(), (*Site).AwaitsModel):
 		return site.Errorf(site.ErrBusy, "a site's model could not be loaded, and the next is not trained yet")
 	}
+	s.complete.Store(true) // or one cold site could take the node from all the others
 	return nil
 }
 

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/auth"
@@ -33,11 +34,18 @@ func (s *Service) SignIn(ctx context.Context, credential string) (token string, 
 
 // A Session is an owner who is signed in to the dashboard.
 type Session struct {
-	Sites []*Site // that they may open
-	Home  *Site   // whose link or key they came by
-	KeyID string  // of that key; empty after a link
+	Sites []Listing // that they may open
+	Home  *Site     // whose link or key they came by; it may not be loaded
+	KeyID string    // of that key; empty after a link
 
 	token string
+}
+
+// A Listing is what is known of a site without loading it.
+type Listing struct {
+	Name    string
+	Blank   bool // it has only its name: no data, key or setting
+	Trained bool
 }
 
 // Session finds the session of a token. One that a key began ends with the key.
@@ -46,14 +54,26 @@ func (s *Service) Session(ctx context.Context, token string) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	if key == "" {
-		return Session{Sites: s.Sites(), Home: home, token: token}, nil
-	}
-	id := s.keys.ID(key)
-	if id == "" {
+	_ = s.poll(ctx) // for a site that was just made; Run reports what fails
+	session := Session{Home: home, KeyID: s.sites.keys.ID(key), token: token}
+	if key != "" && session.KeyID == "" {
 		return Session{}, auth.ErrNoPass
 	}
-	return Session{Sites: []*Site{home}, Home: home, KeyID: id, token: token}, nil
+	for _, e := range s.sites.all() {
+		if state := e.state.Load(); key == "" || e.name == home.Name() {
+			session.Sites = append(session.Sites, Listing{e.name, !state.HasData() && state.Keys+state.Settings == 0, state.Model > 0})
+		}
+	}
+	return session, nil
+}
+
+// Open loads one of the session's sites. Any other is like one that does not exist.
+func (s Session) Open(ctx context.Context, name string) (*Site, error) {
+	if !slices.ContainsFunc(s.Sites, func(l Listing) bool { return l.Name == name }) {
+		return nil, site.ErrNotFound
+	}
+	node := s.Home.service
+	return node.use(ctx, node.sites.find(name))
 }
 
 // SignOut ends the session on every node.
@@ -63,10 +83,12 @@ func (s *Service) findPass(ctx context.Context, text string, once bool) (home *S
 	if !s.loaded.Load() {
 		return nil, "", s.Ready()
 	}
-	for _, home := range s.Sites() {
-		if key, err := home.Passes.Find(ctx, text, once); !errors.Is(err, auth.ErrNoPass) {
-			return home, key, err
-		}
+	e := s.sites.find(auth.SiteOfPass(text))
+	if e == nil {
+		return nil, "", auth.ErrNoPass
 	}
-	return nil, "", auth.ErrNoPass
+	if home, err = s.open(ctx, e); err == nil {
+		key, err = home.Passes.Find(ctx, text, once)
+	}
+	return home, key, err
 }

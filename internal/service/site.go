@@ -2,8 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"strings"
 
 	"example.com/usher/internal/auth"
@@ -39,14 +37,17 @@ type Site struct {
 	census  census
 }
 
-func (s *Service) newSite(stored *store.Site) *Site {
-	r := replica.New(stored, s.log, func(keys []site.Key) { s.keys.Set(stored.Name(), keys) })
+func (s *Service) newSite(e *entry, stored *store.Site) *Site {
+	r := replica.New(stored, s.log, func(now *replica.Snapshot) {
+		s.sites.setKeys(e, now.State.Keys, now.Keys)
+		s.sites.setSettings(e, now.State.Settings, now.Engine.Settings)
+	})
 	experiments := tracker.New(stored, r)
 	settings, mailer := config.New(stored, r), mailing.New(stored, r, experiments)
 	return &Site{
 		Replica: r, Settings: settings, Mailer: mailer, Experiments: experiments, service: s, store: stored,
 		Keys: auth.NewKeys(stored.Keys, r), Passes: auth.NewPasses(stored.Notes, stored.Locks), Limiter: auth.NewLimiter(r, s.log),
-		Ingest: ingest.New(stored, r, settings, s.log), Trainer: trainer.New(stored, r, s.log, s.train, s.metrics.trained),
+		Ingest: ingest.New(stored, r, settings, &e.cap, s.log), Trainer: trainer.New(&e.schedule, stored, r, s.log, s.train, s.metrics.trained),
 		Export: export.New(stored.Events, stored.People, r, mailer),
 	}
 }
@@ -70,32 +71,39 @@ func (s *Service) Authenticate(ctx context.Context, key, token string) (Caller, 
 	if token == "" && strings.Count(key, ".") == 2 {
 		key, token = "", key
 	}
-	grant, err := s.keys.Authenticate(key, token)
+	grant, err := s.sites.keys.Authenticate(key, token)
 	// The key, or even its site, may have been made a moment ago by another process.
-	if err != nil && key+token != "" && !s.away.Load() && s.keyLookups.Allow() && errors.Join(s.watch(ctx), s.loadSites(ctx)) == nil {
-		grant, err = s.keys.Authenticate(key, token)
+	if err != nil && key+token != "" && s.lookAgain(ctx) {
+		grant, err = s.sites.keys.Authenticate(key, token)
 	}
 	if err != nil {
 		return Caller{}, err
 	}
-	found, err := s.Site(ctx, grant.SiteName)
+	found, err := s.use(ctx, s.sites.find(grant.SiteName))
 	return Caller{found, grant}, err
 }
 
-// KnowsOrigin reports whether any site lists an origin. A preflight carries no key to say which.
-func (s *Service) KnowsOrigin(origin string) bool {
-	return slices.ContainsFunc(s.Sites(), func(loaded *Site) bool {
-		return slices.Contains(loaded.Engine().Settings.Site.Origins, origin)
-	})
+// lookAgain polls ahead of time, if it may. Run reports what fails.
+func (s *Service) lookAgain(ctx context.Context) bool {
+	if s.away.Load() || !s.keyLookups.Allow() {
+		return false
+	}
+	_ = s.watch(ctx)
+	return true
 }
 
 // Subscription finds whom an unsubscribe link of any site was made for.
-func (s *Service) Subscription(token string) (mailing.Subscription, error) {
+func (s *Service) Subscription(ctx context.Context, token string) (mailing.Subscription, error) {
 	if !s.loaded.Load() {
 		return mailing.Subscription{}, s.Ready()
 	}
-	for _, loaded := range s.Sites() {
-		if found, ok := loaded.Mailer.Subscription(token); ok {
+	for _, e := range s.sites.all() {
+		if mailing.Made(e.secret, token) {
+			maker, err := s.use(ctx, e)
+			if err != nil {
+				return mailing.Subscription{}, err
+			}
+			found, _ := maker.Mailer.Subscription(token)
 			return found, nil
 		}
 	}

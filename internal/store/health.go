@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"math"
 	"sync/atomic"
 )
 
@@ -69,4 +70,10 @@ type watermark struct{ atomic.Int64 }
 func (w *watermark) raise(to int64) {
 	for known := w.Load(); known < to && !w.CompareAndSwap(known, to); known = w.Load() {
 	}
+}
+
+// rolledBack is for good, since other nodes may take the row past its old age.
+func (w *watermark) rolledBack() error {
+	w.raise(math.MaxInt64)
+	return &busyError{"the database has gone back in time", ErrRolledBack}
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -67,14 +66,14 @@ type scope struct {
 	id     int64
 	name   string
 	secret []byte
-	seen   watermark
+	seen   *watermark
 
 	blocks *blockStore
 	all    *Site
 }
 
-func newSite(store *Store, name string) *Site {
-	s := &scope{store: store, db: store.db, codec: store.codec, name: name}
+func newSite(store *Store, name string, known *knownSite) *Site {
+	s := &scope{store: store, db: store.db, codec: store.codec, name: name, id: known.id, secret: known.secret, seen: &known.seen}
 	s.blocks = &blockStore{scope: s, filters: filterCache{shardBytes: shardFilterBytes}}
 	s.all = &Site{s, &Events{scope: s}, &Imports{s}, &Forms{s}, &People{s}, &Catalogue{s}, &Mail{s}, &Models{s}, &Checkpoints{s}, &Settings{s}, &Keys{s}, &Notes{s}, &Locks{s}, &Experiments{s}}
 	return s.all
@@ -153,8 +152,7 @@ func (s *scope) readRow(c conn, locking string) (row siteRow, err error) {
 	known := s.seen.Load()
 	err = c.query(`SELECT * FROM sites WHERE id = $1`+locking, s.id).oneSound("sites", row.fields(new(int64), new([]byte))...)
 	if errors.Is(err, site.ErrNotFound) || err == nil && row.age() < known {
-		s.seen.raise(math.MaxInt64) // for good, since other nodes may take the row past its old age
-		return siteRow{}, &busyError{"the database has gone back in time", ErrRolledBack}
+		return siteRow{}, s.seen.rolledBack()
 	}
 	if err == nil {
 		s.seen.raise(row.age())

@@ -7,13 +7,11 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/block"
 )
 
@@ -36,7 +34,10 @@ type Store struct {
 	cipher  atomic.Pointer[formCipher] // nil without a key
 
 	mu    sync.Mutex
-	sites map[string]*Site
+	sites map[string]*knownSite
+
+	polling sync.Mutex
+	polled  map[int64]*polledRow
 }
 
 // Open opens the database at a file's path or a postgres:// address, and makes
@@ -50,7 +51,7 @@ func Open(ctx context.Context, dsn string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, codec: codec, formKey: o.FormKey, sites: map[string]*Site{}}
+	s := &Store{db: db, codec: codec, formKey: o.FormKey, sites: map[string]*knownSite{}}
 	if err = db.migrate(ctx, o.MustExist); err == nil {
 		if err = s.unlockForms(ctx); o.ToCheck && errors.Is(err, ErrDamaged) {
 			err = nil
@@ -77,8 +78,10 @@ func openDatabase(dsn string, mustExist bool) (*database, error) {
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, st := range s.sites {
-		st.Events.queue.Close()
+	for _, known := range s.sites {
+		if st := known.open.Value(); st != nil {
+			st.Events.queue.Close()
+		}
 	}
 	return s.db.close()
 }
@@ -88,72 +91,4 @@ func (s *Store) Close() error {
 func (s *Store) EmptyLog(ctx context.Context) error {
 	_, err := s.db.dialect.emptyLog(ctx, s.db, 0)
 	return err
-}
-
-// Site returns the site of that name, which is made on first use.
-func (s *Store) Site(ctx context.Context, name string) (*Site, error) {
-	s.mu.Lock()
-	st := s.sites[name]
-	s.mu.Unlock()
-	if st != nil {
-		return st, nil
-	}
-	if name == "" {
-		return nil, site.Errorf(site.ErrInvalid, "a site needs a name")
-	}
-	if err := site.CheckText("the site's name", name, site.MaxIDBytes); err != nil {
-		return nil, err
-	}
-	st = newSite(s, name)
-	if err := st.findOrMake(ctx); err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sites[name] == nil {
-		s.sites[name] = st
-	}
-	return s.sites[name], nil
-}
-
-func (s *scope) findOrMake(ctx context.Context) error {
-	// The insert does nothing when another node takes the name, or the id, first.
-	for range maxAttempts {
-		var row siteRow
-		err := s.db.reader(ctx).query(`SELECT * FROM sites WHERE name = $1`, s.name).oneSound("sites", row.fields(&s.id, &s.secret)...)
-		if !errors.Is(err, site.ErrNotFound) {
-			return err
-		}
-		err = s.db.write(ctx, func(c conn) error {
-			if err := c.query(`SELECT coalesce(max(id), 0) + 1 FROM sites`).one(&s.id); err != nil {
-				return err
-			}
-			row.Site = s.name
-			values := row.values(s.id, randomBytes(32))
-			_, err := c.put(`INSERT INTO sites VALUES %s ON CONFLICT DO NOTHING`, len(values), values...)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return errOvertaken
-}
-
-// States returns the state of every site, by name, in one cheap query. It
-// verifies none, so that one site's damage does not hide the others.
-func (s *Store) States(ctx context.Context) ([]State, error) {
-	var states []State
-	var row siteRow
-	err := s.db.reader(ctx).query(`SELECT * FROM sites ORDER BY name`).each(func() error {
-		states = append(states, row.State)
-		return nil
-	}, append(row.fields(new(int64), new([]byte)), new(int64))...)
-	return states, err
-}
-
-func randomBytes(n int) []byte {
-	b := make([]byte, n)
-	rand.Read(b)
-	return b
 }

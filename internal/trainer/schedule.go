@@ -3,11 +3,13 @@ package trainer
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/replica"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
 )
 
 // When a server trains again by itself.
@@ -22,6 +24,20 @@ const (
 	erasureRest  = 30 * site.Second // the longest between trainings while an erasure waits for one
 )
 
+// A Schedule decides when one site is trained. It needs no model in memory, so a
+// node keeps one for every site.
+type Schedule struct {
+	mu        sync.Mutex
+	status    Status
+	requested bool
+	retryAt   time.Time // after a failure
+
+	last     record // of the latest model that this version of Usher can read
+	checked  int64  // the latest model whose record has been looked for
+	imports  int64
+	imported time.Time // when that revision was first seen
+}
+
 // Status is what this process knows of its own trainings of a site.
 type Status struct {
 	Running bool
@@ -29,107 +45,142 @@ type Status struct {
 	Err     error // of the last one
 }
 
-func (t *Trainer) begin() (finish func(error)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.status.Running, t.requested = true, false
+// A Situation is what a schedule goes by, beside the last training.
+type Situation struct {
+	State  store.State
+	Recipe string            // of the site's settings
+	Loaded *replica.Snapshot // nil if the site is not in memory
+}
+
+// A Turn is a site's place in the queue for training.
+type Turn struct {
+	// Since is when the site's last training on any node ended. The earliest goes
+	// first, so no site can keep another waiting for more than one training.
+	Since site.Time
+	after int64 // the model that is to be replaced
+}
+
+// Knows reports whether the schedule has learned of the stored model. If not, call Learn.
+func (s *Schedule) Knows(state store.State) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return state.Model <= s.checked
+}
+
+// Learn reads the record of the stored model. It passes over one of another
+// format: in a rolling upgrade, nodes would otherwise train over each other's models without end.
+func (s *Schedule) Learn(ctx context.Context, notes *store.Notes, state store.State) error {
+	stored, err := store.ReadNote[record](ctx, notes, recordNote)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.checked = max(s.checked, state.Model); stored.Version >= s.checked && stored.Format == model.Format() {
+		s.last = stored
+	}
+	return nil
+}
+
+// Due says whether the site waits for a training. It returns the last training's
+// error while that is why it does not.
+func (s *Schedule) Due(at Situation) (_ Turn, due bool, _ error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if at.State.Imports > s.imports {
+		s.imports, s.imported = at.State.Imports, time.Now()
+	}
+	if s.requested {
+		return Turn{after: s.last.Version}, true, nil
+	}
+	now := site.Now()
+	erased := s.last.erasureDue(at.State, now)
+	switch {
+	case !erased && !s.last.outgrown(at, now):
+		return Turn{}, false, nil
+	case time.Now().Before(s.retryAt):
+		return Turn{}, false, s.status.Err
+	}
+	turn := Turn{max(s.last.Trained+s.last.Took, site.Time(s.status.Ended.UnixMilli())), s.last.Version}
+	return turn, erased || time.Since(s.imported) >= settleTime, nil
+}
+
+func (s *Schedule) begin() (finish func(error)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.Running, s.requested = true, false
 	began := time.Now()
 	return func(err error) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.status = Status{Ended: time.Now(), Err: err}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.status = Status{Ended: time.Now(), Err: err}
 		switch {
 		case err == nil:
-			t.retryAt = time.Time{}
+			s.retryAt = time.Time{}
 		case errors.Is(err, site.ErrBusy) || errors.Is(err, context.Canceled): // these pass
-			t.retryAt = time.Now().Add(min(failureDelay, settleTime+restFactor*time.Since(began)))
+			s.retryAt = time.Now().Add(min(failureDelay, settleTime+restFactor*time.Since(began)))
 		default:
-			t.retryAt = time.Now().Add(failureDelay)
+			s.retryAt = time.Now().Add(failureDelay)
 		}
 	}
 }
 
 // Status reports on this process's trainings of the site.
-func (t *Trainer) Status() Status {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	status := t.status
-	status.Running = status.Running || t.requested
+func (s *Schedule) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status := s.status
+	status.Running = status.Running || s.requested
 	return status
 }
 
-// Request has a running service train the site soon, whatever has changed.
-func (t *Trainer) Request() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.requested = true
+// Request has a running service train the site next, whatever has changed.
+func (s *Schedule) Request() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requested = true
 }
 
-// TrainIfDue trains the site if that is due, and no other node is at it.
-func (t *Trainer) TrainIfDue(ctx context.Context) error {
-	if due, err := t.due(); !due {
-		return err
-	}
-	return t.store.Locks.IfFree(ctx, trainJob, func(ctx context.Context) error {
-		// Another node may have just published the model that was due.
-		if err := t.replica.Load(ctx); err != nil {
+// TakeTurn trains the site, unless another node is at it or has been since the turn was given.
+func (t *Trainer) TakeTurn(ctx context.Context, turn Turn) (tried bool, err error) {
+	err = t.store.Locks.IfFree(ctx, trainJob, func(ctx context.Context) error {
+		at, err := t.situation(ctx)
+		if err != nil {
 			return err
 		}
-		if due, err := t.due(); !due {
+		if now, due, err := t.Due(at); !due || now.after != turn.after {
 			return err
 		}
-		return t.train(ctx, func() error {
+		tried = true
+		return t.train(func() (err error) {
 			if t.delegate != nil {
-				return t.delegate(ctx, t.store.Name())
+				err = t.delegate(ctx, t.store.Name())
+			} else {
+				err = t.Publish(ctx, Options{})
 			}
-			return t.Publish(ctx, Options{})
+			if err == nil {
+				_, err = t.situation(ctx)
+			}
+			return err
 		})
 	})
+	return tried, err
 }
 
-// due returns the last training's error while that is why none is due.
-func (t *Trainer) due() (bool, error) {
-	s := t.replica.Current()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	now := site.Now()
-	erased := erasureDue(s, now)
-	switch {
-	case t.requested:
-		return true, nil
-	case !erased && !outgrown(s, now):
-		return false, nil
-	case time.Now().Before(t.retryAt):
-		return false, t.status.Err
+// situation brings the schedule, and the replica if it is loaded, up to date with the store.
+func (t *Trainer) situation(ctx context.Context) (Situation, error) {
+	state, err := t.store.State(ctx)
+	if err != nil {
+		return Situation{}, err
 	}
-	return erased || time.Since(s.Imported) >= settleTime, nil
-}
-
-// erasureDue reports whether the model still holds someone who is erased, and has
-// had its rest. Erasures that come meanwhile share the next training.
-func erasureDue(s *replica.Snapshot, now site.Time) bool {
-	m := s.Engine.Model
-	return m.Version > 0 && s.State.Erasures > m.Basis.Erasures && now-m.Trained-m.Took >= min(erasureRest, restFactor*m.Took)
-}
-
-// outgrown reports whether the store has changed enough since the snapshot's model was trained.
-func outgrown(s *replica.Snapshot, now site.Time) bool {
-	m, state := s.Engine.Model, s.State
-	if m.Version == 0 {
-		return state.HasData()
+	if t.replica.Loaded() {
+		if err := t.replica.LoadModel(ctx, state); err != nil {
+			return Situation{}, err
+		}
 	}
-	if state.Imports > m.Basis.Imports || model.Recipe(s.Engine.Settings) != m.Recipe {
-		return true
+	settings, err := t.store.Settings.Read(ctx)
+	if err != nil {
+		return Situation{}, err
 	}
-	age := now - m.Trained - m.Took
-	if age < max(leastRest, restFactor*m.Took) {
-		return false
-	}
-	enough := func(added, before int64) bool {
-		return added > 0 && (age > staleAfter || float64(added) >= max(leastGrowth, growth*float64(before)))
-	}
-	return enough(int64(state.Position-m.Basis.Position), int64(m.Basis.Position)) ||
-		enough(int64(s.NewPages), int64(m.Live.CatalogueSize())) ||
-		enough(int64(s.NewUsers), int64(m.Users)) ||
-		enough(state.Forms-m.Basis.Forms, int64(m.FormEntries))
+	return Situation{state, model.Recipe(&settings), t.replica.Current()}, t.Learn(ctx, t.store.Notes, state)
 }

@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"strconv"
-	"sync"
-	"time"
 
 	"example.com/usher/internal/eval"
 	"example.com/usher/internal/mining/parallel"
@@ -26,24 +24,20 @@ const (
 
 // A Trainer trains one site.
 type Trainer struct {
+	*Schedule
 	store    *store.Site
 	replica  *replica.Replica
 	log      *slog.Logger
 	delegate Delegate
 	ended    func(error)
-
-	mu        sync.Mutex
-	status    Status
-	requested bool
-	retryAt   time.Time // after a failure
 }
 
 // A Delegate has another process call Publish for a site, and returns its error.
 type Delegate func(ctx context.Context, site string) error
 
 // New returns a trainer that calls ended after each training. The delegate may be nil.
-func New(stored *store.Site, r *replica.Replica, log *slog.Logger, delegate Delegate, ended func(error)) *Trainer {
-	return &Trainer{store: stored, replica: r, log: log, delegate: delegate, ended: ended}
+func New(s *Schedule, stored *store.Site, r *replica.Replica, log *slog.Logger, delegate Delegate, ended func(error)) *Trainer {
+	return &Trainer{Schedule: s, store: stored, replica: r, log: log, delegate: delegate, ended: ended}
 }
 
 // Options are the choices of one training.
@@ -65,16 +59,18 @@ func (t *Trainer) Train(ctx context.Context, o Options) error {
 				return err
 			}
 		}
-		return t.train(ctx, func() error { return t.Publish(ctx, o) })
+		return t.train(func() error {
+			if err := t.Publish(ctx, o); err != nil {
+				return err
+			}
+			return t.replica.Load(ctx)
+		})
 	})
 }
 
-func (t *Trainer) train(ctx context.Context, publish func() error) error {
+func (t *Trainer) train(work func() error) error {
 	finish := t.begin()
-	err := publish()
-	if err == nil {
-		err = t.replica.Load(ctx)
-	}
+	err := work()
 	finish(err)
 	t.ended(err)
 	return err
@@ -111,6 +107,9 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 		return err
 	}
 	if err := store.WriteNote(ctx, t.store.Notes, lineageNote, m.Lineage()); err != nil {
+		return err
+	}
+	if err := store.WriteNote(ctx, t.store.Notes, recordNote, recordOf(m)); err != nil {
 		return err
 	}
 	t.log.Info("trained", "site", t.store.Name(), "model", m.Version, "sessions", m.Sessions, "seconds", float64(m.Took)/1000)

@@ -11,7 +11,6 @@ import (
 	"example.com/usher/internal/auth"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/service"
-	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/proxy"
 	"example.com/usher/internal/web/setup"
 )
@@ -41,9 +40,6 @@ func newProxy(s *service.Service, o Options) http.Handler {
 		Origin: o.Origin,
 		Log:    s.Log(),
 		Ask: func(ctx context.Context, page string) (engine.Answer, error) {
-			if !o.Site.Loaded() {
-				return engine.Answer{}, site.ErrBusy
-			}
 			// The proxy can't tell who is held out, so then it leaves all to the tag.
 			if o.Site.Engine().Settings.Holdout.Share > 0 {
 				return engine.Answer{}, nil

@@ -50,9 +50,9 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, route string, err err
 		limit, _ := errors.AsType[*auth.LimitError](err)
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(limit.Wait.Seconds()))))
 	case http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
 		a.busyLog.Do(func() { a.service.Log().Warn("refusing requests", "route", route, "error", err) })
-		detail = "Usher is busy, or its database is away or full; try again"
+		Busy(w)
+		return status
 	case http.StatusInternalServerError:
 		detail = "the server's log says what went wrong"
 		if r.Context().Err() == nil {
@@ -61,6 +61,12 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, route string, err err
 	}
 	writeProblem(w, status, detail)
 	return status
+}
+
+// Busy asks the caller to try again.
+func Busy(w http.ResponseWriter) {
+	w.Header().Set("Retry-After", "1")
+	writeProblem(w, http.StatusServiceUnavailable, "Usher is busy, or its database is away or full; try again")
 }
 
 func writeProblem(w http.ResponseWriter, status int, detail string) {

@@ -120,10 +120,10 @@ func (c *call) Root() string {
 
 // OfferedSites leaves out of the switch the blank sites that nobody asked for,
 // such as the default one that a server makes beside those with names.
-func (c *call) OfferedSites() []*service.Site {
-	return slices.DeleteFunc(slices.Clone(c.Session.Sites), func(s *service.Site) bool {
-		askedFor := s == c.Site || s == c.Session.Home && s.Name() != defaultSite
-		return s.Blank() && !askedFor
+func (c *call) OfferedSites() []service.Listing {
+	return slices.DeleteFunc(slices.Clone(c.Session.Sites), func(s service.Listing) bool {
+		askedFor := c.Site != nil && s.Name == c.Site.Name() || s.Name == c.Session.Home.Name() && s.Name != defaultSite
+		return s.Blank && !askedFor
 	})
 }
 

@@ -81,12 +81,12 @@ func (d *dashboard) signedIn(next handler) http.HandlerFunc {
 
 // onSite treats a site that the session may not open like one that does not exist.
 func onSite(next handler) handler {
-	return func(c *call) error {
-		i := slices.IndexFunc(c.Session.Sites, func(s *service.Site) bool { return s.Name() == c.r.PathValue("site") })
-		if i < 0 {
+	return func(c *call) (err error) {
+		if c.Site, err = c.Session.Open(c.ctx, c.r.PathValue("site")); errors.Is(err, site.ErrNotFound) {
 			return notFound(c)
+		} else if err != nil {
+			return err
 		}
-		c.Site = c.Session.Sites[i]
 		if err := c.look(); err != nil {
 			return err
 		}
@@ -97,11 +97,12 @@ func onSite(next handler) handler {
 // enter opens the session's own site, unless only another has something to show.
 func enter(c *call) error {
 	sites := c.OfferedSites()
-	if len(sites) == 0 || slices.Contains(sites, c.Session.Home) {
-		sites = slices.Insert(sites, 0, c.Session.Home)
+	if home := slices.IndexFunc(sites, func(s service.Listing) bool { return s.Name == c.Session.Home.Name() }); home >= 0 {
+		sites = slices.Insert(sites, 0, sites[home])
 	}
-	first := max(0, slices.IndexFunc(sites, func(s *service.Site) bool { return s.Engine().Model.Version > 0 }))
-	redirect(c.w, "sites/"+url.PathEscape(sites[first].Name())+"/overview")
+	sites = append(sites, service.Listing{Name: c.Session.Home.Name()})
+	first := max(0, slices.IndexFunc(sites, func(s service.Listing) bool { return s.Trained }))
+	redirect(c.w, "sites/"+url.PathEscape(sites[first].Name)+"/overview")
 	return nil
 }
 

@@ -36,7 +36,7 @@ func Mount(mux *http.ServeMux, s *service.Service) {
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	subscription, err := h.service.Subscription(r.PathValue("token"))
+	subscription, err := h.service.Subscription(r.Context(), r.PathValue("token"))
 	if err != nil {
 		h.fail(w, err)
 		return

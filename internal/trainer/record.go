@@ -1,0 +1,56 @@
+package trainer
+
+import (
+	"example.com/usher/internal/model"
+	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
+)
+
+const recordNote = "last training"
+
+// A record is stored beside a model, and has what it takes to tell when the next is due.
+type record struct {
+	Version        int64
+	Format, Recipe string
+	Trained, Took  site.Time
+	Basis          model.Basis
+
+	Pages, Users, FormEntries int
+}
+
+func recordOf(m *model.Model) record {
+	return record{m.Version, model.Format(), m.Recipe, m.Trained, m.Took, m.Basis, m.Live.CatalogueSize(), m.Users, m.FormEntries}
+}
+
+// erasureDue reports whether the model still holds someone who is erased, and has
+// had its rest. Erasures that come meanwhile share the next training.
+func (r *record) erasureDue(state store.State, now site.Time) bool {
+	return r.Version > 0 && state.Erasures > r.Basis.Erasures && now-r.Trained-r.Took >= min(erasureRest, restFactor*r.Took)
+}
+
+// outgrown reports whether the model is missing, or the store has changed enough since it was trained.
+func (r *record) outgrown(at Situation, now site.Time) bool {
+	state := at.State
+	removed := state.Model == 0 && state.LastModel >= r.Version
+	if r.Version == 0 || removed || at.Loaded != nil && at.Loaded.AwaitsModel() {
+		return state.HasData()
+	}
+	if state.Imports > r.Basis.Imports || at.Recipe != r.Recipe {
+		return true
+	}
+	age := now - r.Trained - r.Took
+	if age < max(leastRest, restFactor*r.Took) {
+		return false
+	}
+	enough := func(added, before int64) bool {
+		return added > 0 && (age > staleAfter || float64(added) >= max(leastGrowth, growth*float64(before)))
+	}
+	// Each revision is at least one change. Only a loaded model tells how many there are.
+	pages, users := state.Pages-r.Basis.Pages, state.Users-r.Basis.Users
+	if at.Loaded != nil && at.Loaded.Engine.Model.Version == r.Version {
+		pages, users = int64(at.Loaded.NewPages), int64(at.Loaded.NewUsers)
+	}
+	return enough(int64(state.Position-r.Basis.Position), int64(r.Basis.Position)) ||
+		enough(pages, int64(r.Pages)) || enough(users, int64(r.Users)) ||
+		enough(state.Forms-r.Basis.Forms, int64(r.FormEntries))
+}
