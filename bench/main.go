@@ -123,7 +123,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 
 	began, d := time.Now(), b.data()
 	fmt.Fprintf(out, heading, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seconds, connections, d.clicks.name, d.pages.name, d.forms.name)
-	groups := []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows, b.shopRows}
+	groups := []func(database, *data){b.logRows, b.scalingRows, b.siteRows, b.memberRows, b.catalogueRows, b.shopRows, b.fleetRows}
 	if b.events > 0 {
 		groups = []func(database, *data){b.historyRows}
 	}

@@ -14,6 +14,7 @@ x-node: &node
     USHER_DB: postgres://usher@postgres/usher?sslmode=disable
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
     USHER_FORM_KEY: ${USHER_FORM_KEY:-}
+    USHER_NEW_FORM_KEY: ${USHER_NEW_FORM_KEY:-}
   depends_on:
     postgres:
       condition: service_healthy

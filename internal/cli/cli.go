@@ -73,7 +73,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Learn and serve:", a.demoCommand(), a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand(), a.mailCommand())
 	group("Look inside:", a.suggestCommand(), a.recommendCommand(), a.evalCommand(), a.experimentsCommand(), a.segmentsCommand(), a.audiencesCommand(), a.pathsCommand(), a.exportCommand())
-	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand())
+	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand(), a.rotateFormKeyCommand())
 	root.AddCommand(a.childTrainingCommand())
 	return root
 }

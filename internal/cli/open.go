@@ -52,7 +52,7 @@ func (a *app) openService(ctx context.Context, o service.Options) (*service.Serv
 	if _, err := os.Stat(a.databaseName()); !o.MustExist && errors.Is(err, fs.ErrNotExist) && !a.databaseIsRemote() {
 		a.messages.line("Starting a new database: %s", a.databaseName())
 	}
-	o.FormKey, o.Log = os.Getenv("USHER_FORM_KEY"), a.log
+	o.FormKey, o.NewFormKey, o.Log = os.Getenv("USHER_FORM_KEY"), os.Getenv("USHER_NEW_FORM_KEY"), a.log
 	s, err := service.Open(ctx, a.databaseName(), o)
 	if errors.Is(err, site.ErrNotFound) {
 		return nil, site.Errorf(site.ErrNotFound, "%v; name another with --db, or start it with `%s`", err, a.command("learn FILE..."))

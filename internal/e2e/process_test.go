@@ -40,11 +40,11 @@ func TestMain(m *testing.M) {
 
 // An usher runs commands on one database, in a folder of its own.
 type usher struct {
-	t       testing.TB
-	db      string
-	folder  string
-	formKey string
-	input   string
+	t                   testing.TB
+	db                  string
+	folder              string
+	formKey, newFormKey string
+	input               string
 }
 
 func newUsher(t testing.TB, db string) usher { return usher{t: t, db: db, folder: t.TempDir()} }
@@ -112,7 +112,7 @@ func (u usher) start(args ...string) *process {
 	defer theirs.Close()
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = u.folder, &p.output, &p.log, []*os.File{theirs}
 	p.cmd.Stdin = strings.NewReader(u.input)
-	p.cmd.Env = append(os.Environ(), asUsher+"=1", "USHER_DB="+u.db, "USHER_FORM_KEY="+u.formKey, "GORACE=atexit_sleep_ms=0")
+	p.cmd.Env = append(os.Environ(), asUsher+"=1", "USHER_DB="+u.db, "USHER_FORM_KEY="+u.formKey, "USHER_NEW_FORM_KEY="+u.newFormKey, "GORACE=atexit_sleep_ms=0")
 	check(p.cmd.Start())
 	go func() {
 		p.cmd.Wait()

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -106,6 +105,17 @@ func TestFormKey(t *testing.T) {
 		equal(t, "the payee", must(n.Prefill(t.Context(), client.PrefillRequest{User: "u0", Form: "transfer"})).Values["payee"], "Payee 0")
 		u.refuses("set USHER_FORM_KEY", "serve", "--listen", "127.0.0.1:0")
 		u.withFormKey("wrong").refuses("USHER_FORM_KEY is not the key", "serve", "--listen", "127.0.0.1:0")
+
+		// A node that has both keys answers through a rotation, and trains after it.
+		keyed.refuses("USHER_NEW_FORM_KEY", "rotate-form-key")
+		keyed.newFormKey = "next"
+		n = keyed.serve(keyed.newKey("secret"))
+		n.awaitModelAfter(0)
+		equal(t, "the entries are counted", strings.Contains(keyed.run("rotate-form-key"), "key: 5\n"), true)
+		equal(t, "the payee", must(n.Prefill(t.Context(), client.PrefillRequest{User: "u0", Form: "transfer"})).Values["payee"], "Payee 0")
+		u.withFormKey("next").apply("[navigation]\nclusters = 2")
+		n.awaitModelAfter(1)
+		u.withFormKey("right").refuses("USHER_FORM_KEY is not the key", "check")
 	})
 }
 
@@ -180,11 +190,7 @@ func TestHealthChecksAnswerWhileModelsLoad(t *testing.T) {
 	obstacle := must(u.sql().Begin())
 	must(obstacle.Exec(`LOCK TABLE models`))
 
-	// A node tells its address only once it has loaded.
-	spare := must(net.Listen("tcp", "127.0.0.1:0"))
-	check(spare.Close())
-	n := &node{process: u.start("serve", "--listen", spare.Addr().String()), url: "http://" + spare.Addr().String()}
-	n.Client = n.as(key)
+	n := u.launchUnheard(key)
 	eventually(t, "/readyz answers", func() bool { return statusOf(n.Ready(t.Context())) == http.StatusServiceUnavailable })
 	status, _ := n.request("GET", "/healthz", "")
 	equal(t, "/healthz", status, http.StatusOK)

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/maypok86/otter/v2"
+
 	"example.com/usher/internal/auth"
 	"example.com/usher/internal/cache"
 	"example.com/usher/internal/site"
@@ -55,7 +57,7 @@ func (c *FrequencyCap) apply(from auth.Sender, events []site.Event, perDay int, 
 	defer c.mu.Unlock()
 	if day := now / site.Day; day != c.day || c.senders == nil {
 		c.day, c.seed, c.counted, c.overCap = day, maphash.MakeSeed(), 0, 0
-		c.senders = cache.New[auth.Sender, *usage](auth.MaxSenders)
+		c.senders = otter.Must(&otter.Options[auth.Sender, *usage]{MaximumSize: auth.MaxSenders})
 	}
 	t, known := c.senders.GetIfPresent(from)
 	if !known {

@@ -42,17 +42,18 @@ type Service struct {
 
 // Options configure a Service.
 type Options struct {
-	FormKey   string // encrypts form values in the database
-	Log       *slog.Logger
-	MustExist bool             // make no database
-	ToCheck   bool             // open even a database whose form key is damaged
-	Train     trainer.Delegate // runs the trainings that come due; without it, this process does
-	Memory    uint64           // the bytes of heap above which idle sites are dropped; 0 keeps them all
+	FormKey    string // encrypts form values in the database
+	NewFormKey string // the one that a rotation changes to
+	Log        *slog.Logger
+	MustExist  bool             // make no database
+	ToCheck    bool             // open even a database whose form key is damaged
+	Train      trainer.Delegate // runs the trainings that come due; without it, this process does
+	Memory     uint64           // the bytes of heap above which idle sites are dropped; 0 keeps them all
 }
 
 // Open opens a SQLite file or a PostgreSQL database, and loads nothing yet.
 func Open(ctx context.Context, database string, o Options) (*Service, error) {
-	db, err := store.Open(ctx, database, store.Options{FormKey: o.FormKey, MustExist: o.MustExist, ToCheck: o.ToCheck})
+	db, err := store.Open(ctx, database, store.Options{FormKey: o.FormKey, NewFormKey: o.NewFormKey, MustExist: o.MustExist, ToCheck: o.ToCheck})
 	if err != nil {
 		return nil, err
 	}

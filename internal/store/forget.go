@@ -87,7 +87,11 @@ func (s *Forms) Forget(ctx context.Context, user, form, field, value string) err
 	matches := func(pattern, text string) bool { return pattern == "" || pattern == text }
 	var changed []formRow
 	err := s.update(ctx, func(c conn, row *siteRow) error {
-		err := s.eachEntryOf(c, user, func(r formRow, e site.Event) {
+		sealer, err := s.store.currentCipher(c)
+		if err != nil {
+			return err
+		}
+		err = s.eachEntryOf(c, user, func(r formRow, e site.Event) {
 			before := len(e.Values)
 			maps.DeleteFunc(e.Values, func(f, v string) bool { return matches(form, e.Name) && matches(field, f) && matches(value, v) })
 			switch len(e.Values) {
@@ -95,7 +99,7 @@ func (s *Forms) Forget(ctx context.Context, user, form, field, value string) err
 			case 0:
 				changed = append(changed, r.emptied())
 			default:
-				r.data = s.sealValues(&e)
+				r.data = s.sealValues(sealer, &e)
 				changed = append(changed, r)
 			}
 		})

@@ -145,8 +145,8 @@ func (s *Forms) Bytes(ctx context.Context, user string) (int, error) {
 	return use.bytes(), err
 }
 
-func (s *Forms) sealValues(e *site.Event) []byte {
-	return s.store.cipher.Load().seal(packValues(e.Values), formOwner(s.id, e.User, e.Name))
+func (s *Forms) sealValues(f *formCipher, e *site.Event) []byte {
+	return f.seal(packValues(e.Values), formOwner(s.id, e.User, e.Name))
 }
 
 // packValues ends each field and each value with a zero byte, which Values.Check
@@ -172,12 +172,13 @@ func (s *Forms) addForms(c conn, row *siteRow, entries []formEntry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	if err := s.store.cipher.Load().checkCurrent(c); err != nil {
+	f, err := s.store.currentCipher(c)
+	if err != nil {
 		return err
 	}
 	rows := make([]formRow, len(entries))
 	for i, e := range entries {
-		rows[i] = formRow{s.id, int64(e.Position), e.User, e.Name, int64(e.Time), int64(e.Source), e.digest, s.sealValues(&e.Event)}
+		rows[i] = formRow{s.id, int64(e.Position), e.User, e.Name, int64(e.Time), int64(e.Source), e.digest, s.sealValues(f, &e.Event)}
 	}
 	row.Forms++
 	return putFormRows(c, rows...)

@@ -24,18 +24,21 @@ const (
 	// lockCheck is how often a lock's holder makes sure that it still is.
 	lockCheck = time.Second
 	// postgresTimeout is how long a silent server is believed to be there. It is
-	// shorter than the keepalives after which the server frees a holder's locks.
+	// shorter than the time after which the server frees a holder's locks.
 	postgresTimeout = 10 * time.Second
 	// pingTimeout is the same for a server that a node watches, whose requests pile up meanwhile.
 	pingTimeout = 3 * time.Second
 
+	keepalives = `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; `
 	// Every query has its index. A plan to scan, made while a table was small, would outlive that.
-	postgresSession = `SET search_path = usher; SET lock_timeout = '30s'; SET enable_seqscan = off; SET jit = off;
-		SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
-		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
-	// A node that hangs still answers keepalives. These take its locks away all the same.
-	writerSession = `; SET idle_in_transaction_session_timeout = '1min'`
-	holderSession = `; SELECT set_config(name, '30s', false) FROM pg_settings WHERE name = 'idle_session_timeout'`
+	// There is no SELECT among these, since it would fix a reader's snapshot too early.
+	readerSettings = `SET search_path = usher; SET lock_timeout = '30s'; SET enable_seqscan = off; SET jit = off`
+	// A node that hangs still answers keepalives. The timeouts take its locks away all the same.
+	writerSettings = readerSettings + `; SET idle_in_transaction_session_timeout = '1min';
+		SELECT set_config('synchronous_commit', 'on', %local%) WHERE current_setting('synchronous_commit') = 'off'`
+	// Between its statements this transaction has no snapshot, so it does not hold back the vacuum.
+	beginHolding = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s';
+		SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('transaction_timeout', true) IS NOT NULL`
 )
 
 type postgresDialect struct {
@@ -53,20 +56,20 @@ func openPostgres(dsn string) (*database, error) {
 	}
 	open := &sockets{}
 	config.DialFunc = open.watch(config.DialFunc)
-	with := func(session string) *pgx.ConnConfig {
-		config := config.Copy()
-		config.AfterConnect = func(ctx context.Context, c *pgconn.PgConn) error { return c.Exec(ctx, postgresSession+session).Close() }
-		return config
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // which names no statement by itself
+	elsewhere := func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port }
+	if config.ValidateConnect == nil && slices.ContainsFunc(config.Fallbacks, elsewhere) {
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite // a standby is of no use
 	}
-	connect := func(session string) *sql.DB {
-		return stdlib.OpenDB(*with(session), stdlib.OptionShouldPing(open.inDoubt))
+	connect := func(settings string) *sql.DB {
+		return sql.OpenDB(connector{stdlib.GetConnector(*config, stdlib.OptionShouldPing(open.inDoubt)), settings})
 	}
 	return &database{
 		name:    fmt.Sprintf("database %s on %s", config.Database, config.Host),
-		dialect: postgresDialect{with(holderSession), open},
-		reads:   newPool(connect(""), maxReaders, sql.LevelRepeatableRead),
-		writes:  newPool(connect(writerSession), postgresWriters, sql.LevelReadCommitted),
-		probes:  newPool(connect(""), 1, sql.LevelDefault),
+		dialect: postgresDialect{config, open},
+		reads:   newPool(connect(readerSettings), maxReaders, sql.LevelRepeatableRead),
+		writes:  newPool(connect(writerSettings), postgresWriters, sql.LevelReadCommitted),
+		probes:  newPool(connect(readerSettings), 1, sql.LevelDefault),
 	}, nil
 }
 
@@ -101,15 +104,11 @@ func (postgresDialect) trouble(err error) string {
 	return ""
 }
 
-// tryLock takes an advisory lock on a connection of its own, with which it ends.
+// tryLock takes an advisory lock in a transaction of its own, with which it ends.
+// A session's lock would stay behind in a pooler.
 func (d postgresDialect) tryLock(ctx context.Context, key int64, lost func()) (func(), error) {
 	c, err := pgx.ConnectConfig(ctx, d.holder)
 	if err != nil {
-		return nil, err
-	}
-	var ok bool
-	if err := c.QueryRow(ctx, `SELECT pg_try_advisory_lock($1)`, key).Scan(&ok); !ok {
-		c.Close(ctx)
 		return nil, err
 	}
 	run := func(statement string) error {
@@ -118,19 +117,29 @@ func (d postgresDialect) tryLock(ctx context.Context, key int64, lost func()) (f
 		_, err := c.Exec(ctx, statement)
 		return err
 	}
+	end := func() {
+		run(`ROLLBACK`) // closing frees the lock too, but some time after it returns
+		c.Close(context.Background())
+	}
+	var ok bool
+	if _, err = c.Exec(ctx, beginHolding); err == nil {
+		err = c.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, key).Scan(&ok)
+	}
+	if !ok {
+		end()
+		return nil, err
+	}
 	wanted, release := context.WithCancel(context.Background())
 	released := make(chan struct{})
 	go func() {
 		defer close(released)
-		defer c.Close(context.Background())
+		defer end()
 		for pause(wanted, lockCheck) == nil {
 			if run(`SELECT 1`) != nil {
 				lost()
 				return
 			}
 		}
-		// Closing frees the lock too, but some time after it returns.
-		run(`SELECT pg_advisory_unlock_all()`)
 	}()
 	return func() { release(); <-released }, nil
 }

@@ -89,6 +89,7 @@ func (*sqliteDialect) translate(statement string) string {
 	return strings.NewReplacer(
 		"$", "?",
 		" FOR UPDATE", "", // a writer has the whole file
+		lockSites, "SELECT 1",
 		` COLLATE "C"`, "",
 		"BYTEA", "BLOB",
 		"/* WITHOUT ROWID */", "WITHOUT ROWID",

@@ -20,6 +20,8 @@ type Options struct {
 	// FormKey encrypts form values, those already stored too. From then on the
 	// database opens only with this key. Empty leaves them unencrypted.
 	FormKey string
+	// NewFormKey is the key that RotateFormKey changes to. A store that has both works before and after.
+	NewFormKey string
 	// MustExist refuses a database that Usher has not made yet, and leaves it so.
 	MustExist bool
 	// ToCheck opens a database even if what it keeps of the form key is damaged.
@@ -28,10 +30,10 @@ type Options struct {
 
 // A Store is an open database. It is safe for concurrent use, as are its sites.
 type Store struct {
-	db      *database
-	codec   *block.Codec
-	formKey string
-	cipher  atomic.Pointer[formCipher] // nil without a key
+	db                  *database
+	codec               *block.Codec
+	formKey, newFormKey string
+	cipher              atomic.Pointer[formCipher] // nil without a key
 
 	mu    sync.Mutex
 	sites map[string]*knownSite
@@ -51,7 +53,7 @@ func Open(ctx context.Context, dsn string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, codec: codec, formKey: o.FormKey, sites: map[string]*knownSite{}}
+	s := &Store{db: db, codec: codec, formKey: o.FormKey, newFormKey: o.NewFormKey, sites: map[string]*knownSite{}}
 	if err = db.migrate(ctx, o.MustExist); err == nil {
 		if err = s.unlockForms(ctx); o.ToCheck && errors.Is(err, ErrDamaged) {
 			err = nil

@@ -12,7 +12,7 @@ import (
 	"example.com/usher/internal/store/storetest"
 )
 
-// TestContract runs one suite over both kinds of database.
+// TestContract runs one suite over both kinds of database, and through a pooler.
 func TestContract(t *testing.T) {
 	run := func(t *testing.T, newDatabase func(testing.TB) string) {
 		for _, test := range contract() {
@@ -25,6 +25,7 @@ func TestContract(t *testing.T) {
 	}
 	t.Run("sqlite", func(t *testing.T) { run(t, storetest.SQLite) })
 	t.Run("postgres", func(t *testing.T) { run(t, storetest.StartPostgres(t).NewDatabase) })
+	t.Run("pgbouncer", func(t *testing.T) { run(t, storetest.StartPostgres(t).StartPgBouncer(t).NewDatabase) })
 }
 
 func contract() []func(t *testing.T, dsn string) {
@@ -35,7 +36,7 @@ func contract() []func(t *testing.T, dsn string) {
 		scanSeesOneMoment, rewriteAndExpireReachOtherNodes, queueIsBoundedAndForgiving, locksHaveOneHolder,
 		scanInOrderHoldsFewEvents, historyIsTheLatestEvents, erasureReachesPastTheCachedFilters,
 		importsCountOnce, importsRaceSafely, failedImportGoesOn,
-		erasureIsWholeAndLasts, erasingAStrangerChangesNothingElse, formsStayTrimmedAndForgotten, formKeyEncryptsAll,
+		erasureIsWholeAndLasts, erasingAStrangerChangesNothingElse, formsStayTrimmedAndForgotten, formKeyEncryptsAll, formKeyIsRotated,
 		postedFormsAreBounded, formReadsAreBounded, replacementTakesOnlyItsOwnPlace, interruptedRemovalsAreFinished,
 		everyColumnIsVerified, damageCanBeSetAside, damageFromBeforeChecksumsIsFound, firstSchemaIsMigrated, missingDatabaseIsNotMade,
 		nodesStartTogether, strangeSchemasAreRefused, lockDiesWithItsProcess, backupsMoveBetweenKinds,

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -119,6 +120,9 @@ func (s *Store) readBlockRow(r rawRow) error {
 func (s *Store) readFormRow(r rawRow) (err error) {
 	if data := column[[]byte](r, "data"); len(data) > 0 {
 		_, err = s.cipher.Load().open(data, formOwner(column[int64](r, "site"), column[string](r, "user_id"), column[string](r, "form")))
+	}
+	if errors.Is(err, errKeyChanged) && s.cipher.Load() != nil {
+		return nil // a rotation since this process began is no damage
 	}
 	return err
 }

@@ -6,7 +6,8 @@ import (
 	"example.com/usher/internal/store"
 )
 
-const recordNote = "last training"
+// RecordNote is the note that describes the stored model.
+const RecordNote = "last training"
 
 // A record is stored beside a model, and has what it takes to tell when the next is due.
 type record struct {

@@ -70,7 +70,7 @@ func (s *Schedule) Knows(state store.State) bool {
 // Learn reads the record of the stored model. It passes over one of another
 // format: in a rolling upgrade, nodes would otherwise train over each other's models without end.
 func (s *Schedule) Learn(ctx context.Context, notes *store.Notes, state store.State) error {
-	stored, err := store.ReadNote[record](ctx, notes, recordNote)
+	stored, err := store.ReadNote[record](ctx, notes, RecordNote)
 	if err != nil {
 		return err
 	}

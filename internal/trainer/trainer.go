@@ -109,7 +109,7 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	if err := store.WriteNote(ctx, t.store.Notes, lineageNote, m.Lineage()); err != nil {
 		return err
 	}
-	if err := store.WriteNote(ctx, t.store.Notes, recordNote, recordOf(m)); err != nil {
+	if err := store.WriteNote(ctx, t.store.Notes, RecordNote, recordOf(m)); err != nil {
 		return err
 	}
 	t.log.Info("trained", "site", t.store.Name(), "model", m.Version, "sessions", m.Sessions, "seconds", float64(m.Took)/1000)

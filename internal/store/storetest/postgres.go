@@ -4,7 +4,6 @@ package storetest
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,8 +33,7 @@ type Postgres struct {
 	programs  string
 	folder    string
 	port      int
-	server    *exec.Cmd // nil while stopped
-	exited    chan struct{}
+	server    *daemon // nil while stopped
 	databases atomic.Int32
 }
 
@@ -43,65 +41,49 @@ type Postgres struct {
 // test ends. It skips the test where PostgreSQL is not installed.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
-	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	slices.Reverse(debian)
-	initdb, err := filepath.EvalSymlinks(testenv.Program(t, append([]string{"initdb"}, debian...)...))
-	check(t, err)
-	// Not t.TempDir, whose parent only its owner may enter.
-	folder, err := os.MkdirTemp("", "usher-postgres-")
-	check(t, err)
-	p := &Postgres{programs: filepath.Dir(initdb), folder: folder}
+	p := &Postgres{programs: findPrograms(t), folder: newFolder(t)}
 	t.Cleanup(func() {
 		p.Stop(t)
-		os.RemoveAll(folder)
+		os.RemoveAll(p.folder)
 	})
 	output, err := p.command(t, "initdb", "-D", "data", "-U", "usher", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync").CombinedOutput()
 	if err != nil {
 		t.Fatalf("initdb: %v\n%s", err, output)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	p.port = listener.Addr().(*net.TCPAddr).Port
-	listener.Close()
+	p.port = freePort(t)
 	p.Start(t)
 	return p
+}
+
+// findPrograms takes the version on the PATH, or else Debian's latest.
+func findPrograms(t testing.TB) (folder string) {
+	t.Helper()
+	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
+	slices.Reverse(debian)
+	initdb, err := filepath.EvalSymlinks(testenv.Program(t, append([]string{"initdb"}, debian...)...))
+	check(t, err)
+	return filepath.Dir(initdb)
 }
 
 // NewDatabase makes an empty database, and returns its address.
 func (p *Postgres) NewDatabase(t testing.TB) string {
 	t.Helper()
-	name := fmt.Sprint("test", p.databases.Add(1))
-	check(t, p.run("CREATE DATABASE "+name))
-	return p.address(name)
+	return address(p.port, p.create(t))
+}
+
+func (p *Postgres) create(t testing.TB) (name string) {
+	t.Helper()
+	name = fmt.Sprint("test", p.databases.Add(1))
+	check(t, run(address(p.port, "postgres"), "CREATE DATABASE "+name))
+	return name
 }
 
 // Start starts a stopped server on the same port, and waits until it answers.
 func (p *Postgres) Start(t testing.TB) {
 	t.Helper()
-	log, err := os.Create(filepath.Join(p.folder, "log"))
-	check(t, err)
-	defer log.Close()
-	server := p.command(t, "postgres", "-D", "data", "-p", strconv.Itoa(p.port),
-		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=200")
-	server.Stdout, server.Stderr = log, log
-	check(t, server.Start())
-	exited := make(chan struct{})
-	p.server, p.exited = server, exited
-	go func() {
-		server.Wait()
-		close(exited)
-	}()
-	deadline := time.After(time.Minute)
-	for p.run("SELECT 1") != nil {
-		select {
-		case <-time.After(20 * time.Millisecond):
-			continue
-		case <-exited:
-		case <-deadline:
-		}
-		output, _ := os.ReadFile(log.Name())
-		t.Fatalf("PostgreSQL did not start:\n%s", output)
-	}
+	p.server = launch(t, p.command(t, "postgres", "-D", "data", "-p", strconv.Itoa(p.port),
+		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=200"))
+	p.server.await(t, func() bool { return run(address(p.port, "postgres"), "SELECT 1") == nil })
 }
 
 // Stop ends the server as a crash would: the next start recovers from its log.
@@ -111,10 +93,10 @@ func (p *Postgres) Stop(t testing.TB) {
 		return
 	}
 	select {
-	case <-p.exited:
+	case <-p.server.exited:
 	default:
-		check(t, p.command(t, "pg_ctl", "kill", "QUIT", strconv.Itoa(p.server.Process.Pid)).Run())
-		<-p.exited
+		check(t, p.command(t, "pg_ctl", "kill", "QUIT", strconv.Itoa(p.server.cmd.Process.Pid)).Run())
+		<-p.server.exited
 	}
 	p.server = nil
 }
@@ -126,14 +108,14 @@ func (p *Postgres) Restart(t testing.TB) {
 	p.Start(t)
 }
 
-func (p *Postgres) address(database string) string {
-	return fmt.Sprintf("postgres://usher@127.0.0.1:%d/%s?sslmode=disable", p.port, database)
+func address(port int, database string) string {
+	return fmt.Sprintf("postgres://usher@127.0.0.1:%d/%s?sslmode=disable", port, database)
 }
 
-func (p *Postgres) run(statement string) error {
+func run(address, statement string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	c, err := pgx.Connect(ctx, p.address("postgres"))
+	c, err := pgx.Connect(ctx, address)
 	if err != nil {
 		return err
 	}
