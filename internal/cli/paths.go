@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +32,9 @@ func showPaths(p printer, paths report.Paths) {
 			rows = [][]string{{"None that several sessions share."}}
 		}
 		p.table("rrl", rows...)
+	}
+	if !paths.Since.IsZero() {
+		p.line("In the sessions since %s UTC.", paths.Since.Format(time.DateTime))
 	}
 	patterns("Forward paths", " → ", paths.Forward)
 	patterns("Pages viewed together", " + ", paths.Groups)

@@ -51,6 +51,8 @@ type pageCounts struct {
 	Returns uint32 // views by someone who was here a few steps before
 	Onward  uint32 // views that another page followed
 	Backs   uint32 // views that a return followed
+	// Recalled says that it was viewed before those counts began, and so is not new.
+	Recalled bool
 
 	Decayed         decayed
 	First, Last     int64  // serial numbers in the recent steps
@@ -121,13 +123,9 @@ func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 		c.countMove(before, step)
 	}
 
-	if person != 0 && !step.Muted {
-		if c.Traits.add(c.People[person].Traits, step.Page); c.Histories != nil {
-			c.Histories.add(person, step.Page)
-		}
-	}
+	c.ObserveTaste(person, step)
 	serial := c.record(person, step, last, page.Last)
-	if page.Views == 0 {
+	if page.Views == 0 && !page.Recalled {
 		page.First, page.FirstAt = serial, c.seconds()
 		c.Newest[c.Viewed%len(c.Newest)] = step.Page
 		c.Viewed++
@@ -142,6 +140,15 @@ func (c *Counts) ObserveStep(person site.PersonKey, step site.Step) {
 	page.Last, page.LastAt = serial, c.seconds()
 	if serial < maxTop || serial%(maxTop/2) == 0 {
 		c.updateTop()
+	}
+}
+
+// ObserveTaste counts only who viewed a page, which is what Recall lacks.
+func (c *Counts) ObserveTaste(person site.PersonKey, step site.Step) {
+	if person != 0 && !step.Muted {
+		if c.Traits.add(c.People[person].Traits, step.Page); c.Histories != nil {
+			c.Histories.add(person, step.Page)
+		}
 	}
 }
 

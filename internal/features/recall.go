@@ -25,9 +25,7 @@ func (c *Counts) Recall(moves iter.Seq[Move]) {
 	}
 	add := func(page site.PageID, d cell) {
 		p := &c.Pages[page]
-		if p.Views == 0 { // or its next view would make it a new page
-			p.Views, c.Viewed = 1, c.Viewed+1
-		}
+		p.Recalled = true
 		// A busy page's row would have been halved along the way.
 		if scale := min(1, rowMemory/2/weights[page]); d.weight() > 0 {
 			c.Cells += p.Row.add(cell{d.Page, scale * d.Next, scale * d.After, scale * d.Before})

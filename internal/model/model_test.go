@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -37,6 +38,42 @@ func TestTheSameInputGivesTheSameModel(t *testing.T) {
 	}
 	if again, err := m.Encode(); err != nil || !bytes.Equal(again, data) || m.Version != 7 || m.Navigation.Net == nil {
 		t.Errorf("storing changed the model: %v", err)
+	}
+}
+
+func TestTheTextIndexIsReusedOnlyWhileThePagesStayTheSame(t *testing.T) {
+	w := navigationtest.NewWorld(30, 5)
+	var last []byte
+	train := func(reuse bool, title string) (data []byte, reused bool) {
+		in := Input{Settings: site.DefaultSettings(), Pages: w.Pages(), History: w.History(0), ScanForms: func(func([]site.Event) error) error { return nil }}
+		for i := range in.Pages {
+			in.Pages[i].Title, in.Pages[i].Text = title, fmt.Sprint("the tents and the ", []string{"stoves", "boots", "ropes"}[i%3], " of this shop")
+		}
+		if reuse {
+			m, err := Decode(1, last)
+			if err != nil {
+				t.Fatal(err)
+			}
+			in.Reading = m.Live.Content.Reading()
+		}
+		in.Reading = in.Reading.For(in.Pages)
+		reused = !reflect.ValueOf(in.Reading).FieldByName("documents").IsNil()
+		m, err := Train(t.Context(), in)
+		if err == nil {
+			last, err = m.Encode()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return last, reused
+	}
+	first, _ := train(false, "Camping")
+	if again, reused := train(true, "Camping"); !reused || !bytes.Equal(again, first) {
+		t.Errorf("with the same pages: reused is %v, or the model differs", reused)
+	}
+	changed, reused := train(true, "Climbing")
+	if fresh, _ := train(false, "Climbing"); reused || !bytes.Equal(changed, fresh) {
+		t.Errorf("with other pages: reused is %v, or the model differs", reused)
 	}
 }
 

@@ -27,8 +27,9 @@ type Input struct {
 	History   *session.History // built with the same Pages
 	ScanForms FormScan
 
-	Lineage  Lineage // of the last model
-	RoundNow bool    // re-classify without waiting for the period's end
+	Lineage  Lineage         // of the last model
+	Reading  content.Reading // of Pages, or empty
+	RoundNow bool            // re-classify without waiting for the period's end
 
 	// Choose is given a model that has not seen the latest clicks, and settles by those what ranks each list.
 	// Without it, nothing learned does.
@@ -51,7 +52,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	content.FillLanguages(in.Pages, nil)
 	pages := catalogue.New(h.Pages, h.Viewers, in.Pages)
 	texts, err := content.Train(ctx, content.Input{
-		Catalogue: pages, Pages: in.Pages, History: h, Users: in.Users, Settings: s.Content, Former: in.Lineage.Categories,
+		Catalogue: pages, Pages: in.Pages, Reading: in.Reading, History: h, Users: in.Users, Settings: s.Content, Former: in.Lineage.Categories,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("training content: %w", err)
@@ -93,6 +94,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 // trainRankers fits navigation, and then what goes by feedback.
 func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.PersonAt) (err error) {
 	m.Live.Counts.Recall(earlierMoves(in.History))
+	in.History.Earlier = nil // they are large, and nothing else reads them
 	m.Navigation, err = navigation.Train(ctx, navigation.Input{
 		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, PersonAt: personAt, Settings: in.Settings.Navigation,
 		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model"
@@ -82,9 +83,10 @@ func (r Report) Summary() Summary {
 
 // Paths are the ways that people take through the site.
 type Paths struct {
-	Forward    []PagePattern `json:"forward"`     // the most frequent forward paths
-	Groups     []PagePattern `json:"groups"`      // pages viewed in one session, in any order
-	IndexPages []IndexPage   `json:"index_pages"` // proposals
+	Since      time.Time     `json:"since,omitzero"` // on a large site, when the sessions that count begin
+	Forward    []PagePattern `json:"forward"`        // the most frequent forward paths
+	Groups     []PagePattern `json:"groups"`         // pages viewed in one session, in any order
+	IndexPages []IndexPage   `json:"index_pages"`    // proposals
 }
 
 // A PagePattern is a path or a group, with the sessions that hold it.
@@ -112,6 +114,9 @@ func (r Report) Paths() Paths {
 	}
 	a := r.engine.Model.Traffic
 	paths := Paths{Forward: named(a.Paths), Groups: named(a.Groups)}
+	if a.PatternsSince != 0 {
+		paths.Since = time.UnixMilli(int64(a.PatternsSince)).UTC()
+	}
 	for _, index := range a.IndexPages {
 		paths.IndexPages = append(paths.IndexPages, IndexPage{r.Names(index.Pages), index.Similarity})
 	}

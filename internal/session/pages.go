@@ -15,12 +15,12 @@ type pageTable struct {
 	seed  maphash.Seed
 	ids   map[uint64]site.PageID
 	pages []tabledPage
+	views []uint8 // counted until the address is kept; apart from pages, to stay in the processor's cache
 }
 
 type tabledPage struct {
 	Digest  uint64
 	Address string // may be empty
-	views   uint8  // counted until the address is kept
 }
 
 // An address longer than plainAddressBytes is kept from its third view on.
@@ -45,14 +45,16 @@ func (t *pageTable) number(address string) site.PageID {
 	if !ok {
 		id = site.PageID(len(t.pages))
 		t.ids[hash], t.pages = id, append(t.pages, tabledPage{Digest: digestOf(address)})
+		t.views = append(t.views, 0)
 	}
 	return id
 }
 
 func (t *pageTable) viewed(id site.PageID, address string) {
-	if p := &t.pages[id]; p.Address == "" {
-		if p.views++; len(address) <= plainAddressBytes || p.views == viewsOfLongAddress {
-			p.Address = strings.Clone(address)
-		}
+	if t.views[id] == viewsOfLongAddress {
+		return
+	}
+	if t.views[id]++; len(address) <= plainAddressBytes || t.views[id] == viewsOfLongAddress {
+		t.pages[id].Address, t.views[id] = strings.Clone(address), viewsOfLongAddress
 	}
 }

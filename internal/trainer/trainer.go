@@ -11,6 +11,7 @@ import (
 	"example.com/usher/internal/eval"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
+	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/replica"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
@@ -118,7 +119,7 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 
 // eventBound is about how many events a training holds.
 func eventBound() (int, error) {
-	const name, usual, least = "USHER_TRAINING_EVENTS", "3000000", 1000
+	const name, usual, least = "USHER_TRAINING_EVENTS", "2000000", 1000
 	text := cmp.Or(os.Getenv(name), usual)
 	bound, err := strconv.Atoi(text)
 	if err != nil || bound < least {
@@ -139,9 +140,13 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	if in.Settings, err = t.store.Settings.Read(ctx); err != nil {
 		return in, state, err
 	}
+	if state.Pages > 0 {
+		in.Reading = t.lastReading(ctx)
+	}
 	if in.Pages, _, err = t.store.Catalogue.List(ctx, 0); err != nil {
 		return in, state, err
 	}
+	in.Reading = in.Reading.For(in.Pages) // at once, so that one of other pages takes no memory
 	if in.Users, err = t.store.People.AllUsers(ctx); err != nil {
 		return in, state, err
 	}
@@ -162,6 +167,16 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	}
 	in.ScanForms = func(each func([]site.Event) error) error { return t.store.Forms.Scan(ctx, each) }
 	return in, state, nil
+}
+
+// lastReading is empty where the stored model is missing or unreadable, which only costs time.
+func (t *Trainer) lastReading(ctx context.Context) (r content.Reading) {
+	if version, data, err := t.store.Models.Latest(ctx); err == nil {
+		if m, err := model.Decode(version, data); err == nil {
+			r = m.Live.Content.Reading()
+		}
+	}
+	return r
 }
 
 // Evaluate replays the site's latest traffic, and scores Usher beside simpler methods.

@@ -10,11 +10,10 @@ import (
 
 // categorize finds the site's categories, and puts every page in its own.
 func (t *trainer) categorize() {
-	spellings := t.reader.spellings()
 	t.addOwnersCategories()
-	t.addDeclaredCategories(spellings)
+	t.addDeclaredCategories(t.spellings)
 	if len(t.Settings.Keywords) == 0 {
-		t.addDerivedCategories(spellings)
+		t.addDerivedCategories(t.spellings)
 	}
 	if len(t.groups) == 0 {
 		t.addSections()

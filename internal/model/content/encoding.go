@@ -21,6 +21,8 @@ type header struct {
 	Tastes    kprototypes.Clustering
 	Tuning    Tuning
 	Documents int
+	Digest    uint64
+	Spellings spellings
 }
 
 // A storedDocument has its neighbours if training asked for them. Those are the
@@ -43,7 +45,7 @@ func (m *Model) Encode(encoder *gob.Encoder) error {
 			stored[len(stored)-1].Neighbours = known.pages
 		}
 	}
-	err := encoder.Encode(header{t.vocabulary.list(), t.vocabulary.weighting, t.languages, t.editions, c.groups, c.addresses, f.tastes, f.Tuning, len(stored)})
+	err := encoder.Encode(header{t.vocabulary.list(), t.vocabulary.weighting, t.languages, t.editions, c.groups, c.addresses, f.tastes, f.Tuning, len(stored), t.digest, t.spellings})
 	for i := 0; i < len(stored) && err == nil; i++ {
 		err = encoder.Encode(&stored[i])
 	}
@@ -60,6 +62,7 @@ func Decode(decoder *gob.Decoder, pages *catalogue.Catalogue) (*Model, error) {
 	t, c, f := m.Texts, m.Categories, m.Formula
 	t.vocabulary, t.languages, t.editions = newVocabulary(h.Terms, h.Weighting), h.Languages, h.Editions
 	c.groups, c.addresses, f.tastes, f.Tuning = h.Groups, h.Addresses, h.Tastes, h.Tuning
+	t.digest, t.spellings = h.Digest, h.Spellings
 	stored := make([]storedDocument, h.Documents)
 	for i := range stored {
 		stored[i].Document = new(document)

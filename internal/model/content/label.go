@@ -56,7 +56,7 @@ func (t *trainer) labelsOf(pages []*document, spellings spellings) []*label {
 			bear(phrase, words, true)
 		}
 		for _, e := range p.Terms.Head(leadingTerms) {
-			bear(spellings[e.ID].word, 1, false)
+			bear(spellings[e.ID].Word, 1, false)
 		}
 	}
 	t.markFamiliar(byKey)

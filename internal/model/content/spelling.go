@@ -15,8 +15,8 @@ import (
 type spellings []spelling
 
 type spelling struct {
-	word        string // the most used, or "" where there is no plain word for the term
-	uses, leads int
+	Word        string // the most used, or "" where there is no plain word for the term
+	Uses, Leads int
 }
 
 // minRunUses is how often a run of Han characters must recur to be taken for a word.
@@ -30,7 +30,7 @@ func (r *reader) spellings() spellings {
 				continue
 			}
 			for _, term := range w.terms {
-				if best := all[term]; w.uses > best.uses || w.uses == best.uses && cmp.Or(cmp.Compare(text, best.word), w.leads-best.leads) > 0 {
+				if best := all[term]; w.uses > best.Uses || w.uses == best.Uses && cmp.Or(cmp.Compare(text, best.Word), w.leads-best.Leads) > 0 {
 					all[term] = spelling{text, w.uses, w.leads}
 				}
 			}
@@ -38,8 +38,8 @@ func (r *reader) spellings() spellings {
 	}
 	// Chinese marks no word's end, but most of its words are one pair of characters.
 	for id, term := range r.vocabulary.list() {
-		if first, _ := utf8.DecodeRuneInString(term); all[id].uses < minRunUses && unicode.Is(unicode.Han, first) && terms.IsPlain(term) {
-			all[id].word = term
+		if first, _ := utf8.DecodeRuneInString(term); all[id].Uses < minRunUses && unicode.Is(unicode.Han, first) && terms.IsPlain(term) {
+			all[id].Word = term
 		}
 	}
 	return all
@@ -48,7 +48,7 @@ func (r *reader) spellings() spellings {
 // standalone is 1 for a term that often ends a phrase, as nouns do, and falls
 // to a half for one that never does, such as "foreign".
 func (s spelling) standalone() float32 {
-	return min(1.5-float32(s.leads)/float32(max(s.uses, 1)), 1)
+	return min(1.5-float32(s.Leads)/float32(max(s.Uses, 1)), 1)
 }
 
 const shownKeywords = 10
@@ -56,7 +56,7 @@ const shownKeywords = 10
 // keywords spells a vector's heaviest terms.
 func (s spellings) keywords(v sparse.Vector) (keywords []string) {
 	for _, e := range v {
-		if word := s[e.ID].word; word != "" && len(keywords) < shownKeywords && !slices.Contains(keywords, word) {
+		if word := s[e.ID].Word; word != "" && len(keywords) < shownKeywords && !slices.Contains(keywords, word) {
 			keywords = append(keywords, word)
 		}
 	}

@@ -18,6 +18,9 @@ type Texts struct {
 	vocabulary vocabulary
 	languages  []terms.Language // the usual one first
 	editions   []edition        // by page; nil where the site has no manual in several versions
+	// These are kept only for the next training's Reading.
+	digest    uint64
+	spellings spellings
 
 	index       *sparse.Index // of the listed pages
 	titles      titleIndex

@@ -12,6 +12,7 @@ import (
 type Input struct {
 	Catalogue *catalogue.Catalogue // made from Pages and History
 	Pages     []site.Page          // every stored page, by URL, after FillLanguages; Train clears their texts and links
+	Reading   Reading              // what its For returned, or empty
 	History   *session.History
 	Users     []site.User
 	Settings  site.ContentSettings
@@ -49,18 +50,26 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 }
 
 func (t *trainer) readPages(ctx context.Context) error {
-	t.languages = FillLanguages(t.Pages, nil)
+	r, read := t.Reading, t.Reading.documents != nil
+	t.languages, t.digest, t.documents = FillLanguages(t.Pages, nil), r.digest, r.documents
 	for i := range t.Pages {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		source := &t.Pages[i]
-		d := t.reader.read(source, t.languages[0])
-		d.ID = t.catalogue.ID(source.URL)
-		t.documents = site.Pad(t.documents, int(d.ID)+1)
-		t.documents[d.ID], t.sources[d.ID] = d, source
+		id := t.catalogue.ID(source.URL)
+		if t.sources[id] = source; !read {
+			t.documents = site.Pad(t.documents, int(id)+1)
+			t.documents[id] = t.reader.read(source, t.languages[0])
+			t.documents[id].ID = id
+		}
 		source.Text, source.Summary, source.Links, source.MenuLinks = "", "", nil, nil
 	}
+	if read {
+		t.vocabulary.added, t.vocabulary.weighting, t.spellings, t.neighbours = r.terms, r.weighting, r.spellings, r.neighbours
+		return nil
+	}
+	t.spellings = t.reader.spellings()
 	pagesWithTerm := make([]int32, t.vocabulary.size())
 	for _, p := range t.documents {
 		if p != nil && p.Listed {

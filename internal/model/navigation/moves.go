@@ -23,8 +23,13 @@ func moveOf(step site.Step) markov.Move {
 	return markov.Move{From: int32(step.From), To: int32(step.Page)}
 }
 
-func latestBefore(trail site.Trail, end site.Time) site.Trail {
+func stepsBefore(trail site.Trail, end site.Time) int {
 	n, _ := slices.BinarySearchFunc(trail, end, func(s site.Step, t site.Time) int { return cmp.Compare(s.Time, t) })
+	return n
+}
+
+func latestBefore(trail site.Trail, end site.Time) site.Trail {
+	n := stepsBefore(trail, end)
 	return trail[max(0, n-personMoves):n]
 }
 

@@ -18,16 +18,21 @@ type moment struct {
 
 const nobody = -1
 
-// timeline lists all steps, oldest first.
+// timeline lists the steps of the time of which a history holds all, oldest first.
 func timeline(h *session.History) []moment {
-	_, steps := h.Size()
+	steps := 0
+	for i := range h.People {
+		steps += len(h.People[i].Trail) - stepsBefore(h.People[i].Trail, h.Since)
+	}
 	moments := make([]moment, 0, steps+len(h.Loose))
 	for i, step := range h.Loose {
 		moments = append(moments, moment{step.Time, nobody, int32(i)})
 	}
 	for p := range h.People {
 		for i, step := range h.People[p].Trail {
-			moments = append(moments, moment{step.Time, int32(p), int32(i)})
+			if step.Time >= h.Since {
+				moments = append(moments, moment{step.Time, int32(p), int32(i)})
+			}
 		}
 	}
 	slices.SortFunc(moments, func(a, b moment) int {
@@ -73,7 +78,7 @@ func newPlan(h *session.History, moments []moment) plan {
 		return int(m.step)+1 < len(h.People[m.person].Trail)
 	}
 	first, sequels, ends := len(moments), 0, 0
-	for first > len(moments)/warmUpEvery && moments[first-1].time >= h.Since && (sequels < maxQueries || first > len(moments)*3/4) {
+	for first > len(moments)/warmUpEvery && (sequels < maxQueries || first > len(moments)*3/4) {
 		first--
 		if hasSequel(moments[first]) {
 			sequels++

@@ -118,6 +118,12 @@ func (t *training) warmUp(ctx context.Context, r *replay) (early *replay, err er
 	if mayHelp {
 		r.Data.Counts.KeepHistories()
 	}
+	for i := range t.History.People {
+		p := &t.History.People[i]
+		for _, step := range p.Trail[:stepsBefore(p.Trail, t.History.Since)] {
+			r.Data.Counts.ObserveTaste(p.Key, step)
+		}
+	}
 	if err := r.approach(ctx, t.early); err != nil {
 		return nil, err
 	}
