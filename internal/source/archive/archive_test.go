@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -152,26 +153,56 @@ func TestParquetBecomesJSONLines(t *testing.T) {
 
 func TestParquetIsReadOnlyAsFarAsSelected(t *testing.T) {
 	type item struct{ ID, Colour string }
-	type row struct {
-		Wide  []item
-		Items []item
-		Text  string
+	type parameter struct {
+		Key   string   `parquet:"key"`
+		Value []string `parquet:"value,list"`
 	}
-	const rows = 150 // more than a column's buffer holds
+	type row struct {
+		Wide   []item
+		N      int
+		Items  []item
+		Params []parameter `parquet:"Params,list"`
+		Map    map[string]string
+		Text   string
+	}
+	cases := []struct {
+		row
+		want string
+	}{
+		{row{Wide: []item{{"w", "w"}}, Items: []item{{"a", "red"}, {"b", "blue"}}}, `"Items":[{"ID":"a"},{"ID":"b"}],"Params":null,"Map":null,"Text":""`},
+		{row{Params: []parameter{{"a", []string{"x", "y"}}, {"ID", []string{"z"}}, {"b", nil}}, Map: map[string]string{"a": "x", "ID": "y"}},
+			`"Params":[{"key":"ID","value":["z"]}],"Map":{"ID":"y"},"Text":""`},
+		{row{Text: "{\"a\":[1],\n\"ID\":{\"b\":2},\"\\u0049D\":3}"}, `"Params":null,"Map":null,"Text":{"ID":{"b":2},"\u0049D":3}`},
+		{row{Text: "{\"ID\":\n1}"}, `"Params":null,"Map":null,"Text":"{\"ID\":\n1}"`},
+		{row{Text: `{},"b":{}`}, `"Params":null,"Map":null,"Text":"{},\"b\":{}"`},
+		{row{Text: `{"ID":1`}, `"Params":null,"Map":null,"Text":"{\"ID\":1"`},
+	}
+	var rows []row
+	var want []string
+	for n := range 3000 { // in more groups than are written at once, each longer than a column's buffer
+		c := cases[n%len(cases)]
+		c.N = n
+		rows, want = append(rows, c.row), append(want, fmt.Sprintf("{\"N\":%d,%s}\n", n, c.want))
+	}
 	var file bytes.Buffer
-	if err := parquet.Write(&file, slices.Repeat([]row{{[]item{{"w", "w"}}, []item{{"a", "red"}, {"b", "blue"}}, `{"a":1}`}, {Text: `{},"b":{}`}}, rows)); err != nil {
+	if err := parquet.Write(&file, rows, parquet.MaxRowsPerRowGroup(300)); err != nil {
 		t.Fatal(err)
 	}
 	selector := func(columns []string) *jsontree.Selection {
-		return &jsontree.Selection{Column: func(name string) bool { return name != columns[0] }, Members: map[string]bool{"ID": true}}
+		return jsontree.Select(func(name string) bool { return name != columns[0] }, "ID", "key", "value")
 	}
-	var got []byte
-	_, err := Each("in", &file, selector, func(f File) (err error) {
-		got, err = io.ReadAll(f)
+	var got []string
+	_, err := Each("in", &file, selector, func(f File) error {
+		text, err := io.ReadAll(f)
+		got = slices.Collect(strings.Lines(string(text)))
 		return err
 	})
-	want := `{"Items":[{"ID":"a"},{"ID":"b"}],"Text":{"a":1}}` + "\n" + `{"Text":"{},\"b\":{}"}` + "\n"
-	if err != nil || string(got) != strings.Repeat(want, rows) {
-		t.Errorf("got %.200s, %v", got, err)
+	if err != nil || len(got) != len(want) {
+		t.Fatalf("got %d lines, %v", len(got), err)
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			t.Fatalf("got  %swant %s", got[i], want[i])
+		}
 	}
 }

@@ -56,31 +56,29 @@ func writeLines(out io.Writer, whole sizedFile, selector Selector) (err error) {
 		}
 		selection = selector(names)
 	}
-	a := newAssembler(file.Root(), selection)
+	a, lines := newAssembler(file.Root(), selection), newLineWriter(out, selection)
+	defer lines.wait()
 	for _, group := range file.RowGroups() {
-		if err := a.writeGroup(out, group); err != nil {
+		if err := a.writeGroup(lines, group); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *assembler) writeGroup(out io.Writer, group parquet.RowGroup) error {
-	const flushBytes = 256 << 10
+func (a *assembler) writeGroup(out *lineWriter, group parquet.RowGroup) (err error) {
+	const draftBytes = 256 << 10
 	for _, c := range a.root.columns {
 		c.reader, c.values = parquet.NewColumnChunkValueReader(group.ColumnChunks()[c.index]), nil
 		defer c.reader.Close()
 	}
-	for left := group.NumRows(); left > 0; left-- {
+	for left := group.NumRows(); left > 0 && err == nil; left-- {
 		a.appendOne(a.root)
-		if a.text = append(a.text, '\n'); len(a.text) >= flushBytes || left == 1 {
-			if _, err := out.Write(a.text); err != nil {
-				return err
-			}
-			a.text = a.text[:0]
+		if a.text = append(a.text, '\n'); len(a.text) >= draftBytes || left == 1 {
+			err = out.write(&a.draft)
 		}
 	}
-	return nil
+	return err
 }
 
 // A column is one of those that are read, within one group of rows.
@@ -88,7 +86,7 @@ type column struct {
 	index  int
 	reader parquet.ColumnChunkValueReader
 	values []parquet.Value // what is left of the buffer
-	buffer [64]parquet.Value
+	buffer [128]parquet.Value
 }
 
 // more reports whether a value is left. Like the library, it panics on a damaged file.

@@ -23,7 +23,7 @@ import (
 type assembler struct {
 	root      *field
 	selection *jsontree.Selection // or nil
-	text      []byte
+	draft
 }
 
 // A field is a node of the file's schema.
@@ -32,8 +32,10 @@ type field struct {
 	fields                 []*field
 	logical                format.LogicalTypeValue
 	repeated               bool
-	wrapper                bool // one of the levels by which a list or a map holds its items
-	pairs                  bool // a map's keys and values
+	wrapper                bool    // one of the levels by which a list or a map holds its items
+	pairs                  bool    // a map's keys and values
+	mayBeJSON              bool    // a text that a mapping may look into
+	label                  *column // of {"key": "a", "value": ...}, as BigQuery writes a map's items
 	definition, repetition int
 	columns                []*column // that are read
 }
@@ -68,6 +70,9 @@ func (a *assembler) newField(c *parquet.Column, parent *field) *field {
 	}
 	if c.Leaf() {
 		f.columns = []*column{{index: c.Index()}}
+		isKey := parent.pairs && len(parent.fields) == 0
+		_, isDecimal := f.logical.(*format.DecimalType)
+		f.mayBeJSON = a.selection != nil && c.Type().Kind() == parquet.ByteArray && !isKey && !isDecimal
 	}
 	for _, member := range c.Columns() {
 		if !f.wrapper && !f.pairs && !a.selects(member) {
@@ -80,6 +85,14 @@ func (a *assembler) newField(c *parquet.Column, parent *field) *field {
 			break
 		}
 	}
+	isPair := len(c.Columns()) == 2 && c.Columns()[0].Name() == "key" && c.Columns()[0].Leaf() && c.Columns()[1].Name() == "value"
+	switch {
+	case a.selection == nil || len(f.columns) == 0:
+	case f.wrapper && !f.fields[0].repeated:
+		f.label = f.fields[0].label
+	case isPair && a.selects(c.Columns()[0]) && c.Columns()[0].Type().Kind() == parquet.ByteArray:
+		f.label = f.columns[0]
+	}
 	return f
 }
 
@@ -90,7 +103,7 @@ func (a *assembler) selects(c *parquet.Column) bool {
 	case c.Depth() == 1:
 		return a.selection.Column(c.Name())
 	}
-	return a.selection.Members[c.Name()]
+	return jsontree.Has(a.selection, c.Name())
 }
 
 // skipNull steps over a field that has no value.
@@ -117,10 +130,26 @@ func (a *assembler) appendField(f *field) {
 		brackets = "{}"
 	}
 	a.text = append(a.text, brackets[0])
-	for a.appendOne(f); f.columns[0].more() && f.columns[0].peek().RepetitionLevel() == f.repetition; a.appendOne(f) {
-		a.text = append(a.text, ',')
+	for start, more := len(a.text), true; more; more = f.columns[0].more() && f.columns[0].peek().RepetitionLevel() == f.repetition {
+		if f.label != nil && !jsontree.Has(a.selection, f.label.peek().ByteArray()) {
+			f.skipItem()
+			continue
+		}
+		if len(a.text) > start {
+			a.text = append(a.text, ',')
+		}
+		a.appendOne(f)
 	}
 	a.text = append(a.text, brackets[1])
+}
+
+// skipItem steps over one item of a repeated field, with any lists in it.
+func (f *field) skipItem() {
+	for _, c := range f.columns {
+		for c.take(); c.more() && c.peek().RepetitionLevel() > f.repetition; {
+			c.take()
+		}
+	}
 }
 
 // appendOne writes a field that is there, or one item of a repeated one. An object leaves out its nulls.
@@ -136,7 +165,8 @@ func (a *assembler) appendOne(f *field) {
 		a.text = append(a.text, ':')
 		a.appendField(f.fields[1])
 	case len(f.fields) == 0 && len(f.columns) == 1:
-		if v := f.columns[0].take(); a.selection != nil && isObject(v) {
+		if v := f.columns[0].take(); f.mayBeJSON && bytes.HasPrefix(v.ByteArray(), []byte("{")) {
+			a.objects = append(a.objects, span{len(a.text), len(a.text) + len(v.ByteArray())})
 			a.text = append(a.text, v.ByteArray()...)
 		} else {
 			a.text = appendValue(a.text, *v, f.logical)
@@ -156,15 +186,6 @@ func (a *assembler) appendOne(f *field) {
 		}
 		a.text = append(a.text, '}')
 	}
-}
-
-// isObject knows a text that may stand in a line as it is. A mapping looks into both alike, and quoting is slow.
-func isObject(v *parquet.Value) bool {
-	if v.Kind() != parquet.ByteArray {
-		return false
-	}
-	text := v.ByteArray()
-	return len(text) > 0 && text[0] == '{' && bytes.IndexByte(text, '\n') < 0 && jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true))
 }
 
 func appendValue(text []byte, v parquet.Value, logical format.LogicalTypeValue) []byte {

@@ -23,7 +23,36 @@ var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 // A Selection says which members to keep. Parsers may share one.
 type Selection struct {
 	Column  func(name string) bool // of the outermost object
-	Members map[string]bool        // of any other
+	members [256][]string          // of any other, by bucket
+}
+
+// Select keeps the columns that a function accepts, and within them the members of those names.
+func Select(column func(name string) bool, members ...string) *Selection {
+	s := &Selection{Column: column}
+	for _, name := range members {
+		if !Has(s, name) {
+			s.members[bucket(name)] = append(s.members[bucket(name)], name)
+		}
+	}
+	return s
+}
+
+// Has reports whether a member is selected.
+func Has[Text ~string | ~[]byte](s *Selection, name Text) bool {
+	for _, member := range s.members[bucket(name)] {
+		if member == string(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// bucket reads one byte of a name. A map hashes them all, which took a fifth of the time to parse a row.
+func bucket[Text ~string | ~[]byte](name Text) byte {
+	if len(name) == 0 {
+		return 0
+	}
+	return byte(29*len(name)) + name[len(name)-1]
 }
 
 // A Value is a member or an item.
@@ -148,7 +177,7 @@ func (p *Parser) selects(name string, depth int) bool {
 	case p.selection == nil:
 		return true
 	case depth > 0:
-		return p.selection.Members[name]
+		return Has(p.selection, name)
 	}
 	selected, known := p.columns[name]
 	if !known {

@@ -18,7 +18,7 @@ func outline(t Tree) string {
 
 func TestOnlyWhatIsSelectedIsKept(t *testing.T) {
 	const row = `{"a": " x\u0079 ", "wide": {"url": 1}, "b": {"url": 1.50, "other": [1], "list": [{"url": null}, true]}}`
-	s := &Selection{Column: func(name string) bool { return len(name) == 1 }, Members: map[string]bool{"url": true, "list": true}}
+	s := Select(func(name string) bool { return len(name) == 1 }, "url", "list")
 	if got := outline(new(Parser).Row(row, s)); got != "(a=xy b(url=1.50 list((url=) =true)))" {
 		t.Errorf("got %s", got)
 	}

@@ -17,20 +17,20 @@ func (m *Mapping) Selection() *jsontree.Selection {
 		}
 	}
 	roots := map[string]bool{}
-	members := map[string]bool{"key": true, "value": true, "schema": true, "data": true} // see namedValue
+	members := []string{"key", "value", "schema", "data"} // see namedValue
 	for _, path := range paths {
 		root := ""
 		for i, name := range strings.Split(path, ".") {
 			root += fold(name)
 			if roots[root] = true; i > 0 {
-				members[name], members[fold(name)] = true, true
+				members = append(members, name, fold(name))
 			}
 		}
 	}
-	return &jsontree.Selection{Members: members, Column: func(name string) bool {
+	return jsontree.Select(func(name string) bool {
 		list, number, _ := cutNumber(name)
 		return roots[fold(name)] || number != "" && roots[fold(list)]
-	}}
+	}, members...)
 }
 
 // Select returns the selection for a table that is an export. Any other table is read whole.

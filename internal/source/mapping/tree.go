@@ -167,7 +167,7 @@ func (t *tree) addChildren(value jsontree.Tree) (list bool) {
 	}
 	for child := range value.Children() {
 		// Most of BigQuery's parameters are of no use, and each lookup would go through them.
-		if name, _, only := namedValue(child); !list || !only || t.selection.Members[name] {
+		if name, _, only := namedValue(child); !list || !only || jsontree.Has(t.selection, name) {
 			t.addParsed(child[0].Name, child)
 		}
 	}
