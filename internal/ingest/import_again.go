@@ -54,10 +54,17 @@ type eventFile struct {
 	io.Closer
 	replacement *store.Replacement // or nil
 
-	reading reading
-	matcher *fingerprint.Matcher
-	earlier []earlierReading // of the same part, as the matcher numbers them
-	bytes   *xxhash.Digest   // of the file as it came
+	reading    reading
+	matcher    *fingerprint.Matcher
+	earlier    []earlierReading // of the same part, as the matcher numbers them
+	bytes      *xxhash.Digest   // of the file as it came, where there are firstFiles
+	firstFiles []firstFile
+}
+
+// A firstFile is all that schema 1 kept of an import: the hash of the file's very bytes, and where its events are.
+type firstFile struct {
+	Hash   uint64          `json:"hash"`
+	Stored store.Footprint `json:"stored"`
 }
 
 func (im *Import) openEventFile(ctx context.Context, kind string, r archive.File, settings *site.Settings) (f *eventFile, err error) {
@@ -79,8 +86,13 @@ func (im *Import) openEventFile(ctx context.Context, kind string, r archive.File
 		prints[i] = f.earlier[i].Lines
 	}
 	f.matcher = fingerprint.NewMatcher(binary.BigEndian.Uint64(stored.Secret()), prints)
-	f.bytes.WriteString(o.Table.Sheet)
-	unpacked, err := source.Decompress(io.TeeReader(r, f.bytes))
+	if f.firstFiles, err = store.ReadNote[[]firstFile](ctx, stored.Notes, "imported files"); err != nil {
+		return nil, err
+	} else if len(f.firstFiles) > 0 {
+		f.bytes.WriteString(o.Table.Sheet)
+		r.Reader = io.TeeReader(r.Reader, f.bytes)
+	}
+	unpacked, err := source.Decompress(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Name, err)
 	}
@@ -146,11 +158,13 @@ func (im *Import) supersede(ctx context.Context, f *eventFile, report *FileRepor
 	if err != nil {
 		return err
 	}
-	unrecorded, err := im.storedByFirstRelease(ctx, f)
-	if err != nil {
-		return err
+	if im.options.Host == "" || f.replacement != nil { // schema 1 does not say which host was taken, so another may be wanted now
+		for _, first := range f.firstFiles {
+			if first.Hash == f.bytes.Sum64() {
+				positions = positions.Union(first.Stored)
+			}
+		}
 	}
-	positions = positions.Union(unrecorded)
 
 	if f.replacement == nil && !im.options.Insist {
 		refusal := im.checkOverlaps(ctx, f, overlapped, positions)
@@ -187,22 +201,4 @@ func (im *Import) checkOverlaps(ctx context.Context, f *eventFile, overlapped []
 		}
 	}
 	return nil
-}
-
-// storedByFirstRelease finds a file's events by what schema 1 kept: the hash of its very bytes.
-// That does not say which host was taken, so another one may be wanted now.
-func (im *Import) storedByFirstRelease(ctx context.Context, f *eventFile) (positions store.Footprint, err error) {
-	if im.options.Host != "" && f.replacement == nil {
-		return nil, nil
-	}
-	files, err := store.ReadNote[[]struct {
-		Hash   uint64          `json:"hash"`
-		Stored store.Footprint `json:"stored"`
-	}](ctx, im.door.store.Notes, "imported files")
-	for _, file := range files {
-		if file.Hash == f.bytes.Sum64() {
-			positions = positions.Union(file.Stored)
-		}
-	}
-	return positions, err
 }

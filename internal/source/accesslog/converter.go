@@ -259,13 +259,18 @@ func (c *converter) vote(r *format.Request, from *referrer, forStyle bool, b *ba
 
 // visitor names a client by a keyed hash, so that nobody without the site's secret can try addresses against it.
 func (c *converter) visitor(r *format.Request) *visitor {
-	client := firstStranger(r.Address, r.Forwarded, r.HasPort, func(address []byte) hop { return c.hops.get(address, c.proxies.judge) })
-	c.key = append(append(append(c.key[:0], client.address...), '\n'), r.Agent...)
-	return c.visitors.get(c.key, func(string) *visitor {
+	address := withoutPort(bytes.TrimSpace(r.Address), r.HasPort)
+	if len(r.Forwarded) > 0 || bytes.IndexByte(r.Address, ',') >= 0 { // else there is no choice, and a look-up is saved
+		address = []byte(firstStranger(r.Address, r.Forwarded, r.HasPort, func(address []byte) hop { return c.hops.get(address, c.proxies.judge) }).address)
+	}
+	c.key = append(append(append(c.key[:0], address...), '\n'), r.Agent...)
+	return c.visitors.get(c.key, func(key string) *visitor {
+		client := c.proxies.judge(key[:len(address)])
+		c.key = append(append(append(c.key[:0], client.address...), '\n'), r.Agent...)
 		c.mac.Reset()
 		c.mac.Write(c.key)
 		digest := c.mac.Sum(c.key[:0])
 		id := hex.AppendEncode(append(digest[len(digest):], site.LogVisitorPrefix...), digest[:10])
-		return &visitor{string(id), xxhash.Sum64String(client.address), xxhash.Sum64(r.Agent), client.listed, client.trusted}
+		return &visitor{string(id), xxhash.Sum64String(client.address), xxhash.Sum64(r.Agent), client.listed, client.trusted && client.address != ""}
 	})
 }

@@ -40,7 +40,7 @@ type Options struct {
 // may refuse the log. They are chosen if Host or the site's origins name them.
 type HostCheck func(log string, hosts []string, chosen bool) error
 
-// Emit takes the events of the lines up to offset end, counted from where the read began. It may keep them.
+// Emit takes the events of the lines up to offset end, counted from where the read began. They are valid until it returns.
 type Emit func(events []site.Event, end int64) error
 
 // surveyLines is how much of a log is seen before any of it is emitted.
@@ -53,28 +53,29 @@ type Reader struct {
 	proxies Proxies
 	layout  *format.Layout
 
-	lanes   []*lane
-	columns *format.Columns
-	held    []*batch
-	survey  *survey
-	marked  map[mark]bool
-	dropped source.ParameterWatch
-	formats []string
-	report  source.Report
+	lanes      []*lane
+	converters chan *converter // that are idle; one for each core, since each has caches to fill
+	events     []site.Event
+	columns    *format.Columns
+	held       []*batch
+	survey     *survey
+	marked     map[mark]bool
+	dropped    source.ParameterWatch
+	formats    []string
+	report     source.Report
 }
 
 // A lane converts one chunk at a time.
 type lane struct {
-	converter *converter
-	buffer    []byte
-	batch     *batch // nil while idle
-	hits      int    // in its last batch
-	working   sync.WaitGroup
+	buffer  []byte
+	batch   *batch // nil while idle
+	hits    int    // in its last batch
+	working sync.WaitGroup
 }
 
 // NewReader checks the options. Messages call the log name.
 func NewReader(name string, o Options) (*Reader, error) {
-	const mostLanes = 8 // more would wait for the goroutine that reads and emits
+	const mostCores = 7 // more would wait for the goroutine that reads and emits
 	proxies, err := NewProxies(o.TrustedProxies)
 	if err != nil {
 		return nil, err
@@ -83,10 +84,15 @@ func NewReader(name string, o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{
+	cores := min(runtime.GOMAXPROCS(0), mostCores)
+	r := &Reader{
 		name: name, options: o, proxies: proxies, layout: layout, survey: newSurvey(name, o),
-		lanes: make([]*lane, min(runtime.GOMAXPROCS(0)+1, mostLanes)), marked: map[mark]bool{},
-	}, nil
+		lanes: make([]*lane, cores+1), converters: make(chan *converter, cores), marked: map[mark]bool{},
+	}
+	for range cores {
+		r.converters <- r.newConverter()
+	}
+	return r, nil
 }
 
 // Recognizes reports whether head, the start of a file, is that of an access log.
@@ -191,7 +197,7 @@ func (r *Reader) read(ctx context.Context, in io.Reader, takeRest bool, emit Emi
 // start reads a chunk and sets a lane to work on it.
 func (r *Reader) start(turn int, chunks *chunker, takeRest bool, latest site.Time) {
 	if r.lanes[turn] == nil {
-		r.lanes[turn] = &lane{converter: r.newConverter(), buffer: make([]byte, bufferBytes)}
+		r.lanes[turn] = &lane{buffer: make([]byte, bufferBytes)}
 	}
 	l := r.lanes[turn]
 	lines, droppedOne := chunks.next(l.buffer, takeRest)
@@ -199,9 +205,14 @@ func (r *Reader) start(turn int, chunks *chunker, takeRest bool, latest site.Tim
 	if droppedOne {
 		l.batch.lines, l.batch.skipped[tooLong] = 1, 1
 	}
-	l.converter.latest, l.converter.parser.Columns = latest, r.columns
-	r.columns = format.ColumnsAfter(lines, r.columns)
-	l.working.Go(func() { l.converter.convert(lines, l.batch) })
+	columns := r.columns
+	r.columns = format.ColumnsAfter(lines, columns)
+	l.working.Go(func() {
+		c := <-r.converters
+		c.latest, c.parser.Columns = latest, columns
+		c.convert(lines, l.batch)
+		r.converters <- c
+	})
 }
 
 // collect waits for the lane's batch, if it has one.
@@ -233,12 +244,12 @@ func (r *Reader) release(emit Emit) error {
 		return err
 	}
 	for _, b := range r.held {
-		events := make([]site.Event, 0, len(b.hits))
+		r.events = r.events[:0]
 		for i := range b.hits {
-			events = r.appendEvent(events, &b.hits[i], b)
+			r.events = r.appendEvent(r.events, &b.hits[i], b)
 		}
-		r.count(b, len(events))
-		if err := emit(events, b.end); err != nil {
+		r.count(b, len(r.events))
+		if err := emit(r.events, b.end); err != nil {
 			return err
 		}
 	}

@@ -434,8 +434,18 @@ func TestCacheIsBounded(t *testing.T) {
 			t.Fatalf("got %d for %d", got, i)
 		}
 	}
-	if len(c.values) > cacheBytes/len(key) {
-		t.Errorf("%d entries", len(c.values))
+	if len(c.slots) > 4*cacheBytes/len(key) {
+		t.Errorf("%d slots", len(c.slots))
+	}
+}
+
+func TestCacheRemembersAsItGrows(t *testing.T) {
+	const keys = 5000
+	var c cache[int]
+	for i := range 2 * keys {
+		if got := c.get(fmt.Append(nil, i%keys), func(string) int { return i }); got != i%keys {
+			t.Fatalf("got %d for %d", got, i%keys)
+		}
 	}
 }
 

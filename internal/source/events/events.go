@@ -42,8 +42,8 @@ func (o Options) Log() accesslog.Options {
 	}
 }
 
-// Read emits a file's events in its order, from the calling goroutine; emit may
-// keep them. The file may be compressed. Errors and notices call it name.
+// Read emits a file's events in its order, from the calling goroutine. They are valid
+// until emit returns. The file may be compressed. Errors and notices call it name.
 func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]site.Event) error) (source.Report, error) {
 	const headBytes = 64 << 10
 	log, err := accesslog.NewReader(name, o.Log())

@@ -79,9 +79,13 @@ func (m *Matcher) Write(data []byte) (int, error) {
 	defer m.mu.Unlock()
 	for rest := data; len(rest) > 0; {
 		room := longestLine - len(m.partial)
-		line, _, ended := bytes.Cut(rest[:min(len(rest), room)], []byte{'\n'})
-		if rest = rest[len(line):]; ended {
-			rest = rest[1:]
+		line := rest[:min(len(rest), room)]
+		end := bytes.IndexByte(line, '\n')
+		ended := end >= 0
+		if ended {
+			line, rest = line[:end], rest[end+1:]
+		} else {
+			rest = rest[len(line):]
 		}
 		if len(m.partial) > 0 || !ended {
 			m.partial = append(m.partial, line...)
@@ -96,7 +100,10 @@ func (m *Matcher) Write(data []byte) (int, error) {
 }
 
 func trim(line []byte) []byte {
-	return bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("\uFEFF")), []byte{'\r'})
+	if n := len(line); n > 0 && line[n-1] == '\r' {
+		line = line[:n-1]
+	}
+	return bytes.TrimPrefix(line, []byte("\uFEFF"))
 }
 
 func (m *Matcher) hash(text []byte) uint64 {

@@ -79,7 +79,7 @@ type EventOptions struct {
 	UserOf func(email string) string
 }
 
-// Events reads a table of events or another tool's export, and emits them in its order. emit may keep them.
+// Events reads a table of events or another tool's export, and emits them in its order. They are valid until emit returns.
 func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) error) (source.Report, error) {
 	f, err := open(name, r, mappableSchema(o.Mapping), o.Table, emit)
 	if _, lacking := errors.AsType[*table.HeaderError](err); lacking {

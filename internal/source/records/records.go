@@ -26,7 +26,7 @@ type file[T any] struct {
 	schema *table.Schema
 	report source.Report
 	batch  []T
-	emit   func([]T) error
+	emit   func([]T) error // whose slice is used again
 	rows   iter.Seq2[*table.Row, error]
 }
 
@@ -62,7 +62,7 @@ func (f *file[T]) keep(record *T) error {
 		return nil
 	}
 	full := f.batch
-	f.batch = make([]T, 0, batchSize)
+	f.batch = f.batch[:0]
 	return f.emit(full)
 }
 
