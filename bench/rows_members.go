@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 )
 
 // memberRows are for a site whose people sign in.
@@ -32,7 +33,7 @@ func (b *bench) memberRows(db database, d *data) {
 	b.loadRow("prefill "+d.forms.name, db, s, func() load {
 		drafts := readDrafts(d.forms.path())
 		return newLoad(`"values":{"`, len(drafts), func(i int) request { return drafts[i] })
-	})
+	}, rateOver(8000).and(p99Under(15*time.Millisecond)), rateOver(15_000).and(p99Under(5*time.Millisecond)))
 	b.loadRow("home page", db, s, func() load {
 		l := newLoad(`"articles":[{`, b.size(activeUsers)-1, func(i int) request { return request{method: "GET", path: "/v1/users/" + person(1+i) + "/home"} })
 		s().sendAll(l.requests)

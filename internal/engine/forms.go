@@ -10,9 +10,9 @@ import (
 type Prefill = forms.Prefill
 
 // Prefill proposes values for a form from one user's earlier entries of it.
-func (e *Engine) Prefill(user string, entries []site.Event, draft forms.Draft, now site.Time) (p Prefill) {
+func (e *Engine) Prefill(user string, history forms.History, draft forms.Draft, now site.Time) (p Prefill) {
 	if !e.HeldOut(site.Person{User: user}) {
-		p = e.Model.Forms.Fill(entries, draft, now, e.Settings.Forms)
+		p = e.Model.Forms.Fill(history, draft, now, e.Settings.Forms)
 	}
 	p.Secret = secret.Fields(draft.Fields)
 	return p

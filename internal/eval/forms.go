@@ -27,7 +27,7 @@ func scoreForms(ctx context.Context, d *Dataset, withBaselines bool) ([]Table, e
 		return nil, err
 	}
 	methods, fillers := []string{"Usher"}, []filler{func(e *site.Event, earlier []site.Event, typed site.Values) site.Values {
-		return usher.Prefill(e.User, histories.kept(earlier), forms.Draft{Values: typed}, e.Time).Values
+		return usher.Prefill(e.User, forms.NewHistory(histories.kept(earlier), d.Settings.Forms), forms.Draft{Values: typed}, e.Time).Values
 	}}
 	if withBaselines {
 		methods, fillers = append(methods, "last value", "Apriori"), append(fillers, lastValue, largestItemset)

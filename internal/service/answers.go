@@ -103,11 +103,11 @@ func (c Caller) Prefill(ctx context.Context, user, form string, draft forms.Draf
 		return engine.Prefill{}, err
 	}
 	e := c.Site.Engine()
-	entries, err := c.Site.store.Forms.Entries(ctx, user, form, e.Settings.Forms.HistoryOf(form))
+	history, err := c.Site.service.formHistories.get(ctx, c.Site.store, user, form, e.Settings.Forms)
 	if err != nil {
 		return engine.Prefill{}, err
 	}
-	return e.Prefill(user, entries, draft, at), nil
+	return e.Prefill(user, history, draft, at), nil
 }
 
 // Forget deletes a user's remembered form values. An empty form, field or value matches any.

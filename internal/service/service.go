@@ -25,7 +25,9 @@ type Service struct {
 	store   *store.Store
 	log     *slog.Logger
 	metrics *metrics
-	train   trainer.Delegate
+
+	formHistories formHistories
+	train         trainer.Delegate
 
 	sites   directory
 	polling sync.Mutex
@@ -58,6 +60,7 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 		return nil, err
 	}
 	s := &Service{store: db, log: o.Log, train: o.Train, metrics: newMetrics(), memory: o.Memory, keyLookups: rate.NewLimiter(20, 20)}
+	s.formHistories = newFormHistories()
 	s.sites.byName, s.sites.origins = map[string]*entry{}, map[string]int{}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)

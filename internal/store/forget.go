@@ -49,7 +49,7 @@ func (s *Forms) Trim(ctx context.Context, keep func(form string) int) error {
 
 func (s *Forms) trim(c conn, row *siteRow, user, form string, keep int) error {
 	var emptied []formRow
-	q := c.query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4 OFFSET $5`, s.id, user, form, math.MaxInt32, keep)
+	q := c.query(`SELECT *`+latestForms+` OFFSET $5`, s.id, user, form, math.MaxInt32, keep)
 	err := eachFormRow(q, func(r formRow) error {
 		emptied = append(emptied, r.emptied())
 		return nil

@@ -35,6 +35,9 @@ func (r *formRow) emptied() formRow {
 
 const selectForms = `SELECT * FROM forms WHERE site = $1 AND length(data) > 0 `
 
+// latestForms ends a query for up to $4 of user $2's latest entries of form $3.
+const latestForms = ` FROM forms WHERE site = $1 AND length(data) > 0 AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4`
+
 func eachFormRow(q query, each func(formRow) error) error {
 	var r formRow
 	return q.eachSound("forms", func() error { return each(r) }, &r.site, &r.position, &r.user, &r.form, &r.at, &r.source, &r.digest, &r.data)
@@ -80,7 +83,7 @@ func (s *Forms) Entries(ctx context.Context, user, form string, limit int) ([]si
 	}
 	var rows []formRow
 	bytes := 0
-	q := s.db.reader(ctx).query(selectForms+`AND user_id = $2 AND form = $3 ORDER BY at DESC, position DESC LIMIT $4`, s.id, user, form, max(limit, 0))
+	q := s.db.reader(ctx).query(`SELECT *`+latestForms, s.id, user, form, max(limit, 0))
 	err := eachFormRow(q, func(r formRow) error {
 		if bytes += r.bytes(); bytes > site.MaxUserFormBytes {
 			return errEnough
@@ -100,7 +103,7 @@ func checkFormOwner(user, form string) error {
 }
 
 // Scan calls each once for each user and form, with the entries oldest
-// first. Like FormEntries, it leaves out the oldest past site.MaxUserFormBytes.
+// first. Like Entries, it leaves out the oldest past site.MaxUserFormBytes.
 func (s *Forms) Scan(ctx context.Context, each func([]site.Event) error) error {
 	var rows []formRow
 	bytes := 0

@@ -38,16 +38,15 @@ type Prefill struct {
 	Secret      []string            `json:"secret,omitzero" doc:"The fields whose names show that they hold secrets. Do not send their values."`
 }
 
-// Fill proposes values for the fields that have none yet. The entries are one
-// user's, of one form, oldest first. All the values come from a single
+// Fill proposes values for the fields that have none yet. All the values come from a single
 // entry, which agrees with what is typed wherever one does (see ties).
-func (m *Model) Fill(entries []site.Event, d Draft, now site.Time, s site.FormSettings) Prefill {
+func (m *Model) Fill(h History, d Draft, now site.Time, s site.FormSettings) Prefill {
 	p := Prefill{Values: site.Values{}, Confidence: map[string]float64{}, Alternatives: []Alternative{}}
-	if len(entries) == 0 {
+	if len(h.ledger.times) == 0 {
 		return p
 	}
-	form := entries[0].Name
-	l := newLedger(entries[max(len(entries)-remembered(s, form), 0):], s.Rules[form])
+	form := h.form
+	l := h.ledger.listed(s.Rules[form])
 	l.assignRoles(m, form)
 	at := newSituation(l, l.shownValues(d, s.Rules[form]), now)
 

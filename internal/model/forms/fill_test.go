@@ -29,7 +29,7 @@ func daily(values ...site.Values) []site.Event {
 
 // fillNext fills the form a day after the last entry.
 func fillNext(m *Model, entries []site.Event, typed site.Values, s site.FormSettings) Prefill {
-	return m.Fill(entries, Draft{Values: typed}, start+site.Time(len(entries))*site.Day, s)
+	return m.Fill(NewHistory(entries, s), Draft{Values: typed}, start+site.Time(len(entries))*site.Day, s)
 }
 
 func bills() []site.Event {
@@ -196,7 +196,7 @@ func TestWideForms(t *testing.T) {
 		t.Errorf("%d values and %d alternatives", len(p.Values), len(p.Alternatives))
 	}
 	renamed := wide(func(row, field int) (string, string) { return fmt.Sprint(row, "/", field), "x" })
-	if l := newLedger(renamed, site.FormRule{}); len(l.columns) != maxColumns {
+	if l := newLedger(renamed); len(l.columns) != maxColumns {
 		t.Errorf("ever new field names make %d columns", len(l.columns))
 	}
 }

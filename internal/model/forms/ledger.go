@@ -35,6 +35,7 @@ func (c *column) add(text string) valueID {
 	if ok {
 		return id
 	}
+	text = strings.Clone(text) // or a kept ledger would keep the whole entry that the text was cut from
 	key := matchKey(text)
 	if key != text {
 		id, ok = c.ids[key]
@@ -95,8 +96,8 @@ func remembered(s site.FormSettings, form string) int {
 	return min(max(cmp.Or(s.Rules[form].History, s.History, maxEntries), 1), maxEntries)
 }
 
-// newLedger leaves out the fields that the rule does not list, since it may be newer than the entries.
-func newLedger(entries []site.Event, rule site.FormRule) ledger {
+func newLedger(entries []site.Event) ledger {
+	entries = entries[max(len(entries)-maxEntries, 0):]
 	l := ledger{times: make([]site.Time, len(entries))}
 	known := map[string]bool{}
 	// put enters a row's value of column c, and counts 1 if it has one.
@@ -131,7 +132,6 @@ func newLedger(entries []site.Event, rule site.FormRule) ledger {
 			}
 		}
 	}
-	l.columns = slices.DeleteFunc(l.columns, func(c column) bool { return !rule.Lists(c.field) })
 	slices.SortFunc(l.columns, func(a, b column) int { return cmp.Compare(a.field, b.field) })
 	for i := range l.columns {
 		c := &l.columns[i]

@@ -18,7 +18,7 @@ func kitty() site.Values {
 }
 
 func fillDraft(m *Model, entries []site.Event, d Draft) Prefill {
-	return m.Fill(entries, d, start+site.Time(len(entries))*site.Day, defaults())
+	return m.Fill(NewHistory(entries, defaults()), d, start+site.Time(len(entries))*site.Day, defaults())
 }
 
 func TestDetailsDoNotPartAPayeeFromTheirAccount(t *testing.T) {

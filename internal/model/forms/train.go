@@ -85,7 +85,7 @@ func Train(ctx context.Context, scan func(each func(entries []site.Event) error)
 		return scan(func(entries []site.Event) error {
 			if len(entries) > 0 {
 				first := entries[0]
-				visit(first.Name, first.User, newLedger(entries[max(len(entries)-maxEntries, 0):], s.Rules[first.Name]))
+				visit(first.Name, first.User, newLedger(entries).listed(s.Rules[first.Name]))
 			}
 			return ctx.Err()
 		})

@@ -159,7 +159,7 @@ func TestTrainingFindsTheCalendar(t *testing.T) {
 	}
 	entries := histories[0]
 	for i := len(entries) / 2; i < len(entries); i++ {
-		got, want := m.Fill(entries[:i], Draft{}, entries[i].Time, defaults()).Values["payee"], entries[i].Values["payee"]
+		got, want := m.Fill(NewHistory(entries[:i], defaults()), Draft{}, entries[i].Time, defaults()).Values["payee"], entries[i].Values["payee"]
 		if (got == "landlord") != (want == "landlord") {
 			t.Errorf("on %s got %q for %q", entries[i].Time, got, want)
 		}
