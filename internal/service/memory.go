@@ -21,9 +21,9 @@ const (
 	alwaysKept = 4
 	// A site is idle after idleFactor times as long as it took to load, and at least leastIdle.
 	idleFactor = 100
-	leastIdle  = 2 * time.Second
-	// collectionRest keeps the collections that follow evictions to a twentieth of the time.
-	collectionRest = 20
+	leastIdle  = time.Second
+	// collectionRest keeps the collections that follow evictions to a tenth of the time.
+	collectionRest = 10
 )
 
 // A residence is a site's stay in memory. Eviction only forgets the Site, so
