@@ -20,9 +20,10 @@ const (
 )
 
 const (
-	passesNote = "dashboard passes"
-	maxPasses  = 500 // a site's; the oldest make room
-	passesWait = 5 * time.Second
+	passesNote  = "dashboard passes"
+	addressNote = "dashboard address"
+	maxPasses   = 500 // a site's; the oldest make room
+	passesWait  = 5 * time.Second
 )
 
 // A pass is a one-time code or a session. Passes are kept in the store, by
@@ -47,6 +48,16 @@ type Passes struct {
 
 // NewPasses returns a site's passes.
 func NewPasses(notes *store.Notes, locks *store.Locks) *Passes { return &Passes{notes, locks} }
+
+// Address is where the site's last server had a listener for the dashboard alone, or "" if it had none.
+func (ps *Passes) Address(ctx context.Context) (string, error) {
+	return store.ReadNote[string](ctx, ps.notes, addressNote)
+}
+
+// SetAddress tells later commands where their links should lead.
+func (ps *Passes) SetAddress(ctx context.Context, address string) error {
+	return store.WriteNote(ctx, ps.notes, addressNote, address)
+}
 
 // Begin starts a session, for the hash of a secret key or else for "", and returns its token.
 func (ps *Passes) Begin(ctx context.Context, key string) (string, error) {

@@ -50,6 +50,11 @@ func (c *Catalogue) Types() site.AttributeTypes {
 	return types
 }
 
+// PagesWith counts the pages that have an attribute.
+func (c *Catalogue) PagesWith(name string, valueType site.ValueType) int {
+	return c.attributes[typedName{name, valueType}]
+}
+
 type typedName struct {
 	name      string
 	valueType site.ValueType

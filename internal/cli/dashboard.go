@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,8 +24,19 @@ func (a *app) dashboardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if base = cmp.Or(base, settings.Site.UsherURL, "http://127.0.0.1:8700"); site.OriginOf(base) == "" {
-				return site.Errorf(site.ErrInvalid, "--url is %q; it must be a URL, as in https://example.com/usher", base)
+			own, err := s.Passes.Address(ctx)
+			if err != nil {
+				return err
+			}
+			isSites := func(url string) bool { return slices.Contains(settings.Site.Origins, site.OriginOf(url)) }
+			if public := settings.Site.UsherURL; own == "" && !isSites(public) && strings.Trim(site.PathOf(public), "/") == "" {
+				own = public
+			}
+			switch base = cmp.Or(base, own, "http://"+defaultListen); {
+			case site.OriginOf(base) == "":
+				return site.Errorf(site.ErrInvalid, "--url is %q; it must be a URL, as in https://usher.example.com", base)
+			case isSites(base):
+				return site.Errorf(site.ErrInvalid, "%s is an origin of the site, where the dashboard is not served; give --url a host name of Usher's own, or the end of an SSH tunnel", site.OriginOf(base))
 			}
 			link, err := dashboard.SignInLink(ctx, s, base)
 			if err == nil {
@@ -32,6 +45,6 @@ func (a *app) dashboardCommand() *cobra.Command {
 			return err
 		}),
 	}
-	c.Flags().StringVar(&base, "url", "", "the `URL` at which you reach Usher (default the site's public URL, or http://127.0.0.1:8700)")
+	c.Flags().StringVar(&base, "url", "", "the `URL` at which you reach the dashboard (default Usher's own host name, or its address on this machine)")
 	return c
 }

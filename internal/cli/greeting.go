@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"strings"
@@ -12,7 +13,8 @@ import (
 )
 
 // greet tells the owner where the server is, and how to put it on their pages.
-func (a *app) greet(ctx context.Context, s *service.Service, own *service.Site, address net.Addr, o web.Options) error {
+// A dashboardURL is that of a listener for the dashboard alone.
+func (a *app) greet(ctx context.Context, own *service.Site, address net.Addr, dashboardURL string, o web.Options) error {
 	p, base := a.messages, "http://"+address.String()
 	p.line("Usher is listening on %s", base)
 	if o.Role == service.TrainOnly {
@@ -22,7 +24,10 @@ func (a *app) greet(ctx context.Context, s *service.Service, own *service.Site, 
 		p.line("It stands in front of %s, and adds the tag by itself. Its own routes are under %s/", o.Origin, web.ProxyPrefix)
 		base += web.ProxyPrefix
 	}
-	link, err := dashboard.SignInLink(ctx, own, base)
+	if err := own.Passes.SetAddress(ctx, dashboardURL); err != nil {
+		return err
+	}
+	link, err := dashboard.SignInLink(ctx, own, cmp.Or(dashboardURL, base))
 	if err != nil {
 		return err
 	}

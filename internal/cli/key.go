@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
@@ -15,21 +16,24 @@ type listedKey struct {
 	Kind    site.KeyKind `json:"kind"`
 	Created time.Time    `json:"created"`
 	Key     string       `json:"key,omitempty"` // of a public key alone
+	auth.Label
 }
 
 func (a *app) keyCommand() *cobra.Command {
-	return parent("key", "Create, list and revoke the site's keys",
-		&cobra.Command{
-			Use: "create secret|public|identity", Short: "Print a new key: for the back end, for the tag, or to sign users' tokens",
-			Args: cobra.ExactArgs(1), ValidArgs: []string{"secret", "public", "identity"},
-			RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
-				key, err := s.Keys.Create(ctx, site.KeyKind(args[0]))
-				if err == nil {
-					a.out.line("%s", key)
-				}
-				return err
-			}),
-		},
+	var name string
+	create := &cobra.Command{
+		Use: "create secret|public|identity", Short: "Print a new key: for the back end, for the tag, or to sign users' tokens",
+		Args: cobra.ExactArgs(1), ValidArgs: []string{"secret", "public", "identity"},
+		RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
+			key, err := s.Keys.CreateNamed(ctx, site.KeyKind(args[0]), name)
+			if err == nil {
+				a.out.line("%s", key)
+			}
+			return err
+		}),
+	}
+	create.Flags().StringVar(&name, "name", "", "a `name` that says what the key is for")
+	return parent("key", "Create, list and revoke the site's keys", create,
 		a.reports(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: a.withSite(a.listKeys)}),
 		&cobra.Command{
 			Use: "revoke ID|KEY", Short: "End a key; running servers refuse it within a second", Args: cobra.ExactArgs(1),
@@ -45,13 +49,16 @@ func (a *app) listKeys(ctx context.Context, s *service.Site, _ []string) error {
 	}
 	var list []listedKey
 	for _, k := range keys {
-		list = append(list, listedKey{k.ID, k.Kind, k.Created.UTC(), k.Text})
+		list = append(list, listedKey{k.ID, k.Kind, k.Created.UTC(), k.Text, k.Label})
 	}
 	return output(a, list, func(p printer, list []listedKey) {
-		rows := [][]string{{"id", "kind", "created", "key"}}
+		rows := [][]string{{"id", "kind", "created", "key", "name"}}
 		for _, k := range list {
-			rows = append(rows, []string{k.ID, string(k.Kind), k.Created.Format(time.DateOnly), k.Key})
+			if k.Key == "" && k.Ending != "" {
+				k.Key = "…" + k.Ending
+			}
+			rows = append(rows, []string{k.ID, string(k.Kind), k.Created.Format(time.DateOnly), k.Key, k.Name})
 		}
-		p.table("llll", rows...)
+		p.table("lllll", rows...)
 	})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -17,11 +18,14 @@ import (
 	"example.com/usher/internal/web/proxy"
 )
 
+const defaultListen, defaultDashboardListen = "127.0.0.1:8700", "127.0.0.1:8701"
+
 type serveFlags struct {
-	listen, proxy, role, publicURL string
-	follow                         []string
-	memory                         uint32
-	read                           readFlags
+	listen, dashboardListen string
+	proxy, role, publicURL  string
+	follow                  []string
+	memory                  uint32
+	read                    readFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -33,9 +37,10 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE:  func(c *cobra.Command, _ []string) error { return a.serve(c.Context(), &f) },
 	}
 	flags := c.Flags()
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8700", "the `address` to listen on")
+	flags.StringVar(&f.listen, "listen", defaultListen, "the `address` to listen on")
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which browsers reach Usher; kept in the site's settings")
 	flags.StringVar(&f.proxy, "proxy", "", "stand in front of the site at this `URL`, and personalize its pages")
+	flags.StringVar(&f.dashboardListen, "dashboard-listen", "", "with --proxy, the dashboard's `address` (default "+defaultDashboardListen+", or a free port if that is taken)")
 	flags.StringArrayVar(&f.follow, "follow", nil, "learn from this access `log` as it grows")
 	flags.StringVar(&f.role, "role", string(service.ServeAndTrain), "this node's `work`: all, serve or train")
 	flags.Uint32Var(&f.memory, "site-memory", 128, "drop idle sites while more than this many `MB` are in use; 0 keeps them all")
@@ -51,8 +56,18 @@ func (f *serveFlags) options() (o web.Options, err error) {
 	}
 	if f.proxy != "" {
 		o.Origin, err = proxy.ParseOrigin(f.proxy)
+	} else if f.dashboardListen != "" {
+		err = site.Errorf(site.ErrInvalid, "--dashboard-listen goes with --proxy; otherwise the dashboard is at the address of --listen")
 	}
 	return o, err
+}
+
+func (f *serveFlags) listenForDashboard() (net.Listener, error) {
+	listener, err := net.Listen("tcp", cmp.Or(f.dashboardListen, defaultDashboardListen))
+	if err != nil && f.dashboardListen == "" {
+		return net.Listen("tcp", "127.0.0.1:0")
+	}
+	return listener, err
 }
 
 func (a *app) serve(ctx context.Context, f *serveFlags) error {
@@ -84,7 +99,16 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 			options.Site = own
 		}
 		handler.Open(web.New(s, options))
-		if err := a.greet(ctx, s, own, listener.Addr(), options); err != nil {
+		var dashboardURL string
+		if options.Origin != nil && options.Role != service.TrainOnly {
+			second, err := f.listenForDashboard()
+			if err != nil {
+				return err
+			}
+			dashboardURL = "http://" + second.Addr().String()
+			work.Go(func() error { return web.Serve(ctx, second, web.Dashboard(s, options), a.log) })
+		}
+		if err := a.greet(ctx, own, listener.Addr(), dashboardURL, options); err != nil {
 			// It writes a sign-in link, and a full disk is no reason not to answer.
 			a.log.Warn("the greeting is incomplete", "error", err)
 		}

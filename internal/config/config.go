@@ -42,7 +42,7 @@ func (ed *Editor) Read(ctx context.Context) (site.Settings, error) {
 // Update applies a change if its result is sound.
 func (ed *Editor) Update(ctx context.Context, change func(*site.Settings) error) error {
 	err := ed.store.Settings.Update(ctx, func(settings *site.Settings) error {
-		holdout, campaigns := settings.Holdout, cloneCampaigns(settings.Campaigns)
+		holdout, campaigns, before := settings.Holdout, cloneCampaigns(settings.Campaigns), entriesOf(settings)
 		if err := change(settings); err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (ed *Editor) Update(ctx context.Context, change func(*site.Settings) error)
 		}
 		_, badTemplate := render.New(settings)
 		_, badRule := audience.New(settings)
-		return cmp.Or(badTemplate, badRule)
+		return cmp.Or(badTemplate, badRule, ed.checkNew(ctx, settings, before))
 	})
 	if err != nil {
 		return err

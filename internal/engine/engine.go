@@ -66,12 +66,5 @@ func (e *Engine) HeldOut(p site.Person) bool {
 	return !p.Nobody() && e.Settings.Holdout.Share > 0 && e.holdout.Groups[e.holdout.Assign(p.Key(), nil)] == experiment.Plain
 }
 
-// Recommends reports whether visitors can be recommended a page.
-func (e *Engine) Recommends(page site.PageID) bool {
-	q := e.begin(&Request{}, &Profile{})
-	defer q.end()
-	return q.mayShow(&recommendations, page) && linkable(q, page)
-}
-
 // rounded keeps six decimals, which is more than any estimate deserves, and never rounds up.
 func rounded(x float32) float64 { return float64(int64(float64(x)*1e6)) / 1e6 }

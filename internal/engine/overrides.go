@@ -33,14 +33,16 @@ func (p pagePattern) matches(address string) bool {
 	return address == p.address || p.prefix && strings.HasPrefix(address, p.address)
 }
 
-func newOverrides(s *site.ContentSettings, rules *site.AddressRules) overrides {
-	pattern := func(written string) pagePattern {
-		address, prefix := strings.CutSuffix(written, "*")
-		if host, _ := site.SplitHost(address); host == "" || rules.Local(address, "") != "" {
-			address, _, _ = rules.Canonical(address)
-		}
-		return pagePattern{address, prefix}
+func newPattern(written string, rules *site.AddressRules) pagePattern {
+	address, prefix := strings.CutSuffix(written, "*")
+	if host, _ := site.SplitHost(address); host == "" || rules.Local(address, "") != "" {
+		address, _, _ = rules.Canonical(address)
 	}
+	return pagePattern{address, prefix}
+}
+
+func newOverrides(s *site.ContentSettings, rules *site.AddressRules) overrides {
+	pattern := func(written string) pagePattern { return newPattern(written, rules) }
 	var o overrides
 	for _, pin := range s.Pin {
 		o.pins = append(o.pins, pattern(pin).address)

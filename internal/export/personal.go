@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/usher/internal/engine"
@@ -15,6 +16,7 @@ type PersonalData struct {
 	Registration *site.User      `json:"registration,omitzero"`
 	Segment      *engine.Segment `json:"segment,omitzero"`
 	Visitors     []string        `json:"visitors" doc:"Those linked to the user."`
+	Users        []string        `json:"-"` // whom a visitor has signed in as
 	Events       []HeldEvent     `json:"events"`
 	Forms        []HeldEvent     `json:"forms"`
 	Mailings     []string        `json:"mailings"`
@@ -59,9 +61,33 @@ func (x *Exporter) Person(ctx context.Context, p site.Person) (PersonalData, err
 		Registration: held.User, Visitors: slices.Sorted(maps.Keys(held.Links)),
 		Events: heldEvents(held.Events), Forms: heldEvents(held.Forms), Mailings: held.Mailings, Unsubscribed: held.Unsubscribed,
 	}
+	if p.Visitor != "" {
+		users := map[string]bool{held.Links[p.Visitor].User: true}
+		for _, e := range held.Events {
+			users[e.User] = true
+		}
+		delete(users, "")
+		d.Users = slices.Sorted(maps.Keys(users))
+	}
 	if held.User != nil || len(held.Events) > 0 {
 		profile, _ := x.replica.Profile(ctx, p, false) // the segment can do without
 		d.Segment = x.replica.Engine().SegmentOf(&profile)
 	}
 	return d, nil
+}
+
+// Empty reports whether nothing is held.
+func (d *PersonalData) Empty() bool {
+	return d.Registration == nil && !d.Unsubscribed && len(d.Events)+len(d.Forms)+len(d.Visitors)+len(d.Mailings) == 0
+}
+
+// UsersAt lists the users who registered a mail address, without regard to case. It reads them all.
+func (x *Exporter) UsersAt(ctx context.Context, email string) (ids []string, err error) {
+	_, err = x.people.Users(ctx, 0, func(u site.User) error {
+		if strings.EqualFold(u.Email, email) {
+			ids = append(ids, u.ID)
+		}
+		return nil
+	})
+	return ids, err
 }

@@ -24,7 +24,7 @@ func (d *Door) Follow(ctx context.Context, path string, o ReadOptions) error {
 	if err != nil {
 		return err
 	}
-	sink := &logSink{door: d, note: "cursor of " + path}
+	sink := &logSink{door: d, path: path, note: "cursor of " + path}
 	for {
 		err := parallel.Safely(func() error { return sink.follow(ctx, path, o) })
 		switch {
@@ -37,6 +37,9 @@ func (d *Door) Follow(ctx context.Context, path string, o ReadOptions) error {
 		case err.Error() != sink.failure:
 			sink.failure = err.Error()
 			d.log.Error("a log cannot be followed for now", "site", d.store.Name(), "log", path, "error", err)
+			// Not the error's own words, which may quote a line with its client's address.
+			sink.noted = time.Time{}
+			_ = d.noteState(ctx, path, FollowedLog, false, "it cannot be followed for now; the server's log says why") // the database may be the trouble
 		}
 		select {
 		case <-time.After(followRest):
@@ -50,14 +53,15 @@ var errNewSettings = errors.New("the settings changed")
 
 // A logSink stores a followed log's events, and only then its cursor.
 type logSink struct {
-	door     *Door
-	note     string
-	settings *site.Settings // that the log is read by
-	revision int64          // theirs
-	file     *store.Import
+	door       *Door
+	path, note string
+	settings   *site.Settings // that the log is read by
+	revision   int64          // theirs
+	file       *store.Import
 
-	begun   bool   // something has been committed
-	failure string // the last that was logged since then
+	begun   bool      // something has been committed
+	failure string    // the last that was logged since then
+	noted   time.Time // when its state was last stored
 }
 
 // follow reads from the stored cursor, by the present settings.
@@ -89,5 +93,9 @@ func (l *logSink) Commit(ctx context.Context, events []site.Event, cursor []byte
 		return err
 	}
 	l.begun, l.failure = true, ""
-	return nil
+	if time.Since(l.noted) < time.Minute {
+		return nil
+	}
+	l.noted = time.Now()
+	return l.door.noteState(ctx, l.path, FollowedLog, true, "")
 }

@@ -40,6 +40,7 @@ type FileReport struct {
 	source.Report
 	Duplicates int `json:"duplicates"`        // stored already
 	Replaced   int `json:"replaced,omitzero"` // events of an earlier reading of its lines
+	Marks      int `json:"marks,omitzero"`    // of the events and duplicates, those that only say who is a robot
 }
 
 // An Import reads files into a site. Finish must end it, even after an error.
@@ -87,15 +88,21 @@ func (im *Import) events(ctx context.Context, r archive.File) error {
 	n := normalize.FileEvents(options.Rules, site.Now())
 	n.Resolve = func(address string) string { return im.items.resolve(ctx, im.door, address) }
 	options.AdmitHosts, options.Normalizer = file.noteHosts(options.AdmitHosts), n
+	marks := 0
 	report, err := events.Read(ctx, name, file, options, func(batch []site.Event) error {
 		if err := cmp.Or(im.emails.err, im.items.err); err != nil {
 			return err
 		}
 		normalize.Scrub(batch, &settings)
 		im.patterns.observe(batch)
+		for i := range batch {
+			if batch[i].Type == site.Mark {
+				marks++
+			}
+		}
 		return file.add(ctx, batch)
 	})
-	return im.commit(ctx, file, FileReport{Name: name, Kind: "events", Report: report}, err)
+	return im.commit(ctx, file, FileReport{Name: name, Kind: "events", Report: report, Marks: marks}, err)
 }
 
 func (im *Import) forms(ctx context.Context, r archive.File) error {

@@ -57,7 +57,17 @@ func (im *Import) PageSource(ctx context.Context, name string, progress func(don
 		report.Notices = append(report.Notices, fmt.Sprintf("%s: pages that are gone, and so retired: %d", name, read.Gone))
 	}
 	im.Reports = append(im.Reports, report)
-	return im.door.notePageSource(ctx, name)
+	return errors.Join(im.door.notePageSource(ctx, name), im.door.noteState(ctx, name, PageSource, read.Read+read.Unchanged > 0, troubleOf(read, nil)))
+}
+
+func troubleOf(read pages.Report, err error) string {
+	switch {
+	case err != nil:
+		return err.Error()
+	case len(read.Failures) > 0:
+		return fmt.Sprintf("pages that could not be read: %d, such as %s (%s)", len(read.Failures), read.Failures[0].URL, read.Failures[0].Why)
+	}
+	return ""
 }
 
 // sourceName makes a path absolute, since the server may run from another folder.
@@ -177,7 +187,7 @@ func (d *Door) RefreshPages(ctx context.Context) (again time.Time, err error) {
 			if len(read.Failures) > 0 {
 				d.log.Warn("some pages could not be read", "site", d.store.Name(), "source", name, "pages", len(read.Failures))
 			}
-			failures = errors.Join(failures, err, d.notePageSource(ctx, name))
+			failures = errors.Join(failures, err, d.notePageSource(ctx, name), d.noteState(ctx, name, PageSource, err == nil && read.Read+read.Unchanged > 0, troubleOf(read, err)))
 		}
 		return failures
 	})

@@ -5,7 +5,6 @@ package replica
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -88,19 +87,9 @@ func (r *Replica) Refresh(ctx context.Context) error {
 	return r.Sync(ctx, state)
 }
 
-// arrivalWindow is how far back among the site's events LatestArrival looks.
-const arrivalWindow = 2000
-
-// LatestArrival returns, without its person, the last event that a browser
-// posted to any node, or else a back end. It is nil if there has been none lately.
-func (r *Replica) LatestArrival(ctx context.Context) (*site.Event, error) {
-	events, _, err := r.store.Events.Since(ctx, max(0, r.current.Load().State.Position-arrivalWindow), 2*arrivalWindow)
-	for _, source := range []site.Source{site.FromBrowser, site.FromBackEnd} {
-		for _, e := range slices.Backward(events) {
-			if e.Source == source {
-				return &site.Event{Time: e.Time, Type: e.Type, Source: e.Source, Page: e.Page}, nil
-			}
-		}
-	}
-	return nil, err
+// LatestEvents returns the last few thousand events that any node has taken live, oldest first.
+func (r *Replica) LatestEvents(ctx context.Context) ([]site.Event, error) {
+	const window = 2000
+	events, _, err := r.store.Events.Since(ctx, max(0, r.current.Load().State.Position-window), 2*window)
+	return events, err
 }

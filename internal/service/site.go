@@ -46,7 +46,7 @@ func (s *Service) newSite(e *entry, stored *store.Site) *Site {
 	settings, mailer := config.New(stored, r), mailing.New(stored, r, experiments)
 	return &Site{
 		Replica: r, Settings: settings, Mailer: mailer, Experiments: experiments, service: s, store: stored,
-		Keys: auth.NewKeys(stored.Keys, r), Passes: auth.NewPasses(stored.Notes, stored.Locks), Limiter: auth.NewLimiter(r, s.log),
+		Keys: auth.NewKeys(stored.Keys, stored.Notes, r), Passes: auth.NewPasses(stored.Notes, stored.Locks), Limiter: auth.NewLimiter(r, s.log),
 		Ingest: ingest.New(stored, r, settings, &e.cap, s.log), Trainer: trainer.New(&e.schedule, stored, r, s.log, s.train, s.metrics.trained),
 		Export: export.New(stored.Events, stored.People, r, mailer),
 	}

@@ -57,11 +57,23 @@ func New(s *service.Service, o Options) http.Handler {
 	}
 	api.Mount(mux, s, proxied)
 	unsubscribe.Mount(mux, s)
-	dashboard.Mount(mux, s, dashboard.Options{Trains: o.Role != service.ServeOnly, Proxied: o.Site})
 	if o.Origin == nil {
+		mountDashboard(mux, s, o)
 		return mux
 	}
+	mux.HandleFunc(dashboard.Path, dashboard.Elsewhere)
 	return inFront(mux, newProxy(s, o))
+}
+
+// Dashboard is for a proxy's second listener, since every address of its first has the site's origin.
+func Dashboard(s *service.Service, o Options) http.Handler {
+	mux := http.NewServeMux()
+	mountDashboard(mux, s, o)
+	return mux
+}
+
+func mountDashboard(mux *http.ServeMux, s *service.Service, o Options) {
+	dashboard.Mount(mux, s, dashboard.Options{Trains: o.Role != service.ServeOnly, Proxied: o.Site})
 }
 
 // inFront leaves every path outside the prefix to the site, exactly as it was asked for.

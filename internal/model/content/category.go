@@ -52,6 +52,7 @@ type Category struct {
 	Keywords []string
 	Pages    int    // a category that has none left is not to be shown
 	Origin   string // one of the From constants
+	Edited   bool   // it was found without the owner, who then changed its keywords
 }
 
 // Where a category came from.
@@ -67,6 +68,8 @@ type category struct {
 	Name, Origin string
 	Keywords     []string
 	Terms        sparse.Vector // its keywords, over which an interest in it is spread
+	Added        sparse.Vector // those that only the owner gave it, which draw pages in beside its own
+	Edited       bool
 	Members      []site.PageID // those that may be named, newest first
 	Listings     []site.PageID // those of them that are directories, which would be slow to find among the rest
 }
@@ -136,26 +139,36 @@ const (
 	maxLeaders  = 3
 )
 
-// closest lists the categories of one origin, or of any for "", whose keywords are nearest to a vector.
-func (m *Categories) closest(vector sparse.Vector, origin string, s *scratch) []int {
-	if len(vector) == 0 || !slices.ContainsFunc(m.groups, func(c category) bool { return origin == "" || c.Origin == origin }) {
+// closest lists the categories whose terms, as termsOf picks them, are nearest to a vector.
+func (m *Categories) closest(vector sparse.Vector, termsOf func(category) sparse.Vector, s *scratch) []int {
+	if len(vector) == 0 || !slices.ContainsFunc(m.groups, func(c category) bool { return len(termsOf(c)) > 0 }) {
 		return nil
 	}
 	s.page.Reset(m.texts.vocabulary.size())
 	s.page.Add(vector, 1)
 	cosines := make([]float32, len(m.groups))
 	for i, c := range m.groups {
-		if origin == "" || c.Origin == origin {
-			if cosine := s.page.Dot(c.Terms); cosine >= minAffinity {
-				cosines[i] = cosine
-			}
+		if cosine := s.page.Dot(termsOf(c)); cosine >= minAffinity {
+			cosines[i] = cosine
 		}
 	}
 	return leaders(cosines)
 }
 
+func allTerms(c category) sparse.Vector   { return c.Terms }
+func addedTerms(c category) sparse.Vector { return c.Added }
+
+func termsFrom(origin string) func(category) sparse.Vector {
+	return func(c category) sparse.Vector {
+		if c.Origin != origin {
+			return nil
+		}
+		return c.Terms
+	}
+}
+
 func (m *Categories) closestToWords(words string, s *scratch) []int {
-	return m.closest(m.texts.vocabulary.query(words, m.texts.languages...), "", s)
+	return m.closest(m.texts.vocabulary.query(words, m.texts.languages...), allTerms, s)
 }
 
 // leaders lists the places of the best score and of those close to it, best first.
@@ -177,25 +190,19 @@ func leaders(scores []float32) (places []int) {
 func (m *Categories) classify(source *site.Page, p *document, s *scratch) []int {
 	found := m.declaredCategories(source)
 	if found == nil && slices.ContainsFunc(source.Categories, isDeclaredName) {
-		found = m.closest(p.Terms, FromPages, s) // its own were too small to keep
-	}
-	for _, c := range m.closest(p.Terms, FromOwner, s) {
-		if !slices.Contains(found, c) {
-			found = append(found, c)
-		}
+		found = m.closest(p.Terms, termsFrom(FromPages), s) // its own were too small to keep
 	}
 	if found == nil {
-		found = m.closest(p.Terms, FromText, s)
+		found = m.closest(p.Terms, termsFrom(FromText), s)
 	}
 	switch {
 	case found != nil:
-		return found
-	case m.isReadTogether(p.ID):
-		return m.address(p.ID).Categories
-	case source.Gone:
-		return m.classifyAddress(source.URL, s)
+	case source.Gone || m.isReadTogether(p.ID):
+		found = m.classifyAddress(p.ID, source.URL, s)
+	default:
+		found = m.sectionsOf(source.URL)
 	}
-	return m.sectionsOf(source.URL)
+	return m.withOwners(found, p.Terms, s)
 }
 
 // addCategory adds a category, unless there is one of that name.
@@ -211,7 +218,7 @@ func (m *Categories) reindex() {
 	m.named, m.shown = make(map[string]int, len(m.groups)), make([]Category, len(m.groups))
 	for i, c := range m.groups {
 		m.named[nameKey(c.Name)] = i
-		m.shown[i] = Category{Name: c.Name, Keywords: c.Keywords, Pages: len(c.Members), Origin: c.Origin}
+		m.shown[i] = Category{Name: c.Name, Keywords: c.Keywords, Pages: len(c.Members), Origin: c.Origin, Edited: c.Edited}
 	}
 	for len(m.exemplars) < len(m.groups) {
 		m.exemplars = append(m.exemplars, new(atomic.Pointer[nearestPages]))

@@ -2,6 +2,7 @@ package content
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -45,13 +46,44 @@ func TestOfHundredsOfCategoriesTheLargestStay(t *testing.T) {
 func TestOwnersKeywordLists(t *testing.T) {
 	keywords := map[string][]string{"Homes": {"houses", "lenders"}, "Trips": {"airports", "currency"}, "Pets": {"hamster"}}
 	f := train(t, Input{Pages: simulatedPages(10), Settings: site.ContentSettings{Keywords: keywords}}, []string{"/offers/new-house"})
-	expect(t, "names", f.allNames(), "Homes", "Pets", "Trips")
-	expectSubjects(t, "members", f.addresses(f.Categories.Newest(0)), "mortgages")
-	expect(t, "a page that was not imported", f.categoriesOf("/offers/new-house"), "Homes")
-	expect(t, "a query with a keyword", f.names(f.Categories.OfQuery("cheap airport parking")), "Trips")
-	expect(t, "a query that finds pages", f.names(f.Categories.OfQuery("valuation")), "Homes")
+	expect(t, "names", f.allNames(), "Homes", "Insurance", "Mortgages", "Pets", "Savings", "Travel", "Trips")
+	homes, _ := f.Categories.Named("Homes")
+	expectSubjects(t, "members", f.addresses(f.Categories.Newest(homes)), "mortgages")
+	for want, got := range map[string][]string{
+		"Homes": f.categoriesOf("/offers/new-house"), // which was not imported
+		"Trips": f.names(f.Categories.OfQuery("cheap airport parking")),
+		"Pets":  f.with(site.Page{URL: "/new", Text: "Cover for hamsters"}).categoriesOf("/new"),
+	} {
+		if !slices.Contains(got, want) {
+			t.Errorf("%q lacks %s", got, want)
+		}
+	}
 	expect(t, "a query about nothing", f.names(f.Categories.OfQuery("zebra")))
-	expect(t, "a later page", f.with(site.Page{URL: "/new", Text: "Cover for hamsters"}).categoriesOf("/new"), "Pets")
+}
+
+func TestAnAddedKeywordChangesOnlyItsCategory(t *testing.T) {
+	hamster := site.Page{URL: "/hamster", Text: "A hamster"}
+	for origin, learn := range map[string]func(site.ContentSettings) fixture{
+		FromText: func(s site.ContentSettings) fixture {
+			return train(t, Input{Pages: append(simulatedPages(15), hamster), Settings: s})
+		},
+		FromPages: func(s site.ContentSettings) fixture {
+			return train(t, Input{Pages: append(declaring(simulatedPages(15)), hamster), Settings: s})
+		},
+		FromAddress: func(s site.ContentSettings) fixture {
+			return train(t, Input{Settings: s}, viewedByFive("/news/storm", "/news/flood", "/travel/rome", "/travel/oslo", "/pets/hamster", "/pets/cat")...)
+		},
+	} {
+		before := learn(site.ContentSettings{})
+		travel, _ := before.Categories.Named("travel")
+		want := slices.Clone(before.Categories.List())
+		edited := &want[travel]
+		edited.Keywords, edited.Pages, edited.Edited = append(slices.Clone(edited.Keywords), "hamster"), edited.Pages+1, true
+		got := learn(site.ContentSettings{Keywords: map[string][]string{"travel": edited.Keywords}}).Categories.List()
+		if edited.Origin != origin || !reflect.DeepEqual(got, want) {
+			t.Errorf("categories from the %s became\n%v, want\n%v", origin, got, want)
+		}
+	}
 }
 
 func TestCategoriesAreDerivedFromListedText(t *testing.T) {

@@ -139,15 +139,22 @@ func (m *Categories) sectionsOf(address string) (found []int) {
 }
 
 // classifyAddress finds the categories of a page that was not imported.
-func (m *Categories) classifyAddress(address string, s *scratch) []int {
-	if len(m.groups) == 0 || m.groups[0].isFromLog() {
-		return m.sectionsOf(address)
+func (m *Categories) classifyAddress(id site.PageID, address string, s *scratch) (found []int) {
+	if len(m.groups) == 0 {
+		return nil
 	}
 	r := routeOf(address)
-	for _, name := range r.names {
-		if c, ok := m.named[name]; ok {
-			return []int{c}
-		}
+	words := m.texts.vocabulary.query(strings.Join(slices.Concat(r.names, r.words), " "), m.texts.languages...)
+	folder := slices.IndexFunc(r.names, func(name string) bool { _, ok := m.named[name]; return ok })
+	switch {
+	case m.isReadTogether(id):
+		found = []int{m.Of(id)[0]}
+	case m.groups[0].isFromLog():
+		found = m.sectionsOf(address)
+	case folder >= 0:
+		found = []int{m.named[r.names[folder]]}
+	default:
+		found = m.closest(words, allTerms, s)
 	}
-	return m.closestToWords(strings.Join(slices.Concat(r.names, r.words), " "), s)
+	return m.withOwners(found, words, s)
 }

@@ -148,15 +148,17 @@ func TestInFrontOfASite(t *testing.T) {
 	webtest.Must(t, err)
 	webtest.Must(t, node.Load(t.Context()))
 	originURL, _ := url.Parse(origin.URL)
-	front := httptest.NewServer(web.New(node, web.Options{Origin: originURL, Site: own}))
+	options := web.Options{Origin: originURL, Site: own}
+	front, apart := httptest.NewServer(web.New(node, options)), httptest.NewServer(web.Dashboard(node, options))
 	defer front.Close()
+	defer apart.Close()
 
-	base := front.URL + web.ProxyPrefix
+	base := apart.URL
 	o := signIn(t, base, link(t, own, base))
 	o.get(base + "/").shows("Overview")
 	o.get(base + "/dashboard").shows("Overview")
 	o.post("allow-origin", "origin", "https://Example.com/a/page").shows("https://example.com<", "create a public key")
 	o.post("create-key", "kind", "public").shows("adds the tag to its pages by itself.")
-	o.get("/dashboard/").shows("the site got []")
+	o.get(front.URL+web.ProxyPrefix+"/dashboard/sign-in").is(http.StatusNotFound, "usher dashboard")
 	o.post("../../sign-out").asksToSignIn()
 }

@@ -20,12 +20,12 @@ import (
 
 // A front is a web site that passes /usher/ on, as the lines for nginx do.
 type front struct {
-	url string
-	tag atomic.Value // the line on its pages
+	url, usher string       // the site's, and the dashboard's
+	tag        atomic.Value // the line on its pages
 }
 
 func startFront(t *testing.T, s *webtest.Server) *front {
-	f, mux := &front{}, http.NewServeMux()
+	f, mux := &front{usher: s.URL}, http.NewServeMux()
 	usher, _ := url.Parse(s.URL)
 	mux.Handle("/usher/", http.StripPrefix("/usher", httputil.NewSingleHostReverseProxy(usher)))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
@@ -42,17 +42,22 @@ type window struct{ *browser.Tab }
 
 func (f *front) open(t *testing.T, b *browser.Browser, s *webtest.Site) window {
 	w := window{b.Tab(t)}
-	w.Go(link(t, s.Site, f.url+"/usher"))
-	w.sees("main", "works once")
-	w.press("\r")
+	w.signIn(link(t, s.Site, f.usher))
 	w.sees("h1", "Overview")
-	w.Go(f.url + "/usher/dashboard/sites/" + s.Name() + "/overview")
+	w.Go(f.usher + "/dashboard/sites/" + s.Name() + "/overview")
 	t.Cleanup(func() {
 		if errors := w.Errors(); len(errors) > 0 {
 			t.Errorf("the console has %q", errors)
 		}
 	})
 	return w
+}
+
+func (w window) signIn(link string) {
+	w.Go("about:blank")
+	w.Go(link)
+	w.sees("main", "works once")
+	w.press("\r")
 }
 
 func (w window) sees(selector, text string) {
@@ -92,8 +97,12 @@ func TestInABrowser(t *testing.T) {
 		w.sees("#check", "Waiting")
 		f.tag.Store(w.Eval(`document.querySelector("#tag code").textContent`))
 
+		w.Type("#keys [name=name]", "Shop\r")
+		w.sees("#new-key", "usher_secret_")
+
 		b.Tab(t).Go(f.url + "/welcome")
 		w.sees("#check", "The latest from a browser: view")
+		w.sees("#new-key", "usher_secret_")
 	})
 
 	t.Run("renaming a segment, by keyboard", func(t *testing.T) {
@@ -108,6 +117,56 @@ func TestInABrowser(t *testing.T) {
 		w.sees("#s1 h2", "Regulars")
 		if name := s.Engine().Settings.Segments.Names["s1"]; name != "Regulars" {
 			t.Errorf("the settings call it %q", name)
+		}
+	})
+
+	t.Run("a category, a filter and a person's preview, by keyboard", func(t *testing.T) {
+		w := f.open(t, b, s.Site)
+		enter := func(selector, keys, where, text string) {
+			t.Helper()
+			w.tabTo(t, selector)
+			w.press(keys + "\r")
+			w.sees(where, text)
+		}
+		enter(`[href="content"]`, "", "h1", "Content")
+		enter(`#categories header button`, "", "#category-new", "New category")
+		w.press("Deals\tdiscount\t\r")
+		w.sees("#categories", "Deals")
+		enter(`[href="catalogue"]`, "", "h1", "Catalogue")
+		enter(`[name=filter]`, `"travel" in categories`, "#found", "5 of 17 pages")
+		enter(`[href="people"]`, "", "h1", "People")
+		enter(`#find [name=id]`, "u2@site.test", "#person", "User u2")
+		enter(`#person button`, "", "h1", "Preview")
+		w.tabTo(t, "#next .link")
+		next := w.Eval(`document.activeElement.value`)
+		w.press("\r")
+		w.Wait(fmt.Sprintf(`document.forms.ask.page.value === %q && document.forms.ask.elements.id.value === "u2"`, next))
+	})
+
+	t.Run("nothing is cut or off the screen", func(t *testing.T) {
+		blog := s.AddSite(t, "blog")
+		events := "time,visitor,page\n"
+		for n := range 60 {
+			events += fmt.Sprintf("2025-03-05T10:0%d:00Z,v%d,/2016/05/how-to-run-a-streaming-job-on-a-small-cluster-of-machines-part-%d/\n", n%4, n/4, n%5)
+		}
+		blog.Learn(events)
+		for _, site := range []*webtest.Site{s.Site, blog} {
+			w := f.open(t, b, site)
+			for _, view := range views {
+				if site == blog && view != "navigation" {
+					continue
+				}
+				w.view(view)
+				for _, width := range []int64{390, 1280} {
+					w.Do(chromedp.EmulateViewport(width, 800))
+					if cut := w.Eval(cutScript); cut != "" {
+						t.Errorf("%s at %d px cuts %s", view, width, cut)
+					}
+				}
+			}
+			if site == blog {
+				w.sees("#paths", "How to run a streaming job on a small cluster of machines part 1")
+			}
 		}
 	})
 
@@ -165,6 +224,10 @@ func TestInABrowser(t *testing.T) {
 		audit("sign-in")
 	})
 }
+
+// cutScript lists the figures and the labels of charts that do not show whole.
+const cutScript = `[...document.querySelectorAll("main :is(.stage span, .tabs span, td.n, dd, .chip), .side a")].filter(e => e.checkVisibility() && !e.matches(".clip") &&
+	(e.getBoundingClientRect().right > innerWidth || e.matches(".stage span") && e.scrollHeight > e.closest("li").clientHeight || e.scrollWidth > e.clientWidth + 1)).map(e => e.innerText).join(", ")`
 
 // auditScript lists what axe-core finds serious: by every rule in the light, and for contrast in the dark.
 const auditScript = `(async () => {

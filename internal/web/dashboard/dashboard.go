@@ -71,6 +71,10 @@ func siteRoutes() map[string]handler {
 		"POST unsteer":    act(unsteer, contentPage),
 		"POST categorize": act(categorize, contentPage),
 
+		"GET lists":     listsPage,
+		"GET catalogue": cataloguePage,
+		"GET sources":   sourcesPage,
+
 		"GET preview":  preview,
 		"POST preview": preview,
 
@@ -80,7 +84,7 @@ func siteRoutes() map[string]handler {
 		"POST erase":       act(erase, people),
 
 		"GET setup":          setupPage,
-		"GET arrival-state":  state(arrivalState),
+		"GET arrival-state":  arrivalState,
 		"POST allow-origin":  act(allowOrigin, setupPage),
 		"POST remove-origin": act(removeOrigin, setupPage),
 		"POST public-url":    act(setPublicURL, setupPage),
@@ -104,7 +108,7 @@ func Mount(mux *http.ServeMux, s *service.Service, o Options) {
 	for route, h := range siteRoutes() {
 		own.HandleFunc(sitePattern(route), d.signedIn(onSite(h)))
 	}
-	mux.Handle(Path, guard(own))
+	mux.Handle(Path, d.guard(own))
 
 	for _, pattern := range []string{"GET /{$}", "GET /dashboard"} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) { redirect(w, "."+Path) })

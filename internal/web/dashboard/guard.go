@@ -3,6 +3,7 @@ package dashboard
 import (
 	"io/fs"
 	"net/http"
+	"slices"
 	"strings"
 
 	"example.com/usher/internal/site"
@@ -15,7 +16,7 @@ const (
 )
 
 // guard refuses what other sites send, and sets the headers that every response needs.
-func guard(next http.Handler) http.HandlerFunc {
+func (d *dashboard) guard(next http.Handler) http.HandlerFunc {
 	next = http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(next), maxFormBytes)
 	return func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
@@ -25,13 +26,41 @@ func guard(next http.Handler) http.HandlerFunc {
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("X-Robots-Tag", "noindex")
-		next.ServeHTTP(w, r)
+		if d.sharesOrigin(r) {
+			Elsewhere(w, r)
+		} else {
+			next.ServeHTTP(w, r)
+		}
 	}
 }
 
-// refuseScripts matters where the dashboard shares its origin with the site,
-// whose pages run other people's scripts. Those may not read a page, and so
-// can't learn the token that a form must carry.
+// sharesOrigin reports whether the browser has asked at an origin of any site. The scripts
+// and the service worker of that site could then read the dashboard, and act for the owner.
+func (d *dashboard) sharesOrigin(r *http.Request) bool {
+	return slices.ContainsFunc(originsAsked(r), d.service.KnowsOrigin)
+}
+
+// originsAsked lists what the request's origin may be, since a proxy may hide its scheme or its host.
+func originsAsked(r *http.Request) (origins []string) {
+	forwarded, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Host"), ",")
+	for _, host := range []string{r.Host, forwarded} {
+		origins = append(origins, site.OriginOf("http://"+host), site.OriginOf("https://"+host))
+	}
+	if r.Method == http.MethodPost {
+		origins = append(origins, r.Header.Get("Origin"))
+	}
+	return origins
+}
+
+// Elsewhere answers a request for the dashboard at a site's own origin.
+func Elsewhere(w http.ResponseWriter, _ *http.Request) {
+	http.Error(w, "The dashboard is not served at a site's own address, where the site's scripts could reach it. "+
+		"Run `usher dashboard` on the server for a link.", http.StatusNotFound)
+}
+
+// refuseScripts matters where the dashboard shares its origin with pages that Usher
+// does not know of. Their scripts may not read a page, and so can't learn the
+// token that a form must carry.
 func (c *call) refuseScripts() error {
 	h := c.r.Header
 	if h.Get("Sec-Fetch-Dest") != "" && h.Get("Sec-Fetch-Mode") != "navigate" && !strings.HasSuffix(c.r.URL.Path, "-state") {

@@ -1,9 +1,7 @@
 package dashboard
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/report"
@@ -35,36 +33,28 @@ func navigationPage(c *call) error {
 		v.Segment = v.Segments[asked]
 		v.Segment.Pages = v.Segment.Pages[:min(len(v.Segment.Pages), 6)]
 	}
-	v.Flow = drawStages(report.Of(e).Stages(asked, flowDepth, flowWidth))
+	v.Flow = v.drawStages(report.Of(e).Stages(asked, flowDepth, flowWidth))
 	if page, ok := report.Of(e).Find(v.Page); ok && v.Page != "" {
 		s := report.Of(e).Surroundings(page, flowWidth)
-		v.Surroundings, v.Around = &s, drawSurroundings(s)
+		v.Surroundings, v.Around = &s, v.drawSurroundings(s)
 	}
 	return c.render("navigation", v)
 }
 
-func node(s report.Stop) chart.Node {
-	return chart.Node{Label: cmp.Or(s.Title, tail(s.Page)), Hint: label(s.PageName), Value: percent(s.Share), Link: aroundLink(s.Page)}
+// node links to a page's surroundings, and keeps the chosen segment.
+func (v navigationView) node(s report.Stop) chart.Node {
+	return chart.Node{Label: label(s.PageName), Hint: s.Page, Value: percent(s.Share), Link: aroundLink(s.Page, v.Segment.ID)}
 }
 
-// tail shortens an address from the front, since pages differ at the end.
-func tail(address string) string {
-	const room = 28
-	rest := address
-	for len(rest) > room {
-		next := strings.Index(strings.TrimSuffix(rest[1:], "/"), "/")
-		if next < 0 {
-			break
-		}
-		rest = rest[1+next:]
+// Links leads to some pages' surroundings, likewise.
+func (v navigationView) Links(pages []report.PageName) (links []chart.Node) {
+	for _, page := range pages {
+		links = append(links, v.node(report.Stop{PageName: page}))
 	}
-	if rest == address {
-		return address
-	}
-	return "…" + rest
+	return links
 }
 
-func drawStages(stages []report.Stage) *chart.Flow {
+func (v navigationView) drawStages(stages []report.Stage) *chart.Flow {
 	if len(stages) == 0 {
 		return nil
 	}
@@ -73,19 +63,19 @@ func drawStages(stages []report.Stage) *chart.Flow {
 	for i, stage := range stages {
 		column := chart.Stage{Title: titles[i], Flows: stage.Flows}
 		for _, stop := range stage.Stops {
-			column.Nodes = append(column.Nodes, node(stop))
+			column.Nodes = append(column.Nodes, v.node(stop))
 		}
 		columns = append(columns, column)
 	}
 	return chart.NewFlow("The first pages of a session", columns, percent)
 }
 
-func drawSurroundings(s report.Surroundings) *chart.Flow {
+func (v navigationView) drawSurroundings(s report.Surroundings) *chart.Flow {
 	if s.Views == 0 {
 		return nil
 	}
-	from, arriving := side("Came from", s.From, "Started here", s.Entries)
-	to, leaving := side("Went to", s.To, "Left the site", s.Exits)
+	from, arriving := v.side("Came from", s.From, "Started here", s.Entries)
+	to, leaving := v.side("Went to", s.To, "Left the site", s.Exits)
 	page := chart.Stage{Title: "This page", Nodes: []chart.Node{{Label: label(s.PageName)}}}
 	for _, share := range arriving {
 		page.Flows = append(page.Flows, []float64{share})
@@ -95,11 +85,11 @@ func drawSurroundings(s report.Surroundings) *chart.Flow {
 }
 
 // side lists some pages, all the others as one, and the edge of the site, with their shares.
-func side(title string, stops []report.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
+func (v navigationView) side(title string, stops []report.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
 	stage.Title = title
 	others := 1 - edgeShare
 	for _, stop := range stops {
-		stage.Nodes, shares, others = append(stage.Nodes, node(stop)), append(shares, stop.Share), others-stop.Share
+		stage.Nodes, shares, others = append(stage.Nodes, v.node(stop)), append(shares, stop.Share), others-stop.Share
 	}
 	add := func(name string, share float64) {
 		if share >= 0.001 {

@@ -3,10 +3,8 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/model/traffic"
@@ -25,8 +23,6 @@ type overviewView struct {
 	Pages, Entries, Methods, Slots, Goals, Audience *ranking
 
 	Holdout holdoutView
-	Import  ingest.LastImport
-	Sources ingest.PageSources
 }
 
 func overview(c *call) (err error) {
@@ -42,13 +38,7 @@ func overview(c *call) (err error) {
 	}
 	v.Traffic = plotTraffic(a, v.Days)
 	v.Pages, v.Entries = rankPages(c.Engine, a.Pages, "Views"), rankPages(c.Engine, a.Entries, "Sessions")
-	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankTallies(a.Goals, "Goal"), rankSegments(v.Segments, v.Unplaced)
-	if v.Import, err = c.Site.Ingest.LastImport(c.ctx); err != nil {
-		return err
-	}
-	if v.Sources, err = c.Site.Ingest.PageSources(c.ctx); err != nil {
-		return err
-	}
+	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankGoals(a.Goals), rankSegments(v.Segments, v.Unplaced)
 	if v.Holdout, err = c.holdout(); err != nil {
 		return err
 	}
@@ -61,13 +51,20 @@ func (v overviewView) PagesPerSession() string {
 	return fmt.Sprintf("%.2f", float64(m.Steps)/float64(max(m.Sessions, 1)))
 }
 
+// Consent is of the views that the tag reported.
+func (v overviewView) Consent() consent {
+	tag := v.Engine.Model.Traffic.Sources[site.FromBrowser]
+	return consent{tag.Views, tag.Views - tag.Anonymous}
+}
+
 // Took is how long the model took to train.
 func (v overviewView) Took() string { return fmt.Sprintf("%.1f s", float64(v.Engine.Model.Took)/1000) }
 
 // maxPoints is the most periods that the traffic chart tells apart.
 const maxPoints = 200
 
-// plotTraffic draws the latest days, or all for 0: by the hour where they are few, and by whole weeks where many.
+// plotTraffic draws the latest days, or all for 0: by the hour where they are few, and by weeks where many.
+// The latest period is whole, and the first has what is left over.
 func plotTraffic(a *traffic.Model, days int) *chart.Plot {
 	periods, each, unit, layout := a.Days, 1, "a day", "2 Jan"
 	switch {
@@ -86,7 +83,8 @@ func plotTraffic(a *traffic.Model, days int) *chart.Plot {
 	}
 	l := chart.Lines{Title: "Traffic", Across: "From", Counts: true, Format: func(x float64) string { return number(int(x)) }}
 	views, sessions := chart.Series{Name: "Views " + unit}, chart.Series{Name: "Sessions"}
-	for run := range slices.Chunk(periods[len(periods)%each:], each) {
+	for from, to := 0, (len(periods)-1)%each+1; from < len(periods); from, to = to, to+each {
+		run := periods[from:to]
 		var sum traffic.Traffic
 		for _, t := range run {
 			sum.Views, sum.Sessions = sum.Views+t.Views, sum.Sessions+t.Sessions
@@ -114,7 +112,7 @@ func rankSlots(slots []traffic.Slot) *ranking {
 	for _, s := range slots {
 		rows = append(rows, rankedRow{
 			Label: cmp.Or(s.Name, "(unnamed)"), size: s.ClickRate(),
-			Cells: []string{number(s.Impressions), number(s.Clicks), percent(s.ClickRate())},
+			Cells: []string{number(s.Impressions), number(s.Clicks), percent(s.ClickRate())}, Link: "lists",
 		})
 	}
 	return newRanking(rows, "Slot", "Shown", "Clicks", "Rate")

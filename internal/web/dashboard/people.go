@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -11,13 +12,19 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// shownEvents is how many of a person's latest events and form entries are listed. The export has all.
+// shownEvents is how many of a person's latest events and form entries are listed, and how many users of one mail address.
 const shownEvents = 30
 
 type peopleView struct {
 	*call
-	Dossier         *export.PersonalData // nil if nothing is held, or nobody was asked for
-	Latest, Entries []export.HeldEvent
+	Found           []foundPerson
+	Latest, Entries []export.HeldEvent // if just one was found
+}
+
+// A foundPerson is someone on whom anything is held.
+type foundPerson struct {
+	site.Person
+	export.PersonalData
 }
 
 // person is whom the request's body names.
@@ -28,19 +35,52 @@ func (c *call) person() site.Person {
 	return site.Person{User: c.Posted("id")}
 }
 
-func people(c *call) error {
-	v := peopleView{call: c}
-	if c.person().Nobody() {
-		return c.render("people", v)
+// findPeople takes what was typed for the chosen kind of id, or else for the other kind, or else for a mail address.
+func (c *call) findPeople() ([]foundPerson, error) {
+	asked := c.person()
+	for _, p := range []site.Person{asked, {User: asked.Visitor, Visitor: asked.User}} {
+		if found, err := c.heldOn(p); err != nil || found != nil {
+			return found, err
+		}
 	}
-	d, err := c.Site.AsOwner().PersonalData(c.ctx, c.person())
-	switch {
-	case errors.Is(err, site.ErrInvalid):
+	if !strings.Contains(c.Posted("id"), "@") {
+		return nil, nil
+	}
+	ids, err := c.Site.Export.UsersAt(c.ctx, c.Posted("id"))
+	if err != nil {
+		return nil, err
+	}
+	var users []site.Person
+	for _, id := range ids[:min(len(ids), shownEvents)] {
+		users = append(users, site.Person{User: id})
+	}
+	return c.heldOn(users...)
+}
+
+func (c *call) heldOn(people ...site.Person) (found []foundPerson, err error) {
+	for _, p := range people {
+		d, err := c.Site.AsOwner().PersonalData(c.ctx, p)
+		if err != nil {
+			return nil, err
+		} else if !d.Empty() {
+			found = append(found, foundPerson{p, d})
+		}
+	}
+	return found, nil
+}
+
+func people(c *call) (err error) {
+	v := peopleView{call: c}
+	if !c.person().Nobody() {
+		v.Found, err = c.findPeople()
+	}
+	if errors.Is(err, site.ErrInvalid) {
 		c.fail(err)
-	case err != nil:
+	} else if err != nil {
 		return err
-	case d.Registration != nil || d.Unsubscribed || len(d.Events)+len(d.Forms)+len(d.Visitors)+len(d.Mailings) > 0:
-		v.Dossier, v.Latest, v.Entries = &d, latest(d.Events), latest(d.Forms)
+	}
+	if len(v.Found) == 1 {
+		v.Latest, v.Entries = latest(v.Found[0].Events), latest(v.Found[0].Forms)
 	}
 	return c.render("people", v)
 }
@@ -63,6 +103,12 @@ func exportPerson(c *call) error {
 }
 
 func erase(c *call) (string, error) {
-	_, err := c.Site.Erase(c.ctx, c.person())
+	removed, err := c.Site.Erase(c.ctx, c.person())
+	switch {
+	case err == nil && !removed.Held:
+		return "", site.Errorf(site.ErrNotFound, "nothing was left to erase")
+	case c.person().User == "":
+		return "people?done=erased-visitor", err
+	}
 	return "people?done=erased", err
 }

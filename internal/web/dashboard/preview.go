@@ -22,6 +22,7 @@ const (
 type previewView struct {
 	*call
 	Page, Channel string
+	Known         bool // the page
 	Segments      []report.SegmentCard
 	Answer        *engine.Answer
 	Source        string // the answer on the channel, or
@@ -42,8 +43,9 @@ func (v previewView) Level(probability float64) engine.Level {
 }
 
 func preview(c *call) error {
-	v := previewView{call: c, Page: cmp.Or(c.askedPage(), "/"), Channel: cmp.Or(c.Asked("channel"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
-	if err := v.ask(); errors.Is(err, site.ErrInvalid) {
+	v := previewView{call: c, Page: cmp.Or(c.Posted("next"), c.askedPage(), "/"), Channel: cmp.Or(c.Asked("channel"), c.Posted("shown"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
+	_, v.Known = report.Of(c.Engine).Find(v.Page)
+	if err := v.ask(); errors.Is(err, site.ErrInvalid) || errors.Is(err, site.ErrNotFound) {
 		c.fail(err)
 	} else if err != nil {
 		return err
@@ -56,9 +58,15 @@ func preview(c *call) error {
 }
 
 func (v *previewView) ask() error {
-	r := engine.Request{Page: v.Page, Person: v.person(), Limit: previewLength, Explain: true}
-	if r.Person.Nobody() {
+	r := engine.Request{Page: v.Page, Limit: previewLength, Explain: true}
+	if v.person().Nobody() {
 		r.Segment = v.Asked("segment")
+	} else if found, err := v.findPeople(); err != nil {
+		return err
+	} else if len(found) == 0 {
+		return site.Errorf(site.ErrNotFound, "nothing is held on a user or a visitor with the id or mail address %q", v.Posted("id"))
+	} else if r.Person = found[0].Person; len(found) > 1 {
+		return site.Errorf(site.ErrInvalid, "several users have that mail address; People lists their ids")
 	}
 	answer, err := v.Site.AsOwner().Personalize(v.ctx, r)
 	if err != nil {

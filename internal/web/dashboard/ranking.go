@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"slices"
+
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/report"
@@ -44,7 +46,7 @@ func rankPages(e *engine.Engine, pages []traffic.PageCount, counted string) *ran
 	var rows []rankedRow
 	for _, p := range pages {
 		if name, ok := report.Of(e).Name(p.Page); ok {
-			rows = append(rows, rankedRow{Label: label(name), Link: aroundLink(name.Page), Cells: []string{number(p.Count), number(p.People)}, size: float64(p.Count)})
+			rows = append(rows, rankedRow{Label: label(name), Link: aroundLink(name.Page, ""), Cells: []string{number(p.Count), number(p.People)}, size: float64(p.Count)})
 		}
 	}
 	return newRanking(rows, "Page", counted, "People")
@@ -77,4 +79,15 @@ func (c *call) askedPage() string {
 		return known[0].Page
 	}
 	return ""
+}
+
+func rankGoals(goals []traffic.Count) *ranking {
+	r := rankTallies(goals, "Goal")
+	if slices.ContainsFunc(goals, func(goal traffic.Count) bool { return goal.Value != 0 }) {
+		r.Columns = append(r.Columns, "Value")
+		for i := range r.Rows {
+			r.Rows[i].Cells = append(r.Rows[i].Cells, amount(goals[i].Value))
+		}
+	}
+	return r
 }

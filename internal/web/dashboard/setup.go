@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/usher/internal/report"
+	"example.com/usher/internal/auth"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/setup"
 )
@@ -16,12 +16,13 @@ type setupView struct {
 	site.SiteSettings
 	Proxy      bool // this server adds the tag to the site's pages
 	Nginx, Tag string
-	Keys       []site.Key
+	Keys       []auth.ListedKey
 	NewKey     string // shown this once
-
-	Arrival *site.Event // without its page, if that may be private
-	State   string      // who sent it
+	Arrivals   arrivalsView
 }
+
+// IsNew reports whether a key is the one that was just made.
+func (v setupView) IsNew(k auth.ListedKey) bool { return k.Hash == site.HashKey(v.NewKey) }
 
 func setupPage(c *call) error { return showSetup(c, "") }
 
@@ -31,30 +32,13 @@ func showSetup(c *call, newKey string) (err error) {
 	if v.Keys, err = c.Site.Keys.List(c.ctx); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(v.Keys, func(k site.Key) bool { return k.Kind == site.PublicKey }); i >= 0 && v.UsherURL != "" {
+	if i := slices.IndexFunc(v.Keys, func(k auth.ListedKey) bool { return k.Kind == site.PublicKey }); i >= 0 && v.UsherURL != "" {
 		v.Tag = setup.TagLine(v.UsherURL, v.Keys[i].Text)
 	}
-	if v.Arrival, err = c.Site.LatestArrival(c.ctx); err != nil {
+	if v.Arrivals, err = c.arrivals(); err != nil {
 		return err
 	}
-	if v.State = sender(v.Arrival); v.Arrival != nil {
-		if _, public := report.Of(c.Engine).Find(v.Arrival.Page); !public {
-			v.Arrival.Page = ""
-		}
-	}
 	return c.render("setup", v)
-}
-
-func arrivalState(c *call) (string, error) {
-	arrival, err := c.Site.LatestArrival(c.ctx)
-	return sender(arrival), err
-}
-
-func sender(arrival *site.Event) string {
-	if arrival == nil {
-		return "nobody"
-	}
-	return arrival.Source.String()
 }
 
 // allowOrigin takes any address of the site.
@@ -62,6 +46,9 @@ func allowOrigin(c *call) (string, error) {
 	origin := site.OriginOf(c.Posted("origin"))
 	if origin == "" {
 		return "", site.Errorf(site.ErrInvalid, "%q is not a site's address, such as https://example.com", c.Posted("origin"))
+	}
+	if slices.Contains(originsAsked(c.r), origin) {
+		return "", site.Errorf(site.ErrInvalid, "%s is where this dashboard is, and a site can't share its origin; give the address of your pages", origin)
 	}
 	return "setup?done=saved", c.Site.Settings.AllowOrigin(c.ctx, origin)
 }
@@ -83,7 +70,7 @@ func setPublicURL(c *call) (string, error) {
 func createKey(c *call) error {
 	var key string
 	_, err := c.attempt(func() (err error) {
-		key, err = c.Site.Keys.Create(c.ctx, site.KeyKind(c.Posted("kind")))
+		key, err = c.Site.Keys.CreateNamed(c.ctx, site.KeyKind(c.Posted("kind")), c.Posted("name"))
 		return err
 	})
 	if err != nil {

@@ -66,7 +66,11 @@ func (d *dashboard) signedIn(next handler) http.HandlerFunc {
 			token = cookie.Value
 		}
 		if c.Session, err = d.service.Session(c.ctx, token); errors.Is(err, auth.ErrUnauthorized) {
-			redirect(c.w, c.Root()+"sign-in")
+			to := c.Root() + "sign-in"
+			if c.r.Method == http.MethodPost {
+				to += "?unsent=yes"
+			}
+			redirect(c.w, to)
 			return nil
 		} else if err != nil {
 			return err

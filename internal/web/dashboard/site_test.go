@@ -19,7 +19,7 @@ import (
 	"example.com/usher/internal/web/webtest"
 )
 
-var views = []string{"overview", "segments", "navigation", "content", "preview", "people", "setup"}
+var views = []string{"overview", "segments", "navigation", "content", "catalogue", "lists", "preview", "people", "sources", "setup"}
 
 const (
 	privatePage = "/orders/u0-receipt" // viewed by u0 alone

@@ -40,8 +40,13 @@ func TestViews(t *testing.T) {
 		if days := strings.Count(o.get("overview?days=7").text, `class="column"`); days != 7 {
 			t.Errorf("a week's chart has %d days", days)
 		}
-		o.get("segments?list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "later requests")
+		o.get("segments?list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "later requests", "What to do with them").hides("C index", "RPCL", "likelihood", "nats")
 		o.get("navigation?segment=s1").shows("30 people. Typical of them")
+		for _, link := range regexp.MustCompile(`href="navigation\?[^"]*#around`).FindAllString(o.get("navigation?segment=s3").shows("#around").text, -1) {
+			if !strings.Contains(link, "segment=s3") {
+				t.Errorf("%s drops the segment", link)
+			}
+		}
 		o.get("segment-method?round=2").shows("What predicts best", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
 		o.get("navigation?page=/garden/0").shows("First page", "150 views", "On the garden, part 1", "Left the site", "Frequent paths")
 		o.get("content").shows("zeppelin", "<b>garden</b> <small>5 pages")
@@ -83,7 +88,7 @@ func TestViews(t *testing.T) {
 		o.post("steer", "page", "/offer", "kind", "pin").shows().hides("No effect")
 		o.post("steer", "page", "/offer", "kind", "boost", "factor", "2.5").shows("boost ×2.5")
 		o.post("steer", "page", "/garden/*", "kind", "exclude").shows()
-		o.post("steer", "page", "/missing", "kind", "pin").shows("No effect")
+		o.post("steer", "page", "/missing", "kind", "pin", "anyway", "yes").shows("No effect")
 		o.post("unsteer", "address", "/missing").shows()
 		o.post("steer", "page", "offer", "kind", "pin").is(http.StatusBadRequest, `value="offer"`)
 		o.post("steer", "page", "/offer", "kind", "boost", "factor", "NaN").is(http.StatusBadRequest)

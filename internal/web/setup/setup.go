@@ -25,7 +25,10 @@ func tagAttributes(base, publicKey string) string {
 	return `src="` + html.EscapeString(strings.TrimSuffix(base, "/")+"/usher.js") + `" data-key="` + html.EscapeString(publicKey) + `"`
 }
 
-// NginxLines put a server that listens on address under /usher/ of a site.
+// ConsentLine is what a page runs once its visitor has agreed to be recognized.
+const ConsentLine = `(window.usherCalls ||= []).push(["consent", true]);`
+
+// NginxLines put a server that listens on address under /usher/ of a site, but for its dashboard.
 func NginxLines(address string) string {
 	return `location /usher/ {
     proxy_pass http://` + address + `/;
@@ -33,7 +36,8 @@ func NginxLines(address string) string {
     proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
     proxy_set_header X-Forwarded-Proto $scheme;
     client_max_body_size 5m;
-}`
+}
+location /usher/dashboard { return 404; }`
 }
 
 var plainWord = regexp.MustCompile(`^[\w./@:=,+%-]+$`)

@@ -30,6 +30,7 @@ type Flow struct {
 type Gap struct {
 	Stage
 	Ribbons []Ribbon
+	Margin  int // in half rows, above its nodes and again below them
 }
 
 // A Ribbon joins two nodes.
@@ -49,7 +50,7 @@ func NewFlow(title string, stages []Stage, format func(float64) string) *Flow {
 		f.Rows = max(f.Rows, len(stage.Nodes))
 	}
 	for i, stage := range stages {
-		gap := Gap{Stage: stage}
+		gap := Gap{Stage: stage, Margin: f.Rows - len(stage.Nodes)}
 		if i > 0 {
 			gap.Ribbons = f.ribbons(stages[i-1].Nodes, stage, format)
 		}

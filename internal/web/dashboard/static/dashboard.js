@@ -1,4 +1,4 @@
-// Three conveniences. Every view and form works without them.
+// Four conveniences. Every view and form works without them.
 
 /** Moves a sign-in link's code into the form. Only a person's press of the button spends it. */
 function takeCode() {
@@ -40,7 +40,25 @@ function watch(link) {
   }, 1000);
 }
 
+/** @param {HTMLElement} part is kept as the server has it now, and the rest of the page stays */
+function keepCurrent(part) {
+  let shown = "";
+  setInterval(async () => {
+    if (document.hidden) return;
+    const reply = await fetch(part.dataset.current ?? "").catch(() => null);
+    if (!reply?.ok || reply.redirected) return;
+    const latest = new DOMParser().parseFromString(await reply.text(), "text/html").body.firstElementChild;
+    if (!latest || latest.outerHTML === shown) return;
+    shown = latest.outerHTML;
+    part.className = latest.className;
+    part.replaceChildren(...latest.childNodes);
+  }, 1000);
+}
+
 takeCode();
+for (const part of document.querySelectorAll("[data-current]")) {
+  if (part instanceof HTMLElement) keepCurrent(part);
+}
 addEventListener("hashchange", takeCode);
 if (navigator.clipboard) document.querySelectorAll("[data-copy]").forEach(offerCopy);
 for (const link of document.querySelectorAll("a")) {

@@ -1,0 +1,35 @@
+package dashboard
+
+import (
+	"errors"
+	"strconv"
+
+	"example.com/usher/internal/engine"
+	"example.com/usher/internal/site"
+)
+
+// shownPages is how many of the catalogue's pages are listed at a time.
+const shownPages = 25
+
+type catalogueView struct {
+	*call
+	Attributes []engine.AttributeUse
+	Pages      []engine.ListedPage
+	Passing    int // pages, of which those from Offset up to End are listed
+	Offset     int
+}
+
+func (v catalogueView) First() int   { return v.Offset + 1 }
+func (v catalogueView) End() int     { return v.Offset + len(v.Pages) }
+func (v catalogueView) Earlier() int { return max(0, v.Offset-shownPages) }
+
+func cataloguePage(c *call) (err error) {
+	offset, _ := strconv.Atoi(c.Asked("offset"))
+	v := catalogueView{call: c, Attributes: c.Engine.AttributeUses(), Offset: max(offset, 0)}
+	if v.Pages, v.Passing, err = c.Engine.Browse(c.Asked("filter"), v.Offset, shownPages); errors.Is(err, site.ErrInvalid) {
+		c.fail(err)
+	} else if err != nil {
+		return err
+	}
+	return c.render("catalogue", v)
+}
