@@ -4,6 +4,9 @@
 #   docker compose up -d
 #   docker compose exec -T usher-1 usher learn - --pages https://example.com < access.log
 #   docker compose exec usher-1 usher dashboard
+#
+# The link leads to 127.0.0.1:8700, since the dashboard is not served at the site's origin.
+# From another machine: ssh -L 8700:127.0.0.1:8700 this.server
 name: usher
 
 x-node: &node

@@ -226,7 +226,7 @@ func TestInABrowser(t *testing.T) {
 }
 
 // cutScript lists the figures and the labels of charts that do not show whole.
-const cutScript = `[...document.querySelectorAll("main :is(.stage span, .tabs span, td.n, dd, .chip), .side a")].filter(e => e.checkVisibility() && !e.matches(".clip") &&
+const cutScript = `[...document.querySelectorAll("main :is(.stage span, .tabs span, td.n, dd, .chip, .findings small), .side a")].filter(e => e.checkVisibility() && !e.matches(".clip") &&
 	(e.getBoundingClientRect().right > innerWidth || e.matches(".stage span") && e.scrollHeight > e.closest("li").clientHeight || e.scrollWidth > e.clientWidth + 1)).map(e => e.innerText).join(", ")`
 
 // auditScript lists what axe-core finds serious: by every rule in the light, and for contrast in the dark.

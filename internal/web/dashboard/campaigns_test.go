@@ -45,7 +45,7 @@ func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
 	f.tag.Store(`<script>usherCalls = [["consent", true]]</script>` + setup.TagLine("/usher", s.Public) +
 		`<div data-usher-slot="hero">Own words</div><button id="apply" data-usher-goal="loan">Apply</button>`)
 	w := f.open(t, b, s.Site)
-	views := f.url + "/usher/dashboard/sites/default/"
+	views := f.usher + "/dashboard/sites/default/"
 	choose := func(name, value string) {
 		w.Eval(fmt.Sprintf("document.querySelector('[name=%s]').value = %q", name, value))
 	}
@@ -111,7 +111,7 @@ func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
 	s = webtest.StartOn(t, s.Database, service.ServeOnly)
 	f = startFront(t, s)
 	w = f.open(t, b, s.Site)
-	w.Go(f.url + "/usher/dashboard/sites/default/results")
+	w.Go(f.usher + "/dashboard/sites/default/results")
 	w.sees(".verdict", verdict)
 	w.Click("[name=variant]")
 	w.sees("#campaigns", "with 1 variant")

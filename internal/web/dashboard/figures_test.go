@@ -174,6 +174,7 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 				}
 			}
 			overview.reads("signup %d %.0f %.2f", people("goal signup"), n["goal signup"], 2.5*n["goal signup"]).reads("Catalogue 8 pages, 1 category")
+			overview.reads("Customers %d", people("purchase")).reads("Products bought 1")
 			_, audience, _ := strings.Cut(overview.words(), "Who visits")
 			audience, _, _ = strings.Cut(audience, "Does it help")
 			placed := 0
@@ -206,6 +207,12 @@ func countRows(events []map[string]string, person, kind, page string) int {
 	return len(slices.DeleteFunc(slices.Clone(events), func(e map[string]string) bool {
 		return e["person"] != person || kind != "" && (e["type"] != kind || e["page"] != page)
 	}))
+}
+
+func TestAShopWithOnlyOrdersHasAnOverview(t *testing.T) {
+	s := webtest.Start(t)
+	s.Learn("time,user,type,item,order,value,quantity\n2025-03-05T10:00:00Z,a,purchase,tent,1,200,1\n2025-03-05T10:00:00Z,a,purchase,mat,1,30.5,1\n2025-03-07T10:00:00Z,b,purchase,mat,2,30.5,1\n")
+	signIn(t, s.URL, s.Secret).get("overview").reads("5 Mar 2025 to 7 Mar 2025,").reads("Customers 2 Orders 2 Products bought 2 Money, less returns 261.00").hides("No visits yet")
 }
 
 func TestSourcesAccountForALogsRobots(t *testing.T) {

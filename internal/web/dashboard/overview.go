@@ -20,7 +20,7 @@ type overviewView struct {
 	Spans   []int
 	Traffic *chart.Plot
 
-	Pages, Entries, Methods, Slots, Goals, Audience *ranking
+	Pages, Entries, Methods, Slots, Goals, Audience, Baskets *ranking
 
 	Holdout holdoutView
 }
@@ -39,10 +39,25 @@ func overview(c *call) (err error) {
 	v.Traffic = plotTraffic(a, v.Days)
 	v.Pages, v.Entries = rankPages(c.Engine, a.Pages, "Views"), rankPages(c.Engine, a.Entries, "Sessions")
 	v.Methods, v.Slots, v.Goals, v.Audience = rankMethods(v.Accuracy.Rows), rankSlots(a.Slots), rankGoals(a.Goals), rankSegments(v.Segments, v.Unplaced)
+	v.Baskets = rankBaskets(v.Orders)
 	if v.Holdout, err = c.holdout(); err != nil {
 		return err
 	}
 	return c.render("overview", v)
+}
+
+// Active is true of a site with views, and of a shop that has only its orders.
+func (v overviewView) Active() bool { return v.Traffic != nil || v.Orders.Orders+v.Orders.Other > 0 }
+
+// Sorted counts the people who are in a segment or in none.
+func (v overviewView) Sorted() (people int) {
+	for _, s := range v.Segments {
+		people += s.Size
+	}
+	for _, g := range v.Unplaced {
+		people += g.Size
+	}
+	return people
 }
 
 // PagesPerSession counts steps, so a page that is loaded again counts once.
@@ -107,9 +122,22 @@ func rankMethods(scores []model.Score) *ranking {
 	return newRanking(rows, "Method", "Top 3", "First", "MRR")
 }
 
+func rankBaskets(o model.Orders) *ranking {
+	const fewestBaskets = 30
+	var rows []rankedRow
+	add := func(list string, a model.ListAccuracy) {
+		if a.Baskets >= fewestBaskets {
+			rows = append(rows, rankedRow{Label: listContents[list], size: a.NDCG, Cells: []string{fmt.Sprintf("%.3f", a.NDCG), fmt.Sprintf("%.3f", a.BestSellers)}})
+		}
+	}
+	add("for_you", o.ForYou)
+	add("together", o.Together)
+	return newRanking(rows, "List", "Usher", "Best sellers")
+}
+
 func rankSlots(slots []traffic.Slot) *ranking {
 	var rows []rankedRow
-	for _, s := range slots {
+	for _, s := range slots[:min(len(slots), shownRows)] {
 		rows = append(rows, rankedRow{
 			Label: cmp.Or(s.Name, "(unnamed)"), size: s.ClickRate(),
 			Cells: []string{number(s.Impressions), number(s.Clicks), percent(s.ClickRate())}, Link: "lists",

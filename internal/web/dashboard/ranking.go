@@ -31,7 +31,6 @@ func newRanking(rows []rankedRow, columns ...string) *ranking {
 	if len(rows) == 0 {
 		return nil
 	}
-	rows = rows[:min(len(rows), shownRows)]
 	largest := 0.0
 	for _, row := range rows {
 		largest = max(largest, row.size)
@@ -45,7 +44,7 @@ func newRanking(rows []rankedRow, columns ...string) *ranking {
 func rankPages(e *engine.Engine, pages []traffic.PageCount, counted string) *ranking {
 	var rows []rankedRow
 	for _, p := range pages {
-		if name, ok := report.Of(e).Name(p.Page); ok {
+		if name, ok := report.Of(e).Name(p.Page); ok && len(rows) < shownRows {
 			rows = append(rows, rankedRow{Label: label(name), Link: aroundLink(name.Page, ""), Cells: []string{number(p.Count), number(p.People)}, size: float64(p.Count)})
 		}
 	}
@@ -54,7 +53,7 @@ func rankPages(e *engine.Engine, pages []traffic.PageCount, counted string) *ran
 
 func rankTallies(tallies []traffic.Count, of string) *ranking {
 	var rows []rankedRow
-	for _, t := range tallies {
+	for _, t := range tallies[:min(len(tallies), shownRows)] {
 		rows = append(rows, rankedRow{Label: t.Name, Cells: []string{number(t.People), number(t.Count)}, size: float64(t.People)})
 	}
 	return newRanking(rows, of, "People", "Times")

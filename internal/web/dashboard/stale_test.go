@@ -18,6 +18,7 @@ func TestAStaleFormChangesNothing(t *testing.T) {
 	o := signIn(t, s.URL, s.Secret)
 	old := o.tab()
 	o.post("start-holdout", "percent", "20").shows()
+	s.OK(s.Secret, "POST /v1/events", `{"events": [{"visitor": "b", "page": "/"}, {"visitor": "c", "page": "/"}]}`)
 	before := s.Engine().Settings
 	for _, form := range []string{
 		"start-holdout percent 10", "stop-holdout", "steer page / kind pin", "unsteer address /", "categorize name A keywords a", "rename segment s1 name A",
@@ -29,6 +30,9 @@ func TestAStaleFormChangesNothing(t *testing.T) {
 	}
 	if !reflect.DeepEqual(before, s.Engine().Settings) || len(s.Current().Keys) != 3 {
 		t.Errorf("stale forms left %+v, and %d keys", s.Engine().Settings, len(s.Current().Keys))
+	}
+	if results, err := s.Experiments.Results(t.Context()); err != nil || len(results) != 1 || !results[0].Ended.IsZero() {
+		t.Errorf("the hold-out's results are %+v: %v", results, err)
 	}
 
 	old.post("allow-origin", "origin", "https://typed.test").is(http.StatusConflict, `value="https://typed.test"`)
