@@ -37,7 +37,7 @@ func TestAProxyWithNoCatalogueSaysSo(t *testing.T) {
 	webtest.Must(t, os.WriteFile(events, []byte(table), 0o600))
 	webtest.Must(t, runCommand(t.Context(), io.Discard, "learn", events))
 
-	server := startCommand(t, "serve", "--listen", "127.0.0.1:0", "--proxy", origin.URL)
+	server := startCommand(t, "serve", "--listen", "127.0.0.1:0", "--proxy", origin.URL, "--dashboard-listen", "127.0.0.1:0")
 	front := server.address()
 	server.after("Without JavaScript, only pages of the catalogue")
 	advice := server.after("usher ")
@@ -57,8 +57,44 @@ func TestAProxyWithACatalogueDoesNotAskForOne(t *testing.T) {
 	s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/", "title": "Shop"}]}`)
 	o := web.Options{Origin: &url.URL{Scheme: "http", Host: "origin.test"}, Site: s.Site.Site}
 	var out strings.Builder
-	webtest.Must(t, (&app{messages: printer{&out}}).greet(t.Context(), s.Service, o.Site, &net.TCPAddr{}, o))
+	webtest.Must(t, (&app{messages: printer{&out}}).greet(t.Context(), o.Site, &net.TCPAddr{}, "", o))
 	if strings.Contains(out.String(), "catalogue") {
 		t.Error(out.String())
+	}
+}
+
+func TestTheDashboardsLinkLeadsAwayFromTheSite(t *testing.T) {
+	t.Setenv("USHER_DB", filepath.Join(t.TempDir(), "usher.db"))
+	link := func(args ...string) (string, error) {
+		var out strings.Builder
+		err := runCommand(t.Context(), &out, append([]string{"dashboard"}, args...)...)
+		return out.String(), err
+	}
+	settings := filepath.Join(t.TempDir(), "settings.toml")
+	for public, want := range map[string]string{
+		"https://site.test/usher": "http://127.0.0.1:8700", "https://site.test": "http://127.0.0.1:8700", "https://usher.site.test": "https://usher.site.test",
+	} {
+		webtest.Must(t, os.WriteFile(settings, fmt.Appendf(nil, "site.origins = ['https://site.test']\nsite.usher_url = %q", public), 0o600))
+		webtest.Must(t, runCommand(t.Context(), io.Discard, "settings", "apply", settings))
+		if got, err := link(); err != nil || !strings.Contains(got, want+"/dashboard/sign-in#") {
+			t.Errorf("with Usher at %s, the link is %s: %v", public, got, err)
+		}
+	}
+	if got, err := link("--url", "https://site.test/usher"); err == nil {
+		t.Errorf("the site's origin got the link %s", got)
+	}
+
+	origin := httptest.NewServer(http.NotFoundHandler())
+	defer origin.Close()
+	server := startCommand(t, "serve", "--listen", "127.0.0.1:0", "--proxy", origin.URL, "--dashboard-listen", "127.0.0.1:0")
+	front := server.address()
+	page, _, _ := strings.Cut(strings.TrimSpace(server.after("Dashboard")), "#")
+	if got, err := link(); err != nil || !strings.Contains(got, page+"#") || strings.HasPrefix(page, front+"/") {
+		t.Errorf("the proxy at %s gave %s, and the command %s: %v", front, page, got, err)
+	}
+	response, err := http.Get(page)
+	webtest.Must(t, err)
+	if response.Body.Close(); response.StatusCode != http.StatusOK {
+		t.Errorf("%s gave %s", page, response.Status)
 	}
 }
