@@ -352,6 +352,8 @@ func TestLinesThatAreNoRequests(t *testing.T) {
 	const others = "2024/06/01 08:00:00 [notice] 1#1: start worker processes\n192.0.2.1 [01/Jun/2024:08:00:00 +0000] TCP 200 90 30 0.1\n"
 	read(t, options(), others+text(line{target: "/a"})).want(t, "/a, not HTTP, server message")
 	read(t, options(), others).wantRefusal(t, "no HTTP request")
+	const envoy = `[2024-06-01T08:00:00.000Z] "- - -" 0 - 120 300 3 - "-" "-" "-" "-" "10.0.0.3:5432"` + "\n"
+	read(t, options(), envoy+text(line{target: "/a"})).want(t, "/a, not HTTP")
 }
 
 func TestBadLines(t *testing.T) {

@@ -75,13 +75,15 @@ var exportCases = []exportCase{{
 		{"type":"goal","goalName":"Newsletter","revenue":0,"url":"https://shop.test/","timestamp":1717236003},
 		{"type":"ecommerceOrder","orderId":"9","revenue":45,"timestamp":1717236004,"itemDetails":[{"itemSKU":"t1","price":20,"quantity":2},{"itemSKU":"p","price":"5","quantity":"1"}]}]},
 		{"idVisit":2,"visitorId":"f2","userId":"u","actionDetails":[]},
-		{"idVisit":3,"visitorId":"f2","userId":"u","actionDetails":[{"type":"action","url":"https://shop.test/","timestamp":1717236005}]}]`,
+		{"idVisit":3,"visitorId":"f2","userId":"u","actionDetails":[{"type":"action","url":"https://shop.test/","timestamp":1717236005}]},
+		{"idVisit":4,"visitorId":false,"userId":false,"actionDetails":[{"type":"action","url":"https://shop.test/","timestamp":1717236006}]}]`,
 	want: `0 f1/ view /tents
 		2 f1/ query pegs
 		3 f1/ goal / Newsletter =0
 		4 f1/ purchase /item/t1 =40 x2 #9
 		4 f1/ purchase /item/p =5 x1 #9
-		5 f2/u view /`,
+		5 f2/u view /
+		6 4/ view /`,
 }, {
 	name: "Matomo as CSV", format: "csv, matomo",
 	text: `idVisit,visitIp,visitorId,type (actionDetails 0),url (actionDetails 0),timestamp (actionDetails 0),actionDetails_1_type,actionDetails_1_timestamp,actionDetails_1_itemDetails_0_itemSKU

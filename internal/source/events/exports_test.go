@@ -112,6 +112,10 @@ func TestTablesOfItemsAndOrders(t *testing.T) {
 		text: "timestamp,visitorid,event,itemid,transactionid\n1717228800000,v,view,5,\n1717228801000,v,hover,5,\n1717228802000,v,addtocart,5,\n1717228803000,v,transaction,5,9",
 		want: "0 v/ view /item/5\n2 v/ cart /item/5\n3 v/ purchase /item/5 #9",
 	}, {
+		name: "clicks on items", format: "csv",
+		text: "USER_ID,ITEM_ID,EVENT_TYPE,TIMESTAMP\nu,5,click,1717228800\nfalse,6,click,1717228801",
+		want: "0 /u view /item/5\n1 / view /item/6",
+	}, {
 		name: "invoices", format: "csv", skipped: "quantity 0:1 unreadable:2",
 		text: "InvoiceNo;StockCode;Quantity;InvoiceDate;UnitPrice;CustomerID\n7;A;3;2024-06-01 08:00;0,10 €;u\n7;B;1,5;2024-06-01 08:00;1.200;u\n" +
 			"C8;A;-1;2024-06-01 08:00;EUR 0,10;u\n9;A;0;2024-06-01 08:00;1;u\n9;A;two;2024-06-01 08:00;1;u\n9;A;1;2024-06-01 08:00;Inf;u",

@@ -116,7 +116,7 @@ func (m *Mapper) Map(row *table.Row) []Event {
 
 func (m *Mapper) mapOne() {
 	e := Event{Type: m.get(Type)}
-	isCancelled := m.get(cancelled) != ""
+	isCancelled := isTrue(m.get(cancelled))
 	if m.Continued {
 		m.fill(&e, Time, Visitor, User, Email, Order)
 		if e[Order] == m.order[Order] || e[Order] == "" && e[Time] == "" {

@@ -33,6 +33,9 @@ type node struct {
 	list, open bool
 }
 
+// isFalse knows how programs in PHP, such as Matomo, write a missing value in JSON.
+func (n *node) isFalse() bool { return n.parsed != nil && n.parsed[0].Kind == 'f' }
+
 func (t *tree) reset(b *binding, row *table.Row) {
 	t.binding, t.row, t.nodes, t.tooLarge = b, row, t.nodes[:0], false
 	t.parser.Reset()
@@ -65,7 +68,7 @@ templates:
 		for i := range parts {
 			value := ""
 			if parts[i].path != "" {
-				if n := t.find(&parts[i]); n != none {
+				if n := t.find(&parts[i]); n != none && (f == signedIn || !t.nodes[n].isFalse()) {
 					value = t.nodes[n].text
 				}
 				if table.IsNull(value) {

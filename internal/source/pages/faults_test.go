@@ -100,8 +100,9 @@ func TestWhatEveryPageSaysIsNoPagesText(t *testing.T) {
 
 func TestScriptShellsAreReported(t *testing.T) {
 	const shell = `<title>Bank</title><script src="/app.js"></script><noscript>Turn scripts on.</noscript><div id="app">Loading…</div>`
-	l, dir := newLibrary(t), write(t, t.TempDir(), map[string]string{"index.html": shell, "a.html": shell})
-	l.wantNotice(l.read(dir, "/ /a.html", "/ /a.html"), "seem to need scripts")
+	const inline = `<title>Bank</title><div><script>import("/app.js")</script></div>`
+	l, dir := newLibrary(t), write(t, t.TempDir(), map[string]string{"index.html": shell, "a.html": inline})
+	l.wantNotice(l.read(dir, "/ /a.html", "/ /a.html"), "does not run: 2")
 	l.wantNotice(l.read(dir, "", "/ /a.html"), "seem to need scripts")
 }
 

@@ -52,7 +52,10 @@ func rowKind(row *table.Row) (k kind, known bool) {
 	has := func(column int) bool { return filled(row, column) != "" }
 	switch {
 	case has(eventType):
-		return kindNamed(row.Cell(eventType))
+		if k, known = kindNamed(row.Cell(eventType)); k.EventType == site.Click && !row.Has(eventSlot) && !row.Has(eventPage) {
+			k.EventType = site.View // of an item: such a table knows nothing of suggestions
+		}
+		return k, known
 	case has(eventGoal):
 		k.EventType = site.Goal
 	case has(eventQuery):

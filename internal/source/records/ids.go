@@ -28,7 +28,7 @@ func readID(cell string) (string, error) {
 	return cell, nil
 }
 
-var guestWords = []string{"guest", "anon", "anonymous", "anonymoususer", "unknown", "nobody", "(anonymous)", "(none)"}
+var guestWords = []string{"guest", "anon", "anonymous", "anonymoususer", "unknown", "nobody", "false", "(anonymous)", "(none)"}
 
 func isGuest(id string) bool {
 	return id != "" && !isDigit(id[len(id)-1]) &&

@@ -25,7 +25,7 @@ const (
 )
 
 // makersIDNames are HubSpot's and Mailchimp's own ids of a contact.
-const makersIDNames = "recordid recordidcontact contactid euid"
+const makersIDNames = "recordid recordidcontact contactid euid leid"
 
 // A Registration is a user as one table has them.
 type Registration struct {
@@ -69,13 +69,15 @@ func Users(name string, r io.Reader, o table.Options, scrub func(site.Attributes
 		Name: "users",
 		Columns: columns(
 			registeredNames+" "+makersIDNames,
-			"email emailaddress mail mailaddress useremail",
+			"email emailaddress mail mailaddress useremail propertiesemail",
 			"interests interest",
 			"lists mailinglists",
 		),
 		Needs: [][]int{{userID}}, Objects: []string{"interests"}, Open: true,
 	}, o, emit)
-	if err != nil {
+	if _, lacking := errors.AsType[*table.HeaderError](err); lacking {
+		return source.Report{}, fmt.Errorf(`%w. Any column that names each user will do, given in a --mapping file such as: users.user = "Email"`, err)
+	} else if err != nil {
 		return source.Report{}, err
 	}
 	defer f.Close()

@@ -20,8 +20,9 @@ const (
 
 var (
 	jsonStart = regexp.MustCompile(`^\s*((#|//).*\n\s*)*(\{\s*["}]|\[\s*[{\]])`)
-	// An array, alone or as the API takes it, or objects spread over lines.
-	documentStart = regexp.MustCompile(`^\s*(\[|\{\s*"(events|users|forms|pages|data|rows|items|results|orders)"\s*:\s*\[|(\{)\s*\n)`)
+	// An array, alone or as an API wraps it, or objects spread over lines.
+	documentStart = regexp.MustCompile(`^\s*(\[|\{\s*(?:"(?:next|previous|count)"\s*:\s*(?:"[^"]*"|\w+)\s*,\s*)*` +
+		`"(events|users|forms|pages|data|rows|items|results|orders|customers|members)"\s*:\s*\[|(\{)\s*\n)`)
 )
 
 func isJSON(text string) bool { return jsonStart.MatchString(text) }
@@ -32,20 +33,15 @@ type jsonRows struct {
 	schema   *Schema
 	splitter jsonSplitter
 	document *jsontext.Decoder
-	counted  int // a document's rows, which are numbered in place of its lines
+	listed   bool   // a document's rows are in lists
+	listName string // of the member that holds each list, or "" if they stand alone
+	counted  int    // a document's rows, which are numbered in place of its lines
 }
 
 func newJSONRows(text *window, s *Schema) *jsonRows {
 	j := &jsonRows{window: text, schema: s, splitter: jsonSplitter{schema: s}}
 	if start := documentStart.FindStringSubmatch(text.rest); start != nil {
-		isArray := start[3] == ""
-		if isArray {
-			text.rest = text.rest[len(start[0])-1:]
-		}
-		j.document = jsontext.NewDecoder(boundedRows{j}, jsontree.Lenient...)
-		if isArray {
-			j.document.ReadToken() // the bracket that was matched
-		}
+		j.document, j.listed, j.listName = jsontext.NewDecoder(boundedRows{j}, jsontree.Lenient...), start[3] == "", start[2]
 	}
 	return j
 }
@@ -142,11 +138,12 @@ func (j *jsonRows) nextLine(row *Row) (bool, error) {
 }
 
 func (j *jsonRows) nextValue(row *Row) (bool, error) {
-	if j.document.PeekKind() == ']' {
-		return false, nil
-	}
 	j.counted++
-	value, err := j.document.ReadValue()
+	var value jsontext.Value
+	err := j.seekRow()
+	if err == nil {
+		value, err = j.document.ReadValue()
+	}
 	switch {
 	case err == io.EOF:
 		return false, nil
@@ -160,4 +157,27 @@ func (j *jsonRows) nextValue(row *Row) (bool, error) {
 		row.Problem = tooLong
 	}
 	return true, nil
+}
+
+// seekRow moves past all that surrounds the lists. There are several where an API's pages were saved to one file.
+func (j *jsonRows) seekRow() error {
+	for d := j.document; j.listed; {
+		within, _ := d.StackIndex(d.StackDepth())
+		next := d.PeekKind()
+		if within == '[' && next != ']' {
+			break
+		}
+		token, err := d.ReadToken()
+		switch {
+		case err != nil:
+		case within == 0 && next != '[' && (next != '{' || j.listName == ""):
+			err = errors.New("something else follows the list")
+		case within == '{' && next == '"' && (token.String() != j.listName || d.PeekKind() != '['):
+			err = d.SkipValue()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

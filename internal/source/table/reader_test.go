@@ -76,7 +76,10 @@ var sameTable = map[string]string{
 	"JSON Lines":       "{\"code\":\"007\",\"town\":\"Z\\u00fcrich\"}\r\n\n{\"City\":\"Rome, IT\",\"post\":{\"code\":12}}",
 	"JSON array":       `[{"code":"007","town":"Zürich"},{"code":12,"town":"Rome, IT"}]`,
 	"JSON wrapped":     `{"rows": [{"code":"007","town":"Zürich"}, {"code":12,"town":"Rome, IT"}]}`,
-	"JSON indented":    "{\n \"code\": \"007\",\n \"town\": \"Zürich\"\n}\n{\n \"code\": 12, \"town\": \"Rome, IT\"\n}\n",
+	"JSON arrays":      `[{"code":"007","town":"Zürich"}][]` + "\n" + `[{"code":12,"town":"Rome, IT"}]`,
+	"JSON pages": `{"next": "/2", "results": [{"code":"007","town":"Zürich"}], "more": [{}]}` + "\n" +
+		`{"next": null, "results": [{"code":12,"town":"Rome, IT"}]}`,
+	"JSON indented": "{\n \"code\": \"007\",\n \"town\": \"Zürich\"\n}\n{\n \"code\": 12, \"town\": \"Rome, IT\"\n}\n",
 }
 
 func TestTablesAsPeopleSaveThem(t *testing.T) {
@@ -117,6 +120,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{`{"code":1,"place":"a"}`, "", "no column for town"},
 		{"code,town,town\n", "", `columns 2 and 3 are both called "town"`},
 		{`[{"code":1,"town":"a"},{"code":`, "", "row 2"},
+		{`[{"code":1,"town":"a"}] {"code":2,"town":"b"}`, "", "something else follows"},
 		{`[{"code":1,"town":"a"},{"code":"` + strings.Repeat("x", 5<<20), "", "limit"},
 		{gzipped(plain)[:30], "", "cut short"},
 		{"PK\x03\x04 and no more", "", "xlsx"},

@@ -13,7 +13,7 @@ const (
 
 // These are not anchored, so that they hold within syslog's and containers' wrappers too.
 var (
-	connectionLine = regexp.MustCompile(`"- - - ?" "` + // AWS classic load balancer
+	connectionLine = regexp.MustCompile(`"- - - ?" ["0]` + // AWS classic load balancer, and Envoy
 		`|\btls \d\.\d \S+ net/` + // AWS network load balancer
 		`|:\d+ \[\d\d/[^]]+\] \S+(: | \S+/\S+ [-+\d]+/[-+\d]+/[-+\d]+ \+?\d+ \S\S )|\bConnect from \S+ to ` + // HAProxy
 		`|\] (TCP|UDP) \d{3} `) // nginx's stream module

@@ -65,8 +65,9 @@ func readMetadata(root *html.Node) metadata {
 		case atom.Script:
 			if strings.EqualFold(attribute(n, "type"), "application/ld+json") {
 				m.addLinkedData([]byte(ownText(n)))
+			} else {
+				m.add("<script>", "run")
 			}
-			m.add("<script>", attribute(n, "src"))
 		case atom.Body:
 			m.add("<body>", attribute(n, "class"))
 		case atom.Time:
