@@ -41,7 +41,7 @@ type LogSettings struct {
 	TrustedProxies []string `toml:"trusted_proxies" comment:"Whose forwarded-for lists to believe, beside private addresses: ranges, or \"cloudflare\"."`
 }
 
-// The methods that can rank pages. Auto learns a ranker where there is enough data.
+// The methods that can rank pages. Auto learns a ranker where there is enough data, and tests it against the others.
 const (
 	Auto      = "auto"
 	Mixture   = "mixture"   // the Markov chains of all clusters, mixed
@@ -50,15 +50,15 @@ const (
 )
 
 type NavigationSettings struct {
-	Method   string  `toml:"method" comment:"What predicts the next page: auto (a learned ranker), mixture or likeliest (the paper's rule)."`
-	Clusters int     `toml:"clusters" comment:"How many kinds of visitor to find. 0 chooses from the data."`
+	Method   string  `toml:"method" comment:"What predicts the next page: auto (a learned ranker, unless a simpler method tests clearly better), mixture or likeliest (the paper's rule)."`
+	Clusters int     `toml:"clusters" comment:"How many Markov chains to fit, each for a cluster of visitors. 0 chooses from the data."`
 	Moderate float64 `toml:"moderate" comment:"A link more likely than this is moderate."`
 	High     float64 `toml:"high" comment:"A link more likely than this is high."`
 	Prefetch float64 `toml:"prefetch" comment:"Prefetch a link whose chance, with leaving the site counted in, is above this. 1 turns it off."`
 }
 
 type ContentSettings struct {
-	Method           string              `toml:"method" comment:"What ranks recommendations: auto (a learned ranker) or formula (the paper's)."`
+	Method           string              `toml:"method" comment:"What ranks recommendations: auto (a learned ranker, unless a simpler method tests clearly better) or formula (the paper's)."`
 	RefreshMinutes   int                 `toml:"refresh_minutes" comment:"How often the server reads the page sources again. 0 turns it off."`
 	CrawlPages       int                 `toml:"crawl_pages" comment:"The most pages that one crawl fetches."`
 	CrawlPerSecond   float64             `toml:"crawl_per_second" comment:"The most requests a second that a crawl makes to another machine."`
@@ -95,7 +95,7 @@ type SegmentSettings struct {
 	MaxClasses      int               `toml:"max_classes"`
 	Attributes      []string          `toml:"attributes" comment:"The attributes to cluster by. Empty takes all but identifiers."`
 	FilledShare     bool              `toml:"filled_share" comment:"Also cluster by the share of the registration form that was filled in."`
-	Rule            string            `toml:"rule" comment:"What moves users between classes: auto (the better predictor), published or bayesian."`
+	Rule            string            `toml:"rule" comment:"What moves users between classes: auto (the rule that tests better), published or bayesian. Only auto also looks for segments in what people read."`
 	RoundDays       int               `toml:"round_days" comment:"Days between rounds of re-classification."`
 	InitialWeight   float64           `toml:"initial_weight" comment:"The published rule's weights."`
 	QueryWeight     float64           `toml:"query_weight"`
@@ -104,11 +104,18 @@ type SegmentSettings struct {
 	Names           map[string]string `toml:"names" comment:"Your names for segments, by id, as in s1 = \"Savers\"."`
 }
 
+// The methods that can fill a form. No test picks between them.
+const (
+	ByConfidence = "confidence"
+	Apriori      = "apriori" // the largest frequent itemset, as published
+)
+
 type FormSettings struct {
+	Method      string              `toml:"method" comment:"What fills a form: confidence (each value that is likely enough) or apriori (the paper's largest frequent set)."`
 	History     int                 `toml:"history" comment:"How many submissions of each form to keep for each user."`
 	Support     float64             `toml:"support" comment:"The share of recent submissions that must hold a set of values for it to be offered."`
 	Cardinality int                 `toml:"cardinality" comment:"The fewest fields in an offered set."`
-	Confidence  float64             `toml:"confidence" comment:"A value is filled in when it is more likely than this."`
+	Confidence  float64             `toml:"confidence" comment:"A value is filled in when it is more likely than this. The apriori method ignores it."`
 	Rules       map[string]FormRule `toml:"rules" comment:"Rules for single forms: [forms.rules.NAME] with fields, history and back_end_only."`
 }
 
@@ -159,7 +166,7 @@ func DefaultSettings() Settings {
 			Method: Auto, MinClasses: 2, MaxClasses: 9, Rule: Auto, RoundDays: 10,
 			InitialWeight: 1, QueryWeight: 1.5, DirectoryWeight: 2, ArticleWeight: 2.5,
 		},
-		Forms: FormSettings{History: 200, Support: 0.2, Cardinality: 1, Confidence: 2.0 / 3},
+		Forms: FormSettings{Method: ByConfidence, History: 200, Support: 0.2, Cardinality: 1, Confidence: 2.0 / 3},
 		Mail:  MailSettings{Subject: "Picked for you", Items: 6},
 	}
 }

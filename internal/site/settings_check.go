@@ -40,6 +40,7 @@ func (s *Settings) Check() error {
 		between("segments.query_weight", g.QueryWeight, 0, 100),
 		between("segments.directory_weight", g.DirectoryWeight, 0, 100),
 		between("segments.article_weight", g.ArticleWeight, 0, 100),
+		oneOf("forms.method", f.Method, ByConfidence, Apriori),
 		between("forms.history", f.History, 1, MaxPersonEvents),
 		between("forms.support", f.Support, 0, 1),
 		between("forms.cardinality", f.Cardinality, 1, MaxFormFields),

@@ -50,25 +50,19 @@ func (m *Model) Fill(h History, d Draft, now site.Time, s site.FormSettings) Pre
 	l.assignRoles(m, form)
 	at := newSituation(l, l.shownValues(d, s.Rules[form]), now)
 
-	var likely []ratedGuess
-	for i := range at.columns {
-		if c := &at.columns[i]; !at.isShown(c) {
-			profile, learned := m.profile(form, c, at.typed)
-			for _, g := range at.guesses(c, profile) {
-				confidence := g.prior
-				if learned {
-					confidence = m.Learner.Probability(g.signals, g.prior)
-				}
-				if float64(confidence) > s.Confidence {
-					likely = append(likely, ratedGuess{g, float64(confidence)})
-				}
-			}
+	p.Alternatives = at.alternatives(s)
+	put := func(field, text string, confidence float64) {
+		p.Values[field], p.Confidence[field] = text, math.Round(confidence*1000)/1000
+	}
+	if s.Method != site.Apriori {
+		for _, g := range bestSet(m.likelyGuesses(form, at, s.Confidence), len(at.times), s) {
+			put(g.column.field, g.text(), g.confidence)
+		}
+	} else if len(p.Alternatives) > 0 {
+		for field, text := range p.Alternatives[0].Values {
+			put(field, text, p.Alternatives[0].Support)
 		}
 	}
-	for _, g := range bestSet(likely, len(at.times), s) {
-		p.Values[g.column.field], p.Confidence[g.column.field] = g.text(), math.Round(g.confidence*1000)/1000
-	}
-	p.Alternatives = at.alternatives(s)
 	if len(d.Fields) > 0 {
 		secrets := secret.Fields(d.Fields)
 		d.Fields = slices.DeleteFunc(slices.Clone(d.Fields), func(field string) bool { return !s.Rules[form].Lists(field) || slices.Contains(secrets, field) })
@@ -104,6 +98,25 @@ func (l ledger) shownValues(d Draft, rule site.FormRule) (shown []typedValue) {
 type ratedGuess struct {
 	guess
 	confidence float64
+}
+
+// likelyGuesses rates the values that the empty fields may get, and returns those above a threshold.
+func (m *Model) likelyGuesses(form string, at *situation, threshold float64) (likely []ratedGuess) {
+	for i := range at.columns {
+		if c := &at.columns[i]; !at.isShown(c) {
+			profile, learned := m.profile(form, c, at.typed)
+			for _, g := range at.guesses(c, profile) {
+				confidence := g.prior
+				if learned {
+					confidence = m.Learner.Probability(g.signals, g.prior)
+				}
+				if float64(confidence) > threshold {
+					likely = append(likely, ratedGuess{g, float64(confidence)})
+				}
+			}
+		}
+	}
+	return likely
 }
 
 // bestSet returns the guesses that one row holds, for the row where their expected

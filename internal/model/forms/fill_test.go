@@ -110,6 +110,22 @@ func TestAlternatives(t *testing.T) {
 	}
 }
 
+func TestAprioriFillsTheLargestFrequentSet(t *testing.T) {
+	s := defaults()
+	s.Method = site.Apriori
+	p := fillNext(nil, bills(), nil, s)
+	if want := (site.Values{"payee": "Gym", "iban": "GB33 0003", "amount": "30.00", "currency": "GBP"}); !maps.Equal(p.Values, want) || p.Confidence["iban"] != 0.333 {
+		t.Errorf("a blank form: got %v with %v", p.Values, p.Confidence)
+	}
+	p = fillNext(nil, bills(), site.Values{"payee": "Volt Energy"}, s)
+	if want := (site.Values{"iban": "GB22 0002", "currency": "GBP"}); !maps.Equal(p.Values, want) {
+		t.Errorf("a known payee: got %v", p.Values)
+	}
+	if p = fillNext(nil, bills(), site.Values{"payee": "Bob"}, s); len(p.Values) > 0 {
+		t.Errorf("a new payee: got %v", p.Values)
+	}
+}
+
 func TestOnePayeeSpelledManyWaysKeepsTheirAccount(t *testing.T) {
 	for field, account := range map[string]string{"to": "12-34-56 87654321", "Konto": "A1", "paypal": "pay@acme.example"} {
 		var values []site.Values
