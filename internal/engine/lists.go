@@ -71,20 +71,20 @@ var (
 		filters: []filter{notGiven, linkable, requested, fitsThisPage, notDirectory, notInMenus},
 		rank:    byScores(readTogether),
 		arrange: []arranger{noDuplicates},
-		reason:  saying("Often read together", "it is viewed in the same visits"),
+		reason:  saying("Often read together", "it is viewed in the same visits as the given pages"),
 	}
 	similar = list{
 		sources: []source{scoredBy(likeness)},
 		filters: readWith.filters,
 		rank:    byScores(likeness),
 		arrange: []arranger{noDuplicates},
-		reason:  saying("Similar to this", "its text or its readers are much the same"),
+		reason:  saying("Similar to this", "its text is like that of the given pages, or the same people read or buy it"),
 	}
 	trending = list{
 		sources: []source{latestPages},
 		filters: forEveryone,
 		rank:    by(trend),
-		reason:  saying("Rising in popularity", "lately it has had clearly more than its own usual share"),
+		reason:  saying("Rising in popularity", "it has lately had clearly more views or sales than it usually has"),
 	}
 	popular = list{
 		sources: []source{popularPages, filteredPages(maxScan)},
@@ -109,7 +109,7 @@ var (
 		sources:  []source{ownProducts},
 		filters:  []filter{notGiven, wantedAgainOrNew, requested},
 		rank:     byChanceOfBasket,
-		reason:   saying("You bought this before", "this customer bought it, and others buy it again"),
+		reason:   saying("You bought this before", "this customer has bought it, and it is a product that people buy again"),
 		ownPages: true,
 	}
 

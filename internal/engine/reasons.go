@@ -16,7 +16,7 @@ type reason struct {
 var (
 	featured        = saying("Featured", "the owner pinned it")
 	newAndSimilar   = saying("New, and similar to this page", "it is new, and its text is like this page's")
-	askedFor        = saying("One of the pages to be ordered", "")
+	askedFor        = saying("More from this site", "")
 	reachedFromHere = saying("Often reached from here", "")
 
 	fromCategory     = reason{forVisitor: func(q *query, it item) string { return "From " + q.engine.categories.List()[it.detail].Name }}
@@ -62,10 +62,10 @@ func describeMatch(q *query, it item) string {
 func explainScore(q *query, it item) (why []string) {
 	if match := q.match(it.page); match != nil {
 		if match.ByPage > 0 {
-			why = append(why, fmt.Sprintf("its text scores %.2f against this page's", match.ByPage))
+			why = append(why, fmt.Sprintf("its text has a similarity of %.2f to this page's", match.ByPage))
 		}
 		if match.ByInterest > 0 {
-			why = append(why, fmt.Sprintf("its text scores %.2f against their interests", match.ByInterest))
+			why = append(why, fmt.Sprintf("its text has a similarity of %.2f to this visitor's interests", match.ByInterest))
 		}
 	}
 	if factor := q.overrides.factor(q.pages.address(it.page)); factor != 1 {

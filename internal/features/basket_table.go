@@ -26,7 +26,7 @@ type basketReason struct{ bought, liked string }
 var (
 	withCart   = basketReason{"Often bought together", "Often liked together"}
 	likeCart   = basketReason{"Similar to your choice", "Similar to your choice"}
-	withOwn    = basketReason{"Bought with things that you chose", "Liked by people who like what you do"}
+	withOwn    = basketReason{"Bought with things that you chose", "Liked by people who share your taste"}
 	withViewed = basketReason{"Bought with things that you looked at", "Liked by people who like what you looked at"}
 	likeOwn    = basketReason{"Similar to things that you chose", "Similar to things that you liked"}
 	ownBefore  = basketReason{"You chose this before", "You liked this before"}

@@ -103,7 +103,7 @@ func (t *training) explain(c *candidate) {
 	}
 	if r.Formless {
 		r.MethodWhy += ". The registrations show no real groups: their columns go together no more than shuffled ones would, " +
-			"and no number has separate peaks, so these classes are only a convenient cut"
+			"and no number has separate peaks, so these classes are an arbitrary division"
 	}
 	if c.Refused != "" && t.fixedCount() {
 		r.notice("The settings fix the number of classes at %d, though %s.", c.Classes, c.Refused)

@@ -140,7 +140,7 @@ const (
 func (c Change) String() string {
 	switch c.Kind {
 	case Split:
-		return fmt.Sprintf("%s split off %s", c.Other, c.ID)
+		return fmt.Sprintf("%s split off from %s", c.Other, c.ID)
 	case Merged:
 		return fmt.Sprintf("%s ended, and most of its people went to %s", c.ID, c.Other)
 	case Retired:

@@ -89,7 +89,7 @@ func (t *training) whyNoRounds(ends []site.Time) string {
 	case !slices.ContainsFunc(t.members, func(u user) bool { return u.past.Key != 0 }):
 		return "no user has viewed or searched for anything yet"
 	case len(ends) == 0:
-		return fmt.Sprintf("no period of %d days in which users asked for a category has ended yet", t.Settings.RoundDays)
+		return fmt.Sprintf("a round is held at the end of a period of %d days in which users viewed or searched for content, and none has ended yet", t.Settings.RoundDays)
 	}
 	return ""
 }
@@ -173,7 +173,7 @@ func (t *training) chooseRule(ctx context.Context, ends []site.Time) (best *plan
 	case t.fixedRule():
 		r.RuleWhy = "the settings name it"
 	case !best.tested:
-		r.RuleWhy = "too few users have read anything to compare the rules, and it needs no tuning"
+		r.RuleWhy = "too few users have read anything to compare the rules, and this rule needs no tuning"
 	default:
 		r.RuleWhy = "no other rule's final classes predict held-out requests clearly better"
 	}

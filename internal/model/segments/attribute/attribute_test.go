@@ -53,7 +53,7 @@ func TestTypesAndIdentifiers(t *testing.T) {
 		{"home", format("%d Long Street", 1), "", "addresses"},
 		{"reach", format("+44 20 7946 %04d", 7), "", "phone numbers"},
 		{"reach", format("555-010-%04d", 7), "", "phone numbers"},
-		{"mobile", format("7700%d", 977), "", "its name says so"},
+		{"mobile", format("7700%d", 977), "", "a personal detail"},
 		{"account", format("1%09d", 99991), "", "serial numbers"},
 		{"row", format("%d", 1), "", "serial numbers"},
 		{"motto", format("carpe diem %d", 1), "", "free text"},

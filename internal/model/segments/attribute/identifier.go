@@ -54,7 +54,7 @@ func (c column) identifier(distinct int) string {
 	case most(isPhone) && distinct*Few > len(c.cells):
 		return "phone numbers or the like"
 	case personalDetail.MatchString(name) && distinct*Few > len(c.cells) && distinct > 2:
-		return "its name says so, and few users share a value"
+		return "its name suggests a personal detail, and few users share a value"
 	case unique && c.serial():
 		return "serial numbers"
 	}
