@@ -197,6 +197,7 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 			o.get("sources").reads("Tables and exports %d %.0f %.0f", len(events), n["view"], n["nameless view"]).reads("Counted in the overview %.0f", n["view"]).reads("%d events stored.", len(events))
 			o.get("navigation?page=/p1").reads("%.0f views up to this moment,", n["step to /p1"]+float64(countRows(events, "", "view", "/p1")))
 			o.get("catalogue?filter=price+%3C+25").reads("3 of 8 pages").reads("price a number 8")
+			o.get("preview?page=/p2").reads("What is bought or read with this")
 			o.post("people", "id", "u1").reads("Held %d events,", countRows(events, "u1", "", ""))
 		})
 	}

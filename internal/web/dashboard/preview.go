@@ -25,6 +25,7 @@ type previewView struct {
 	Known         bool // the page
 	Segments      []report.SegmentCard
 	Answer        *engine.Answer
+	Lists         []shownList
 	Source        string // the answer on the channel, or
 	Document      string // as a page to frame
 }
@@ -43,7 +44,7 @@ func (v previewView) Level(probability float64) engine.Level {
 }
 
 func preview(c *call) error {
-	v := previewView{call: c, Page: cmp.Or(c.Posted("next"), c.askedPage(), "/"), Channel: cmp.Or(c.Asked("channel"), c.Posted("shown"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
+	v := previewView{call: c, Page: cmp.Or(c.Posted("next"), c.askedPage(), c.firstListed(), "/"), Channel: cmp.Or(c.Asked("channel"), c.Posted("shown"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
 	_, v.Known = report.Of(c.Engine).Find(v.Page)
 	if err := v.ask(); errors.Is(err, site.ErrInvalid) || errors.Is(err, site.ErrNotFound) {
 		c.fail(err)
@@ -55,6 +56,35 @@ func preview(c *call) error {
 		c.w.Header().Set("Content-Security-Policy", securityPolicy+" 'unsafe-inline'")
 	}
 	return c.render("preview", v)
+}
+
+// firstListed is a page to begin with on a site that has no views.
+func (c *call) firstListed() string {
+	if pages, _, _ := c.Engine.Browse("", 0, 1); len(pages) > 0 {
+		return pages[0].Address
+	}
+	return ""
+}
+
+// A shownList is a list with its heading.
+type shownList struct {
+	Title string
+	Items []engine.Recommendation
+}
+
+// askAsShop adds the lists that go by orders and ratings.
+func (v *previewView) askAsShop(r engine.Request) error {
+	if o := v.Engine.Model.Orders; o.Orders+o.Other == 0 {
+		return nil
+	}
+	for _, r.List = range []string{"together", "for_you"} {
+		list, err := v.Site.AsOwner().Recommend(v.ctx, r)
+		if err != nil {
+			return err
+		}
+		v.Lists = append(v.Lists, shownList{listContents[r.List], list.Items})
+	}
+	return nil
 }
 
 func (v *previewView) ask() error {
@@ -78,7 +108,7 @@ func (v *previewView) ask() error {
 		return !public
 	})
 	v.Answer = &answer
-	return v.write(answer)
+	return cmp.Or(v.write(answer), v.askAsShop(r))
 }
 
 func (v *previewView) write(answer engine.Answer) error {
