@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,7 +14,9 @@ import (
 	"weak"
 
 	"example.com/usher/internal/auth"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/store"
 	"example.com/usher/internal/store/storetest"
 )
 
@@ -130,6 +134,18 @@ func TestIdleSitesAreDroppedAndComeBack(t *testing.T) {
 		t.Errorf("a key that was revoked meanwhile gave %v", err)
 	}
 	f.hasLoaded(node, "s0 s1 s3 s4 s5 s6")
+
+	// The dashboard lists every site, and loads only the one that is opened.
+	code, err := f.sites[2].Passes.Code(ctx)
+	f.ok(err)
+	token, err := node.SignIn(ctx, code)
+	f.ok(err)
+	session, err := node.Session(ctx, token)
+	f.ok(err)
+	f.hasLoaded(node, "s0 s1 s3 s4 s5 s6")
+	if opened, err := session.Open(ctx, "s2"); err != nil || !opened.Loaded() || len(session.Sites) != len(f.sites) {
+		t.Errorf("opening a site gave %v, and the session has %v", err, session.Sites)
+	}
 }
 
 func TestJobsReachSitesThatAreNotLoaded(t *testing.T) {
@@ -141,7 +157,13 @@ func TestJobsReachSitesThatAreNotLoaded(t *testing.T) {
 			f.ok(j.run(ctx))
 		}
 	}
+	folder := t.TempDir()
+	f.ok(os.WriteFile(filepath.Join(folder, "index.html"), []byte("<title>Home</title><p>Welcome"), 0o600))
+	f.ok(store.WriteNote(ctx, f.sites[0].store.Notes, "page sources", ingest.PageSources{folder: time.Now().Add(-2 * time.Hour)}))
 	round()
+	if pages, _, err := f.sites[0].store.Catalogue.List(ctx, 0); err != nil || len(pages) != 1 {
+		t.Errorf("a source that was due gave %d pages (%v)", len(pages), err)
+	}
 	f.ok(f.sites[1].Settings.ApplyTOML(ctx, []byte("site.retention_days = 5")))
 	round()
 	for i, want := range []int{1, 0} {
