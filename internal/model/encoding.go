@@ -59,12 +59,13 @@ func describe(w io.Writer, t reflect.Type, done map[reflect.Type]bool) {
 	}
 }
 
-// snapshot is the encoded form of a Model, but for its catalogue and content. Those
-// follow in many small messages, since gob holds several copies of each.
+// snapshot is the encoded form of a Model, but for its pages' counts, catalogue and content.
+// Those follow in many small messages, since gob holds several copies of each.
 type snapshot struct {
 	Facts   Facts
 	Parts   Parts
 	Counts  features.State
+	Pages   int // of Counts
 	Baskets features.Baskets
 	Clocks  session.Clocks
 	Members []member
@@ -88,8 +89,8 @@ func (m *Model) Encode() ([]byte, error) {
 	for _, key := range slices.Sorted(maps.Keys(l.Counts.People)) {
 		s.Members = append(s.Members, member{key, l.Counts.People[key].Traits})
 	}
-	err = encoder.Encode(s)
-	err = errors.Join(err, l.Catalogue.Encode(encoder), l.Content.Encode(encoder), packer.Close())
+	s.Counts.Pages, s.Pages = nil, len(l.Counts.Pages)
+	err = errors.Join(encoder.Encode(s), encodeList(encoder, l.Counts.Pages), l.Catalogue.Encode(encoder), l.Content.Encode(encoder), packer.Close())
 	return out.Bytes(), err
 }
 
@@ -107,6 +108,9 @@ func Decode(version int64, data []byte) (*Model, error) {
 	decoder, l := gob.NewDecoder(unpacker), &Live{robots: map[site.PersonKey]bool{}}
 	var s snapshot
 	if err = decoder.Decode(&s); err == nil {
+		err = decodeList(decoder, &s.Counts.Pages, s.Pages)
+	}
+	if err == nil {
 		l.Catalogue, err = catalogue.Decode(decoder)
 	}
 	if err == nil {
@@ -121,4 +125,25 @@ func Decode(version int64, data []byte) (*Model, error) {
 		l.Counts.People[m.Key] = features.Person{Traits: m.Traits}
 	}
 	return &Model{Version: version, Facts: s.Facts, Parts: s.Parts, Live: l}, nil
+}
+
+func encodeList[T any](encoder *gob.Encoder, list []T) error {
+	const atOnce = 1024
+	for some := range slices.Chunk(list, atOnce) {
+		if err := encoder.Encode(some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeList[T any](decoder *gob.Decoder, list *[]T, n int) error {
+	for *list = slices.Grow(*list, n); len(*list) < n; {
+		var some []T
+		if err := decoder.Decode(&some); err != nil {
+			return err
+		}
+		*list = append(*list, some...)
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strconv"
 
 	"example.com/usher/internal/eval"
@@ -91,6 +92,7 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	}
 	in.RoundNow = o.RoundNow
 	t.log.Info("training", "site", t.store.Name())
+	debug.FreeOSMemory() // each stage's large arrays would not fit in the gaps that the last has left
 	m, _, err := eval.Train(ctx, in)
 	if err != nil {
 		return err
@@ -100,6 +102,7 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 		Position: state.Position, Pages: state.Pages, Users: state.Users,
 		Forms: state.Forms, Imports: state.Imports, Erasures: state.Erasures,
 	}
+	debug.FreeOSMemory()
 	data, err := m.Encode()
 	if err != nil {
 		return err
