@@ -72,7 +72,7 @@ func inBrowser(t *testing.T, u *usher, app string) {
 
 	tab := browser.Start(t).Tab(t)
 	tab.Go(site.URL + "/tent")
-	tab.Expect("document.querySelector('main').textContent + document.title", "WelcomeTent pegs/tent")
+	tab.Expect("document.querySelector('main').textContent + document.title", "Half priceTent pegs/tent")
 	tab.Click("#agree")
 	tab.Expect("document.querySelector('#mine').textContent", "Stove")
 	tab.Click("#mine a")
@@ -80,12 +80,14 @@ func inBrowser(t *testing.T, u *usher, app string) {
 	tab.Click("#dearer")
 	tab.Expect("document.querySelector('#cheap').textContent", "Stove")
 	webtest.Eventually(t, "impressions and clicks are counted", func() bool {
-		type event struct{ Type, Name, Page, Campaign string }
+		type event struct{ Type, Name, Page, Variant string }
 		seen := map[event]bool{}
 		for _, e := range webtest.Decode[struct{ Events []event }](t, u.call("/v1/users/reader/data", "")).Events {
+			e.Variant, _, _ = strings.Cut(e.Variant, "/") // either of the campaign's
 			seen[e] = true
 		}
-		return seen[event{"impression", "mine", "/stove", ""}] && seen[event{"click", "mine", "/stove", ""}]
+		return seen[event{"impression", "mine", "/stove", ""}] && seen[event{"click", "mine", "/stove", ""}] &&
+			seen[event{"impression", "hero", "", "sale"}] && seen[event{"click", "hero", "", "sale"}]
 	})
 
 	made := func(key string) string {

@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// An usher is a running `usher serve`, behind a front that can make it seem unwell.
+// An usher is a running `usher serve` with one campaign, behind a front that can make it seem unwell.
 //
 //	/usher/       passes requests on, unless hung is set
 //	/hung/        never answers
@@ -54,6 +54,11 @@ func startUsher(t *testing.T) *usher {
 	u := &usher{t: t, folder: t.TempDir()}
 	key := func(kind string) string { return strings.TrimSpace(u.run("", "key", "create", kind)) }
 	u.secret, u.public, u.identity = key("secret"), key("public"), key("identity")
+	u.run(`[campaigns.sale]
+		slot = "hero"
+		goal = "order"
+		variants.a = {title = "Half price", link = "/stove"}
+		variants.b = {title = "Half price", link = "/stove"}`, "settings", "apply")
 	serve := u.command("serve", "--listen", "127.0.0.1:0")
 	log, err := serve.StderrPipe()
 	webtest.Must(t, err)
@@ -144,7 +149,7 @@ func (u *usher) run(input string, arguments ...string) string {
 	return output(u.t, cmd)
 }
 
-// startShop has three products and a campaign. Those who view the tent go on to its pegs.
+// startShop has three products. Those who view the tent go on to its pegs.
 func startShop(t *testing.T) *usher {
 	u := startUsher(t)
 	write(t, u.folder, "pages.csv", "url,title,text,categories,price\n/tent,Tent,Sleeps two,Camping,189\n/pegs,Tent pegs,Steel,Camping,4.5\n/stove,Stove,Burns gas,Cooking,35\n")
@@ -154,7 +159,7 @@ func startShop(t *testing.T) *usher {
 		events += fmt.Sprintf("v%d,/tent,%d\nv%d,/pegs,%d\n", i, at.Unix(), i, at.Unix()+60)
 	}
 	u.run(events, "learn", "-", "--pages", "pages.csv")
-	u.await(`/v1/personalize`, `{"page": "/tent", "slots": ["hero"]}`, "Tent pegs")
+	u.await(`/v1/personalize`, `{"page": "/tent", "slots": ["hero"]}`, "Tent pegs", "Half price")
 	return u
 }
 

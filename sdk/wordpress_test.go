@@ -170,7 +170,8 @@ func (b *blog) publish(title, blocks string) {
 func (b *blog) writeAPost(t *testing.T) {
 	b.publish("Stoves", `<!-- wp:paragraph --><p>Gas for a camp.</p><!-- /wp:paragraph -->
 		<!-- wp:usher/list {"list": "recent", "heading": "Yours <b>", "limit": 1} /-->
-		<!-- wp:shortcode -->[usher list="new" name="short" filter='age &lt; 9 && title == "Pegs"']<!-- /wp:shortcode -->`)
+		<!-- wp:shortcode -->[usher list="new" name="short" filter='age &lt; 9 && title == "Pegs"' /]<!-- /wp:shortcode -->
+		<!-- wp:shortcode -->[usher slot="hero"]Welcome[/usher]<!-- /wp:shortcode -->`)
 	b.awaitCatalogue(t, "/bread/ Bread", "/pegs/ Pegs", "/stoves/ Stoves", tents)
 	if found := b.usher.call("/v1/search?q=yours", ""); strings.Contains(found, "stoves") {
 		t.Errorf("the list's heading became part of the post's text: %s", found)
@@ -202,6 +203,7 @@ func (b *blog) read(t *testing.T) {
 	tab.Go(b.URL + "/stoves/")
 	tab.Expect(mine+`.querySelector("h2").textContent + `+mine+`.querySelector("a").textContent`, "Yours <b>Bread")
 	tab.Expect(`[...document.querySelectorAll("[data-name=short] a, [data-usher=recommendations]")].map((a) => a.textContent).join()`, "Pegs")
+	tab.Wait(says("[data-usher-slot=hero]", "Half price"))
 	tab.Expect(`fetch("/wp-admin/admin-ajax.php?action=usher_token").then((r) => r.status + r.headers.get("Cache-Control"))`, "200no-store")
 	tab.Expect(`fetch("/wp-admin/admin-ajax.php?action=usher_token", {credentials: "omit"}).then((r) => r.status)`, "204")
 	tab.Eval(`wp_set_consent("marketing", "deny")`)
@@ -254,6 +256,10 @@ func (b *blog) exportAndErase(t *testing.T) {
 	}
 	if page := output(t, exec.Command("unzip", "-p", archives[0], "index.html")); !strings.Contains(page, "<th>page</th><td>/bread/</td>") {
 		t.Errorf("the export is %s", page)
+	}
+	down := `add_filter('option_usher', fn ($settings) => ['address' => '` + b.usher.front + `/down'] + $settings);`
+	if got := b.Run(t, down+`echo get_class(Usher\export('ada@example.com')), get_class(Usher\erase('ada@example.com'));`); got != "WP_ErrorWP_Error" {
+		t.Errorf("with Usher down, an export and an erasure gave %s", got)
 	}
 	if got := b.privacyTool(t, "erase", "eraser"); !strings.Contains(got, `"items_removed":true`) {
 		t.Errorf("the erasure gave %s", got)

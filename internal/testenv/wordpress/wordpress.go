@@ -60,7 +60,9 @@ func Start(t testing.TB) *Site {
 		require ABSPATH . 'wp-admin/includes/upgrade.php';
 		wp_install('Test site', '%s', 'admin@example.com', true, '', '%s');`, Admin, Password))
 	s.Run(t, `$wp_rewrite->set_permalink_structure('/%postname%/'); delete_option('rewrite_rules');
-		update_option('show_avatars', 0); // which a browser would fetch from elsewhere`)
+		// A browser would fetch the pictures of these two from elsewhere.
+		update_option('show_avatars', 0);
+		update_user_meta(1, 'wp_persisted_preferences', ['core/edit-post' => ['welcomeGuide' => false], '_modified' => gmdate('c')]);`)
 	return s
 }
 

@@ -31,6 +31,14 @@ test("answers", async () => {
   assert.deepEqual(errors, []);
 });
 
+test("a slot and its impression", async () => {
+  const { title, campaign, variant } = (await usher.personalize({ page: "/tent", user: "shopper", slots: ["hero"] })).slots.hero;
+  assert.equal(title, "Half price");
+  usher.track({ type: "impression", user: "shopper", slot: "hero", campaign, variant });
+  await usher.flush();
+  assert.equal((await usher.exportUser("shopper")).events[0].variant, "sale/" + variant);
+});
+
 test("pages", async () => {
   assert.deepEqual(await usher.putPages([{ url: "/lamp", title: "Lämp", published: new Date(), attributes: { price: 20.5 } }]), { changed: 1 });
   await usher.patchPages([{ url: "/lamp", attributes: { brand: "Fjell" } }]);

@@ -45,6 +45,13 @@ class Test(unittest.TestCase):
         self.assertIn("Camping", [category["name"] for category in self.usher.categories()["categories"]])
         self.assertEqual(self.errors, [])
 
+    def test_a_slot_and_its_impression(self):
+        hero = self.usher.personalize(page="/tent", user="shopper", slots=["hero"])["slots"]["hero"]
+        self.assertEqual(hero["title"], "Half price")
+        self.usher.track(type="impression", user="shopper", slot="hero", campaign="sale", variant=hero["variant"])
+        self.usher.flush()
+        self.assertEqual(self.usher.export_user("shopper")["events"][0]["variant"], "sale/" + hero["variant"])
+
     def test_pages(self):
         page = {"url": "/lamp", "title": "Lämp", "published": datetime.now(), "attributes": {"price": Decimal("20.5")}}
         self.assertEqual(self.usher.put_pages([page]), {"changed": 1})

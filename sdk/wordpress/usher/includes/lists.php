@@ -32,8 +32,12 @@ function block(array $attributes): string
 }
 
 /** @param array<string, string>|string $attributes */
-function shortcode(array|string $attributes): string
+function shortcode(array|string $attributes, ?string $content = ''): string
 {
+    if (isset($attributes['slot'])) { // a campaign's, with what it shows until one fills it
+        $own = do_shortcode((string) $content);
+        return sprintf('<div data-usher-slot="%s">%s</div>', esc_attr($attributes['slot']), $own);
+    }
     return slot((array) $attributes);
 }
 
