@@ -18,20 +18,32 @@ export function useList(request: ListRequest, name = request.list): { items: Rec
   useEffect(() => {
     if (list?.error) console.error("Usher:", list.error);
     if (!element || !list?.items.length) return;
-    return count([...element.querySelectorAll("a")], (link) => ({ page: link.href, slot: name }));
+    const shown = (link: Element) => ({ page: (link as HTMLAnchorElement).href, slot: name });
+    const visibility = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) if (isIntersecting) tag("impression", shown(target));
+    });
+    for (const link of element.querySelectorAll("a")) visibility.observe(link);
+    const stop = countClicks(element, "a", shown);
+    return () => {
+      visibility.disconnect();
+      stop();
+    };
   }, [element, list, name]);
   return { items: list?.items ?? NO_ITEMS, ref };
 }
 
 /**
- * What a campaign puts in a slot, if one does. Put `ref` on the slot's element, also while
- * that shows its own content, so that every variant's impressions and clicks are counted.
+ * What a campaign puts in a slot, if one does. That counts as an impression at once, since an empty variant could never
+ * be scrolled to. Put `ref` on the slot's element, also while that shows its own content, to count the clicks in it.
  */
 export function useSlot(slot: string): { content: Content | undefined; ref: Ref } {
   const content = useAnswer({ slots: [slot] }).slots?.[slot];
   const [element, ref] = useState<Element | null>(null);
   useEffect(() => {
-    if (element && content) return count([element], () => ({ slot, campaign: content.campaign, variant: content.variant }));
+    if (!content) return;
+    const shown = { slot, campaign: content.campaign, variant: content.variant };
+    tag("impression", shown);
+    if (element) return countClicks(element, "a, button", () => shown);
   }, [element, content, slot]);
   return { content, ref };
 }
@@ -47,23 +59,13 @@ function useAnswer(request: Watcher["request"]): Partial<Answer> {
   return latest?.question === question ? latest.answer : {};
 }
 
-/** Records each element's coming into view, and the use of a link or a button in it, until the result is called. */
-function count<E extends Element>(elements: E[], describe: (element: E) => Shown): () => void {
-  const visibility = new IntersectionObserver((entries) => {
-    for (const { target, isIntersecting } of entries) {
-      if (!isIntersecting) continue;
-      visibility.unobserve(target);
-      tag("impression", describe(target as E));
-    }
-  });
+/** Records the use of what `selector` finds in an element, with the main or the middle button, until the result is called. */
+function countClicks(element: Element, selector: string, describe: (target: Element) => Shown): () => void {
   const listening = new AbortController();
-  for (const element of elements) {
-    visibility.observe(element);
-    const onClick = (event: Event) => (event as MouseEvent).button < 2 && (event.target as Element).closest("a, button") && tag("click", describe(element));
-    for (const type of ["click", "auxclick"]) element.addEventListener(type, onClick, { signal: listening.signal });
-  }
-  return () => {
-    visibility.disconnect();
-    listening.abort();
+  const onClick = (event: Event) => {
+    const target = (event.target as Element).closest(selector);
+    if (target && (event as MouseEvent).button < 2) tag("click", describe(target));
   };
+  for (const type of ["click", "auxclick"]) element.addEventListener(type, onClick, { signal: listening.signal });
+  return () => listening.abort();
 }

@@ -32,7 +32,7 @@ export const emptyWatchers = () => watchers.forEach(async (watcher) => watcher.s
  */
 export const shown = (type) => (/** @type {unknown} */ what) => {
   const event = { .../** @type {Usher.Event} */ (what), type };
-  const name = JSON.stringify([event, person.visitor]);
+  const name = JSON.stringify([event, person.visitor, person.user]);
   if (type === "click" || !view.seen.has(name)) record(event);
   view.seen.add(name);
 };
