@@ -103,6 +103,17 @@ func TestSessionsDoNotDependOnTheOrderOfArrival(t *testing.T) {
 	}
 }
 
+func TestAHoldoutsGoalRateCountsFromItsStart(t *testing.T) {
+	w := newWorld(holdout(0, ""), 0)
+	for i, at := range []site.Time{-1, 1} {
+		w.add(user(i), goal("loan", at, 0))
+		w.add(user(i), site.Event{Time: 2, Page: "/"})
+	}
+	if r := w.look(); r.Measures[2].Values[1].Mean != 0.5 || r.Groups[1].Goals["loan"] != 0 {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestOneLargeOrderDoesNotDecide(t *testing.T) {
 	w := newWorld(campaign(Money, false, "a", "b"), 0)
 	for i := range 2000 {

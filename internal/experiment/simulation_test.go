@@ -185,7 +185,7 @@ func TestAnUnclearResultSaysHowManyMorePeopleItTakes(t *testing.T) {
 		return w.look()
 	}
 	early := grow(1000)
-	if early.Finding != Unclear || !strings.Contains(early.Verdict, "more to show a difference of 3.0 points in loan") {
+	if early.Finding != Unclear || !strings.Contains(early.Verdict, "more people to show a difference of 3.0 points in loan") {
 		t.Fatal(early.Verdict)
 	}
 	if r := grow(early.MorePeople * 8 / 10 / 200 * 200); r.Finding != Unclear {

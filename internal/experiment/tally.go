@@ -30,8 +30,8 @@ type Tally []*sums
 type sums struct {
 	Cell
 	People   int            `json:"people"`
-	Goals    map[string]int `json:"goals,omitempty"` // people who reached each
-	AnyGoal  int            `json:"any_goal,omitzero"`
+	Goals    map[string]int `json:"goals,omitempty"`   // people who reached each
+	AnyGoal  int            `json:"any_goal,omitzero"` // in a hold-out, since its start
 	Returned int            `json:"returned,omitzero"`
 	Pages    moments        `json:"pages,omitzero"` // per session
 	// Money is by bucket, so that it can be capped at any bucket's edge afterwards.
@@ -80,12 +80,18 @@ func (r *Record) count(p *Participant, x *Exposure, sign int) {
 	money, anyGoal := 0.0, 0
 	for i := range p.Outcomes {
 		o := &p.Outcomes[i]
-		if o.compare(x.moment) < 0 || !r.covers(o.Position) {
+		if !r.covers(o.Position) {
+			continue
+		}
+		if r.Kind == site.OfHoldout && o.Type == site.Goal && o.Time >= r.Earliest { // mail and prefill act before any view
+			anyGoal = 1
+		}
+		if o.compare(x.moment) < 0 {
 			continue
 		}
 		switch money += p.worth(o); {
 		case o.Type == site.Goal:
-			reached, anyGoal = append(reached, o.Name), 1
+			reached = append(reached, o.Name)
 		case o.Type == site.Purchase && !o.Return:
 			reached = append(reached, Purchase)
 		case o.Type == site.Click && r.Kind == site.OfCampaign && o.Name == r.Name:

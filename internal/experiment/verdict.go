@@ -145,5 +145,5 @@ func (r *Result) foretell(lead metric, groups []*sums, alpha float64) {
 	roughly, _ := strconv.ParseFloat(strconv.FormatFloat(math.Ceil((growth-1)*float64(r.People)), 'g', 2, 64), 64)
 	size := strings.Replace(lead.unit.Format(difference), "%", " points", 1)
 	r.MorePeople = int(roughly)
-	r.Verdict += fmt.Sprintf(" It will take about %s more to show a difference of %s in %s.", people(r.MorePeople), size, lead.name)
+	r.Verdict += fmt.Sprintf(" It will take about %s to show a difference of %s in %s.", strings.Replace(people(r.MorePeople), " ", " more ", 1), size, lead.name)
 }

@@ -35,6 +35,7 @@ const Origin = "https://site.test"
 type Server struct {
 	URL, Database string
 	Service       *service.Service
+	Handler       http.Handler // for a request that skips the network
 	*Site
 
 	// Stop ends the node, as the test's end does.
@@ -102,7 +103,7 @@ func start(t testing.TB, o options) *Server {
 		server.Listener = o.wrap(server.Listener)
 	}
 	server.Start()
-	s := &Server{URL: server.URL, Database: database, Service: node, log: log.Name(), Stop: sync.OnceFunc(func() {
+	s := &Server{URL: server.URL, Database: database, Service: node, Handler: server.Config.Handler, log: log.Name(), Stop: sync.OnceFunc(func() {
 		server.Close()
 		cancel()
 		jobs.Wait()
