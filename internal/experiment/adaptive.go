@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/usher/internal/mining/sequential"
 	"example.com/usher/internal/mining/thompson"
 	"example.com/usher/internal/site"
@@ -26,7 +28,7 @@ func (s Split) Of(segment string) []float64 {
 	return s.Shares[""]
 }
 
-// Split gives each variant the chance that it is the best for a segment, by the primary measure.
+// Split shares a segment's people by each variant's chance of being the best for them, on the primary measure.
 func (r *Record) Split() Split {
 	split, all := Split{Campaign: r.Name, Since: r.Since}, r.Tally.sum(everyone)
 	m := r.lead(all)
@@ -46,7 +48,14 @@ func (r *Record) Split() Split {
 	split.Shares = map[string][]float64{}
 	chances := thompson.Chances(samples, math.Sqrt(m.sample(all).Variance()), rand.New(rand.NewPCG(uint64(r.ID), uint64(all.People))))
 	for i, segment := range segments {
-		split.Shares[segment] = chances[i]
+		split.Shares[segment] = sharpen(chances[i])
 	}
 	return split
+}
+
+// sharpen squares the chances. The even share explores already, so the rest can lean further toward the leader.
+func sharpen(chances []float64) []float64 {
+	floats.Mul(chances, chances)
+	floats.Scale(1/floats.Sum(chances), chances)
+	return chances
 }

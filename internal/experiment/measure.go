@@ -172,7 +172,7 @@ func (v *Value) compare(c sequential.Comparison) {
 }
 
 // outlook gives the least factor by which the groups must grow for a difference from the control to
-// be clear, and that difference: the one seen so far, or a tenth of the mean if that is more.
+// be clear, and that difference: the one seen so far, but at least a tenth of the mean or half the present margin.
 func (m *metric) outlook(groups []*sums, alpha float64) (growth, difference float64) {
 	const leastEffect, step = 0.1, 1.05
 	growth = math.Inf(1)
@@ -182,6 +182,9 @@ func (m *metric) outlook(groups []*sums, alpha float64) (growth, difference floa
 		wanted := max(math.Abs(treated.Mean-control.Mean), leastEffect*math.Abs(sequential.Pool(treated, control).Mean))
 		if math.IsInf(factor, 0) || wanted == 0 {
 			continue
+		}
+		if margin := sequential.MarginAfter(treated, control, alpha, 1); margin > 0 && margin < wanted { // one so large would show already
+			wanted = max(math.Abs(treated.Mean-control.Mean), margin/2)
 		}
 		for sequential.MarginAfter(treated, control, alpha, factor) > wanted {
 			factor *= step

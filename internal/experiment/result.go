@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/usher/internal/mining/sequential"
@@ -101,10 +102,14 @@ func (r *Record) Result(segmentName func(id string) string) Result {
 	}
 
 	lead := r.lead(all)
-	if result.conclude(); !design.fits(groups) {
-		result.Finding, result.Winner, result.Verdict = BadSplit, "", result.warnOfSplit()
+	others := result.conclude()
+	if !design.fits(groups) {
+		result.Finding, result.Winner, result.Verdict, others = BadSplit, "", result.warnOfSplit(), nil
 	} else if result.Finding == TooEarly || result.Finding == Unclear {
 		result.foretell(lead, groups, alpha[true])
+	}
+	if len(others) > 0 {
+		result.Verdict += " Other goals do not decide it: " + strings.Join(others, " ")
 	}
 	segments, split := r.Tally.segments(), Split{}
 	if r.Adaptive && r.Ended == 0 {

@@ -196,6 +196,17 @@ func TestAnUnclearResultSaysHowManyMorePeopleItTakes(t *testing.T) {
 	}
 }
 
+func TestALargeExperimentWithNoEffectAsksForAFinerDifference(t *testing.T) {
+	w := newWorld(campaign("loan", false, "a", "b"), 1)
+	for i := range 12_000 {
+		w.show(user(i), i%2)
+		w.maybe(float64(i/2%2), user(i), "loan", 0)
+	}
+	if r := w.look(); r.MorePeople < 3*r.People {
+		t.Error(r.Verdict)
+	}
+}
+
 // The gain is measured by the chances of the variants that were given, which spares the noise of the goals.
 func TestAnAdaptiveSplitFindsEachSegmentsVariant(t *testing.T) {
 	const people, atOnce = 50_000, 500

@@ -58,6 +58,9 @@ func (r *Result) describe() string {
 	if r.Kind == site.OfMailing {
 		return fmt.Sprintf("Its links brought %s to the site, from %s mails.", people(r.People), number(r.Sent))
 	}
+	if r.People == 0 {
+		return "Nobody with an id has been shown it."
+	}
 	return fmt.Sprintf("It was shown to %s. Add a second variant to learn what it earns.", people(r.People))
 }
 
@@ -69,10 +72,10 @@ func (r *Result) warnOfSplit() string {
 	return fmt.Sprintf("Don't trust this result: the groups' sizes (%s) don't fit the split, so one group's visits are being lost.", strings.Join(sizes, "; "))
 }
 
-// conclude goes by the primary measure. A hold-out without one goes by them all.
-func (r *Result) conclude() {
+// conclude goes by the primary measure, or by all in a hold-out without one. It returns what is clear of the others.
+func (r *Result) conclude() (others []string) {
 	found := map[Finding]bool{}
-	var sentences, others []string
+	var sentences []string
 	for _, m := range r.Measures {
 		decides := m.Primary || r.Kind == site.OfHoldout && r.Goal == ""
 		for _, v := range m.Values[1:] {
@@ -99,10 +102,8 @@ func (r *Result) conclude() {
 	default:
 		r.Finding, sentences = TooEarly, []string{fmt.Sprintf("Not enough data yet, with %s.", people(r.People))}
 	}
-	if len(others) > 0 {
-		sentences = append(append(sentences, "Beside the primary goal:"), others...)
-	}
 	r.Verdict = strings.Join(sentences, " ")
+	return others
 }
 
 // winner is the best of the groups that beat the control, or the control if it beats them all.
@@ -121,15 +122,15 @@ func (m Measure) winner() string {
 
 // state puts a clear difference in words, as in "Usher raises loan from 4.2% to 11.4%."
 func (r *Result) state(m Measure, v Value) string {
-	verb, control := "raises", m.Values[0]
+	control := m.Values[0]
+	ahead, behind, verb := v, control, "raises"
 	if v.Finding == Worse {
-		verb = "lowers"
+		ahead, behind, verb = control, v, "lowers"
 	}
-	change := fmt.Sprintf("%s %s from %s to %s", verb, m.Name, m.Unit.Format(control.Mean), m.Unit.Format(v.Mean))
 	if r.Kind == site.OfHoldout {
-		return "Usher " + change + "."
+		return fmt.Sprintf("Usher %s %s from %s to %s.", verb, m.Name, m.Unit.Format(control.Mean), m.Unit.Format(v.Mean))
 	}
-	return fmt.Sprintf("Against %s, variant %s %s.", control.Group, v.Group, change)
+	return fmt.Sprintf("Variant %s beats %s on %s, with %s against %s.", ahead.Group, behind.Group, m.Name, m.Unit.Format(ahead.Mean), m.Unit.Format(behind.Mean))
 }
 
 // foretell says how many more people an unclear result will take.

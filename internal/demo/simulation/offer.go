@@ -11,7 +11,7 @@ const (
 )
 
 // appeal is the chance that a stranger follows each variant. That is all the difference that its experiment has to find.
-var appeal = map[string]float64{"rate": 0.08, "habit": 0.3}
+var appeal = map[string]float64{"rate": 0.04, "habit": 0.35}
 
 // seeOffer shows a stranger the tested campaign, and reports whether they followed it.
 func (v *visit) seeOffer() bool {

@@ -30,7 +30,8 @@ type Tracker struct {
 	store   *store.Site
 	replica *replica.Replica
 	splits  atomic.Pointer[[]experiment.Split]
-	counted occasion // only Upkeep touches it
+	counted occasion    // only Upkeep touches it
+	idle    atomic.Bool // the last count found no open experiment
 }
 
 // An occasion holds all that can make a count due.
@@ -47,6 +48,9 @@ func New(stored *store.Site, r *replica.Replica) *Tracker { return &Tracker{stor
 func (t *Tracker) Upkeep(ctx context.Context) error {
 	state := t.replica.Current().State
 	due := occasion{state.Position, state.Settings, site.Now() / site.Minute}
+	if t.idle.Load() { // then new events alone are no reason to look
+		t.counted.position = due.position
+	}
 	if due == t.counted {
 		return nil
 	}
@@ -138,7 +142,7 @@ func (t *Tracker) turn(ctx context.Context, target site.Position) (done bool, er
 	if begun, over := experiment.Changes(ledger.Open, &settings, site.Now()); len(begun)+len(over) > 0 {
 		return false, stored.Follow(ctx)
 	}
-	if len(ledger.Open) == 0 {
+	if t.idle.Store(len(ledger.Open) == 0); len(ledger.Open) == 0 {
 		return true, stored.Expire(ctx, math.MaxInt64)
 	}
 	behind, after, level := ledger.Behind()

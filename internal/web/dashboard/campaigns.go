@@ -131,6 +131,10 @@ func (c *call) postedCampaign() (f campaignForm, err error) {
 			text := strings.ReplaceAll(field("text"), "\r\n", "\n")
 			row.Variant = site.Variant{Title: field("title"), Text: text, Image: field("image"), Link: field("link"), List: field("list"), Limit: number("list's length", field("limit"))}
 		}
+		// A form changes the spaces and line ends of a text, which must not begin a new experiment.
+		if stored := c.Engine.Settings.Campaigns[f.Name].Variants[row.Name]; withPlainSpaces(stored) == withPlainSpaces(row.Variant) {
+			row.Variant = stored
+		}
 		if row.Variant == (site.Variant{}) && !row.Own {
 			continue
 		}
@@ -138,6 +142,11 @@ func (c *call) postedCampaign() (f campaignForm, err error) {
 		f.Rows, f.Variants = append(f.Rows, row), with(f.Variants, row.Name, row.Variant)
 	}
 	return f, err
+}
+
+func withPlainSpaces(v site.Variant) site.Variant {
+	v.Title, v.Text = strings.Join(strings.Fields(v.Title), " "), strings.Join(strings.Fields(v.Text), " ")
+	return v
 }
 
 // ownContent stands among the lists to choose from, under a name that no list can have.

@@ -32,6 +32,12 @@ func TestAudienceAndCampaignForms(t *testing.T) {
 	stale.post("save-campaign", append(loans, "title", "Other")...).is(http.StatusConflict, `value="Other"`)
 	o.get("campaigns?audience=Gold").shows("<h3>&lt;b&gt;Borrow")
 	o.post("campaigns", "id", "ann").shows("<h3>&lt;b&gt;Borrow")
+	s.Set(`campaigns.loans = {slot = "hero", audience = "Gold", variants.a = {title = "<b>Borrow</b>", text = "Now\n", link = "/loans"}}`)
+	o.get("campaign?name=loans")
+	since := s.Engine().Settings.Campaigns["loans"].Since
+	if o.post("save-campaign", append(loans, "text", "Now", "priority", "3")...).shows(); s.Engine().Settings.Campaigns["loans"].Since != since {
+		t.Error("a new priority began a new experiment")
+	}
 	o.post("delete-audience", "name", "Gold").is(http.StatusBadRequest, "used by the campaign loans")
 	o.post("end-campaign", "name", "loans").shows(">ended<")
 	o.post("delete-campaign", "name", "loans").shows().hides("In hero")
@@ -100,7 +106,7 @@ func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
 	}
 	s.OK(s.Secret, "POST /v1/events", `{"events": [`+strings.Join(events, ",")+`]}`)
 	w.Go(views + "results")
-	w.sees(".verdict", "Against a, variant b raises loan from")
+	w.sees(".verdict", "Variant b beats a on loan")
 	verdict := w.Eval(`document.querySelector(".verdict").innerText`)
 
 	w.Go("about:blank")

@@ -49,6 +49,7 @@ var chromiumTests = []browserTest{
 	{"an unknown slot", unknownSlot},
 	{"lists and feedback", listsAndFeedback},
 	{"watchers", watchers},
+	{"campaigns", campaigns},
 	{"a title with markup", titleWithMarkup},
 	{"a page with many links", manyLinks},
 	{"home page and questionnaire", homeAndQuestionnaire},
