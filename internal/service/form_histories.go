@@ -22,6 +22,7 @@ const (
 // history against the store before use, so an entry or an erasure on any node counts in the next answer.
 type formHistories struct {
 	cache cache.Cache[formKey, formHistory]
+	stop  func() bool // ends the cache's goroutine
 }
 
 type formKey struct {
@@ -36,11 +37,12 @@ type formHistory struct {
 
 func newFormHistories() formHistories {
 	const overhead = 300
-	return formHistories{otter.Must(&otter.Options[formKey, formHistory]{
+	histories := otter.Must(&otter.Options[formKey, formHistory]{
 		MaximumWeight:    cachedFormBytes,
 		Weigher:          func(k formKey, h formHistory) uint32 { return uint32(overhead + len(k.user) + len(k.form) + h.Bytes()) },
 		ExpiryCalculator: otter.ExpiryWriting[formKey, formHistory](cachedFormTime),
-	})}
+	})
+	return formHistories{histories, histories.StopAllGoroutines}
 }
 
 func (f formHistories) get(ctx context.Context, stored *store.Site, user, form string, settings site.FormSettings) (forms.History, error) {

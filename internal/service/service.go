@@ -72,7 +72,10 @@ func Open(ctx context.Context, database string, o Options) (*Service, error) {
 }
 
 // Close finishes the writes under way, and closes the database.
-func (s *Service) Close() error { return s.store.Close() }
+func (s *Service) Close() error {
+	s.formHistories.stop()
+	return s.store.Close()
+}
 
 // Store is the database, for what concerns all its sites: checks and backups.
 func (s *Service) Store() *store.Store { return s.store }
