@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/source"
 )
 
 // A survey settles what no single line can tell: which virtual host is the
@@ -56,19 +57,15 @@ func (t tally) atLeast(least int) (hosts []string) {
 
 // list names the first few hosts for a message, with their counts if t is not nil.
 func (t tally) list(hosts []string) string {
-	const shown = 8
 	var parts []string
-	for _, host := range hosts[:min(len(hosts), shown)] {
+	for _, host := range hosts {
 		part := strings.Trim(fmt.Sprintf("%.80q", host), `"`)
 		if t != nil {
 			part += fmt.Sprintf(" (%d)", t[host])
 		}
 		parts = append(parts, part)
 	}
-	if len(hosts) > shown {
-		parts = append(parts, fmt.Sprintf("and %d more", len(hosts)-shown))
-	}
-	return strings.Join(parts, ", ")
+	return source.FirstFew(parts, 8)
 }
 
 // A host with less than one part in this many, of the views or of the leader's votes, is chance or a scanner's.

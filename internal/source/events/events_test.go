@@ -87,6 +87,7 @@ func TestUnreadableFilesAreRefusedByName(t *testing.T) {
 		`"Dear reader"`: []byte("Dear reader\nthis is no log.\n"),
 		"cut short":     gzipped(logLine)[:14],
 		"checksum":      damaged,
+		"from row 1 on": []byte("[\n{\"time\": NaN}]"),
 	} {
 		if _, _, err := read(t, content, ""); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "input") {
 			t.Errorf("got %v, want %s", err, want)

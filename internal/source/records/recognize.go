@@ -20,8 +20,10 @@ func LooksLikeEvents(head []byte) bool {
 	head = asciiOf(head)
 	rows, err := table.Open(bytes.NewReader(head), eventSchema(), table.Options{})
 	if err != nil {
-		var lacking *table.HeaderError
-		return errors.As(err, &lacking) && lacking.Matched >= 2 && !bytes.Contains(head, []byte(`":`))
+		if lacking, ok := errors.AsType[*table.HeaderError](err); ok {
+			return lacking.Matched >= 2 && !bytes.Contains(head, []byte(`":`))
+		}
+		return table.IsJSONArray(head) // so that Events can say what is wrong with it
 	}
 	defer rows.Close()
 	if rows.Format == "csv" {

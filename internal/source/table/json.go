@@ -27,6 +27,12 @@ var (
 
 func isJSON(text string) bool { return jsonStart.MatchString(text) }
 
+// IsJSONArray reports whether a file starts as an array of objects does, bare or wrapped.
+func IsJSONArray(head []byte) bool {
+	start := documentStart.FindSubmatch(head)
+	return start != nil && start[3] == nil && jsonStart.Match(head)
+}
+
 // jsonRows reads objects as rows, one to a line unless there is a document.
 type jsonRows struct {
 	*window
