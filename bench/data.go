@@ -36,7 +36,7 @@ type data struct {
 	orders, products                   input
 
 	// These are always simulated.
-	export, users, memberClicks, memberPages, manyPages, manyPagesClicks input
+	export, plainExport, users, memberClicks, memberPages, manyPages, manyPagesClicks input
 
 	traffic func() traffic
 }
@@ -60,6 +60,7 @@ func (b *bench) data() *data {
 		orders:          file(b.orders, "orders", simulatedShop{magazine}.orders),
 		products:        file(b.products, "products", simulatedShop{magazine}.products),
 		export:          file("", "export", magazine.export(size(20_000))),
+		plainExport:     file("", "plain table", magazine.clicks("visitor", size(20_000))),
 		users:           file("", "users", simulatedUsers(size(10_000))),
 		memberClicks:    file("", "clicks of users", simulatedSite{size(500)}.clicks("user", size(activeUsers))),
 		memberPages:     file("", "pages for users", simulatedSite{size(500)}.catalogue),

@@ -26,8 +26,12 @@ func (b *bench) logRows(db database, d *data) {
 		})
 		b.row("learn "+log.name, db, besideGoAccess(b.install(db, command("learn", log))), ratioOver(2), ratioOver(5))
 	}
-	imported := b.install(db, command("import", d.export))
-	b.row("import "+d.export.name, db, func() result { return imported().made.per(countLines(d.export.path()), "rows") },
+	importRows := func(table input) result {
+		return b.install(db, command("import", table))().made.per(countLines(table.path()), "rows")
+	}
+	b.row("import "+d.export.name, db, func() result {
+		return importRows(d.export).beside("its views as a plain table", importRows(d.plainExport))
+	},
 		rateOver(200_000).and(memoryUnder(300)))
 }
 
