@@ -9,15 +9,15 @@ import (
 	"example.com/usher/internal/web/setup"
 )
 
-// An arrivalsView says whether events come in now.
-type arrivalsView struct {
+// arrivals say whether events come in now.
+type arrivals struct {
 	Tag, BackEnd *site.Event // the latest since a key of theirs was revoked, with no page that may be private
 	Obstacle     string      // why the tag can't work
 	Consent      consent     // of the latest views
 }
 
 // Works is true while the tag could send an event, and did so in the last day.
-func (v arrivalsView) Works() bool {
+func (v arrivals) Works() bool {
 	return v.Obstacle == "" && v.Tag != nil && site.Now()-v.Tag.Time < site.Day
 }
 
@@ -27,7 +27,7 @@ type consent struct{ Views, Given int }
 func (c consent) Share() float64 { return float64(c.Given) / float64(max(c.Views, 1)) }
 func (consent) Line() string     { return setup.ConsentLine }
 
-func (c *call) arrivals() (v arrivalsView, err error) {
+func (c *call) arrivals() (v arrivals, err error) {
 	events, err := c.Site.LatestEvents(c.ctx)
 	for _, e := range events {
 		if e.Source == site.FromBrowser && e.Type == site.View {

@@ -20,17 +20,17 @@ import (
 // spareRows are left empty in a form, for what the owner adds.
 const spareRows = 2
 
-type audiencesView struct {
+type audiencesPage struct {
 	*call
 	Sizes map[string]service.AudienceSize
 }
 
-func audiencesPage(c *call) error {
+func showAudiences(c *call) error {
 	sizes, err := c.Site.AudienceSizes(c.ctx)
 	if err != nil {
 		return err
 	}
-	return c.render("audiences", audiencesView{c, sizes})
+	return c.render("audiences", audiencesPage{c, sizes})
 }
 
 // An audienceForm is an audience as the owner types it.
@@ -42,7 +42,7 @@ type audienceForm struct {
 	Pins, Boosts string // one to a line
 }
 
-type audienceView struct {
+type audiencePage struct {
 	*call
 	Form   audienceForm
 	Names  []choice // that a condition can be about
@@ -52,23 +52,23 @@ type audienceView struct {
 // A choice is an option of a select.
 type choice struct{ Value, Label string }
 
-func (audienceView) Operators() []choice {
+func (audiencePage) Operators() []choice {
 	return []choice{
 		{"==", "is"}, {"!=", "is not"}, {">=", "is at least"}, {"<=", "is at most"}, {">", "is above, or after"}, {"<", "is below, or before"},
 		{"contains", "contains"}, {"startsWith", "starts with"},
 	}
 }
 
-func (audienceView) Counters() []choice {
+func (audiencePage) Counters() []choice {
 	return []choice{{"viewed", "Viewed"}, {"searched", "Searched for"}, {"reached", "Reached the goal"}, {"bought", "Bought"}, {"spent", "Spent money on"}}
 }
 
-func (audienceView) Bounds() []choice {
+func (audiencePage) Bounds() []choice {
 	return []choice{{">=", "at least"}, {"<=", "at most"}, {"==", "exactly"}}
 }
 
-func audiencePage(c *call) error {
-	v := audienceView{call: c, Form: c.storedAudience(c.Asked("name"))}
+func showAudience(c *call) error {
+	v := audiencePage{call: c, Form: c.storedAudience(c.Asked("name"))}
 	if c.r.Method == http.MethodPost {
 		v.Form = c.postedAudience()
 	}

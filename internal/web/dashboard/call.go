@@ -20,7 +20,7 @@ import (
 // defaultSite is the one that a command without --site is about.
 const defaultSite = "default"
 
-// A call is one request while it is being answered. Each view embeds it, so
+// A call is one request while it is being answered. The data of each screen embeds it, so
 // templates see what it exports.
 type call struct {
 	*dashboard
@@ -35,7 +35,7 @@ type call struct {
 	Engine   *engine.Engine // the site's, as the request found it
 	Training trainer.Status // likewise
 	Revision int64          // of the engine's settings and the keys, which forms carry too
-	View     string         // the one being rendered
+	Screen   string         // the one being rendered
 	Problem  string         // why the request was refused
 }
 
@@ -72,10 +72,10 @@ func (c *call) fail(err error) {
 func notFound(*call) error { return site.Errorf(site.ErrNotFound, "there is no such page") }
 
 // render writes nothing until the whole template has run.
-func (c *call) render(view string, data any) error {
-	c.View = view
+func (c *call) render(screen string, data any) error {
+	c.Screen = screen
 	var page bytes.Buffer
-	if err := c.templates.ExecuteTemplate(&page, view+".html", data); err != nil {
+	if err := c.templates.ExecuteTemplate(&page, screen+".html", data); err != nil {
 		return err
 	}
 	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")

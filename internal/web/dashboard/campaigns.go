@@ -14,7 +14,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-type campaignsView struct {
+type campaignsPage struct {
 	*call
 	Rows    []campaignRow
 	Page    string
@@ -28,12 +28,12 @@ type campaignRow struct {
 	Result      *experiment.Result
 }
 
-func campaignsPage(c *call) error {
+func showCampaigns(c *call) error {
 	results, err := c.Site.Experiments.Glance(c.ctx)
 	if err != nil {
 		return err
 	}
-	v, now := campaignsView{call: c, Page: cmp.Or(c.Asked("page"), "/"), Slots: c.Site.Current().Campaigns.Slots()}, site.Now()
+	v, now := campaignsPage{call: c, Page: cmp.Or(c.Asked("page"), "/"), Slots: c.Site.Current().Campaigns.Slots()}, site.Now()
 	for name, campaign := range c.Engine.Settings.Campaigns {
 		row := campaignRow{Campaign: campaign, Name: name, State: "running"}
 		if campaign.Over(now) {
@@ -58,7 +58,7 @@ func campaignsPage(c *call) error {
 }
 
 // preview fills every slot for a person, or for someone of whom nothing is known but their audience.
-func (v *campaignsView) preview() error {
+func (v *campaignsPage) preview() error {
 	r := engine.Request{Page: v.Page, Person: v.person(), Audience: v.Asked("audience"), Limit: 1}
 	v.Preview = &engine.Answer{Slots: map[string]engine.Content{}}
 	for r.Slots = range slices.Chunk(v.Slots, site.MaxRequestLists) {
@@ -86,16 +86,16 @@ type variantRow struct {
 	Own  bool // it leaves the slot its own content
 }
 
-type campaignView struct {
+type campaignPage struct {
 	*call
 	Form         campaignForm
 	Lists, Slots []string
 }
 
-func campaignPage(c *call) error {
+func showCampaign(c *call) error {
 	settings, name := c.Engine.Settings, c.Asked("name")
 	stored, exists := settings.Campaigns[name]
-	v := campaignView{c, campaignForm{Campaign: stored, Name: name, New: !exists}, slices.AppendSeq(engine.ListNames(), maps.Keys(settings.Lists)), c.Site.Current().Campaigns.Slots()}
+	v := campaignPage{c, campaignForm{Campaign: stored, Name: name, New: !exists}, slices.AppendSeq(engine.ListNames(), maps.Keys(settings.Lists)), c.Site.Current().Campaigns.Slots()}
 	for _, name := range slices.Sorted(maps.Keys(stored.Variants)) {
 		v.Form.Rows = append(v.Form.Rows, variantRow{stored.Variants[name], name, stored.Variants[name] == site.Variant{}})
 	}
@@ -184,8 +184,8 @@ func deleteCampaign(c *call) (string, error) {
 
 // Section is the entry of the menu that the view belongs to.
 func (c *call) Section() string {
-	if slices.Contains([]string{"campaign", "audiences", "audience", "results"}, c.View) {
+	if slices.Contains([]string{"campaign", "audiences", "audience", "results"}, c.Screen) {
 		return "campaigns"
 	}
-	return c.View
+	return c.Screen
 }

@@ -11,7 +11,7 @@ import (
 // shownPages is how many of the catalogue's pages are listed at a time.
 const shownPages = 25
 
-type catalogueView struct {
+type cataloguePage struct {
 	*call
 	Attributes []engine.AttributeUse
 	Pages      []engine.ListedPage
@@ -19,13 +19,13 @@ type catalogueView struct {
 	Offset     int
 }
 
-func (v catalogueView) First() int   { return v.Offset + 1 }
-func (v catalogueView) End() int     { return v.Offset + len(v.Pages) }
-func (v catalogueView) Earlier() int { return max(0, v.Offset-shownPages) }
+func (v cataloguePage) First() int   { return v.Offset + 1 }
+func (v cataloguePage) End() int     { return v.Offset + len(v.Pages) }
+func (v cataloguePage) Earlier() int { return max(0, v.Offset-shownPages) }
 
-func cataloguePage(c *call) (err error) {
+func showCatalogue(c *call) (err error) {
 	offset, _ := strconv.Atoi(c.Asked("offset"))
-	v := catalogueView{call: c, Attributes: c.Engine.AttributeUses(), Offset: max(offset, 0)}
+	v := cataloguePage{call: c, Attributes: c.Engine.AttributeUses(), Offset: max(offset, 0)}
 	if v.Pages, v.Passing, err = c.Engine.Browse(c.Asked("filter"), v.Offset, shownPages); errors.Is(err, site.ErrInvalid) {
 		c.fail(err)
 	} else if err != nil {

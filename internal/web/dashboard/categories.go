@@ -30,10 +30,10 @@ func (r categoryRow) Form(i int) categoryForm {
 	return categoryForm{r.Name, r.Name, strings.Join(r.Keywords, ", "), r.Origin != content.FromOwner, r.Own, fmt.Sprint("category-", i)}
 }
 
-func (contentView) NewCategory() categoryForm { return categoryForm{Popover: "category-new"} }
+func (contentPage) NewCategory() categoryForm { return categoryForm{Popover: "category-new"} }
 
 // RefusedCategory gives the owner back what they typed.
-func (v contentView) RefusedCategory() *categoryForm {
+func (v contentPage) RefusedCategory() *categoryForm {
 	if v.Posted("name")+v.Posted("keywords") == "" || v.Posted("remove") != "" {
 		return nil
 	}

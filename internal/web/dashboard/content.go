@@ -14,7 +14,7 @@ import (
 // The ways to steer recommendations.
 const pin, boost, exclude = "pin", "boost", "exclude"
 
-type contentView struct {
+type contentPage struct {
 	*call
 	Rules                []rule
 	Unknown              bool // the rule that was just refused is about no known page
@@ -30,10 +30,10 @@ type rule struct {
 	Known, Recommended int // how many of its pages
 }
 
-func contentPage(c *call) error {
+func showContent(c *call) error {
 	a := c.Engine.Model.Traffic
 	known, _ := c.Engine.Matching(c.Posted("page"))
-	return c.render("content", contentView{c, rules(c.Engine), c.Posted("page") != "" && known == 0, categories(c.Engine), rankTallies(a.Searches, "Search"), rankTallies(a.Unanswered, "Search")})
+	return c.render("content", contentPage{c, rules(c.Engine), c.Posted("page") != "" && known == 0, categories(c.Engine), rankTallies(a.Searches, "Search"), rankTallies(a.Unanswered, "Search")})
 }
 
 func rules(e *engine.Engine) (list []rule) {

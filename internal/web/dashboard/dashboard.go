@@ -1,7 +1,7 @@
 // Package dashboard shows owners their audience, as pages rendered on the server.
 //
 // It does not know under which prefix it is served, so every link and redirect
-// is relative, and a site's views and actions all sit in one folder.
+// is relative, and a site's screens and actions all sit in one folder.
 package dashboard
 
 import (
@@ -37,59 +37,59 @@ type handler func(*call) error
 // even where it changes nothing, since addresses get logged.
 func siteRoutes() map[string]handler {
 	return map[string]handler{
-		"GET overview":       overview,
+		"GET overview":       showOverview,
 		"GET training-state": state(trainingState),
-		"POST train":         act(train, overview),
-		"POST start-holdout": act(startHoldout, overview),
-		"POST stop-holdout":  act(stopHoldout, overview),
+		"POST train":         act(train, showOverview),
+		"POST start-holdout": act(startHoldout, showOverview),
+		"POST stop-holdout":  act(stopHoldout, showOverview),
 
-		"GET segments":        segmentsPage,
-		"GET segment-method":  segmentMethodPage,
+		"GET segments":        showSegments,
+		"GET segment-method":  showSegmentMethod,
 		"GET members.csv":     exportMembers,
 		"GET subscribers.csv": exportSubscribers,
-		"POST rename":         act(rename, segmentsPage),
+		"POST rename":         act(rename, showSegments),
 
-		"GET campaigns":         campaignsPage,
-		"POST campaigns":        campaignsPage,
-		"GET campaign":          campaignPage,
-		"POST save-campaign":    act(saveCampaign, campaignPage),
-		"POST end-campaign":     act(endCampaign, campaignsPage),
-		"POST delete-campaign":  act(deleteCampaign, campaignsPage),
-		"GET audiences":         audiencesPage,
-		"GET audience":          audiencePage,
+		"GET campaigns":         showCampaigns,
+		"POST campaigns":        showCampaigns,
+		"GET campaign":          showCampaign,
+		"POST save-campaign":    act(saveCampaign, showCampaign),
+		"POST end-campaign":     act(endCampaign, showCampaigns),
+		"POST delete-campaign":  act(deleteCampaign, showCampaigns),
+		"GET audiences":         showAudiences,
+		"GET audience":          showAudience,
 		"GET audience.csv":      exportAudience,
 		"GET audience-list.csv": exportAudienceList,
-		"POST save-audience":    act(saveAudience, audiencePage),
-		"POST delete-audience":  act(deleteAudience, audiencesPage),
-		"GET results":           resultsPage,
-		"POST keep-winner":      act(keepWinner, resultsPage),
+		"POST save-audience":    act(saveAudience, showAudience),
+		"POST delete-audience":  act(deleteAudience, showAudiences),
+		"GET results":           showResults,
+		"POST keep-winner":      act(keepWinner, showResults),
 
-		"GET navigation": navigationPage,
+		"GET navigation": showNavigation,
 
-		"GET content":     contentPage,
-		"POST steer":      act(steer, contentPage),
-		"POST unsteer":    act(unsteer, contentPage),
-		"POST categorize": act(categorize, contentPage),
+		"GET content":     showContent,
+		"POST steer":      act(steer, showContent),
+		"POST unsteer":    act(unsteer, showContent),
+		"POST categorize": act(categorize, showContent),
 
-		"GET lists":     listsPage,
-		"GET catalogue": cataloguePage,
-		"GET sources":   sourcesPage,
+		"GET lists":     showLists,
+		"GET catalogue": showCatalogue,
+		"GET sources":   showSources,
 
-		"GET preview":  preview,
-		"POST preview": preview,
+		"GET preview":  showPreview,
+		"POST preview": showPreview,
 
-		"GET people":       people,
-		"POST people":      people,
+		"GET people":       showPeople,
+		"POST people":      showPeople,
 		"POST person.json": exportPerson,
-		"POST erase":       act(erase, people),
+		"POST erase":       act(erase, showPeople),
 
-		"GET setup":          setupPage,
+		"GET setup":          showSetup,
 		"GET arrival-state":  arrivalState,
-		"POST allow-origin":  act(allowOrigin, setupPage),
-		"POST remove-origin": act(removeOrigin, setupPage),
-		"POST public-url":    act(setPublicURL, setupPage),
+		"POST allow-origin":  act(allowOrigin, showSetup),
+		"POST remove-origin": act(removeOrigin, showSetup),
+		"POST public-url":    act(setPublicURL, showSetup),
 		"POST create-key":    createKey,
-		"POST revoke-key":    act(revokeKey, setupPage),
+		"POST revoke-key":    act(revokeKey, showSetup),
 	}
 }
 
@@ -100,7 +100,7 @@ func Mount(mux *http.ServeMux, s *service.Service, o Options) {
 
 	own := http.NewServeMux()
 	own.Handle("GET "+Path+"static/{file}", staticFiles())
-	own.HandleFunc("GET "+Path+"sign-in", d.public(signInPage))
+	own.HandleFunc("GET "+Path+"sign-in", d.public(showSignIn))
 	own.HandleFunc("POST "+Path+"sign-in", d.public(signIn))
 	own.HandleFunc("POST "+Path+"sign-out", d.signedIn(signOut))
 	own.HandleFunc("GET "+Path+"{$}", d.signedIn(enter))

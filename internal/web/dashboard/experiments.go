@@ -8,20 +8,20 @@ import (
 	"example.com/usher/internal/site"
 )
 
-type resultsView struct {
+type resultsPage struct {
 	*call
 	Results []experiment.Result
 	Older   int // that are not shown
 }
 
-func resultsPage(c *call) error {
+func showResults(c *call) error {
 	const shown = 30
 	results, err := c.Site.Experiments.Glance(c.ctx)
 	if err != nil {
 		return err
 	}
 	slices.SortStableFunc(results, func(a, b experiment.Result) int { return standing(a) - standing(b) })
-	v := resultsView{call: c, Results: results}
+	v := resultsPage{call: c, Results: results}
 	if id := c.Asked("id"); id != "" {
 		v.Results = slices.DeleteFunc(results, func(r experiment.Result) bool { return strconv.FormatInt(r.ID, 10) != id })
 	} else if c.Asked("all") == "" && len(results) > shown {

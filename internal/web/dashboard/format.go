@@ -24,15 +24,15 @@ import (
 func formats() template.FuncMap {
 	return template.FuncMap{
 		"number": number, "count": count, "percent": percent, "lift": lift, "date": date, "ago": ago,
-		"sentence": sentence, "capital": capital, "label": label, "views": views,
+		"sentence": sentence, "capital": capital, "label": label, "menu": menu,
 		"amount": amount, "join": strings.Join, "pathEscape": url.PathEscape,
 	}
 }
 
-// A menuItem is a view with the outline of its icon.
+// A menuItem is a screen with the outline of its icon.
 type menuItem struct{ Name, Title, Icon string }
 
-func views() []menuItem {
+func menu() []menuItem {
 	return []menuItem{
 		{"overview", "Overview", "M3 3v14h14M6.5 12.5l3-4 3 2.5L17 5"},
 		{"segments", "Segments", "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14v7h7M10 10l-5 5"},

@@ -7,14 +7,14 @@ import (
 	"example.com/usher/internal/site"
 )
 
-type holdoutView struct {
+type holdoutCard struct {
 	Share  float64            // 0 while it is off
 	Result *experiment.Result // of the latest, even if it has ended
 }
 
-func (c *call) holdout() (holdoutView, error) {
+func (c *call) holdout() (holdoutCard, error) {
 	results, err := c.Site.Experiments.Glance(c.ctx)
-	return holdoutView{c.Engine.Settings.Holdout.Share, experiment.LatestHoldout(results)}, err
+	return holdoutCard{c.Engine.Settings.Holdout.Share, experiment.LatestHoldout(results)}, err
 }
 
 func startHoldout(c *call) (string, error) {

@@ -10,7 +10,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-type listsView struct {
+type listsPage struct {
 	*call
 	Shown, Unused []listRow
 	Total         traffic.Slot
@@ -30,8 +30,8 @@ var listContents = map[string]string{
 	"recommendations": "Pages that they have not seen, and may want", "next": "Where people go from here", "shortcuts": "Pages a few clicks ahead", "home": "The personal home page",
 }
 
-func listsPage(c *call) error {
-	v, own, slots := listsView{call: c}, c.Engine.Settings.Lists, c.Engine.Model.Traffic.Slots
+func showLists(c *call) error {
+	v, own, slots := listsPage{call: c}, c.Engine.Settings.Lists, c.Engine.Model.Traffic.Slots
 	row := func(s traffic.Slot) listRow {
 		return listRow{s, listContents[cmp.Or(own[s.Name].List, s.Name)], own[s.Name]}
 	}

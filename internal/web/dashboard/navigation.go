@@ -11,7 +11,7 @@ import (
 // The size of a flow diagram: its columns, and the pages in each.
 const flowDepth, flowWidth = 4, 6
 
-type navigationView struct {
+type navigationPage struct {
 	*call
 	Segments []report.SegmentCard
 	Segment  report.SegmentCard // whose paths are drawn; empty for everyone
@@ -24,9 +24,9 @@ type navigationView struct {
 	report.Paths
 }
 
-func navigationPage(c *call) error {
+func showNavigation(c *call) error {
 	e := c.Engine
-	v := navigationView{call: c, Paths: report.Of(e).Paths(), Page: c.askedPage()}
+	v := navigationPage{call: c, Paths: report.Of(e).Paths(), Page: c.askedPage()}
 	v.Segments = report.Of(e).SegmentCards()
 	asked := slices.IndexFunc(v.Segments, func(card report.SegmentCard) bool { return card.ID == c.Asked("segment") })
 	if asked != segments.None {
@@ -42,19 +42,19 @@ func navigationPage(c *call) error {
 }
 
 // node links to a page's surroundings, and keeps the chosen segment.
-func (v navigationView) node(s report.Stop) chart.Node {
+func (v navigationPage) node(s report.Stop) chart.Node {
 	return chart.Node{Label: label(s.PageName), Hint: s.Page, Value: percent(s.Share), Link: aroundLink(s.Page, v.Segment.ID)}
 }
 
 // Links leads to some pages' surroundings, likewise.
-func (v navigationView) Links(pages []report.PageName) (links []chart.Node) {
+func (v navigationPage) Links(pages []report.PageName) (links []chart.Node) {
 	for _, page := range pages {
 		links = append(links, v.node(report.Stop{PageName: page}))
 	}
 	return links
 }
 
-func (v navigationView) drawStages(stages []report.Stage) *chart.Flow {
+func (v navigationPage) drawStages(stages []report.Stage) *chart.Flow {
 	if len(stages) == 0 {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (v navigationView) drawStages(stages []report.Stage) *chart.Flow {
 	return chart.NewFlow("The first pages of a session", columns, percent)
 }
 
-func (v navigationView) drawSurroundings(s report.Surroundings) *chart.Flow {
+func (v navigationPage) drawSurroundings(s report.Surroundings) *chart.Flow {
 	if s.Views == 0 {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (v navigationView) drawSurroundings(s report.Surroundings) *chart.Flow {
 }
 
 // side lists some pages, all the others as one, and the edge of the site, with their shares.
-func (v navigationView) side(title string, stops []report.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
+func (v navigationPage) side(title string, stops []report.Stop, edge string, edgeShare float64) (stage chart.Stage, shares []float64) {
 	stage.Title = title
 	others := 1 - edgeShare
 	for _, stop := range stops {

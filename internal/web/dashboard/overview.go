@@ -13,7 +13,7 @@ import (
 	"example.com/usher/internal/web/dashboard/chart"
 )
 
-type overviewView struct {
+type overviewPage struct {
 	*call
 	report.Summary
 	Days    int // that the chart is cut to; 0 for all
@@ -22,12 +22,12 @@ type overviewView struct {
 
 	Pages, Entries, Methods, Slots, Goals, Audience, Baskets *ranking
 
-	Holdout holdoutView
+	Holdout holdoutCard
 }
 
-func overview(c *call) (err error) {
+func showOverview(c *call) (err error) {
 	a := c.Engine.Model.Traffic
-	v := overviewView{call: c, Summary: report.Of(c.Engine).Summary()}
+	v := overviewPage{call: c, Summary: report.Of(c.Engine).Summary()}
 	for _, days := range []int{7, 30, 90} {
 		if len(a.Days) > days+1 {
 			v.Spans = append(v.Spans, days)
@@ -47,10 +47,10 @@ func overview(c *call) (err error) {
 }
 
 // Active is true of a site with views, and of a shop that has only its orders.
-func (v overviewView) Active() bool { return v.Traffic != nil || v.Orders.Orders+v.Orders.Other > 0 }
+func (v overviewPage) Active() bool { return v.Traffic != nil || v.Orders.Orders+v.Orders.Other > 0 }
 
 // Sorted counts the people who are in a segment or in none.
-func (v overviewView) Sorted() (people int) {
+func (v overviewPage) Sorted() (people int) {
 	for _, s := range v.Segments {
 		people += s.Size
 	}
@@ -61,19 +61,19 @@ func (v overviewView) Sorted() (people int) {
 }
 
 // PagesPerSession counts steps, so a page that is loaded again counts once.
-func (v overviewView) PagesPerSession() string {
+func (v overviewPage) PagesPerSession() string {
 	m := v.Engine.Model
 	return fmt.Sprintf("%.2f", float64(m.Steps)/float64(max(m.Sessions, 1)))
 }
 
 // Consent is of the views that the tag reported.
-func (v overviewView) Consent() consent {
+func (v overviewPage) Consent() consent {
 	tag := v.Engine.Model.Traffic.Sources[site.FromBrowser]
 	return consent{tag.Views, tag.Views - tag.Anonymous}
 }
 
 // Took is how long the model took to train.
-func (v overviewView) Took() string { return fmt.Sprintf("%.1f s", float64(v.Engine.Model.Took)/1000) }
+func (v overviewPage) Took() string { return fmt.Sprintf("%.1f s", float64(v.Engine.Model.Took)/1000) }
 
 // maxPoints is the most periods that the traffic chart tells apart.
 const maxPoints = 200

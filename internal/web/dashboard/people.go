@@ -15,7 +15,7 @@ import (
 // shownEvents is how many of a person's latest events and form entries are listed, and how many users of one mail address.
 const shownEvents = 30
 
-type peopleView struct {
+type peoplePage struct {
 	*call
 	Found           []foundPerson
 	Latest, Entries []export.HeldEvent // if just one was found
@@ -69,8 +69,8 @@ func (c *call) heldOn(people ...site.Person) (found []foundPerson, err error) {
 	return found, nil
 }
 
-func people(c *call) (err error) {
-	v := peopleView{call: c}
+func showPeople(c *call) (err error) {
+	v := peoplePage{call: c}
 	if !c.person().Nobody() {
 		v.Found, err = c.findPeople()
 	}

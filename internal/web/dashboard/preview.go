@@ -19,7 +19,7 @@ const (
 	previewLength = 6
 )
 
-type previewView struct {
+type previewPage struct {
 	*call
 	Page, Channel string
 	Known         bool // the page
@@ -31,7 +31,7 @@ type previewView struct {
 }
 
 // Channels lists the values and names of those to choose from.
-func (previewView) Channels() [][2]string {
+func (previewPage) Channels() [][2]string {
 	return [][2]string{
 		{string(render.HTML), "HTML"}, {string(render.JSON), "JSON"}, {string(render.Text), "Text"},
 		{mailChannel, "Mail"}, {string(render.VoiceXML), "VoiceXML"}, {string(render.WML), "WML"},
@@ -39,12 +39,12 @@ func (previewView) Channels() [][2]string {
 }
 
 // Level is how much a link to a page that is so likely would stand out.
-func (v previewView) Level(probability float64) engine.Level {
+func (v previewPage) Level(probability float64) engine.Level {
 	return engine.LevelOf(probability, v.Engine.Settings.Navigation)
 }
 
-func preview(c *call) error {
-	v := previewView{call: c, Page: cmp.Or(c.Posted("next"), c.askedPage(), c.firstListed(), "/"), Channel: cmp.Or(c.Asked("channel"), c.Posted("shown"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
+func showPreview(c *call) error {
+	v := previewPage{call: c, Page: cmp.Or(c.Posted("next"), c.askedPage(), c.firstListed(), "/"), Channel: cmp.Or(c.Asked("channel"), c.Posted("shown"), string(render.HTML)), Segments: report.Of(c.Engine).SegmentCards()}
 	_, v.Known = report.Of(c.Engine).Find(v.Page)
 	if err := v.ask(); errors.Is(err, site.ErrInvalid) || errors.Is(err, site.ErrNotFound) {
 		c.fail(err)
@@ -73,7 +73,7 @@ type shownList struct {
 }
 
 // askAsShop adds the lists that go by orders and ratings.
-func (v *previewView) askAsShop(r engine.Request) error {
+func (v *previewPage) askAsShop(r engine.Request) error {
 	if o := v.Engine.Model.Orders; o.Orders+o.Other == 0 {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (v *previewView) askAsShop(r engine.Request) error {
 	return nil
 }
 
-func (v *previewView) ask() error {
+func (v *previewPage) ask() error {
 	r := engine.Request{Page: v.Page, Limit: previewLength, Explain: true}
 	if v.person().Nobody() {
 		r.Segment = v.Asked("segment")
@@ -111,7 +111,7 @@ func (v *previewView) ask() error {
 	return cmp.Or(v.write(answer), v.askAsShop(r))
 }
 
-func (v *previewView) write(answer engine.Answer) error {
+func (v *previewPage) write(answer engine.Answer) error {
 	if v.Channel == mailChannel {
 		mail, err := v.Site.Renderer().Digest(render.Digest{Items: answer.Recommendations})
 		v.Document = mail.HTML

@@ -12,8 +12,8 @@ import (
 	"example.com/usher/internal/web/dashboard/chart"
 )
 
-// A segmentMethodView shows how the segments came about, with the paper's tables.
-type segmentMethodView struct {
+// A segmentMethodPage shows how the segments came about, with the paper's tables.
+type segmentMethodPage struct {
 	*call
 	Cards  []report.SegmentCard
 	Report *segments.Report
@@ -21,7 +21,7 @@ type segmentMethodView struct {
 
 	CIndex, Moved, Sweep *chart.Plot
 	Sizes                []sizeRow
-	Round                *roundView
+	Round                *roundTable
 }
 
 // A sizeRow is a class with the bars of its two sizes.
@@ -31,8 +31,8 @@ type sizeRow struct {
 	BeforeWidth, AfterWidth float64
 }
 
-// A roundView is one round's transition matrix.
-type roundView struct {
+// A roundTable is one round's transition matrix.
+type roundTable struct {
 	Number  int
 	Numbers []int // of all rounds
 	segments.Round
@@ -50,9 +50,9 @@ type transition struct {
 	Heat  int // from 0 to 5
 }
 
-func segmentMethodPage(c *call) error {
+func showSegmentMethod(c *call) error {
 	r := &c.Engine.Model.Segments.Report
-	v := segmentMethodView{call: c, Cards: report.Of(c.Engine).SegmentCards(), Report: r, Trials: report.Trials(r), CIndex: plotCIndex(r.Candidates)}
+	v := segmentMethodPage{call: c, Cards: report.Of(c.Engine).SegmentCards(), Report: r, Trials: report.Trials(r), CIndex: plotCIndex(r.Candidates)}
 	if len(r.Rounds) > 0 {
 		asked, _ := strconv.Atoi(c.Asked("round"))
 		v.Sizes, v.Round = v.sizes(), v.round(max(1, min(asked, len(r.Rounds))))
@@ -62,7 +62,7 @@ func segmentMethodPage(c *call) error {
 }
 
 // Method says how the initial classes were found, and why so.
-func (v segmentMethodView) Method() string {
+func (v segmentMethodPage) Method() string {
 	if v.Report.Method == "" {
 		return "There are no initial classes, since " + v.Report.MethodWhy + "."
 	}
@@ -76,14 +76,14 @@ func methodName(method string) string {
 	return "AutoClass"
 }
 
-func (v segmentMethodView) nameOf(id string) string {
+func (v segmentMethodPage) nameOf(id string) string {
 	if i := slices.IndexFunc(v.Cards, func(card report.SegmentCard) bool { return card.ID == id }); i >= 0 {
 		return v.Cards[i].Name
 	}
 	return ""
 }
 
-func (v segmentMethodView) sizes() (rows []sizeRow) {
+func (v segmentMethodPage) sizes() (rows []sizeRow) {
 	largest := 0.0
 	for _, class := range v.Report.Classes {
 		largest = max(largest, float64(class.Before), float64(class.After))
@@ -94,8 +94,8 @@ func (v segmentMethodView) sizes() (rows []sizeRow) {
 	return rows
 }
 
-func (v segmentMethodView) round(n int) *roundView {
-	round := &roundView{Number: n, Round: v.Report.Rounds[n-1]}
+func (v segmentMethodPage) round(n int) *roundTable {
+	round := &roundTable{Number: n, Round: v.Report.Rounds[n-1]}
 	for i := range v.Report.Rounds {
 		round.Numbers = append(round.Numbers, i+1)
 	}

@@ -14,7 +14,7 @@ import (
 
 const csvType = "text/csv; charset=utf-8"
 
-type segmentsView struct {
+type segmentsPage struct {
 	*call
 	Cards       []report.SegmentCard
 	List        string // the segment whose mailing list is open
@@ -22,9 +22,9 @@ type segmentsView struct {
 	Report      *segments.Report
 }
 
-func segmentsPage(c *call) error {
+func showSegments(c *call) error {
 	r := &c.Engine.Model.Segments.Report
-	v := segmentsView{call: c, Cards: report.Of(c.Engine).SegmentCards(), Report: r}
+	v := segmentsPage{call: c, Cards: report.Of(c.Engine).SegmentCards(), Report: r}
 	for i, card := range v.Cards {
 		v.Cards[i].Pages = card.Pages[:min(len(card.Pages), 3)]
 	}
@@ -40,7 +40,7 @@ func segmentsPage(c *call) error {
 }
 
 // Contrast parts a trait into what is true of the segment, and how others compare.
-func (segmentsView) Contrast(trait string) [2]string {
+func (segmentsPage) Contrast(trait string) [2]string {
 	theirs, usual, _ := strings.Cut(trait, ", against ")
 	return [2]string{capital(theirs), usual}
 }
@@ -48,10 +48,10 @@ func (segmentsView) Contrast(trait string) [2]string {
 var technical = regexp.MustCompile(` \([^()]* nats [^()]*\)`)
 
 // Plain leaves a gain's figures in nats to the page on the method.
-func (segmentsView) Plain(text string) string { return technical.ReplaceAllString(text, "") }
+func (segmentsPage) Plain(text string) string { return technical.ReplaceAllString(text, "") }
 
 // Results words a group's purchases and goals.
-func (segmentsView) Results(g segments.Group) []string { return report.Results(g) }
+func (segmentsPage) Results(g segments.Group) []string { return report.Results(g) }
 
 // segment checks the id that a request names.
 func (c *call) segment() (id string, err error) {

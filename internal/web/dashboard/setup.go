@@ -11,23 +11,23 @@ import (
 	"example.com/usher/internal/web/setup"
 )
 
-type setupView struct {
+type setupPage struct {
 	*call
 	site.SiteSettings
 	Proxy      bool // this server adds the tag to the site's pages
 	Nginx, Tag string
 	Keys       []auth.ListedKey
 	NewKey     string // shown this once
-	Arrivals   arrivalsView
+	Arrivals   arrivals
 }
 
 // IsNew reports whether a key is the one that was just made.
-func (v setupView) IsNew(k auth.ListedKey) bool { return k.Hash == site.HashKey(v.NewKey) }
+func (v setupPage) IsNew(k auth.ListedKey) bool { return k.Hash == site.HashKey(v.NewKey) }
 
-func setupPage(c *call) error { return showSetup(c, "") }
+func showSetup(c *call) error { return renderSetup(c, "") }
 
-func showSetup(c *call, newKey string) (err error) {
-	v := setupView{call: c, SiteSettings: c.Engine.Settings.Site, Proxy: c.Proxied == c.Site, NewKey: newKey}
+func renderSetup(c *call, newKey string) (err error) {
+	v := setupPage{call: c, SiteSettings: c.Engine.Settings.Site, Proxy: c.Proxied == c.Site, NewKey: newKey}
 	v.Nginx = setup.NginxLines(fmt.Sprint(c.ctx.Value(http.LocalAddrContextKey)))
 	if v.Keys, err = c.Site.Keys.List(c.ctx); err != nil {
 		return err
@@ -76,7 +76,7 @@ func createKey(c *call) error {
 	if err != nil {
 		return err
 	}
-	return showSetup(c, key)
+	return renderSetup(c, key)
 }
 
 func revokeKey(c *call) (string, error) {

@@ -23,7 +23,7 @@ func SignInLink(ctx context.Context, s *service.Site, base string) (string, erro
 	return strings.TrimSuffix(base, "/") + Path + "sign-in#" + code, err
 }
 
-func signInPage(c *call) error { return c.render("sign-in", c) }
+func showSignIn(c *call) error { return c.render("sign-in", c) }
 
 func signIn(c *call) error {
 	credential := c.Posted("credential")
@@ -33,7 +33,7 @@ func signIn(c *call) error {
 	token, err := c.service.SignIn(c.ctx, credential)
 	if errors.Is(err, auth.ErrUnauthorized) {
 		c.fail(err)
-		return signInPage(c)
+		return showSignIn(c)
 	} else if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func enter(c *call) error {
 	return nil
 }
 
-// sitePattern turns "GET overview" into the pattern of that view of any site.
+// sitePattern turns "GET overview" into the pattern of that screen of any site.
 func sitePattern(route string) string {
 	return strings.Replace(route, " ", " "+Path+"sites/{site}/", 1)
 }

@@ -8,7 +8,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-type sourcesView struct {
+type sourcesPage struct {
 	*call
 	Rows   []sourceRow
 	Views  viewAccount
@@ -28,9 +28,9 @@ type viewAccount struct{ Stored, Robots, OverCap, Twice, Counted int }
 
 var sourceNames = [...]string{site.FromLog: "Access logs", site.FromTable: "Tables and exports", site.FromBackEnd: "Your back end", site.FromBrowser: "The tag"}
 
-func sourcesPage(c *call) error {
+func showSources(c *call) error {
 	m := c.Engine.Model
-	v := sourcesView{call: c, Views: viewAccount{Robots: m.RobotViews, Counted: m.Traffic.Totals.Views}}
+	v := sourcesPage{call: c, Views: viewAccount{Robots: m.RobotViews, Counted: m.Traffic.Totals.Views}}
 	for source, reports := range m.Traffic.Sources {
 		v.Rows = append(v.Rows, sourceRow{sourceNames[source], reports, reports.Last})
 		v.Views.Stored, v.Views.OverCap = v.Views.Stored+reports.Views, v.Views.OverCap+reports.OverCap
