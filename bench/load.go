@@ -178,11 +178,10 @@ func (b *bench) host(handler http.HandlerFunc) *server {
 	return &server{url: s.URL, pid: os.Getpid()}
 }
 
-// bare is a server that reads the request and replies with 600 fixed bytes.
+// bare is a server that replies with 600 fixed bytes, and does not read the request's body.
 func (b *bench) bare() *server {
 	reply := fmt.Appendf(nil, `{"text":"%589s"}`, "")
-	return b.host(func(w http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
+	return b.host(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		w.Write(reply)
 	})

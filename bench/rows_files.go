@@ -20,7 +20,7 @@ func (b *bench) logRows(db database, d *data) {
 			}
 		}
 		imported := b.install(db, command("import", log))
-		b.row("import "+log.name, db, besideGoAccess(imported), ratioOver(15), ratioOver(30))
+		b.row("import "+log.name, db, besideGoAccess(imported), ratioOver(20), ratioOver(30))
 		b.row("import again "+log.name, db, func() result {
 			return imported().run("import", log.path()).per(lines(), "lines").beside("the first import", imported().made.per(lines(), "lines"))
 		})
@@ -31,8 +31,7 @@ func (b *bench) logRows(db database, d *data) {
 	}
 	b.row("import "+d.export.name, db, func() result {
 		return importRows(d.export).beside("its views as a plain table", importRows(d.plainExport))
-	},
-		rateOver(200_000).and(memoryUnder(300)))
+	}, rateOver(200_000).and(memoryUnder(300)))
 }
 
 func command(name string, file input) func() []string {
