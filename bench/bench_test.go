@@ -28,7 +28,7 @@ func TestRunsOnTinyInputs(t *testing.T) {
 	err := run(t.Context(), []string{"-usher", must(os.Executable()), "-scale", "0.002", "-seconds", "1",
 		"-run", "^(import|restore|personalize, known).*SQLite"}, &out)
 	table := out.String()
-	if err != nil || strings.Count(table, "| SQLite |") != 4 || !strings.Contains(table, "GoAccess: ") || !strings.Contains(table, "bare net/http: ") {
+	if err != nil || strings.Count(table, "| SQLite |") != 5 || !strings.Contains(table, "GoAccess: ") || !strings.Contains(table, "bare net/http: ") {
 		t.Fatalf("%v\n%s", err, table)
 	}
 }
