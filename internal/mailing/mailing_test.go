@@ -269,6 +269,7 @@ func TestAPreviewRecordsNothingUnlessAsked(t *testing.T) {
 
 func TestMailNeedsAPublicHTTPSAddress(t *testing.T) {
 	n := startNewspaper(t, onAllLists(1))
+	n.Set(`site.origins = ["http://site.test"]`)
 	for _, address := range []string{"", "http://site.test", "https://localhost", "https://127.0.0.1:8700", "https://10.0.0.7", "https://usher.internal"} {
 		n.Set(fmt.Sprintf("site.usher_url = %q", address))
 		if _, err := n.send(mailing.Options{}); err == nil || !strings.Contains(err.Error(), "site.usher_url") {
