@@ -154,12 +154,11 @@ func (x *Exporter) Users(ctx context.Context, w io.Writer) error {
 // Segments writes each user's initial class and segment as CSV, either of which may be empty: of
 // all segments, or of the one with the given id. The site must be loaded.
 func (x *Exporter) Segments(ctx context.Context, w io.Writer, only string) error {
-	users, err := x.everyUser(ctx)
-	if err != nil {
-		return err
-	}
 	e, out := x.replica.Engine(), newSheet(w, "user", "initial", "segment", "name")
-	for _, u := range users {
+	for u, err := range x.everyUser(ctx, usersAtOnce) {
+		if err != nil {
+			return err
+		}
 		var initial string
 		if class := e.Model.Segments.InitialOf(u.Attributes); class != segments.None {
 			initial = e.Model.Segments.Initial[class].ID
@@ -170,29 +169,6 @@ func (x *Exporter) Segments(ctx context.Context, w io.Writer, only string) error
 		}
 	}
 	return out.finish()
-}
-
-// everyUser lists the registered users and those that only events name, by id.
-func (x *Exporter) everyUser(ctx context.Context) ([]site.User, error) {
-	users, err := x.people.AllUsers(ctx)
-	if err != nil {
-		return nil, err
-	}
-	listed := map[string]bool{"": true}
-	for _, u := range users {
-		listed[u.ID] = true
-	}
-	_, err = x.events.Scan(ctx, func(events []site.Event) error {
-		for i := range events {
-			if id := events[i].User; !listed[id] {
-				listed[id] = true
-				users = append(users, site.User{ID: id})
-			}
-		}
-		return nil
-	})
-	slices.SortFunc(users, func(a, b site.User) int { return strings.Compare(a.ID, b.ID) })
-	return users, err
 }
 
 // Subscribers writes the users on a mailing list as CSV. The site must be loaded.

@@ -29,39 +29,44 @@ func (x *Exporter) Recommendations(ctx context.Context, w io.Writer, r engine.Re
 	if err != nil {
 		return err
 	}
-	subjects, header := []subjectList{{}}, []string{"rank", "page", "title", "score", "reason", "image", site.Price, site.Currency, site.Brand}
-	switch {
-	case input.Pages:
-		subjects, header = nil, append([]string{"for_page"}, header...)
-		for _, address := range slices.Sorted(slices.Values(e.Listed())) {
-			if e.Rules.Owns(address) {
-				subjects = append(subjects, subjectList{Page: e.Rules.Link(address)})
-			}
-		}
-	case input.Person:
-		users, err := x.everyUser(ctx)
-		if err != nil {
-			return err
-		}
-		subjects, header = nil, append([]string{"user"}, header...)
-		for _, u := range users {
-			subjects = append(subjects, subjectList{User: u.ID})
-		}
+	header := []string{"rank", "page", "title", "score", "reason", "image", site.Price, site.Currency, site.Brand}
+	if input.Pages {
+		header = slices.Insert(header, 0, "for_page")
+	} else if input.Person {
+		header = slices.Insert(header, 0, "user")
 	}
 	lines, rows := json.NewEncoder(w), newSheet(w, header...) // which writes nothing until it is full or finished
 	r.Access, r.Time = engine.Owner, site.Now()
-	for _, subject := range subjects {
+	write := func(subject subjectList) (err error) {
 		if subject.Items, err = x.listFor(ctx, e, r, subject); err != nil {
 			return err
+		} else if asJSON {
+			return lines.Encode(subject)
 		}
-		if !asJSON {
-			subject.writeRows(rows)
-		} else if err := lines.Encode(subject); err != nil {
-			return err
-		}
-	}
-	if asJSON {
+		subject.writeRows(rows)
 		return nil
+	}
+	switch {
+	case input.Pages:
+		for _, address := range slices.Sorted(slices.Values(e.Listed())) {
+			if err == nil && e.Rules.Owns(address) {
+				err = write(subjectList{Page: e.Rules.Link(address)})
+			}
+		}
+	case input.Person:
+		for u, unread := range x.everyUser(ctx, usersAtOnce) {
+			if err = unread; err == nil {
+				err = write(subjectList{User: u.ID})
+			}
+			if err != nil {
+				break
+			}
+		}
+	default:
+		err = write(subjectList{})
+	}
+	if asJSON || err != nil {
+		return err
 	}
 	return rows.finish()
 }

@@ -27,10 +27,24 @@ func TestUsersAreListedAPartAtATime(t *testing.T) {
 	if _, err := s.Events.Append(t.Context(), events); err != nil {
 		t.Fatal(err)
 	}
-	x := &Exporter{events: s.Events, people: s.People}
-	for after, want := range map[string][]string{"": {"10", "11", "12"}, "12": {"13", "14", "15"}, "38": {"39"}} {
-		if got, err := x.userIDs(t.Context(), after, 3); err != nil || !slices.Equal(got, want) {
-			t.Errorf("after %q: %v, %v", after, got, err)
+	register := store.UserChange{ID: "25", Apply: func(u *site.User) { u.Attributes = site.Attributes{"plan": "+gold"} }}
+	if _, err := s.People.UpdateUsers(t.Context(), []store.UserChange{register}, false); err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for id := 10; id < 40; id++ {
+		want = append(want, fmt.Sprint(id))
+	}
+	want[15] = "25+gold"
+	for _, atOnce := range []int{3, 7, 20, 100} {
+		var got []string
+		for u, err := range (&Exporter{events: s.Events, people: s.People}).everyUser(t.Context(), atOnce) {
+			if got = append(got, u.ID+u.Attributes["plan"]); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%d at once: %v", atOnce, got)
 		}
 	}
 }
