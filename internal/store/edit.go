@@ -34,16 +34,25 @@ func (s *blockStore) editBlocks(c conn, row *siteRow, blocks []*header, change e
 }
 
 // eachShard calls change for the journal and then for each shard, with those of
-// its blocks that pass the test, in a transaction of its own. Events only move
+// its blocks that pass the test, if any, in a transaction of its own. Events only move
 // from the journal to a shard, so none is missed.
 func (s *blockStore) eachShard(ctx context.Context, test func(*header) bool, change func(conn, *siteRow, []*header) error) error {
+	var seen *blockIndex
 	for shard := journal; shard < shards; shard++ {
+		if shard <= 0 { // at first, and again once the journal has nothing that is due
+			if err := s.withIndex(ctx, func(_ conn, _ siteRow, v *blockIndex) error { seen = v; return nil }); err != nil {
+				return err
+			}
+		}
 		due := func(v *blockIndex) []*header {
 			blocks := v.journal
 			if shard != journal {
 				blocks = slices.Concat(v.sealed[shard], v.ids[shard])
 			}
 			return slices.DeleteFunc(slices.Clone(blocks), func(h *header) bool { return !test(h) })
+		}
+		if len(due(seen)) == 0 {
+			continue
 		}
 		err := s.step(ctx, func(c conn, row *siteRow) error {
 			if err := s.refresh(c, row.layout); err != nil {

@@ -213,6 +213,27 @@ func rewriteAndExpireReachOtherNodes(t *testing.T, dsn string) {
 	equal(t, "the state after expiring nothing", state(t, s), settled)
 }
 
+func retentionTouchesOnlyOldBlocks(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	for _, seconds := range [][2]int{{0, 1}, {2, 4}, {5, 6}} {
+		post(t, s, visit("v", "", seconds[0], "/"), visit("v", "", seconds[1], "/"))
+		sealAll(t, s)
+	}
+	blocks := func() []*header {
+		return must(s.Events.BeginScan(ctx)).index.blocksWhere(func(*header) bool { return true })
+	}
+	before := blocks()
+	// Retention would fail at a damaged block if it read one.
+	check(s.db.write(ctx, func(c conn) error { return c.exec(`UPDATE blocks SET checksum = 0 WHERE id <> $1`, before[1].id) }))
+	check(s.Events.Expire(ctx, noon+3*site.Second))
+	after := blocks()
+	equal(t, "the blocks, the one that stayed, and what is left of the cut one", []any{len(after), after[0].id, after[1].items}, []any{2, before[2].id, 1})
+
+	transactions := 0
+	check(s.blocks.eachShard(ctx, func(h *header) bool { return h.id == before[2].id }, func(conn, *siteRow, []*header) error { transactions++; return nil }))
+	equal(t, "transactions for one shard's blocks", transactions, 1)
+}
+
 func queueIsBoundedAndForgiving(t *testing.T, dsn string) {
 	ctx, s := t.Context(), open(t, dsn)
 	awaitQueue := func(batches int) {

@@ -33,7 +33,7 @@ func contract() []func(t *testing.T, dsn string) {
 		sitesAreApart, settingsLieOverDefaults, keysComeAndGo, pagesChangeByRevision, importsRespectUsers,
 		modelVersionsAreNeverReused, notesAndMailAreTakenOnce,
 		idsCountOnce, badBatchStoresNothing, readersMissNothing, sinceStepsOverImports, linksCreditEarlierViews,
-		scanSeesOneMoment, rewriteAndExpireReachOtherNodes, queueIsBoundedAndForgiving, locksHaveOneHolder,
+		scanSeesOneMoment, rewriteAndExpireReachOtherNodes, retentionTouchesOnlyOldBlocks, queueIsBoundedAndForgiving, locksHaveOneHolder,
 		scanInOrderHoldsFewEvents, historyIsTheLatestEvents, erasureReachesPastTheCachedFilters,
 		importsCountOnce, importsRaceSafely, failedImportGoesOn,
 		erasureIsWholeAndLasts, erasingAStrangerChangesNothingElse, formsStayTrimmedAndForgotten, formKeyEncryptsAll, formKeyIsRotated,
