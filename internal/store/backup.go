@@ -45,9 +45,6 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 	}
 	err = s.db.snapshot(ctx, func(c conn) error {
 		for _, t := range tables() {
-			if t.name == "checkpoints" {
-				continue // they are as large as the events, and are made from those
-			}
 			if err := s.dump(c, &t, out); err != nil {
 				return err
 			}
@@ -63,9 +60,15 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 	return packed.Close()
 }
 
+// backedUp selects the rows of the tables that a backup does not hold whole. A training makes the rest again.
+var backedUp = map[string]string{
+	"checkpoints": ` WHERE 1 = 0`,                                                         // they are as large as the events
+	"models":      ` WHERE site IN (SELECT id FROM sites WHERE erased = erased_in_model)`, // any other holds someone who is erased
+}
+
 func (s *Store) dump(c conn, t *table, out *gob.Encoder) error {
 	p, size := piece{Table: t.name}, 0
-	err := c.query(`SELECT * FROM ` + t.name).eachRaw(func(r rawRow) error {
+	err := c.query(`SELECT * FROM ` + t.name + backedUp[t.name]).eachRaw(func(r rawRow) error {
 		if !s.isSound(t, r) {
 			return damagedRow(t.name)
 		}

@@ -166,3 +166,20 @@ func firstSchemaIsMigrated(t *testing.T, dsn string) {
 	err := db.write(ctx, func(c conn) error { return c.exec(`INSERT INTO notes VALUES (1, 'name', $1)`, []byte("value")) })
 	equal(t, "the first release can still write", err == nil, false)
 }
+
+func backupLeavesOutAModelThatHoldsTheErased(t *testing.T, dsn string) {
+	ctx, s := t.Context(), open(t, dsn)
+	other := must(s.store.Site(ctx, "other"))
+	post(t, s, visit("", "ann", 0, "/letters/to-ann"))
+	must(s.Models.Put(ctx, []byte("/letters/to-ann"), state(t, s)))
+	must(other.Models.Put(ctx, []byte("another model"), state(t, other)))
+	check(s.Checkpoints.Put(ctx, 1, [][]byte{[]byte("/letters/to-ann")}))
+	must(s.People.Erase(ctx, site.Person{User: "ann"}))
+
+	data := backup(t, s.store)
+	unpacked := must(must(zstd.NewReader(nil)).DecodeAll(data, nil))
+	equal(t, "it has her address", bytes.Contains(unpacked, []byte("to-ann")), false)
+	equal(t, "it has the other site's model", bytes.Contains(unpacked, []byte("another model")), true)
+	_, _, err := must(must(restore(t, storetest.SQLite(t), "", data)).Site(ctx, "default")).Models.Latest(ctx)
+	isError(t, "the restored model", err, site.ErrNotFound)
+}

@@ -49,14 +49,14 @@ func (s *Models) Put(ctx context.Context, data []byte, trainedFrom State) (versi
 // Latest returns the site's model.
 func (s *Models) Latest(ctx context.Context) (version int64, data []byte, err error) {
 	err = s.snapshot(ctx, func(c conn, row siteRow) error {
-		if version = row.Model; version == 0 {
-			return site.Errorf(site.ErrNotFound, "site %q has no model", s.name)
-		}
 		var size int
 		if err := c.query(`SELECT coalesce(sum(length(data)), 0) FROM models WHERE site = $1`, s.id).one(&size); err != nil {
 			return err
 		}
-		data = make([]byte, 0, size)
+		if row.Model == 0 || size == 0 { // a backup may have left it out
+			return site.Errorf(site.ErrNotFound, "site %q has no model", s.name)
+		}
+		version, data = row.Model, make([]byte, 0, size)
 		var part sql.RawBytes
 		return c.query(`SELECT * FROM models WHERE site = $1 ORDER BY part`, s.id).eachSound("models", func() error {
 			data = append(data, part...)

@@ -39,7 +39,7 @@ func contract() []func(t *testing.T, dsn string) {
 		erasureIsWholeAndLasts, erasingAStrangerChangesNothingElse, formsStayTrimmedAndForgotten, formKeyEncryptsAll, formKeyIsRotated,
 		postedFormsAreBounded, formReadsAreBounded, replacementTakesOnlyItsOwnPlace, interruptedRemovalsAreFinished,
 		everyColumnIsVerified, damageCanBeSetAside, damageFromBeforeChecksumsIsFound, firstSchemaIsMigrated, missingDatabaseIsNotMade,
-		nodesStartTogether, strangeSchemasAreRefused, lockDiesWithItsProcess, backupsMoveBetweenKinds,
+		nodesStartTogether, strangeSchemasAreRefused, lockDiesWithItsProcess, backupsMoveBetweenKinds, backupLeavesOutAModelThatHoldsTheErased,
 	}
 }
 
