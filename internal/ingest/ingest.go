@@ -53,7 +53,10 @@ func (d *Door) ChangeUser(ctx context.Context, change store.UserChange) error {
 			u.Attributes = normalize.Attributes(u.Attributes)
 		}
 	}
-	return d.userChanges.Do(ctx, scrubbed, 1, d.changeUsers)
+	if err := d.userChanges.Do(ctx, scrubbed, 1, d.changeUsers); err != nil {
+		return err
+	}
+	return d.replica.Refresh(ctx)
 }
 
 // changeUsers makes the changes in one commit. If one is refused, or two are to the same user, it makes them one by one.
@@ -68,12 +71,11 @@ func (d *Door) changeUsers(group []*batch.Job[store.UserChange]) (err error) {
 	if len(users) == len(changes) {
 		_, err = d.store.People.UpdateUsers(ctx, changes, false)
 	}
-	if len(users) < len(changes) || errors.Is(err, site.ErrInvalid) {
-		for i, job := range group {
-			_, job.Refusal = d.store.People.UpdateUsers(ctx, changes[i:i+1], false)
-		}
-	} else if err != nil {
+	if len(users) == len(changes) && !errors.Is(err, site.ErrInvalid) {
 		return err
 	}
-	return d.replica.Refresh(ctx)
+	for i, job := range group {
+		_, job.Refusal = d.store.People.UpdateUsers(ctx, changes[i:i+1], false)
+	}
+	return nil
 }

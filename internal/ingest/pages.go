@@ -19,7 +19,7 @@ func (d *Door) PutPages(ctx context.Context, list []site.Page) (changed int, err
 	if err := d.pagePuts.Do(ctx, put, len(list), d.putPages); err != nil {
 		return 0, err
 	}
-	return put.changed, nil
+	return put.changed, d.replica.Refresh(ctx)
 }
 
 // A pagePut is one call of PutPages.
@@ -28,11 +28,19 @@ type pagePut struct {
 	changed int
 }
 
+// needsCatalogue reports whether a page is admitted by what other pages hold: their ids, or their attributes' types.
+func needsCatalogue(job *batch.Job[*pagePut]) bool {
+	return slices.ContainsFunc(job.Value.list, func(p site.Page) bool { return p.ID != "" || p.Keeps != 0 || len(p.Attributes) > 0 })
+}
+
+// putPages commits a group, while the replica may still be reading the last one's texts.
 func (d *Door) putPages(group []*batch.Job[*pagePut]) error {
 	ctx, cancel := context.WithTimeout(context.Background(), groupWait)
 	defer cancel()
-	if err := d.replica.Refresh(ctx); err != nil { // another node may have added an id or an attribute
-		return err
+	if slices.ContainsFunc(group, needsCatalogue) {
+		if err := d.replica.Refresh(ctx); err != nil {
+			return err
+		}
 	}
 	e := d.replica.Engine()
 	types := e.AttributeTypes()
@@ -58,7 +66,7 @@ func (d *Door) putPages(group []*batch.Job[*pagePut]) error {
 			}
 		}
 	}
-	return d.replica.Refresh(ctx)
+	return nil
 }
 
 // admitPages normalizes pages, and adds their attributes to types.

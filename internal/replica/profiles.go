@@ -86,6 +86,11 @@ func (r *Replica) Profile(ctx context.Context, person site.Person, cachedOnly bo
 	return past, cmp.Or(err, pastErr)
 }
 
+// History is a user's profile without their registration.
+func (r *Replica) History(ctx context.Context, user string) (engine.Profile, error) {
+	return r.profiles.history(ctx, site.Person{User: user}, false)
+}
+
 // User returns a user's registration, which is empty if they have none.
 func (r *Replica) User(ctx context.Context, id string) (site.User, error) {
 	user, err := r.profiles.users.Load().Get(ctx, id, otter.LoaderFunc[string, site.User](r.profiles.readUser))

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"example.com/usher/internal/batch"
 	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/render"
@@ -25,6 +26,7 @@ type Replica struct {
 	current atomic.Pointer[Snapshot] // nil until loaded
 	loading sync.Mutex               // held while a model is read in
 	syncing sync.Mutex               // held to replace current
+	refresh batch.Queue[struct{}]
 
 	feed     sync.Mutex    // held while events are observed
 	observed site.Position // up to here, by the current model and the trails
@@ -75,16 +77,18 @@ func (r *Replica) Load(ctx context.Context) error {
 }
 
 // Refresh makes a change that this process has just stored count for its next answer.
+// Callers who arrive together share the work, which none of them may cancel.
 func (r *Replica) Refresh(ctx context.Context) error {
 	if r.current.Load() == nil {
 		return nil
 	}
-	ctx = context.WithoutCancel(ctx)
-	state, err := r.store.State(ctx)
-	if err != nil {
-		return err
-	}
-	return r.Sync(ctx, state)
+	return r.refresh.Do(context.WithoutCancel(ctx), struct{}{}, 1, func([]*batch.Job[struct{}]) error {
+		state, err := r.store.State(context.Background())
+		if err != nil {
+			return err
+		}
+		return r.Sync(context.Background(), state)
+	})
 }
 
 // LatestEvents returns the last few thousand events that any node has taken live, oldest first.

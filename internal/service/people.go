@@ -29,9 +29,9 @@ func (c Caller) Member(ctx context.Context, id string) (Member, error) {
 	} else if err != nil {
 		return Member{}, err
 	}
-	profile := c.Site.profile(ctx, site.Person{User: id})
+	profile, err := c.Site.History(ctx, id)
 	profile.User = user
-	return Member{user, c.Site.Engine().SegmentOf(&profile)}, nil
+	return Member{user, c.Site.Engine().SegmentOf(&profile)}, err
 }
 
 // UpdateUser changes part of a registration, making it if there is none. No

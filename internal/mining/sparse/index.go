@@ -41,7 +41,11 @@ func NewIndex(documents []Vector) *Index {
 
 // Replace adds, changes or, given nil, removes one document.
 func (x *Index) Replace(id int32, document Vector) {
+	isLast := int(id) >= len(x.documents) // as a new page is, which then needs no search of long lists
 	find := func(term int32) int {
+		if isLast {
+			return len(x.postings[term])
+		}
 		i, _ := slices.BinarySearchFunc(x.postings[term], id, func(e Entry, id int32) int { return int(e.ID - id) })
 		return i
 	}
