@@ -17,7 +17,7 @@ import (
 func (a *app) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
-		Short: "Verify and write every site to a new file, or to - for standard output, even while serving",
+		Short: "Back up all sites to a new file, or to standard output with -, even while serving",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			if args[0] == "-" {
@@ -47,7 +47,7 @@ func writeNew(path string, write func(io.Writer) error) error {
 func (a *app) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
-		Short: "Read a backup into an empty database, of either kind",
+		Short: "Restore a backup into an empty SQLite or PostgreSQL database",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.makingService(func(ctx context.Context, s *service.Service, args []string) error {
 			if err := a.readFile(ctx, args[0], func(ctx context.Context, _ string, r io.Reader) error { return s.Store().Restore(ctx, r) }); err != nil {

@@ -16,7 +16,7 @@ func (a *app) checkCommand() *cobra.Command {
 	var setAside bool
 	c := &cobra.Command{
 		Use:   "check",
-		Short: "Verify all that is stored, of every site, and name what is damaged",
+		Short: "Check the whole database for damage",
 		Args:  cobra.NoArgs,
 		RunE: a.open(service.Options{MustExist: true, ToCheck: true}, func(ctx context.Context, s *service.Service, _ []string) error {
 			found, err := s.Store().Check(ctx)
@@ -29,7 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 			case setAside:
 				return a.setAside(ctx, s, &found)
 			}
-			return fmt.Errorf("the database is damaged. Restore a backup, or run `%s` and then do as said above", a.command("check --set-aside"))
+			return fmt.Errorf("the database is damaged. Restore a backup, or run `%s` and then follow the steps above", a.command("check --set-aside"))
 		}),
 	}
 	c.Flags().BoolVar(&setAside, "set-aside", false, "move what is damaged out of the database, into a new file in the current folder")
@@ -47,7 +47,7 @@ func (a *app) setAside(ctx context.Context, s *service.Service, found *store.Fin
 		return err
 	}
 	if len(found.Damage) > 0 {
-		a.messages.heading("The damaged rows are now in %s. Erasure does not reach that file, so delete it when you are done.", name)
+		a.messages.heading("The damaged rows are now in %s. Erasing a person does not remove them from that file, so delete it when you are done.", name)
 	}
 	left, err := s.Store().Check(ctx)
 	if err == nil && !left.Sound() {

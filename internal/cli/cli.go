@@ -63,7 +63,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVar(&a.database, "db", "", "a SQLite `file`, or a postgres:// URL (default $USHER_DB, or usher.db)")
-	root.PersistentFlags().StringVar(&a.siteName, "site", defaultSite, "the site's `name`; a command that stores something makes it")
+	root.PersistentFlags().StringVar(&a.siteName, "site", defaultSite, "the `name` of the site to work on, if the database holds several")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, c := range commands {
@@ -72,7 +72,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Learn and serve:", a.demoCommand(), a.learnCommand(), a.serveCommand(), a.importCommand(), a.trainCommand(), a.mailCommand())
-	group("Look inside:", a.suggestCommand(), a.recommendCommand(), a.evalCommand(), a.experimentsCommand(), a.segmentsCommand(), a.audiencesCommand(), a.pathsCommand(), a.exportCommand())
+	group("Look at the results:", a.suggestCommand(), a.recommendCommand(), a.evalCommand(), a.experimentsCommand(), a.segmentsCommand(), a.audiencesCommand(), a.pathsCommand(), a.exportCommand())
 	group("Manage:", a.dashboardCommand(), a.keyCommand(), a.settingsCommand(), a.sourcesCommand(), a.eraseCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand(), a.rotateFormKeyCommand())
 	root.AddCommand(a.childTrainingCommand())
 	return root

@@ -17,7 +17,7 @@ func (a *app) eraseCommand() *cobra.Command {
 	var noTrain bool
 	c := &cobra.Command{
 		Use:   "erase --user ID | --visitor ID",
-		Short: "Erase a person for good, and train a model without them",
+		Short: "Erase a person permanently, and train a model without them",
 		Args:  cobra.NoArgs,
 		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
 			removed, err := s.Erase(ctx, person)
@@ -35,7 +35,7 @@ func (a *app) eraseCommand() *cobra.Command {
 		}),
 	}
 	addPersonFlags(c, &person)
-	c.Flags().BoolVar(&noTrain, "no-train", false, "leave the training to a running server, or to the last erasure of a list")
+	c.Flags().BoolVar(&noTrain, "no-train", false, "do not train now, because a server is running or more erasures follow")
 	return a.reports(c)
 }
 
@@ -60,6 +60,6 @@ func showErasure(p printer, siteName string, removed store.Erasure) {
 	}
 	p.line("Erased %s. Backups made before now still hold this person.", strings.Join(parts, ", "))
 	if removed.InLog {
-		p.line("Another process is in a long read, such as a backup. Their bytes leave SQLite's files when it ends.")
+		p.line("Another process is in a long read, such as a backup. This person's data stays in SQLite's log file until that ends.")
 	}
 }

@@ -48,26 +48,26 @@ With files, import them into a temporary database, train on a part and score the
 
 func showEvaluation(p printer, r evalResult) {
 	if r.Clicks == 0 && r.Orders.ForYou.Baskets < telling {
-		p.line("There are too few clicks to hold any out. Import more traffic.")
+		p.line("There are too few clicks to set some aside for a test. Import more traffic.")
 	}
 	if r.Clicks > 0 {
 		showAccuracy(p, r.Accuracy)
 
-		p.heading("Coverage of the catalogue, and the share of lists that hold the commonest page")
+		p.heading("Variety: the share of pages that were ever listed (coverage), and of lists that held the most listed page (top share)")
 		rows := [][]string{{"", "next: coverage", "top share", "recommendations: coverage", "top share"}}
 		for _, e := range r.Exposure {
 			rows = append(rows, []string{e.Name, percent(e.Next.Coverage), percent(e.Next.TopShare), percent(e.Recommendations.Coverage), percent(e.Recommendations.TopShare)})
 		}
 		p.table("l", rows...)
 
-		p.heading("Calibration of the likeliest page: off by %.3f on average", r.CalibrationError)
-		rows = [][]string{{"stated", "clicks", "mean stated", "was right"}}
+		p.heading("Calibration: the first page's probability is off by %.3f on average", r.CalibrationError)
+		rows = [][]string{{"probability", "clicks", "mean probability", "was right"}}
 		for _, bin := range r.Calibration {
 			rows = append(rows, []string{fmt.Sprintf("%.1f to %.1f", bin.From, bin.To), number(bin.Clicks), percent(bin.Stated), percent(bin.Actual)})
 		}
 		p.table("l", rows...)
 
-		p.heading("Prefetch, where leaving the site counts as waste")
+		p.heading("Prefetch at each threshold (a fetch is also wasted if the visitor leaves the site)")
 		rows = [][]string{{"threshold", "clicks caught", "fetches wasted", "fetches a view", ""}}
 		for _, f := range r.Prefetch {
 			row := []string{fmt.Sprintf("%.2f", f.Threshold), percent(f.Caught), percent(f.Wasted), fmt.Sprintf("%.2f", f.PerView), ""}

@@ -17,7 +17,7 @@ import (
 func (a *app) experimentsCommand() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "experiments [NAME]",
-		Short: "Show what campaigns, hold-outs and mailings have earned, running and ended",
+		Short: "Show the results of campaigns, hold-outs and mailings, whether running or ended",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
 			results, err := a.results(ctx, s)
@@ -31,7 +31,7 @@ func (a *app) experimentsCommand() *cobra.Command {
 			}
 			return output(a, results, func(p printer, results []experiment.Result) {
 				if len(results) == 0 {
-					p.paragraph("The site has had no experiment. A campaign is one, and so is a hold-out: set holdout.share.")
+					p.paragraph("The site has had no experiment. To start one, add a campaign to the settings, or set holdout.share to measure Usher's own effect.")
 				}
 				for _, r := range results {
 					showResult(p, r)
@@ -61,7 +61,7 @@ func showResult(p printer, r experiment.Result) {
 			rows = append(rows, []string{g.Name, number(g.People), experiment.Amount.Format(g.Money)})
 		}
 		p.table("l", rows...)
-		p.line("The split is adaptive, so only the tenth of people who are shared evenly are compared:")
+		p.line("The split is adaptive, so the comparison uses only the tenth of people who are split evenly:")
 	}
 	rows := [][]string{{"", "", "people", "mean", "difference", ""}}
 	for _, m := range r.Measures {

@@ -26,7 +26,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}),
 	}
 	addPersonFlags(personal, &person)
-	return parent("export", "Write events, users, segments or recommendations as CSV",
+	return parent("export", "Write events, users, segments, audiences, recommendations or one person's data",
 		&cobra.Command{
 			Use: "events", Short: "Every event, oldest first", Args: cobra.NoArgs,
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {

@@ -36,9 +36,9 @@ type readFlags struct {
 func (in *inputs) addFlags(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringArrayVar(&in.pages, "pages", nil, "a `source` of pages: a site's URL, a sitemap, a feed, a folder or a table")
-	flags.StringArrayVar(&in.users, "users", nil, "a `table` of registrations")
+	flags.StringArrayVar(&in.users, "users", nil, "a `table` of registered users")
 	flags.StringArrayVar(&in.forms, "forms", nil, "a `table` of form entries")
-	flags.BoolVar(&in.replace, "replace", false, "put these events and form entries in place of those imported earlier for the same period")
+	flags.BoolVar(&in.replace, "replace", false, "replace the events and form entries that were imported earlier for the same period")
 	in.read.addLogFlags(c)
 	flags.StringVar(&in.read.Table.Encoding, "encoding", "", "the tables' character `set`, if not UTF-8")
 	flags.StringVar(&in.read.Table.DateOrder, "date-order", "", "`dmy` or mdy, where the dates could be either")
@@ -50,7 +50,7 @@ func (r *readFlags) addLogFlags(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringVar(&r.LogFormat, "log-format", "", "the server's own LogFormat or log_format `string`, if the log is not recognized")
 	flags.StringVar(&r.Host, "host", "", "the virtual `host` to take from a log that has several")
-	flags.BoolVar(&r.Insist, "insist", false, "take a log that shows a proxy's address in place of the visitors', or replace much with little")
+	flags.BoolVar(&r.Insist, "insist", false, "import even if a log has only a proxy's address, or earlier events would be lost or counted twice")
 	flags.StringVar(&r.timezone, "timezone", "UTC", "the `zone` of times written without one, as in Europe/Rome")
 }
 
@@ -84,7 +84,7 @@ func (a *app) importCommand() *cobra.Command {
 		Short: "Store access logs, event tables, pages, users and form entries",
 		Long: `Store access logs, event tables or other tools' exports, which are told apart by their content.
 - is standard input. Any file may be compressed, or a ZIP archive.
-What is stored already counts once, so files may overlap.`,
+Each event is stored only once, so files may be repeated or overlap.`,
 		RunE: a.makingSite(func(ctx context.Context, s *service.Site, files []string) error {
 			result, err := a.importAll(ctx, s, &in, files)
 			if len(result.Files) == 0 {

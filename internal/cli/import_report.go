@@ -107,7 +107,7 @@ func (a *app) showImport(p printer, r importResult) {
 
 func (a *app) showProposals(p printer, r ingest.Proposals) {
 	if len(r.Parameters) > 0 {
-		p.heading("Parameters that were dropped, but seem to name pages")
+		p.heading("Query parameters that were dropped, but seem to identify pages")
 		for _, parameter := range r.Parameters {
 			p.line("  %s?%s=  (%s)", parameter.Path, parameter.Name, count(parameter.Values, "value", "values"))
 		}
@@ -123,7 +123,7 @@ func (a *app) showProposals(p printer, r ingest.Proposals) {
 			}
 			p.line("  %s  (%s%s)", pattern.Pattern, count(pattern.Addresses, "address", "addresses"), except)
 		}
-		p.paragraph("If these are people's own pages, this takes the ids out of the database, and pools what is learned:")
+		p.paragraph("If these are people's private pages, run this. It removes the ids from the database, and treats each pattern as one page:")
 		a.showApply(p, "addresses.patterns", r.Addresses.Patterns)
 	}
 }

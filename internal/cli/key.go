@@ -22,7 +22,7 @@ type listedKey struct {
 func (a *app) keyCommand() *cobra.Command {
 	var name string
 	create := &cobra.Command{
-		Use: "create secret|public|identity", Short: "Print a new key: for the back end, for the tag, or to sign users' tokens",
+		Use: "create secret|public|identity", Short: "Create and print a key: secret for your back end, public for your pages, or identity to sign users' tokens",
 		Args: cobra.ExactArgs(1), ValidArgs: []string{"secret", "public", "identity"},
 		RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
 			key, err := s.Keys.CreateNamed(ctx, site.KeyKind(args[0]), name)
@@ -36,7 +36,7 @@ func (a *app) keyCommand() *cobra.Command {
 	return parent("key", "Create, list and revoke the site's keys", create,
 		a.reports(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: a.withSite(a.listKeys)}),
 		&cobra.Command{
-			Use: "revoke ID|KEY", Short: "End a key; running servers refuse it within a second", Args: cobra.ExactArgs(1),
+			Use: "revoke ID|KEY", Short: "Revoke a key; running servers refuse it within a second", Args: cobra.ExactArgs(1),
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error { return s.Keys.Revoke(ctx, args[0]) }),
 		},
 	)

@@ -44,7 +44,7 @@ func (a *app) trainCommand() *cobra.Command {
 	var options trainer.Options
 	c := &cobra.Command{
 		Use:   "train",
-		Short: "Train and publish a model from all that is stored",
+		Short: "Train a new model from the stored data",
 		Args:  cobra.NoArgs,
 		RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
 			summary, err := a.train(ctx, s, options)
@@ -54,7 +54,7 @@ func (a *app) trainCommand() *cobra.Command {
 			return output(a, summary, a.showSummary)
 		}),
 	}
-	c.Flags().BoolVar(&options.RoundNow, "round", false, "re-classify users now, without waiting for the period's end")
+	c.Flags().BoolVar(&options.RoundNow, "round", false, "move users between segments now, without waiting for the end of the period")
 	return a.reports(c)
 }
 

@@ -33,13 +33,13 @@ func (a *app) mailCommand() *cobra.Command {
 		RunE: a.withModel(func(ctx context.Context, s *service.Site, _ []string) error { return a.mail(ctx, s, &f) }),
 	})
 	flags := c.Flags()
-	flags.StringVar(&f.List, "list", mailing.AllLists, "the `name` of a category, segment or audience, a segment's id, or all")
-	flags.StringSliceVar(&f.Slots, "slot", nil, "head the mail with the campaigns of this `slot` (default mail)")
+	flags.StringVar(&f.List, "list", mailing.AllLists, "the mailing list: the `name` of a category, segment or audience, a segment's id, or all")
+	flags.StringSliceVar(&f.Slots, "slot", nil, "start the mail with the campaigns of this `slot` (default mail)")
 	flags.StringVar(&f.Recommend, "recommend", "", "fill the mail from this `list`, such as for_you, and not with the newest articles")
-	flags.StringVar(&f.Mailing, "name", "", "the `mailing`, which nobody gets twice (default the list and the date)")
-	flags.StringVar(&f.smtp, "smtp", "", "the relay's `URL`, smtp:// or smtps:// (default $USHER_SMTP)")
+	flags.StringVar(&f.Mailing, "name", "", "a `name` for this mailing; nobody gets the same mailing twice (default the list and the date)")
+	flags.StringVar(&f.smtp, "smtp", "", "the mail server's `URL`, smtp:// or smtps:// (default $USHER_SMTP)")
 	flags.StringVar(&f.folder, "out", "", "write the mail to this `folder`, and send nothing")
-	flags.BoolVar(&f.record, "record", false, "with --out, record the mail as sent, for another mailer")
+	flags.BoolVar(&f.record, "record", false, "with --out, record the mail as sent, if another program will send it")
 	c.MarkFlagsMutuallyExclusive("smtp", "out")
 	return c
 }

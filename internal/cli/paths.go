@@ -29,14 +29,14 @@ func showPaths(p printer, paths report.Paths) {
 			rows = append(rows, []string{number(pattern.Sessions), percent(pattern.Share), addresses(pattern.Pages, len(pattern.Pages), between)})
 		}
 		if len(list) == 0 {
-			rows = [][]string{{"None that several sessions share."}}
+			rows = [][]string{{"None occurs in enough sessions."}}
 		}
 		p.table("rrl", rows...)
 	}
 	if !paths.Since.IsZero() {
 		p.line("In the sessions since %s UTC.", paths.Since.Format(time.DateTime))
 	}
-	patterns("Forward paths", " → ", paths.Forward)
+	patterns("Frequent paths", " → ", paths.Forward)
 	patterns("Pages viewed together", " + ", paths.Groups)
 	p.heading("Proposed index pages: visited together, yet not linked to each other")
 	for i, index := range paths.IndexPages {

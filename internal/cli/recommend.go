@@ -41,10 +41,10 @@ func (a *app) recommendCommand() *cobra.Command {
 	}
 	addListFlags(c, &request)
 	flags := c.Flags()
-	flags.StringVar(&request.Person.Visitor, "visitor", "", "answer for the visitor of this `id`")
-	flags.StringVar(&request.Person.User, "user", "", "answer for the user of this `id`")
-	flags.StringSliceVar(&request.Candidates, "candidates", nil, "order just these `pages`")
-	flags.IntVar(&request.Offset, "offset", 0, "the `number` of entries to pass over")
+	flags.StringVar(&request.Person.Visitor, "visitor", "", "answer for the visitor with this `id`")
+	flags.StringVar(&request.Person.User, "user", "", "answer for the user with this `id`")
+	flags.StringSliceVar(&request.Candidates, "candidates", nil, "rank only these `pages`")
+	flags.IntVar(&request.Offset, "offset", 0, "the `number` of entries to skip")
 	flags.StringVar(&channel, "channel", "", "render the list for a `channel`: html, text, voicexml or wml")
 	return a.reports(c)
 }

@@ -30,14 +30,14 @@ func (a *app) segmentsCommand() *cobra.Command {
 	var method, sweep, allRounds bool
 	c := &cobra.Command{
 		Use:   "segments",
-		Short: "Describe the segments, and with --method how they came about",
+		Short: "Describe the segments of visitors, and with --method how they were found",
 		Args:  cobra.NoArgs,
 		RunE: a.withModel(func(_ context.Context, s *service.Site, _ []string) error {
 			e := s.Engine()
 			return output(a, segmentsResult{report.Of(e).SegmentCards(), e.Model.Segments.Report}, func(p printer, r segmentsResult) {
 				if showSegments(p, r); !method && !sweep && !allRounds {
 					p.line("")
-					p.paragraph("To see how they came about: " + a.command("segments --method"))
+					p.paragraph("To see how they were found and tested, run: " + a.command("segments --method"))
 					return
 				}
 				showColumns(p, r.Report.Attributes)
@@ -50,9 +50,9 @@ func (a *app) segmentsCommand() *cobra.Command {
 			})
 		}),
 	}
-	c.Flags().BoolVar(&method, "method", false, "show the C index, the held-out tests and the rounds")
-	c.Flags().BoolVar(&sweep, "sweep", false, "show the share moved as the initial weight goes from 0 to 3")
-	c.Flags().BoolVar(&allRounds, "rounds", false, "show the transition matrix of every round")
+	c.Flags().BoolVar(&method, "method", false, "show how the segments were found and tested")
+	c.Flags().BoolVar(&sweep, "sweep", false, "also show how many users the paper's rule moves, for initial weights from 0 to 3")
+	c.Flags().BoolVar(&allRounds, "rounds", false, "also show where each class's members went in every round")
 	return a.reports(c)
 }
 
@@ -68,7 +68,7 @@ func showSegments(p printer, r segmentsResult) {
 		p.heading("%s  %s: %s, %s", card.ID, card.Name, count(card.Size, "person", "people"), percent(card.Share))
 		p.table("ll", slices.Concat(
 			labelled("stands out by", card.Traits...), labelled("results", report.Results(card.Group)...), labelled("when tested", card.Predicts()),
-			labelled("own categories", strings.Join(card.Categories, "; ")), labelled("typical pages", addresses(card.Pages, 3, "  ")),
+			labelled("typical categories", strings.Join(card.Categories, "; ")), labelled("typical pages", addresses(card.Pages, 3, "  ")),
 		)...)
 	}
 	if len(r.Report.Unplaced) > 0 {
@@ -154,7 +154,7 @@ func showTrials(p printer, r segments.Report) {
 	if len(trials) == 0 {
 		return
 	}
-	p.heading("Gain on held-out requests, in nats a request (higher is better; * was chosen)")
+	p.heading("How well each grouping predicts people's later choices (mean log-likelihood ratio: 0 is no help, higher is better; * was chosen)")
 	var rows [][]string
 	for _, trial := range trials {
 		mark := " "

@@ -39,11 +39,11 @@ func (a *app) serveCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVar(&f.listen, "listen", defaultListen, "the `address` to listen on")
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which browsers reach Usher; kept in the site's settings")
-	flags.StringVar(&f.proxy, "proxy", "", "stand in front of the site at this `URL`, and personalize its pages")
+	flags.StringVar(&f.proxy, "proxy", "", "run as a reverse proxy for the site at this `URL`, and personalize its pages")
 	flags.StringVar(&f.dashboardListen, "dashboard-listen", "", "with --proxy, the dashboard's `address` (default "+defaultDashboardListen+", or a free port if that is taken)")
 	flags.StringArrayVar(&f.follow, "follow", nil, "learn from this access `log` as it grows")
 	flags.StringVar(&f.role, "role", string(service.ServeAndTrain), "this node's `work`: all, serve or train")
-	flags.Uint32Var(&f.memory, "site-memory", 128, "drop idle sites while more than this many `MB` are in use; 0 keeps them all")
+	flags.Uint32Var(&f.memory, "site-memory", 128, "drop idle sites from memory while more than this many `MB` are in use; 0 keeps them all")
 	f.read.addLogFlags(c)
 	return a.logs(c)
 }

@@ -23,7 +23,7 @@ func (a *app) settingsCommand() *cobra.Command {
 			RunE: a.showSettings,
 		},
 		&cobra.Command{
-			Use: "apply [FILE]", Short: "Change the settings that a TOML file, or standard input, names", Args: cobra.MaximumNArgs(1),
+			Use: "apply [FILE]", Short: "Change settings, given as TOML in a file or on standard input", Args: cobra.MaximumNArgs(1),
 			RunE: a.makingSite(func(ctx context.Context, s *service.Site, args []string) error {
 				return a.readFile(ctx, append(args, "-")[0], func(ctx context.Context, name string, r io.Reader) error {
 					text, err := io.ReadAll(r)
@@ -33,7 +33,7 @@ func (a *app) settingsCommand() *cobra.Command {
 					if err != nil {
 						return fmt.Errorf("%s: %w", name, err)
 					}
-					a.messages.line("Applied. If training reads what changed, a running server trains again; without one, run `%s`.", a.command("train"))
+					a.messages.line("Applied. Settings of methods, segments, forms and keywords take effect at the next training. A running server starts it, or you can run `%s`.", a.command("train"))
 					// A new pattern has taken addresses out of the events, which the model still holds.
 					predates, exists, err := s.Trainer.ModelPredatesErasure(ctx)
 					if predates && exists {

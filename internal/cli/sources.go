@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) sourcesCommand() *cobra.Command {
-	return parent("sources", "List and drop the page sources that a server reads again",
+	return parent("sources", "List or drop the sites, feeds and folders from which pages are imported",
 		a.reports(&cobra.Command{
 			Use: "list", Short: "List the sources, with when each was last read", Args: cobra.NoArgs,
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, _ []string) error {
@@ -29,7 +29,7 @@ func (a *app) sourcesCommand() *cobra.Command {
 			}),
 		}),
 		&cobra.Command{
-			Use: "drop SOURCE", Short: "Stop reading a source, and retire its pages", Args: cobra.ExactArgs(1),
+			Use: "drop SOURCE", Short: "Stop rereading a source, and remove its pages from the catalogue", Args: cobra.ExactArgs(1),
 			RunE: a.withSite(func(ctx context.Context, s *service.Site, args []string) error {
 				retired, err := s.Ingest.DropPageSource(ctx, args[0])
 				if err == nil {

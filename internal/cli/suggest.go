@@ -38,11 +38,11 @@ func (a *app) suggestCommand() *cobra.Command {
 		}),
 	}
 	flags := c.Flags()
-	flags.StringVar(&request.Person.Visitor, "visitor", "", "answer for the visitor of this `id`")
-	flags.StringVar(&request.Person.User, "user", "", "answer for the user of this `id`")
-	flags.StringVar(&request.Segment, "segment", "", "answer for a newcomer of the segment of this `id`")
-	flags.StringSliceVar(&request.History, "history", nil, "earlier `pages`, oldest first")
-	flags.StringVar(&request.Category, "category", "", "recommend only from the category of this `name`")
+	flags.StringVar(&request.Person.Visitor, "visitor", "", "answer for the visitor with this `id`")
+	flags.StringVar(&request.Person.User, "user", "", "answer for the user with this `id`")
+	flags.StringVar(&request.Segment, "segment", "", "answer for a new member of the segment with this `id`")
+	flags.StringSliceVar(&request.History, "history", nil, "the `pages` viewed before this one, oldest first")
+	flags.StringVar(&request.Category, "category", "", "recommend only from the category with this `name`")
 	flags.StringVar(&request.Filter, "filter", "", "recommend only pages that pass this `condition`")
 	flags.IntVar(&request.Limit, "limit", 10, "the `length` of each list")
 	flags.StringVar(&channel, "channel", "", "render the answer for a `channel`: html, text, voicexml or wml")
@@ -50,7 +50,7 @@ func (a *app) suggestCommand() *cobra.Command {
 }
 
 func showAnswer(p printer, answer engine.Answer) {
-	p.line("On %s, the estimated chance of going on is %s", answer.Page, percent(answer.Continues))
+	p.line("On %s, the estimated chance that a visitor views another page is %s", answer.Page, percent(answer.Continues))
 	if answer.Segment != nil {
 		p.line("Segment: %s (%s)", answer.Segment.Name, answer.Segment.ID)
 	}
@@ -68,6 +68,6 @@ func showAnswer(p printer, answer engine.Answer) {
 	p.heading("Recommended")
 	showRecommendations(p, answer.Recommendations)
 	if len(answer.Next)+len(answer.Recommendations) == 0 && !answer.HeldOut {
-		p.heading("Nothing to offer. To be named, a page must be in the catalogue (--pages), or have 3 viewers (5 in a log).")
+		p.heading("Nothing to offer. Usher suggests a page only once you import it with --pages, or once 3 people have viewed it (5 in a log).")
 	}
 }

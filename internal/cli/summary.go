@@ -50,7 +50,7 @@ func (a *app) showSummary(p printer, s report.Summary) {
 		p.heading("Forms: %s to prefill from", count(s.FormEntries, "entry", "entries"))
 	}
 	if len(s.Missing) > 0 {
-		p.heading("Missing or amiss")
+		p.heading("What needs attention")
 		for _, missing := range s.Missing {
 			p.paragraph(missing)
 		}
@@ -61,9 +61,9 @@ func (a *app) showSummary(p printer, s report.Summary) {
 		next = append(next, []string{a.command("suggest " + setup.ShellWord(s.TopPages[0].Page)), "shows an answer, with its reasons"})
 	}
 	if s.Orders.Orders+s.Orders.Other > 0 {
-		next = append(next, []string{a.command("recommend popular"), "shows a list; so do for_you, together and similar"})
+		next = append(next, []string{a.command("recommend popular"), "shows the best sellers; other lists are for_you, together and similar"})
 	}
-	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the tag"})...)
+	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the script for your pages"})...)
 }
 
 func showAudience(p printer, s report.Summary) {
@@ -98,6 +98,7 @@ func showAccuracy(p printer, accuracy model.Accuracy) {
 		})
 	}
 	p.table("l", rows...)
+	p.paragraph("MRR@10 and nDCG@10 are 1 if the pages that people really viewed top the list, and 0 if none is in its first ten.")
 	p.paragraph("Method for next pages: " + accuracy.Method + "; " + accuracy.Why + ".")
 	p.paragraph("Method for recommendations: " + accuracy.RecommendationsMethod + "; " + accuracy.RecommendationsWhy + ".")
 }
@@ -126,4 +127,7 @@ func showOrders(p printer, o model.Orders) {
 	row("for_you", o.ForYou)
 	row("together", o.Together)
 	p.table("lrrrrl", rows...)
+	p.paragraph("nDCG@10 is 1 if the products that were bought top the list, and 0 if none is in its first ten. " +
+		"Best sellers is the same score for a list of those. Coverage is the share of products that were ever listed, " +
+		"and top share is the share of lists that held the most listed product.")
 }

@@ -78,13 +78,13 @@ var (
 		filters: readWith.filters,
 		rank:    byScores(likeness),
 		arrange: []arranger{noDuplicates},
-		reason:  saying("Similar to this", "its text is like that of the given pages, or the same people read or buy it"),
+		reason:  saying("Similar to this", "it has similar text or attributes, or the same readers or buyers"),
 	}
 	trending = list{
 		sources: []source{latestPages},
 		filters: forEveryone,
 		rank:    by(trend),
-		reason:  saying("Rising in popularity", "it has lately had clearly more views or sales than it usually has"),
+		reason:  saying("Rising in popularity", "it has recently had more views or sales than usual"),
 	}
 	popular = list{
 		sources: []source{popularPages, filteredPages(maxScan)},
@@ -96,7 +96,7 @@ var (
 		sources: []source{newestPages, filteredPages(maxScan)},
 		filters: forEveryone,
 		rank:    by(newness),
-		reason:  saying("Among the newest", "it was published, or first seen, lately"),
+		reason:  saying("Among the newest", "it was recently published, added, or first viewed or sold"),
 	}
 	recent = list{
 		sources:  []source{viewedPages},

@@ -17,7 +17,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 	}
 	answer := Answer{Page: address, Model: e.Model.Version}
 	if e.Model.Version == 0 {
-		answer.Notice = "This site has no model yet, so the answer rests on live counts alone. Run `usher learn` on an access log, or send events."
+		answer.Notice = "This site has no model yet, so the answer is based only on counts of the events that it has been sent. Run `usher learn` on an access log, or send events."
 	}
 	answer.Lists = e.furtherLists(r, p)
 	if e.HeldOut(r.Person) {
@@ -40,7 +40,7 @@ func (e *Engine) Personalize(r *Request, p *Profile) (Answer, error) {
 		return Answer{}, err
 	}
 	if q.locate(address); q.page == site.NoPage && answer.Notice == "" {
-		answer.Notice = "Usher knows nothing of this page, so the answer goes by the rest of the site."
+		answer.Notice = "Usher knows nothing of this page, so the answer is based on the rest of the site."
 	}
 
 	q.method = e.Model.Methods.Next

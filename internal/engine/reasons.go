@@ -14,7 +14,7 @@ type reason struct {
 }
 
 var (
-	featured        = saying("Featured", "the owner pinned it")
+	featured        = saying("Featured", "it is pinned by the setting content.pin")
 	newAndSimilar   = saying("New, and similar to this page", "it is new, and its text is like this page's")
 	askedFor        = saying("More from this site", "")
 	reachedFromHere = saying("Often reached from here", "")
@@ -69,7 +69,7 @@ func explainScore(q *query, it item) (why []string) {
 		}
 	}
 	if factor := q.overrides.factor(q.pages.address(it.page)); factor != 1 {
-		why = append(why, fmt.Sprintf("the owner multiplied its score by %g", factor))
+		why = append(why, fmt.Sprintf("a boost in the settings multiplied its score by %g", factor))
 	}
 	return why
 }

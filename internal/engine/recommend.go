@@ -30,7 +30,7 @@ func (e *Engine) Recommend(r *Request, p *Profile) (Items, error) {
 	}
 	needsPages := named[d.List].needsPages
 	if needsPages && len(r.Pages) == 0 && r.Page == "" && d.Fallback == "" {
-		return Items{}, site.Errorf(site.ErrInvalid, "the list %s needs pages", r.List)
+		return Items{}, site.Errorf(site.ErrInvalid, "the list %s needs pages to start from, such as the current page or the contents of a cart", r.List)
 	}
 	q, err := e.beginSelected(r, p, d.Filter)
 	if err != nil {

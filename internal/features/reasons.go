@@ -36,17 +36,17 @@ var reasons = [ReasonCount]struct {
 	owner, visitor string
 	holds          func(s *Set, c *Candidate) bool // the words are true of this person and page
 }{
-	Follows:      {"people have gone from this page to that one", "Often read after this page", positive(colNext)},
-	SamePath:     {"people who reached this page the same way went there", "Often read after this page", positive(colPathAfter)},
+	Follows:      {"people have clicked through to it from this page", "Often read after this page", positive(colNext)},
+	SamePath:     {"people who reached this page the same way went on to it", "Often read after this page", positive(colPathAfter)},
 	ViewedWith:   {"it is viewed in the same visits as this page", "Often read with this page", positive(colAfter, colBefore)},
 	FitsTrail:    {"people view it together with this visitor's earlier pages", "Read by people who read the same pages as you", positive(colAgreement)},
-	SimilarTrail: {"people with a similar history went there", "Read by people who read the same pages as you", func(s *Set, c *Candidate) bool { return len(s.recent) > 1 && positive(colKNNAfter)(s, c) }},
+	SimilarTrail: {"people with a similar history went on to it", "Read by people who read the same pages as you", func(s *Set, c *Candidate) bool { return len(s.recent) > 1 && positive(colKNNAfter)(s, c) }},
 	SimilarTaste: {"it was viewed by people who viewed many of the same pages as this visitor", "Read by people who read the same pages as you", func(s *Set, c *Candidate) bool {
 		return len(s.taste) > 1 && positive(colTaste)(s, c)
 	}},
 	SameTraits:  {"people of the same segment, or with similar registrations, viewed it", "Popular with people like you", positive(colPeers)},
-	SameCluster: {"people who move through the site as this visitor does go there more than others do", "Popular with visitors like you", positive(colCluster)},
-	OwnHabit:    {"this visitor has been there and may go back", "You have been here before", positive(colStepsAgo)},
+	SameCluster: {"people who move through the site as this visitor does view it more than others do", "Popular with visitors like you", positive(colCluster)},
+	OwnHabit:    {"this visitor has viewed it before, and may go back", "You have been here before", positive(colStepsAgo)},
 	Linked:      {"this page links to it", "Mentioned on this page", positive(colLink)},
 	SimilarText: {"its text is like what this visitor is reading", "Similar to what you are reading", positive(colText)},
 	Nearby: {"it is in the same part of the site", "From the same part of the site", func(s *Set, c *Candidate) bool {

@@ -78,7 +78,7 @@ func (v Vocabulary) Compile(text string) (*Filter, error) {
 
 var inOurWords = strings.NewReplacer(
 	"[]string", "list", "[]interface {}", "list", "float64", "number", "types int ", "types number ", "and int)", "and number)", "string", "text",
-	"unexpected token EOF", "it ends too early",
+	"unexpected token EOF", "it ends too early", `unexpected token Operator("=")`, "write == to compare",
 )
 
 func (v Vocabulary) compile(text string) (*Filter, error) {

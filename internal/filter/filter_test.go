@@ -62,7 +62,7 @@ func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		`price < 50 && colour == "red"`:        `position 15: the name "colour" is unknown. The known names are brand, categories, count,`,
 		`price <`:                              "position 7: it ends too early",
-		`price = 5`:                            "position 7",
+		`price = 5`:                            "position 7: write == to compare",
 		`price < "50"`:                         "position 7: invalid operation: < (mismatched types number and text)",
 		`brand == 5`:                           "mismatched types text and number",
 		`categories == "Tents"`:                "mismatched types list and text",

@@ -156,7 +156,7 @@ func (im *Import) trimForms(ctx context.Context) error {
 	}
 	after, err := im.door.store.Forms.Count(ctx)
 	if err == nil && after < before {
-		last.Notices = append(last.Notices, fmt.Sprintf("Old form entries that were trimmed: %d. The setting forms.history (%d), or a form's own rule, "+
+		last.Notices = append(last.Notices, fmt.Sprintf("Old form entries that were dropped: %d. The setting forms.history (%d), or a form's own rule, "+
 			"says how many are kept for each user and form.", before-after, settings.Forms.History))
 	}
 	return err

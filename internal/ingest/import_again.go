@@ -176,8 +176,8 @@ func (im *Import) supersede(ctx context.Context, f *eventFile, report *FileRepor
 		}
 	}
 	if report.Replaced, err = f.Finish(ctx, contained, positions); report.Replaced > 0 {
-		report.Notices = append(report.Notices, report.Name+" was imported before, and read in another way then. "+
-			"This reading has taken the place of that one.")
+		report.Notices = append(report.Notices, report.Name+" was imported before, but gave different events then. "+
+			"Those have been replaced by the events of this import.")
 	}
 	return err
 }

@@ -28,7 +28,7 @@ func (im *Import) checkGaps(ctx context.Context, files []FileReport) error {
 	}
 	unmatched, err := im.replacement.Unmatched(ctx)
 	if err == nil && unmatched > read {
-		return site.Errorf(site.ErrInvalid, "the files have %d events, but their period takes in %d earlier ones on days for which they have none. "+
+		return site.Errorf(site.ErrInvalid, "the files have %d events, but replacing their period would also remove %d earlier events from days on which they have none. "+
 			"Look for a misdated line, or name those days' files too. To remove those events, add --insist", read, unmatched)
 	}
 	return err

@@ -54,7 +54,7 @@ func (im *Import) PageSource(ctx context.Context, name string, progress func(don
 	}
 	report.Notices = read.Notices
 	if read.Gone > 0 {
-		report.Notices = append(report.Notices, fmt.Sprintf("%s: pages that are gone, and so retired: %d", name, read.Gone))
+		report.Notices = append(report.Notices, fmt.Sprintf("%s: pages that are gone, and were removed from the catalogue: %d", name, read.Gone))
 	}
 	im.Reports = append(im.Reports, report)
 	return errors.Join(im.door.notePageSource(ctx, name), im.door.noteState(ctx, name, PageSource, read.Read+read.Unchanged > 0, troubleOf(read, nil)))

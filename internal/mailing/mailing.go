@@ -146,7 +146,7 @@ func (m *Mailer) newRun(ctx context.Context, out outbox.Outbox, o Options) (r *r
 		return nil, err
 	}
 	if current.Engine.Model.Live.CatalogueSize() == 0 {
-		return nil, site.Errorf(site.ErrInvalid, "mail names only the site's imported pages, and it has none: run `usher learn --pages URL`")
+		return nil, site.Errorf(site.ErrInvalid, "mail recommends only imported pages, and the site has none: run `usher learn --pages URL`")
 	}
 	if r.list, err = r.lists.find(cmp.Or(o.List, AllLists)); err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func (c SegmentCard) Predicts() string {
 	if !c.Gain.Tested() {
 		return ""
 	}
-	return fmt.Sprintf("makes members' later requests %s", c.Gain)
+	return fmt.Sprintf("predicts its members' later choices %s", c.Gain)
 }
 
 // Results words a group's purchases, and each of its goals.

@@ -65,18 +65,18 @@ func (r Report) Summary() Summary {
 		s.Missing = append(s.Missing, "There are no page views yet, so next pages can't be predicted. Import an access log, or add the tag.")
 	case moves < fewMoves:
 		s.Missing = append(s.Missing, fmt.Sprintf(
-			"Too little data: moves from one page to another number %d, and predictions need some hundreds. Import more days of logs.", moves))
+			"Too little data: predictions need some hundreds of clicks from one page to another, and the site has %d. Import more days of logs.", moves))
 	}
 	if s.Totals.Views > 0 && len(s.TopPages) == 0 {
-		s.Missing = append(s.Missing, "No page can be named yet: that takes a catalogue, or 3 viewers (5 in a log), since an address may be private.")
+		s.Missing = append(s.Missing, "No page can be named yet, because its address may be private. Usher names a page once you import it with --pages, or once 3 people have viewed it (5 in a log).")
 	}
 	if tag := m.Traffic.Sources[site.FromBrowser]; tag.OverCap > tag.Views/4 {
-		s.Missing = append(s.Missing, fmt.Sprintf("Of %d views from browsers, %d were left out because their network had sent its share for the day. "+
+		s.Missing = append(s.Missing, fmt.Sprintf("Of %d views from browsers, %d were left out because their network was over its daily cap. "+
 			"If Usher is behind a proxy, it must send X-Forwarded-For, and a public one must be in logs.trusted_proxies; otherwise all visitors are one network.",
 			tag.Views, tag.OverCap))
 	}
 	if s.Catalogue == 0 {
-		s.Missing = append(s.Missing, "There is no catalogue, so browsers get link levels but no recommendations. Add one with --pages https://your.site")
+		s.Missing = append(s.Missing, "There is no catalogue of pages, so browsers get highlighted links but no recommendations. Import your pages with --pages https://your.site")
 	}
 	return s
 }

@@ -69,7 +69,7 @@ func (n *PageAttributes) Notices() (notices []string) {
 			return append(notices, fmt.Sprintf("Values of %d more attributes were skipped.", len(n.skipped)-shown))
 		}
 		s := n.skipped[name]
-		notices = append(notices, fmt.Sprintf("On %s, %v. Values of it that were skipped: %d. The rest of each page was kept.", s.page, s.why, s.count))
+		notices = append(notices, fmt.Sprintf("On %s, %v. Skipped values of that attribute: %d. The rest of each page was kept.", s.page, s.why, s.count))
 	}
 	return notices
 }

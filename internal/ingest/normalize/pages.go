@@ -74,7 +74,7 @@ func (n *Pages) address(raw string) (string, error) {
 	page, _, err := n.rules.Canonical(raw)
 	if strings.Contains(page, "/{") { // its title and text would be shown to everyone who shares the pattern
 		n.pooled++
-		return "", site.Errorf(source.SkipReason("pooled by a pattern"), "an address pattern pools its url as %s; list the url before that pattern to keep it", page)
+		return "", site.Errorf(source.SkipReason("pooled by a pattern"), "its url matches the address pattern %s; list the url before that pattern to keep it", page)
 	}
 	return page, err
 }
@@ -85,7 +85,7 @@ func (n *Pages) Report(r *source.Report) {
 		r.Notice("%d pages are not on %s, and were kept as other sites' pages", n.foreign, strings.Join(n.hosts, " or "))
 	}
 	if n.pooled > 0 {
-		r.Notice("Pages that addresses.patterns pools were left out: %d. To keep one, list its address before the pattern.", n.pooled)
+		r.Notice("Pages that match addresses.patterns were left out: %d. To keep one, list its address before the pattern.", n.pooled)
 	}
 }
 

@@ -194,7 +194,7 @@ func TestExplainNamesTheEvidence(t *testing.T) {
 	if got := r.Explain(r.Index(102), Next); !strings.HasPrefix(got[0], "75% of the clicks") {
 		t.Errorf("the usual next page is explained by %v", got)
 	}
-	if got := r.Explain(r.Index(200), Next); !strings.Contains(got[0], "has been there") {
+	if got := r.Explain(r.Index(200), Next); !strings.Contains(got[0], "has viewed it before") {
 		t.Errorf("the page before is explained by %v", got)
 	}
 

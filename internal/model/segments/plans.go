@@ -165,8 +165,8 @@ func (t *training) choosePlan(registered, read *plan) *plan {
 		return held
 	}
 	if ids := t.lineage.livingIn(t.inUse); ids != "" {
-		t.report.notice("Segments based on %s would predict better (%.3f nats a request, against %.3f). The present ones are kept because you have named "+
-			"them or they have subscribers (%s). To let them be replaced, remove those names and subscriptions.", rival.basis, rival.gain(), held.gain(), ids)
+		t.report.notice("Segments based on %s would predict %.2f times as well as the present ones. Those are kept because you have named "+
+			"them or they have subscribers (%s). To let them be replaced, remove those names and subscriptions.", rival.basis, math.Exp(rival.gain()-held.gain()), ids)
 		return held
 	}
 	return rival

@@ -32,7 +32,7 @@ const (
 	reasons
 )
 
-var reasonTexts = [reasons]string{"Left after one page", "Too little history", "Like no segment"}
+var reasonTexts = [reasons]string{"Left after one page", "Too little history", "No segment fits"}
 
 // fit settles the plan's classes on all of the sample's requests, and returns each reader's class.
 func (t *training) fit(p *plan) (*tastes.Mixture, []int) {

@@ -64,8 +64,9 @@ func gainOf(m tastes.Mean) Gain { return Gain{m.Value(), m.Error(), int(m.Count)
 // Tested reports whether enough people were tested for the figure to mean anything.
 func (g Gain) Tested() bool { return g.People >= leastTested }
 
+// String gives the gain as a likelihood ratio, with two standard errors either side.
 func (g Gain) String() string {
-	return fmt.Sprintf("%.2f times as likely (%.3f ± %.3f nats a request)", math.Exp(g.Nats), g.Nats, 2*g.Error)
+	return fmt.Sprintf("%.2f times as well (%.2f to %.2f)", math.Exp(g.Nats), math.Exp(g.Nats-2*g.Error), math.Exp(g.Nats+2*g.Error))
 }
 
 // Unplaced are the people who are in no segment for one reason.

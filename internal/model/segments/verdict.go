@@ -11,7 +11,7 @@ func (t *training) verdict(p *plan) string {
 	found, registered := len(t.model.Segments) > 0, p.basis == OnRegistration
 	switch {
 	case !p.tested && found:
-		return fmt.Sprintf("%s. They are not tested yet: that takes %d registered users who have each viewed or bought %d pages or more.", start, leastSample, leastPages)
+		return fmt.Sprintf("%s. They are not tested yet, because the test needs %d registered users who have each viewed or bought %d pages or more.", start, leastSample, leastPages)
 	case !p.tested && len(t.History.People)+len(t.users) == 0:
 		return "There are no segments, since there are no users or visitors yet."
 	case !p.tested && len(t.sample.readers) < leastSample:
@@ -19,10 +19,10 @@ func (t *training) verdict(p *plan) string {
 		if registered {
 			why = "the registrations show no real groups"
 		}
-		return fmt.Sprintf("There are no segments yet. Finding them in what people read takes %d people who have each viewed or bought %d pages or more, of kinds that interest others too, and the site has %d. Nor can they come from registrations: %s.",
+		return fmt.Sprintf("There are no segments yet. To find them in what people read, Usher needs %d people who have each viewed or bought %d pages or more on subjects that interest others too, and the site has %d. Registrations give no segments either: %s.",
 			leastSample, leastPages, len(t.sample.readers), why)
 	case !found:
-		return fmt.Sprintf("This site shows no real groups, so it has no segments. No way of sorting %d people, by their registrations or by their earlier requests, predicts their later requests clearly better than treating them all alike.", len(t.sample.readers))
+		return fmt.Sprintf("This site shows no real groups, so it has no segments. Usher tried grouping %d people by their registrations and by what they read or bought first, and no grouping predicted their later choices clearly better than treating them all alike.", len(t.sample.readers))
 	case registered:
 		return start + ", and follow what people read or buy. " + t.report.worth()
 	}
@@ -31,13 +31,13 @@ func (t *training) verdict(p *plan) string {
 
 // worth says how well the segments predict, and whether that outlasts a visit.
 func (r *Report) worth() string {
-	text := fmt.Sprintf("Tested on %d people, a person's segment makes their later requests %s.", r.Gain.People, r.Gain)
+	text := fmt.Sprintf("In a test on %d people, knowing someone's segment predicted their later choices %s as treating everyone alike.", r.Gain.People, r.Gain)
 	switch back := r.ReturnGain; {
 	case back.People < leastSample:
-		return text + " Too few came back to tell whether that lasts beyond one visit."
+		return text + " Too few of them came back to tell whether that lasts beyond one visit."
 	case back.Nats <= 2*back.Error:
 		return fmt.Sprintf("%s That holds only within a visit: for the %d people who came back, their segment did not clearly predict their later visits.", text, back.People)
 	default:
-		return fmt.Sprintf("%s For the %d people who came back, it makes the requests of their later visits %.2f times as likely.", text, back.People, math.Exp(back.Nats))
+		return fmt.Sprintf("%s For the %d people who came back, it predicted their later visits %.2f times as well.", text, back.People, math.Exp(back.Nats))
 	}
 }

@@ -54,7 +54,7 @@ func contents(r io.Reader) (files, passedOver []string, err error) {
 	passedOver, err = Each("in", r, nil, func(f File) error {
 		text, err := io.ReadAll(f)
 		if string(text) == "notes" {
-			return source.OtherKind(errors.New("no table"))
+			return source.OtherKind(errors.New("nor a table"))
 		}
 		files = append(files, f.Name+": "+string(text))
 		return err
@@ -87,7 +87,7 @@ func TestRefusals(t *testing.T) {
 	whole := parquetOf(t, row{"a"})
 	for want, file := range map[string]string{
 		"limit of 256 MiB":    claimed.String(),
-		"no table":            zipped("README", "notes"),
+		"nor a table":            zipped("README", "notes"),
 		"has no files":        zipped("folder/", ""),
 		"cut short":           zipped("a.csv", "a")[:40],
 		"Parquet file cannot": whole[:len(whole)-9],

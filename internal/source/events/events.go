@@ -81,7 +81,7 @@ func Read(ctx context.Context, name string, r io.Reader, o Options, emit func([]
 		}, emitLog)
 	}
 	holds := records.Misplaced(head)
-	misplaced := site.Errorf(site.ErrInvalid, "%s is no access log, and no table of events, which has a column for time, for visitor or user, "+
+	misplaced := site.Errorf(site.ErrInvalid, "%s is neither an access log nor a table of events, which has a column for time, for visitor or user, "+
 		"and for page. If it holds %s", name, holds)
 	if !records.LooksLikeEvents(head) {
 		report, err := log.ReadAll(ctx, in, emitLog)

@@ -31,11 +31,11 @@ const (
 // Why an address is left alone.
 var (
 	errAction     = errors.New("fetching it might sign out, change a cart, delete or download")
-	errActs       = errors.New("its answer shows that it signs out or is a cart")
+	errActs       = errors.New("its response shows that it signs out or is a cart")
 	errCopy       = errors.New("its canonical link names a host that is not in site.origins")
 	errInward     = errors.New("a public site cannot send the crawler to a private address")
 	errGate       = errors.New("it is an admin or sign-in page")
-	errPooled     = errors.New("an address pattern pools it with others")
+	errPooled     = errors.New("it matches one of addresses.patterns")
 	errNoAddress  = errors.New("its address is a search, or too long")
 	errElsewhere  = errors.New("it is not on the site that is being read")
 	errDisallowed = errors.New("robots.txt disallows it")

@@ -157,7 +157,7 @@ func (c *collector) addNotices() {
 			"Import the site's prerendered output, its feed, or a table of its pages.", len(c.shells), source.FirstFew(c.shells, shown))
 	}
 	for _, reason := range slices.Sorted(maps.Keys(c.avoided)) {
-		c.notice("Left alone, since %s: %s.", reason, source.FirstFew(c.avoided[reason], shown))
+		c.notice("Skipped, because %s: %s.", reason, source.FirstFew(c.avoided[reason], shown))
 	}
 }
 

@@ -77,7 +77,7 @@ func parseSitemap(text []byte) (s sitemap, err error) {
 			s.Pages = append(s.Pages, entryLink(item))
 		}
 	case !isSitemap(text):
-		err = errors.New("it is no sitemap, RSS or Atom feed; name a site by its URL, and HTML files by their folder")
+		err = errors.New("it is not a sitemap, or an RSS or Atom feed; name a site by its URL, and HTML files by their folder")
 	default:
 		if err = newXMLDecoder(text).Decode(&s); err != nil {
 			err = fmt.Errorf("the sitemap cannot be read: %w", err)

@@ -107,10 +107,10 @@ func Events(name string, r io.Reader, o EventOptions, emit func([]site.Event) er
 func (c *eventConverter) addNotices(f *file[site.Event]) {
 	c.Normalizer.Report(&f.report)
 	if len(c.others) > 0 {
-		f.report.Notice("Events that are skipped by name can be given a type with --mapping, in a file such as: types.goal = [\"demo booked\"]")
+		f.report.Notice("Usher has no type for some of these events, and skipped them. To keep one, give --mapping a file with a line such as: types.goal = [\"demo booked\"]")
 	}
 	if c.unregistered > 0 {
-		f.report.Notice("Lines whose email address is no registered user's, and so became their user's id: %d. "+
+		f.report.Notice("Lines whose email address belongs to no registered user, so that the address became the user's id: %d. "+
 			"To join them to your customers, import those with --users, and this file again with --replace.", c.unregistered)
 	}
 	if c.unvalued > 0 {

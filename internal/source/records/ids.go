@@ -85,14 +85,14 @@ func (p *placeholders) observe(person site.Person) {
 func (p *placeholders) notices() (notices []string) {
 	const remedy = "If it stands for people who were not signed in, empty those cells and import again with --replace."
 	if p.dropped > 0 {
-		notices = append(notices, fmt.Sprintf("Rows with a user such as %q were taken to have none: %d.", p.example, p.dropped))
+		notices = append(notices, fmt.Sprintf("Rows with a user such as %q were stored without a user: %d.", p.example, p.dropped))
 	}
 	if p.zeroRows >= crowdVisitors && p.zeroRows*crowdShare >= p.rows {
 		notices = append(notices, "A user such as 0 has very many of the rows, and was taken as one person. "+remedy)
 	}
 	for user, visitors := range p.visitors {
 		if user != "" && visitors >= crowdVisitors && visitors*crowdShare >= len(p.pairs) {
-			notices = append(notices, fmt.Sprintf("One user is on %d different visitors, and was taken as one person. %s", visitors, remedy))
+			notices = append(notices, fmt.Sprintf("One user appears with %d different visitors, and was taken as one person. %s", visitors, remedy))
 		}
 	}
 	slices.Sort(notices)

@@ -83,8 +83,8 @@ func Users(name string, r io.Reader, o table.Options, scrub func(site.Attributes
 	defer f.Close()
 
 	if column := f.ColumnName(userID); slices.Contains(strings.Fields(makersIDNames), table.Key(column)) {
-		f.report.Notice("%s has no column of user ids, so its users are keyed by %s. They meet only the events that name them so; "+
-			"a mapping's [users] can name another column.", name, column)
+		f.report.Notice("%s has no column of user ids, so %s is used as the id. Your events must name users by the same id; "+
+			"if they do not, name another column under [users] in a --mapping file.", name, column)
 	}
 	var users []site.User
 	has := &userColumns{attributes: attributeColumns{}}

@@ -88,7 +88,7 @@ func (s *Schema) renamed(names map[string]string) (*Schema, error) {
 	for column, name := range names {
 		i := slices.IndexFunc(s.Columns, func(synonyms []string) bool { return len(synonyms) > 0 && synonyms[0] == column })
 		if i < 0 {
-			return nil, site.Errorf(site.ErrInvalid, "the mapping names %q, which is no column of a table of %s", column, s.Name)
+			return nil, site.Errorf(site.ErrInvalid, "the mapping names %q, which is not a column of a table of %s", column, s.Name)
 		}
 		own.Columns[i], own.Needs = []string{name, Key(name)}, append(slices.Clip(own.Needs), []int{i})
 	}

@@ -32,7 +32,7 @@ func (t *Reader) openWorkbook(in io.Reader, s *Schema, wanted string) error {
 		err = showExactValues(book)
 	}
 	if err != nil || book.SheetCount == 0 {
-		return site.Errorf(site.ErrInvalid, "the file is an archive or a workbook, but no xlsx that can be read; save it as xlsx or CSV, without a password")
+		return site.Errorf(site.ErrInvalid, "the file is an archive or a workbook, but not an xlsx file that can be read; save it as xlsx or CSV, without a password")
 	}
 	sheets := book.GetSheetList()
 	if wanted != "" {

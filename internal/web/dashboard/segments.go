@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,11 +43,6 @@ func (segmentsPage) Contrast(trait string) [2]string {
 	theirs, usual, _ := strings.Cut(trait, ", against ")
 	return [2]string{capital(theirs), usual}
 }
-
-var technical = regexp.MustCompile(` \([^()]* nats [^()]*\)`)
-
-// Plain leaves a gain's figures in nats to the page on the method.
-func (segmentsPage) Plain(text string) string { return technical.ReplaceAllString(text, "") }
 
 // Results words a group's purchases and goals.
 func (segmentsPage) Results(g segments.Group) []string { return report.Results(g) }

@@ -40,7 +40,7 @@ func TestViews(t *testing.T) {
 		if days := strings.Count(o.get("overview?days=7").text, `class="column"`); days != 7 {
 			t.Errorf("a week's chart has %d days", days)
 		}
-		o.get("segments?list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "later requests", "What to do with them").hides("C index", "RPCL", "likelihood", "nats")
+		o.get("segments?list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "later choices", "What to do with them").hides("C index", "RPCL", "likelihood", "nats")
 		o.get("navigation?segment=s1").shows("30 people. Typical of them")
 		for _, link := range regexp.MustCompile(`href="navigation\?[^"]*#around`).FindAllString(o.get("navigation?segment=s3").shows("#around").text, -1) {
 			if !strings.Contains(link, "segment=s3") {
