@@ -65,7 +65,7 @@ func (a *app) showImport(p printer, r importResult) {
 	p.line("Read in %.1f s", r.Seconds)
 	var files [][]string
 	for _, f := range r.Files {
-		what := count(f.Lines, "line", "lines") + ", " + f.Format
+		what := strings.TrimSuffix(count(f.Lines, "line", "lines")+", "+f.Format, ", ")
 		if f.Kind == "pages" || f.Kind == "users" {
 			what = f.Kind + ": " + number(f.Events) + " new or changed, " + number(f.Duplicates) + " as before"
 			if skipped := f.Lines - f.Events - f.Duplicates; skipped > 0 {

@@ -100,7 +100,9 @@ func (f *mailFlags) show(p printer, r mailing.Report) {
 	add(r.Refused, "refused by the relay")
 	add(r.Deferred, "put off by the relay")
 	add(r.Uncertain, "may or may not have gone, and will not be sent again")
-	p.table("rl", rows...)
+	if p.table("rl", rows...); r.Sent == 0 && len(rows) == 0 {
+		p.line("Nobody is on this mailing list. A user needs an email, and `all` or the list's name in their `lists`.")
+	}
 	for _, failure := range r.Failures {
 		p.line("%s: %s", failure.User, failure.Why)
 	}

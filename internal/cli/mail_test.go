@@ -15,7 +15,7 @@ func TestMailCommand(t *testing.T) {
 	s, relay := webtest.Start(t), relaytest.Start(t)
 	s.Set("site.usher_url = 'https://site.test/usher'\nmail.from = 'news@site.test'")
 	s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/food/soup", "title": "Soup", "text": "leek soup", "categories": ["Food"], "type": "article"}]}`)
-	s.OK(s.Secret, "PUT /v1/users/ann", `{"email": "ann@reader.test", "lists": ["Food"]}`)
+	s.OK(s.Secret, "PUT /v1/users/ann", `{"email": "ann@reader.test"}`)
 	s.Learn("")
 	run := func(wantOut, wantErr string, args ...string) {
 		t.Helper()
@@ -28,6 +28,8 @@ func TestMailCommand(t *testing.T) {
 		}
 	}
 
+	run("Nobody is on this mailing list", "", "--out", t.TempDir())
+	s.OK(s.Secret, "PUT /v1/users/ann", `{"email": "ann@reader.test", "lists": ["Food"]}`)
 	t.Setenv("USHER_SMTP", "")
 	run("", "needs a relay")
 	t.Setenv("USHER_SMTP", relay.URL)

@@ -77,8 +77,31 @@ func (r Report) Summary() Summary {
 	}
 	if s.Catalogue == 0 {
 		s.Missing = append(s.Missing, "There is no catalogue of pages, so browsers get highlighted links but no recommendations. Import your pages with --pages https://your.site")
+	} else if unknown, all := r.unknownProducts(); 2*len(unknown) > all {
+		example := ""
+		if names := r.Names(unknown); len(names) > 0 {
+			example = ", such as " + names[0].Page
+		}
+		s.Missing = append(s.Missing, fmt.Sprintf("Of %d products that were ordered or rated, %d are not in the catalogue%s, so no list can show them. "+
+			"Each order's item must be the id of an imported page, or one of that page's variants.", all, len(unknown), example))
 	}
 	return s
+}
+
+// unknownProducts lists the pages that have feedback but were never imported, and counts all that have feedback.
+func (r Report) unknownProducts() (unknown []site.PageID, all int) {
+	live := r.engine.Model.Live
+	live.RLock()
+	defer live.RUnlock()
+	for page, counts := range live.Baskets.Products {
+		if counts.FirstAt == 0 {
+			continue
+		}
+		if all++; !live.Catalogue.Imported(site.PageID(page)) {
+			unknown = append(unknown, site.PageID(page))
+		}
+	}
+	return unknown, all
 }
 
 // Paths are the ways that people take through the site.

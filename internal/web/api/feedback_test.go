@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"example.com/usher/internal/ingest"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
 )
@@ -71,5 +72,21 @@ func TestFeedbackIsPartOfAnImportedEventsIdentity(t *testing.T) {
 	webtest.Must(t, im.Finish(t.Context()))
 	if got := exported(t, s); !strings.Contains(got, otherOrder) || strings.Replace(got, otherOrder, "", 1) != feedbackExport {
 		t.Errorf("stored\n%s", got)
+	}
+}
+
+// A shop's feed and its orders often have different ids, and every list is then empty.
+func TestOrdersOfUnknownProductsArePointedOut(t *testing.T) {
+	s := webtest.Start(t)
+	missing := func() string { return strings.Join(report.Of(s.Engine()).Summary().Missing, " ") }
+	s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/tent", "id": "shop_1", "title": "Tent"}]}`)
+	s.Learn("time,user,item,quantity\n1742896800,a,T1,1\n1742896801,b,T1,1\n1742896802,c,T1,1\n")
+	if got := missing(); !strings.Contains(got, "1 are not in the catalogue, such as /item/T1") {
+		t.Errorf("the summary says: %s", got)
+	}
+	s.OK(s.Secret, "PATCH /v1/pages", `{"pages": [{"url": "/tent", "attributes": {"variants": ["T1"]}}]}`)
+	s.Learn("")
+	if got := missing(); strings.Contains(got, "not in the catalogue") {
+		t.Errorf("with the right id, the summary says: %s", got)
 	}
 }
