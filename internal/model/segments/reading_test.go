@@ -191,8 +191,8 @@ func TestAnAbbreviationInAnAddressIsNamedAsAPageOrASection(t *testing.T) {
 func TestTheVerdictSaysWhetherSegmentsOutlastAVisit(t *testing.T) {
 	t.Parallel()
 	for says, comesBackFor := range map[string]func(person int) int{
-		"200 people who came back, it makes the requests": func(i int) int { return i % 2 },
-		"only within a visit":                             func(i int) int { return i / 6 % 2 },
+		"200 people who came back, it predicted their": func(i int) int { return i % 2 },
+		"only within a visit":                          func(i int) int { return i / 6 % 2 },
 	} {
 		in := shop(2, untitled)
 		addReaders(in, 600, func(i int, _ *rand.Rand) (int, site.Time) { return i % 2, 0 })

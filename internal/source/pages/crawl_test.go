@@ -107,7 +107,7 @@ func TestCrawlerAsksOnlyForWhatItMay(t *testing.T) {
 	if len(report.Failures) != 1 || len(report.Avoided) != 8 || report.Origin != web.URL {
 		t.Errorf("got %+v", report)
 	}
-	for _, reason := range []string{"download: /logout, /cart/add, /delete", "since robots.txt disallows it: /staff/1.", "another origin: /away."} {
+	for _, reason := range []string{"download: /logout, /cart/add, /delete", "because robots.txt disallows it: /staff/1.", "another origin: /away."} {
 		if !strings.Contains(strings.Join(report.Notices, " "), reason) {
 			t.Errorf("%q is not in %q", reason, report.Notices)
 		}
