@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/usher/internal/config"
+	"example.com/usher/internal/model"
 	"example.com/usher/internal/render"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
@@ -28,12 +29,11 @@ func (a *app) settingsCommand() *cobra.Command {
 				return a.readFile(ctx, append(args, "-")[0], func(ctx context.Context, name string, r io.Reader) error {
 					text, err := io.ReadAll(r)
 					if err == nil {
-						err = s.Settings.ApplyTOML(ctx, text)
+						err = a.applySettings(ctx, s, text)
 					}
 					if err != nil {
 						return fmt.Errorf("%s: %w", name, err)
 					}
-					a.messages.line("Applied. Settings of methods, segments, forms and keywords take effect at the next training. A running server starts it, or you can run `%s`.", a.command("train"))
 					// A new pattern has taken addresses out of the events, which the model still holds.
 					predates, exists, err := s.Trainer.ModelPredatesErasure(ctx)
 					if predates && exists {
@@ -55,6 +55,23 @@ func (a *app) settingsCommand() *cobra.Command {
 			},
 		},
 	)
+}
+
+// applySettings also says whether the change waits for a training.
+func (a *app) applySettings(ctx context.Context, s *service.Site, text []byte) error {
+	before, err := s.Settings.Read(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.Settings.ApplyTOML(ctx, text); err != nil {
+		return err
+	}
+	a.messages.line("Applied.")
+	after, err := s.Settings.Read(ctx)
+	if err == nil && model.Recipe(&before) != model.Recipe(&after) {
+		a.messages.line("This change needs a new model. A running server trains one by itself, or you can run `%s`.", a.command("train"))
+	}
+	return err
 }
 
 // showSettings prints the defaults for a site that is yet to be made, so that they can be edited first.

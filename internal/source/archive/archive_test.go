@@ -87,7 +87,7 @@ func TestRefusals(t *testing.T) {
 	whole := parquetOf(t, row{"a"})
 	for want, file := range map[string]string{
 		"limit of 256 MiB":    claimed.String(),
-		"nor a table":            zipped("README", "notes"),
+		"nor a table":         zipped("README", "notes"),
 		"has no files":        zipped("folder/", ""),
 		"cut short":           zipped("a.csv", "a")[:40],
 		"Parquet file cannot": whole[:len(whole)-9],
