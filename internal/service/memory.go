@@ -138,10 +138,10 @@ func (s *Service) excess() float64 {
 
 // evict drops idle sites, the least recently used first, while the heap is over
 // the budget. It drops none while the database could not give them back.
-func (s *Service) evict(context.Context) error {
+func (w *worker) evict(context.Context) error {
 	now := time.Now()
 	var resident []*entry
-	for _, e := range s.sites.all() {
+	for _, e := range w.node.sites.all() {
 		if e.cap.Expire(site.Now()); e.asked.Swap(false) {
 			e.lastUsed = now
 		}
@@ -149,8 +149,8 @@ func (s *Service) evict(context.Context) error {
 			resident = append(resident, e)
 		}
 	}
-	wanted := int(math.Ceil(s.excess() * float64(len(resident))))
-	if wanted == 0 || s.away.Load() || now.Before(s.nextEviction) {
+	wanted := int(math.Ceil(w.node.excess() * float64(len(resident))))
+	if wanted == 0 || w.node.away.Load() || now.Before(w.nextEviction) {
 		return nil
 	}
 	slices.SortFunc(resident, func(a, b *entry) int {
@@ -165,7 +165,7 @@ func (s *Service) evict(context.Context) error {
 	}
 	if evicted > 0 {
 		debug.FreeOSMemory() // which also measures the heap anew
-		s.nextEviction = now.Add(collectionRest * time.Since(now))
+		w.nextEviction = now.Add(collectionRest * time.Since(now))
 	}
 	return nil
 }

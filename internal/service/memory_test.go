@@ -71,8 +71,7 @@ func (f *fleet) idle(node *Service) {
 		e.asked.Store(false)
 		e.lastUsed = time.Unix(int64(i), 0)
 	}
-	node.nextEviction = time.Time{}
-	f.ok(node.evict(f.Context()))
+	f.ok((&worker{node: node}).evict(f.Context()))
 }
 
 func (f *fleet) hasLoaded(node *Service, want string) {
@@ -111,7 +110,7 @@ func TestIdleSitesAreDroppedAndComeBack(t *testing.T) {
 	for i := range f.sites {
 		f.ask(node, i)
 	}
-	f.ok(node.evict(ctx))
+	f.ok((&worker{node: node}).evict(ctx))
 	f.hasLoaded(node, "s0 s1 s2 s3 s4 s5 s6") // all are in use
 	node.away.Store(true)
 	f.idle(node)
@@ -151,7 +150,7 @@ func TestIdleSitesAreDroppedAndComeBack(t *testing.T) {
 func TestJobsReachSitesThatAreNotLoaded(t *testing.T) {
 	f, ctx := newFleet(t, 2), t.Context()
 	node := f.node(Options{})
-	jobs := node.jobs(ServeAndTrain)
+	jobs := (&worker{node: node}).jobs(ServeAndTrain)
 	round := func() {
 		for _, j := range jobs {
 			f.ok(j.run(ctx))
@@ -183,7 +182,7 @@ func TestNodesShareOneFairQueue(t *testing.T) {
 	a, b := f.node(Options{}), f.node(Options{})
 	step := func(node *Service) {
 		before, err := node.store.States(ctx)
-		f.ok(errors.Join(err, node.poll(ctx), node.trainNext(ctx)))
+		f.ok(errors.Join(err, node.poll(ctx), (&worker{node: node}).trainNext(ctx)))
 		after, err := node.store.States(ctx)
 		f.ok(err)
 		for i := range after {

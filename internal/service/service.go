@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/singleflight"
@@ -33,8 +32,7 @@ type Service struct {
 	polling sync.Mutex
 	loads   singleflight.Group // by site
 
-	memory       uint64
-	nextEviction time.Time
+	memory uint64
 
 	keyLookups *rate.Limiter // bounds the database work that unknown keys cause
 	loaded     atomic.Bool   // Load has finished
@@ -146,13 +144,4 @@ func (s *Service) readiness() float64 {
 		return 0
 	}
 	return 1
-}
-
-// checkDatabase is a job of its own, since all the others may be waiting for the database.
-func (s *Service) checkDatabase(ctx context.Context) error {
-	err := s.store.Ping(ctx)
-	if ctx.Err() == nil {
-		s.away.Store(err != nil)
-	}
-	return err
 }

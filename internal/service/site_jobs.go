@@ -32,7 +32,7 @@ func (s *Service) forLoaded(run func(context.Context, *Site, store.State) error)
 
 // whenDue makes a job for every site, in memory or not. A site has a turn at the
 // start, when the revision changes, and at the time that its last turn named.
-func (s *Service) whenDue(revision func(*store.State) int64, run func(context.Context, *Site) (again time.Time, err error)) func(context.Context) error {
+func (w *worker) whenDue(revision func(*store.State) int64, run func(context.Context, *Site) (again time.Time, err error)) func(context.Context) error {
 	type turn struct {
 		revision int64
 		again    time.Time
@@ -40,11 +40,11 @@ func (s *Service) whenDue(revision func(*store.State) int64, run func(context.Co
 	}
 	turns := map[*entry]turn{}
 	return func(ctx context.Context) (failures error) {
-		for _, e := range s.sites.all() {
+		for _, e := range w.node.sites.all() {
 			last, ok := turns[e]
 			if now := revision(e.state.Load()); !ok || now != last.revision || !last.again.IsZero() && time.Now().After(last.again) {
 				last = turn{revision: now}
-				last.err = s.with(ctx, e, func(at *Site) (err error) { last.again, err = run(ctx, at); return err })
+				last.err = w.with(ctx, e, func(at *Site) (err error) { last.again, err = run(ctx, at); return err })
 				if last.err != nil && last.again.IsZero() {
 					last.again = time.Now().Add(retryAfter)
 				}
@@ -57,9 +57,9 @@ func (s *Service) whenDue(revision func(*store.State) int64, run func(context.Co
 }
 
 // with does some work on a site, without loading it.
-func (s *Service) with(ctx context.Context, e *entry, run func(*Site) error) error {
+func (w *worker) with(ctx context.Context, e *entry, run func(*Site) error) error {
 	return isolated(e.name, func() error {
-		opened, err := s.open(ctx, e)
+		opened, err := w.node.open(ctx, e)
 		if err != nil {
 			return err
 		}
@@ -72,11 +72,11 @@ func (s *Service) watch(ctx context.Context) error {
 	return errors.Join(s.poll(ctx), s.forLoaded(func(ctx context.Context, at *Site, state store.State) error { return at.Sync(ctx, state) })(ctx))
 }
 
-func (s *Service) finishRemovals(ctx context.Context) error {
-	names, failures := s.store.SitesAmidRemoval(ctx)
+func (w *worker) finishRemovals(ctx context.Context) error {
+	names, failures := w.node.store.SitesAmidRemoval(ctx)
 	for _, name := range names {
-		if e := s.sites.find(name); e != nil {
-			failures = errors.Join(failures, s.with(ctx, e, func(at *Site) error { return at.store.Imports.FinishRemoval(ctx) }))
+		if e := w.node.sites.find(name); e != nil {
+			failures = errors.Join(failures, w.with(ctx, e, func(at *Site) error { return at.store.Imports.FinishRemoval(ctx) }))
 		}
 	}
 	return failures
@@ -84,12 +84,12 @@ func (s *Service) finishRemovals(ctx context.Context) error {
 
 // trainNext trains the first site in the queue whose lock is free. Every node
 // works out the same queue from the store, so none needs to tell the others.
-func (s *Service) trainNext(ctx context.Context) error {
-	queue, failures := s.trainingQueue(ctx)
-	s.metrics.waiting.Set(float64(len(queue)))
+func (w *worker) trainNext(ctx context.Context) error {
+	queue, failures := w.trainingQueue(ctx)
+	w.node.metrics.waiting.Set(float64(len(queue)))
 	for _, next := range queue {
 		var tried bool
-		failures = errors.Join(failures, s.with(ctx, next.entry, func(at *Site) (err error) {
+		failures = errors.Join(failures, w.with(ctx, next.entry, func(at *Site) (err error) {
 			tried, err = at.Trainer.TakeTurn(ctx, next.Turn)
 			return err
 		}))
@@ -106,15 +106,15 @@ type queued struct {
 }
 
 // trainingQueue lists the sites that are due, in the order of their turns.
-func (s *Service) trainingQueue(ctx context.Context) (queue []queued, failures error) {
-	for _, e := range s.sites.all() {
-		at := trainer.Situation{State: *e.state.Load(), Recipe: s.sites.recipe(e)}
+func (w *worker) trainingQueue(ctx context.Context) (queue []queued, failures error) {
+	for _, e := range w.node.sites.all() {
+		at := trainer.Situation{State: *e.state.Load(), Recipe: w.node.sites.recipe(e)}
 		if loaded := e.loaded(); loaded != nil {
 			at.Loaded = loaded.Current()
 		}
 		failures = errors.Join(failures, isolated(e.name, func() error {
 			if !e.schedule.Knows(at.State) {
-				stored, err := s.store.Site(ctx, e.name)
+				stored, err := w.node.store.Site(ctx, e.name)
 				if err == nil {
 					err = e.schedule.Learn(ctx, stored.Notes, at.State)
 				}
