@@ -33,20 +33,20 @@ func main() {
 
 	fmt.Fprintf(out, "%d simulated users in %d planted classes; %.0f%% of registrations mislead.\n",
 		*users, simulate.Classes, 100*distinct.Misleading)
-	audience := simulate.New(distinct)
-	model := train(audience)
+	guide := simulate.New(distinct)
+	model := train(guide)
 	printCandidates(out, model.Report)
 	printRounds(out, model.Report)
 	printSweep(out, model.Report)
 	printSegments(out, model)
-	compareRules(out, "Distinct tastes", audience)
+	compareRules(out, "Distinct tastes", guide)
 	compareRules(out, "Heavily overlapping tastes", simulate.New(overlapping))
 	if err := out.Flush(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func train(a simulate.Audience) *segments.Model {
+func train(a simulate.Site) *segments.Model {
 	model, err := segments.Train(context.Background(), a.Input)
 	if err != nil {
 		log.Fatal(err)
@@ -102,7 +102,7 @@ func printSegments(out io.Writer, m *segments.Model) {
 	}
 }
 
-func compareRules(out io.Writer, title string, a simulate.Audience) {
+func compareRules(out io.Writer, title string, a simulate.Site) {
 	fmt.Fprintf(out, "\n%s\nrule\tright at first\tright at last\toutcome\tmoved by round\n", title)
 	for _, rule := range []string{site.Auto, site.Published} {
 		a.Settings.Rule = rule

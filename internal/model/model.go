@@ -71,5 +71,5 @@ func (m *Model) Lineage() Lineage {
 	m.Live.RLock()
 	undated := undatedPagesOf(m.Live.Catalogue, m.Arrivals)
 	m.Live.RUnlock()
-	return Lineage{m.Segments.Lineage(), m.Live.Categories(), undated}
+	return Lineage{m.Segments.Lineage, m.Live.Categories(), undated}
 }

@@ -38,12 +38,12 @@ func (c *census) add(p mixed.Point) {
 }
 
 // censuses takes a census of each class, given each member's or None, and of all members together.
-func (t *training) censuses(classOf []int, classes int) (each []*census, all *census) {
+func (m members) censuses(schema *attribute.Schema, classOf []int, classes int) (each []*census, all *census) {
 	for range classes {
-		each = append(each, newCensus(&t.schema))
+		each = append(each, newCensus(schema))
 	}
-	all = newCensus(&t.schema)
-	for i, u := range t.members {
+	all = newCensus(schema)
+	for i, u := range m {
 		if all.add(u.point); classOf[i] != None {
 			each[classOf[i]].add(u.point)
 		}

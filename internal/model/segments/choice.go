@@ -28,13 +28,13 @@ func (t *training) choose(candidates []*candidate) *candidate {
 		candidates, last = candidates[:end], candidates[end]
 	}
 	usable := func(c *candidate) bool { return c.Refused == "" }
-	if t.fixedCount() && !slices.ContainsFunc(candidates, usable) {
+	if fixesCount(t.Settings) && !slices.ContainsFunc(candidates, usable) {
 		usable = func(c *candidate) bool { return c.Found > 1 }
 	}
 	if r.Formless {
 		usable = fewest(candidates, usable)
 	}
-	pinned := last != nil && t.initialInUse()
+	pinned := last != nil && t.lineage.initialIn(t.inUse)
 	if pinned { // a class that is in use is never too small
 		usable = func(c *candidate) bool { return !r.Formless && c.keeps(last) }
 	}
@@ -59,9 +59,9 @@ func (t *training) choose(candidates []*candidate) *candidate {
 	return chosen
 }
 
-// initialInUse reports whether segments that the owner relies on start from the last training's initial classes.
-func (t *training) initialInUse() bool {
-	return t.lineage.Basis == OnRegistration && t.lineage.livingIn(t.inUse) != ""
+// initialIn reports whether segments that the owner relies on start from the last training's initial classes.
+func (l *lineage) initialIn(inUse map[string]bool) bool {
+	return l.Basis == OnRegistration && l.livingIn(inUse) != ""
 }
 
 // keeps reports whether each of another candidate's classes has one of its own here, with most of its members.
@@ -87,13 +87,13 @@ func (c *candidate) keeps(other *candidate) bool {
 func (t *training) explain(c *candidate) {
 	r := t.report
 	switch r.Method = c.Method; {
-	case c.inherited && t.initialInUse():
+	case c.inherited && t.lineage.initialIn(t.inUse):
 		r.MethodWhy = fmt.Sprintf("the last training's %d classes are kept, since some are in use and no new ones both keep them all and clearly beat their C index (%.3f)", c.Found, c.CIndex)
-	case r.Formless && !t.fixedCount():
+	case r.Formless && !fixesCount(t.Settings):
 		r.MethodWhy = fmt.Sprintf("the fewest classes that the settings allow (%d) are used, whatever the C index", c.Found)
 	case c.inherited:
 		r.MethodWhy = fmt.Sprintf("the last training's %d classes are kept, since no new ones clearly beat their C index (%.3f)", c.Found, c.CIndex)
-	case t.fixedCount():
+	case fixesCount(t.Settings):
 		r.MethodWhy = fmt.Sprintf("the settings ask for %d classes, whose C index is %.3f", c.Classes, c.CIndex)
 	default:
 		r.MethodWhy = fmt.Sprintf("%d classes are the fewest with a C index (%.3f) within %g of the least", c.Found, c.CIndex, nearTie)
@@ -105,7 +105,7 @@ func (t *training) explain(c *candidate) {
 		r.MethodWhy += ". The registrations show no real groups: their columns go together no more than shuffled ones would, " +
 			"and no number has separate peaks, so these classes are an arbitrary division"
 	}
-	if c.Refused != "" && t.fixedCount() {
+	if c.Refused != "" && fixesCount(t.Settings) {
 		r.notice("The settings fix the number of classes at %d, though %s.", c.Classes, c.Refused)
 	}
 	if c.Found < t.Settings.MinClasses {
@@ -113,7 +113,7 @@ func (t *training) explain(c *candidate) {
 	}
 }
 
-func (t *training) fixedCount() bool { return t.Settings.MinClasses == t.Settings.MaxClasses }
+func fixesCount(s site.SegmentSettings) bool { return s.MinClasses == s.MaxClasses }
 
 // fewest narrows a test to the candidates with the fewest classes among those that pass it.
 func fewest(candidates []*candidate, allowed func(*candidate) bool) func(*candidate) bool {

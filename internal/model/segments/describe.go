@@ -45,7 +45,7 @@ type description struct {
 // describe gives each class its traits, categories and pages.
 func (t *training) describe(p *plan, all *population) []description {
 	portraits := slices.Concat(all.classes, all.unplaced[:])
-	everyone, sizes := t.newPortrait(), make([]int, len(portraits))
+	everyone, sizes := newPortrait(t.sample.vocabulary), make([]int, len(portraits))
 	for i, p := range portraits {
 		everyone.sampled, everyone.breadth, sizes[i] = everyone.sampled+p.sampled, everyone.breadth.With(p.breadth), p.sampled
 		for f, mean := range p.features {
@@ -56,13 +56,13 @@ func (t *training) describe(p *plan, all *population) []description {
 		}
 	}
 	requests := demand(portraits)
-	censuses, registered := t.censuses(all.ofMember, p.classes)
+	censuses, registered := t.members.censuses(&t.schema, all.ofMember, p.classes)
 	descriptions := make([]description, p.classes)
 	for class, own := range all.classes {
 		d := &descriptions[class]
-		d.Categories, d.Pages = ownCategories(own, requests, sizes, class), t.typicalPages(own, everyone)
+		d.Categories, d.Pages = ownCategories(own, requests, sizes, class), own.typicalPages(everyone)
 		d.Moves = own.moves()
-		d.parts = nameParts{t.readingTraits(own, everyone), attributeTraits(&t.schema, censuses[class], registered), own.buys()}
+		d.parts = nameParts{own.readingTraits(everyone), attributeTraits(&t.schema, censuses[class], registered), own.buys()}
 		for _, trait := range slices.Concat(d.parts.who, d.parts.what) {
 			d.Traits = append(d.Traits, trait.text)
 		}
@@ -88,26 +88,26 @@ func ofPeople(some, group float64) tastes.Mean {
 }
 
 // readingTraits picks the categories, phrases and pages that do most to set a group apart, and that are about different pages.
-func (t *training) readingTraits(own, everyone *portrait) (traits []trait) {
-	features := t.vocabulary.features
+func (p *portrait) readingTraits(everyone *portrait) (traits []trait) {
+	features := p.vocabulary.features
 	items := make([][]int32, len(features)) // that the group asked for, by feature
-	for item := range own.items {
-		for _, part := range t.vocabulary.items[item] {
+	for item := range p.items {
+		for _, part := range p.vocabulary.items[item] {
 			items[part.Feature] = append(items[part.Feature], item)
 		}
 	}
 	// requests counts those for the items that have both features, and for the commonest of those items.
 	requests := func(f, g int32) (all, most int) {
 		for _, item := range items[f] {
-			if t.vocabulary.has(item, g) {
-				all, most = all+own.items[item], max(most, own.items[item])
+			if p.vocabulary.has(item, g) {
+				all, most = all+p.items[item], max(most, p.items[item])
 			}
 		}
 		return all, most
 	}
 	var candidates []trait
 	for f := range int32(len(features)) {
-		if c, ok := t.traitOf(f, own, everyone); ok {
+		if c, ok := p.traitOf(f, everyone); ok {
 			candidates = append(candidates, c)
 		}
 	}
@@ -130,15 +130,15 @@ func (t *training) readingTraits(own, everyone *portrait) (traits []trait) {
 		}
 	}
 	for i := range traits {
-		t.complete(&traits[i], own, everyone)
+		p.complete(&traits[i], everyone)
 	}
 	return traits
 }
 
 // traitOf describes a feature, if a group asks for it far more than other people do.
-func (t *training) traitOf(n int32, own, everyone *portrait) (c trait, ok bool) {
-	f, theirs, others := &t.vocabulary.features[n], own.features[n], everyone.features[n].Without(own.features[n])
-	readers, otherReaders := ofPeople(theirs.Count, float64(own.sampled)), ofPeople(others.Count, float64(everyone.sampled-own.sampled))
+func (p *portrait) traitOf(n int32, everyone *portrait) (c trait, ok bool) {
+	f, theirs, others := &p.vocabulary.features[n], p.features[n], everyone.features[n].Without(p.features[n])
+	readers, otherReaders := ofPeople(theirs.Count, float64(p.sampled)), ofPeople(others.Count, float64(everyone.sampled-p.sampled))
 	theirs.Count, others.Count = readers.Count, otherReaders.Count
 	if readers.Sum < attribute.Few || theirs.Value() < largeLift*others.Value() || !clearlyAbove(theirs, others) {
 		return c, false
@@ -147,7 +147,7 @@ func (t *training) traitOf(n int32, own, everyone *portrait) (c trait, ok bool) 
 	c = trait{label: capitalized(f.label), feature: n}
 	c.strength = appeal(f) * theirs.Value() * math.Log(min((theirs.Value()+slight)/(others.Value()+slight), 10))
 	verb, noun := "viewed", "pages"
-	if own.buys() {
+	if p.buys() {
 		verb, noun = "bought", "products"
 	}
 	if f.facet != byPage {
@@ -167,7 +167,7 @@ func (t *training) traitOf(n int32, own, everyone *portrait) (c trait, ok bool) 
 	case isOneWord(c.label):
 		c.noun = " page"
 	}
-	if starts := share(own.starts[t.History.Pages.ID(f.text)], own.sampled); starts >= mostly {
+	if starts := share(p.starts[p.vocabulary.History.Pages.ID(f.text)], p.sampled); starts >= mostly {
 		c.entrance, page = true, fmt.Sprintf("%s (%.0f%% started there)", page, 100*starts)
 	}
 	c.text = fmt.Sprintf("%.0f%% %s %s, against %s of others", 100*readers.Value(), verb, page, percent(otherReaders.Value()))

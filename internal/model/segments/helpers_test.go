@@ -23,13 +23,16 @@ import (
 // train also checks what must hold of every model.
 func train(t rapid.TB, in segments.Input) *segments.Model {
 	t.Helper()
+	if in.History == nil {
+		in.History = &session.History{Pages: site.NewPageIndex()}
+	}
 	m, err := segments.Train(context.Background(), in)
 	if err != nil {
 		t.Fatal(err)
 	}
 	// JSON refuses NaN and infinities.
-	if _, err := json.Marshal(m); err != nil || !json.Valid(m.Lineage()) {
-		t.Fatalf("the model is not finite: %v; the lineage is %q", err, m.Lineage())
+	if _, err := json.Marshal(m); err != nil || !json.Valid(m.Lineage) {
+		t.Fatalf("the model is not finite: %v; the lineage is %q", err, m.Lineage)
 	}
 	seen := map[string]bool{"": true}
 	for _, s := range m.Segments {
@@ -50,8 +53,8 @@ func encode(t testing.TB, m *segments.Model) []byte {
 	return data.Bytes()
 }
 
-// small is an audience that trains quickly. TestThePapersExperiment tries every method and count.
-func small(users, periods int) simulate.Audience {
+// small is a site that trains quickly. TestThePapersExperiment tries every method and count.
+func small(users, periods int) simulate.Site {
 	o := simulate.Paper(1)
 	o.Users, o.Periods = users, periods
 	a := simulate.New(o)
@@ -91,7 +94,7 @@ func idOf(m *segments.Model, segment int) string {
 }
 
 // idsOfClasses returns the id of the segment that holds most of each planted class.
-func idsOfClasses(a simulate.Audience, m *segments.Model) (ids [simulate.Classes]string) {
+func idsOfClasses(a simulate.Site, m *segments.Model) (ids [simulate.Classes]string) {
 	_, current := a.Placed(m)
 	for class := range ids {
 		counts := make([]int, len(m.Segments))
@@ -108,7 +111,7 @@ func idsOfClasses(a simulate.Audience, m *segments.Model) (ids [simulate.Classes
 }
 
 // without removes the users who are of a class, or say that they are.
-func without(a simulate.Audience, class int) simulate.Audience {
+func without(a simulate.Site, class int) simulate.Site {
 	all, history, gone := a, *a.History, map[site.PersonKey]bool{}
 	a.Users, a.Truth, a.Declared, a.History = nil, nil, nil, &history
 	for i, u := range all.Users {

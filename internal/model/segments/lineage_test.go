@@ -23,21 +23,21 @@ func TestIDsSurviveRetraining(t *testing.T) {
 	first := small(500, 2)
 	before := train(t, first.Input)
 	want := idsOfClasses(first, before)
-	for name, change := range map[string]func(*simulate.Audience){
-		"thrice the users": func(a *simulate.Audience) { *a = small(1500, 3) },
-		"another method":   func(a *simulate.Audience) { a.Settings.Method = site.AutoClass },
-		"fewer attributes": func(a *simulate.Audience) { a.Settings.Attributes = []string{"age", "place", "day", "outings"} },
-		"history expired":  func(a *simulate.Audience) { a.History = nil },
-		"categories renamed": func(a *simulate.Audience) {
+	for name, change := range map[string]func(*simulate.Site){
+		"thrice the users": func(a *simulate.Site) { *a = small(1500, 3) },
+		"another method":   func(a *simulate.Site) { a.Settings.Method = site.AutoClass },
+		"fewer attributes": func(a *simulate.Site) { a.Settings.Attributes = []string{"age", "place", "day", "outings"} },
+		"history expired":  func(a *simulate.Site) { a.History = nil },
+		"categories renamed": func(a *simulate.Site) {
 			a.Topics.Names = strings.Fields("a b c d e f g h i j k l m n")
 		},
-		"registrations gone": func(a *simulate.Audience) {
+		"registrations gone": func(a *simulate.Site) {
 			a.Settings.Attributes = []string{"none such"}
 		},
 	} {
 		a := small(500, 2)
 		change(&a)
-		a.Lineage = before.Lineage()
+		a.Lineage = before.Lineage
 		if got := idsOfClasses(a, train(t, a.Input)); got != want {
 			t.Errorf("%s: the ids are %v, and were %v", name, got, want)
 		}
@@ -48,9 +48,9 @@ func TestRetrainingOnTheSameDataChangesNothing(t *testing.T) {
 	t.Parallel()
 	a := small(400, 2)
 	first := train(t, a.Input)
-	a.Lineage = first.Lineage()
+	a.Lineage = first.Lineage
 	second := train(t, a.Input)
-	if !reflect.DeepEqual(first.Segments, second.Segments) || !bytes.Equal(first.Lineage(), second.Lineage()) || len(second.Report.Changes) > 0 {
+	if !reflect.DeepEqual(first.Segments, second.Segments) || !bytes.Equal(first.Lineage, second.Lineage) || len(second.Report.Changes) > 0 {
 		t.Errorf("got %+v after %+v", second.Segments, first.Segments)
 	}
 }
@@ -58,8 +58,8 @@ func TestRetrainingOnTheSameDataChangesNothing(t *testing.T) {
 func TestAnIDIsNeverGivenToAnotherClass(t *testing.T) {
 	t.Parallel()
 	all := small(700, 2)
-	retrain := func(a simulate.Audience, last *segments.Model) (*segments.Model, [simulate.Classes]string) {
-		a.Lineage = last.Lineage()
+	retrain := func(a simulate.Site, last *segments.Model) (*segments.Model, [simulate.Classes]string) {
+		a.Lineage = last.Lineage
 		m := train(t, a.Input)
 		return m, idsOfClasses(a, m)
 	}
@@ -89,7 +89,7 @@ func TestInitialClassesHoldSteadyWhereUsersFormNoClearGroups(t *testing.T) {
 			}})
 		}
 		m := train(t, in)
-		in.Lineage = m.Lineage()
+		in.Lineage = m.Lineage
 		var classes []int
 		for _, u := range in.Users[:500] {
 			classes = append(classes, m.InitialOf(u.Attributes))
@@ -108,7 +108,7 @@ func TestVisitorsKeepTheirIDsAsDataGrows(t *testing.T) {
 	before := visitorsOnly(700)
 	first, after := train(t, before), visitorsOnly(2100)
 	slices.Reverse(after.History.People)
-	after.Lineage = first.Lineage()
+	after.Lineage = first.Lineage
 	second, kept := train(t, after), 0
 	now := ofVisitors(second, before)
 	for i, was := range ofVisitors(first, before) {
@@ -119,7 +119,7 @@ func TestVisitorsKeepTheirIDsAsDataGrows(t *testing.T) {
 	if kept < 600 || len(second.Report.Changes) > 0 {
 		t.Errorf("%d of 700 kept their ids, with the changes %v", kept, second.Report.Changes)
 	}
-	after.Lineage = second.Lineage()
+	after.Lineage = second.Lineage
 	if again := train(t, after); !reflect.DeepEqual(again.Segments, second.Segments) {
 		t.Error("another training on the same data changed the segments")
 	}
@@ -140,7 +140,7 @@ func TestASegmentInUseIsNotMergedAway(t *testing.T) {
 	first, student := train(t, in), in.Users[0]
 	id := idOf(first, first.OfUser(student))
 	// So many newcomers would make the old classes too small to use.
-	in.Users, in.Lineage = slices.Concat(in.Users, members(500, "trial", 25), members(500, "firm", 55)), first.Lineage()
+	in.Users, in.Lineage = slices.Concat(in.Users, members(500, "trial", 25), members(500, "firm", 55)), first.Lineage
 	if m := train(t, in); idOf(m, m.OfUser(student)) == id && m.OfUser(student) != m.OfUser(in.Users[100]) {
 		t.Fatal("the segment survives without being in use, so the test is too easy")
 	}
@@ -159,14 +159,14 @@ func TestANamedSegmentWhosePeopleAreGoneStaysAndSaysSo(t *testing.T) {
 	all := small(700, 2)
 	first := train(t, all.Input)
 	id, rest := idsOfClasses(all, first)[3], without(all, 3)
-	rest.Settings.Names, rest.Lineage = map[string]string{id: "Diners"}, first.Lineage()
+	rest.Settings.Names, rest.Lineage = map[string]string{id: "Diners"}, first.Lineage
 	rest.Users = nil // so that no class of registrations can hold the id
 	for range 2 {
 		m := train(t, rest.Input)
 		if last := m.Segments[len(m.Segments)-1]; last.ID != id || last.Size != 0 || !strings.Contains(fmt.Sprint(m.Report.Alerts), `"Diners" has no members`) {
 			t.Fatalf("the last segment is %s, of %d, and the alerts are %q", last.ID, last.Size, m.Report.Alerts)
 		}
-		rest.Lineage = m.Lineage()
+		rest.Lineage = m.Lineage
 	}
 }
 
@@ -215,10 +215,10 @@ func TestAClassSplitsAndTheOthersKeepTheirIDs(t *testing.T) {
 	want := idsOfClasses(a, before)
 	want[1] = "s7"
 
-	a.History, a.Lineage = history, before.Lineage()
+	a.History, a.Lineage = history, before.Lineage
 	for training := range 2 {
 		m := train(t, a.Input)
-		a.Lineage = m.Lineage()
+		a.Lineage = m.Lineage
 		changes := []segments.Change{{Kind: segments.Split, ID: want[0], Other: "s7"}}[training:]
 		got := idsOfClasses(a, m)
 		if got[0] == "s7" { // the two parts are nearly of a size

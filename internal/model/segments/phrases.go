@@ -27,15 +27,15 @@ func isOneWord(text string) bool { return !strings.ContainsAny(text, " -") }
 
 // complete makes a lone word fit for a name. One from titles, such as "holder", gives
 // way to the phrase in which the group usually meets it, such as "candle holder".
-func (t *training) complete(c *trait, own, everyone *portrait) {
-	switch f := &t.vocabulary.features[c.feature]; {
+func (p *portrait) complete(c *trait, everyone *portrait) {
+	switch f := &p.vocabulary.features[c.feature]; {
 	case f.facet != byWords || !isOneWord(f.text):
 	case f.section:
 		if utf8.RuneCountInString(f.text) <= shortFolder && !terms.IsUnspaced(f.text) {
 			c.noun = " section"
 		}
-	case own.features[c.feature].Sum < subjectShare*float64(own.sampled):
-		if phrase := t.usualPhrase(c.feature, own, everyone); phrase != "" {
+	case p.features[c.feature].Sum < subjectShare*float64(p.sampled):
+		if phrase := p.usualPhrase(c.feature, everyone); phrase != "" {
 			c.label, c.text = capitalized(phrase), fmt.Sprintf("%s, as in %q", c.text, phrase)
 		}
 	}
@@ -43,19 +43,19 @@ func (t *training) complete(c *trait, own, everyone *portrait) {
 
 // usualPhrase returns the phrase with a word in it that a group asks for most beyond what everyone does, or "".
 // One that is in more titles says more of the group, and of phrases that are nearly as good it takes the longest.
-func (t *training) usualPhrase(word int32, own, everyone *portrait) string {
+func (p *portrait) usualPhrase(word int32, everyone *portrait) string {
 	type count struct {
 		phrase string // as it is written
 		titles int
 		excess float64
 	}
-	v, counts := t.vocabulary, map[string]count{}
-	for _, page := range slices.Sorted(maps.Keys(own.viewers)) {
-		if own.viewers[page] < attribute.Few || !v.has(v.itemOf(want{page: page}), word) {
+	v, counts := p.vocabulary, map[string]count{}
+	for _, page := range slices.Sorted(maps.Keys(p.viewers)) {
+		if p.viewers[page] < attribute.Few || !v.has(v.itemOf(want{page: page}), word) {
 			continue
 		}
-		excess := share(own.viewers[page], own.sampled) - share(everyone.viewers[page], everyone.sampled)
-		for _, phrase := range phrasesAround(v.features[word].text, t.Wording(page).Name) {
+		excess := share(p.viewers[page], p.sampled) - share(everyone.viewers[page], everyone.sampled)
+		for _, phrase := range phrasesAround(v.features[word].text, p.vocabulary.Wording(page).Name) {
 			key := strings.ToLower(phrase)
 			counts[key] = count{cmp.Or(counts[key].phrase, phrase), counts[key].titles + 1, counts[key].excess + excess}
 		}

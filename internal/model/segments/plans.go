@@ -56,7 +56,7 @@ func (p *plan) beats(other *plan, by float64) bool {
 // one, and adds classes while they predict better. It returns nil if the sample is too small.
 func (t *training) findTastes(ctx context.Context) *plan {
 	s := &t.sample
-	if len(s.readers) < leastSample || t.fixedRule() && len(t.members) > 0 {
+	if len(s.readers) < leastSample || fixesRule(t.Settings) && len(t.members) > 0 {
 		return nil
 	}
 	var plans []*plan
@@ -65,7 +65,7 @@ func (t *training) findTastes(ctx context.Context) *plan {
 		plans = t.grow(ctx, former, keptShare)
 	} else {
 		for _, s.corpus.Evidence = range []float64{1, 3} {
-			plans = append(plans, t.grow(ctx, t.tastePlan(make([]int, len(s.readers)), 1, freshCycles), 0)...)
+			plans = append(plans, t.grow(ctx, s.tastePlan(make([]int, len(s.readers)), 1, freshCycles), 0)...)
 		}
 	}
 	allowed := slices.SortedStableFunc(slices.Values(plans), func(a, b *plan) int { return cmp.Or(a.classes-b.classes, byGain(b, a)) })
@@ -86,13 +86,13 @@ func (t *training) findTastes(ctx context.Context) *plan {
 // settings need more classes, they leave a share of its people where they were.
 func (t *training) grow(ctx context.Context, first *plan, kept float64) []*plan {
 	s, plans := &t.sample, []*plan{first}
-	grower := tastes.NewGrower(s.corpus, s.earlier, first.classOf, first.classes, t.leastSize(len(s.readers)), seeded(0))
+	grower := tastes.NewGrower(s.corpus, s.earlier, first.classOf, first.classes, leastSize(t.Settings, len(s.readers)), seeded(0))
 	for classes := first.classes + 1; classes <= t.Settings.MaxClasses && ctx.Err() == nil; classes++ {
 		classOf, needed := grower.Grow(), classes <= t.Settings.MinClasses
 		if classOf == nil || !needed && agreement(first.classOf, classOf) < kept {
 			break
 		}
-		plans = append(plans, t.tastePlan(classOf, classes, first.cycles))
+		plans = append(plans, s.tastePlan(classOf, classes, first.cycles))
 		if n := len(plans); !needed && n > 3 && plans[n-4].gain() >= slices.MaxFunc(plans[n-3:], byGain).gain() {
 			break // three more classes have added nothing
 		}
@@ -102,8 +102,8 @@ func (t *training) grow(ctx context.Context, first *plan, kept float64) []*plan 
 
 func byGain(a, b *plan) int { return cmp.Compare(a.gain(), b.gain()) }
 
-func (t *training) tastePlan(classOf []int, classes, cycles int) *plan {
-	return &plan{OnReading, classes, t.sample.corpus.Evidence, classOf, t.sample.score(classOf, classes), true, classOf, cycles}
+func (s *sample) tastePlan(classOf []int, classes, cycles int) *plan {
+	return &plan{OnReading, classes, s.corpus.Evidence, classOf, s.score(classOf, classes), true, classOf, cycles}
 }
 
 // formerTastes returns the plan of the last training's classes, if those were found in reading and any was a segment.
@@ -115,7 +115,7 @@ func (t *training) formerTastes() *plan {
 	}
 	s.corpus.Evidence = cmp.Or(t.lineage.Start.Evidence, 1)
 	for {
-		m := t.mixtureOf(ancestors)
+		m := s.mixtureOf(ancestors)
 		start := tastes.Likeliest(m.Members(s.all))
 		sizes, smallest := tastes.Sizes(start, len(ancestors)), None
 		for class, a := range ancestors {
@@ -123,10 +123,10 @@ func (t *training) formerTastes() *plan {
 				smallest = class
 			}
 		}
-		if smallest == None || len(ancestors) == 1 || len(ancestors) <= t.Settings.MaxClasses && 2*sizes[smallest] >= t.leastSize(len(start)) {
+		if smallest == None || len(ancestors) == 1 || len(ancestors) <= t.Settings.MaxClasses && 2*sizes[smallest] >= leastSize(t.Settings, len(start)) {
 			// The ancestors have seen requests that are now held out. EM on the earlier ones forgets those.
 			_, members := s.corpus.Refine(s.earlier, m.Members(s.earlier), keptCycles)
-			p := t.tastePlan(tastes.Likeliest(members), len(ancestors), keptCycles)
+			p := s.tastePlan(tastes.Likeliest(members), len(ancestors), keptCycles)
 			p.start = start
 			return p
 		}

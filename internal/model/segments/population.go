@@ -51,12 +51,12 @@ func (t *training) fit(p *plan) (*tastes.Mixture, []int) {
 }
 
 // tastesOf extends a mixture to every page that anyone asked for.
-func (t *training) tastesOf(m *tastes.Mixture) Tastes {
-	v := t.vocabulary
-	for i := range t.History.People {
-		wanted(&t.History.People[i], false, func(_ site.Time, page site.PageID) { v.itemOf(want{page: page}) })
+func (s *sample) tastesOf(m *tastes.Mixture) Tastes {
+	v := s.vocabulary
+	for i := range v.History.People {
+		wanted(&v.History.People[i], false, func(_ site.Time, page site.PageID) { v.itemOf(want{page: page}) })
 	}
-	if t.History.Since != 0 { // people who are not at hand may have asked for any
+	if v.History.Since != 0 { // people who are not at hand may have asked for any
 		for page := range v.ofPage {
 			v.itemOf(want{page: site.PageID(page)})
 		}
@@ -66,7 +66,7 @@ func (t *training) tastesOf(m *tastes.Mixture) Tastes {
 	for page, item := range v.ofPage {
 		items[page] = max(item, 0)
 	}
-	return Tastes{Mixture: tastes.Mixture{Evidence: m.Evidence, Priors: m.Priors, Items: m.Items, Periods: m.Periods}, Categories: len(t.Topics.Names), Items: items, Ends: t.sample.ends}
+	return Tastes{Mixture: tastes.Mixture{Evidence: m.Evidence, Priors: m.Priors, Items: m.Items, Periods: m.Periods}, Categories: len(v.Topics.Names), Items: items, Ends: s.ends}
 }
 
 // newcomersClass is the class of someone of an initial class who has read nothing, or None.
@@ -86,20 +86,20 @@ func (t *training) newcomersClass(p *plan, initial int, sizes []int) int {
 func (t *training) sortEveryone(p *plan, newcomers []int) (*population, error) {
 	all := &population{ofMember: make([]int, len(t.members))}
 	for range p.classes {
-		all.classes = append(all.classes, t.newPortrait())
+		all.classes = append(all.classes, newPortrait(t.sample.vocabulary))
 	}
 	for reason := range reasons {
-		all.unplaced[reason] = t.newPortrait()
+		all.unplaced[reason] = newPortrait(t.sample.vocabulary)
 	}
 	var wants []want
 	var requests []tastes.Request
-	evidence, counts := make([]float64, p.classes), make([]float64, len(t.vocabulary.features))
+	evidence, counts := make([]float64, p.classes), make([]float64, len(t.sample.vocabulary.features))
 	people, room, read := portraitPeople, portraitWants, &t.model.Tastes
 	place := func(key site.PersonKey, person *session.Person) {
-		member, class := t.memberOf(key), None
+		member, class := t.members.indexOf(key), None
 		initial := t.initialOf(member)
-		wants = t.wantsOf(person, false, wants)
-		switch requests = t.requestsOf(wants, requests); {
+		wants = t.wants.of(person, false, wants)
+		switch requests = t.sample.requestsOf(wants, requests); {
 		case member != None && p.basis == OnRegistration:
 			class = t.current[member]
 		case member != None && len(requests) < leastPages:
@@ -117,7 +117,7 @@ func (t *training) sortEveryone(p *plan, newcomers []int) (*population, error) {
 		}
 		all.size++
 		if group.count(person); len(wants) >= leastPages && people > 0 && room > 0 {
-			t.study(group, person, wants, counts)
+			group.study(person, wants, counts)
 			people, room = people-1, room-len(wants)
 		}
 		if member != None {

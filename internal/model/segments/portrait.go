@@ -22,7 +22,8 @@ const (
 // A portrait is what a group of people did. Its Group counts all of them, and the rest a sample.
 type portrait struct {
 	Group
-	goals map[string]*goalCount
+	goals      map[string]*goalCount
+	vocabulary *vocabulary
 
 	sampled    int
 	requests   []float64     // by topic
@@ -41,12 +42,12 @@ type goalCount struct {
 	value float64
 }
 
-func (t *training) newPortrait() *portrait {
+func newPortrait(v *vocabulary) *portrait {
 	return &portrait{
-		goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{}, starts: map[site.PageID]int{},
-		requests:   make([]float64, len(t.Topics.Names)*reclassify.Resources),
-		categories: make([]tally, len(t.Topics.Names)),
-		features:   make([]tastes.Mean, len(t.vocabulary.features)),
+		vocabulary: v, goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{}, starts: map[site.PageID]int{},
+		requests:   make([]float64, len(v.Topics.Names)*reclassify.Resources),
+		categories: make([]tally, len(v.Topics.Names)),
+		features:   make([]tastes.Mean, len(v.features)),
 	}
 }
 
@@ -85,7 +86,7 @@ func (p *portrait) group(everyone int) Group {
 }
 
 // study adds a person to the sample of a portrait. counts has a zero for each feature, and is left so.
-func (t *training) study(p *portrait, person *session.Person, wants []want, counts []float64) {
+func (p *portrait) study(person *session.Person, wants []want, counts []float64) {
 	p.sampled++
 	p.breadth.Add(math.Log(float64(len(wants))))
 	p.purchases += share(len(person.Feedback), len(person.Feedback)+len(person.Trail))
@@ -97,21 +98,21 @@ func (t *training) study(p *portrait, person *session.Person, wants []want, coun
 			p.steps = append(p.steps, [2]site.PageID{step.From, step.Page})
 		}
 	}
-	t.Topics.requests(person, func(_ site.Time, topic reclassify.Topic) {
+	p.vocabulary.Topics.requests(person, func(_ site.Time, topic reclassify.Topic) {
 		p.requests[topic]++
 		p.categories[topic.Category()].add(p.sampled)
 	})
 	for _, w := range wants {
-		item := t.vocabulary.itemOf(w)
+		item := p.vocabulary.itemOf(w)
 		if p.items[item]++; w.page != site.NoPage {
 			p.viewers[w.page]++
 		}
-		for _, part := range t.vocabulary.items[item] {
+		for _, part := range p.vocabulary.items[item] {
 			counts[part.Feature]++
 		}
 	}
 	for _, w := range wants {
-		for _, part := range t.vocabulary.items[t.vocabulary.itemOf(w)] {
+		for _, part := range p.vocabulary.items[p.vocabulary.itemOf(w)] {
 			if f := part.Feature; counts[f] > 0 {
 				p.features[f].Add(counts[f] / float64(len(wants)))
 				counts[f] = 0

@@ -23,7 +23,7 @@ func (t *training) publish(p *plan) error {
 		r.ReturnGain = gainOf(t.sample.scoreReturns(p.classOf, p.classes).All)
 	}
 	mixture, classOf := t.fit(p)
-	m.Tastes = t.tastesOf(mixture)
+	m.Tastes = t.sample.tastesOf(mixture)
 	newcomers := make([]int, t.classes)
 	for initial := range newcomers {
 		newcomers[initial] = t.newcomersClass(p, initial, tastes.Sizes(classOf, p.classes))
@@ -49,7 +49,11 @@ func (t *training) publish(p *plan) error {
 		}
 		if ids[class] == "" {
 			ids[class] = t.lineage.issue()
-			t.reportBirth(ids[class], succession.origin(class), ids)
+			if origin := succession.origin(class); origin != "" && slices.Contains(ids, origin) {
+				r.Changes = append(r.Changes, Change{Split, origin, ids[class]})
+			} else if len(t.lineage.Classes) > 0 {
+				r.Changes = append(r.Changes, Change{Kind: Appeared, ID: ids[class]})
+			}
 		}
 		d.ID, d.Group, d.Gain = ids[class], all.classes[class].group(all.size), gainOf(p.score.ByClass[class])
 		segmentOf[class], m.Segments, parts = len(m.Segments), append(m.Segments, d.Segment), append(parts, d.parts)
@@ -64,7 +68,7 @@ func (t *training) publish(p *plan) error {
 	if m.Tastes.Segments = segmentOf; len(m.Segments) == 0 {
 		m.Tastes = Tastes{}
 	}
-	t.recordPlaces(p, all, segmentOf, newcomers)
+	t.recordAssignments(p, all, segmentOf, newcomers)
 	t.reportRounds()
 
 	dormant, changes := succession.ended(ids, t.inUse)
@@ -101,11 +105,11 @@ func (t *training) stands(p *plan, class int, id string, all *population, d *des
 	switch {
 	case t.inUse[id]:
 		return true
-	case p.basis == OnRegistration && (t.fixedCount() || t.fixedRule()): // the owner asked for just these
+	case p.basis == OnRegistration && (fixesCount(t.Settings) || fixesRule(t.Settings)): // the owner asked for just these
 		return true
 	case len(d.Traits) == 0:
 		return false
-	case p.basis == OnRegistration && all.classes[class].Size < t.leastSize(len(t.members))/2:
+	case p.basis == OnRegistration && all.classes[class].Size < leastSize(t.Settings, len(t.members))/2:
 		return false
 	case p.basis == OnRegistration && !p.tested:
 		return !t.report.Formless
@@ -115,15 +119,6 @@ func (t *training) stands(p *plan, class int, id string, all *population, d *des
 		return p.predicts() && (gain.Count < leastTested || gain.Value() > 0)
 	}
 	return p.predicts() && gain.Count >= leastTested && gain.Value() > 2*gain.Error()
-}
-
-func (t *training) reportBirth(id, origin string, ids []string) {
-	switch r := t.report; {
-	case origin != "" && slices.Contains(ids, origin):
-		r.Changes = append(r.Changes, Change{Split, origin, id})
-	case len(t.lineage.Classes) > 0:
-		r.Changes = append(r.Changes, Change{Kind: Appeared, ID: id})
-	}
 }
 
 // keepInUse leaves a segment that is in use in the model when it has ended, without members, and says so.
@@ -138,8 +133,8 @@ func (t *training) keepInUse(endings []Change) {
 	}
 }
 
-// recordPlaces gives the model its initial classes, and each user's segment.
-func (t *training) recordPlaces(p *plan, all *population, segmentOf, newcomers []int) {
+// recordAssignments gives the model its initial classes, and each user's segment.
+func (t *training) recordAssignments(p *plan, all *population, segmentOf, newcomers []int) {
 	m := t.model
 	for initial, class := range newcomers {
 		c := InitialClass{"r" + strconv.Itoa(initial+1), None}
@@ -152,14 +147,14 @@ func (t *training) recordPlaces(p *plan, all *population, segmentOf, newcomers [
 	}
 	slices.SortFunc(all.users, func(a, b placedUser) int { return cmp.Compare(a.key, b.key) })
 	for _, u := range all.users {
-		m.Users, m.Places = append(m.Users, u.key), append(m.Places, Place{int8(u.initial), int8(segmentOf[u.class])})
+		m.Users, m.Assignments = append(m.Users, u.key), append(m.Assignments, Assignment{int8(u.initial), int8(segmentOf[u.class])})
 	}
 }
 
 // ancestorsOf describes the classes for the next training. A class of registrations
 // goes by its first members' registrations, which the rounds do not disturb.
 func (t *training) ancestorsOf(p *plan, m *tastes.Mixture, all *population, ids []string) (ancestors []ancestor) {
-	censuses, _ := t.censuses(t.initial, t.classes)
+	censuses, _ := t.members.censuses(&t.schema, t.initial, t.classes)
 	placed := 0
 	for _, class := range all.classes {
 		placed += class.Size
@@ -169,7 +164,7 @@ func (t *training) ancestorsOf(p *plan, m *tastes.Mixture, all *population, ids 
 		if p.basis == OnRegistration {
 			a.signature = registrationSignature(&t.schema, censuses[class])
 		}
-		a.Share, a.Lifts = share(all.classes[class].Size, placed), t.liftsOf(m, class)
+		a.Share, a.Lifts = share(all.classes[class].Size, placed), t.sample.liftsOf(m, class)
 		ancestors = append(ancestors, a)
 	}
 	return ancestors

@@ -43,7 +43,7 @@ func (t *training) clusterRegistrations(ctx context.Context) error {
 		return nil
 	}
 
-	var members []user
+	var members members
 	for _, u := range t.users {
 		var ok bool
 		if u.point, ok = schema.Encode(u.attributes); ok {
@@ -58,7 +58,7 @@ func (t *training) clusterRegistrations(ctx context.Context) error {
 	chosen := t.choose(candidates)
 	if chosen == nil {
 		r.MethodWhy = fmt.Sprintf("the registrations do not fall into %d to %d classes of at least %d users each",
-			t.Settings.MinClasses, t.Settings.MaxClasses, t.leastSize(len(sample)))
+			t.Settings.MinClasses, t.Settings.MaxClasses, leastSize(t.Settings, len(sample)))
 		return nil
 	}
 	t.model.Classifier, t.lineage.Classifier = *chosen.classifier, chosen.classifier
@@ -99,7 +99,7 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 			candidates = append(candidates, &candidate{Candidate: Candidate{Method: method, Classes: classes}, classifier: &Classifier{Schema: schema}})
 		}
 	}
-	if last != nil && (last.Schema.SameColumns(&schema) || t.initialInUse() && len(t.Settings.Attributes) == 0) {
+	if last != nil && (last.Schema.SameColumns(&schema) || t.lineage.initialIn(t.inUse) && len(t.Settings.Attributes) == 0) {
 		if c := (&candidate{Candidate: Candidate{Method: last.method(), Classes: last.classes()}, classifier: last, inherited: true}); slices.ContainsFunc(candidates, c.samePlace) {
 			candidates = append(candidates, c)
 		}
@@ -118,7 +118,7 @@ func (t *training) tryCandidates(ctx context.Context, schema attribute.Schema, s
 				c.fit(table)
 				c.labels = c.classify(sample)
 				labellings[i] = c.labels
-				c.checkSizes(t.leastSize(len(sample)))
+				c.checkSizes(leastSize(t.Settings, len(sample)))
 			}
 			return ctx.Err()
 		})

@@ -38,7 +38,7 @@ func (t *training) holdRounds(ctx context.Context) (*plan, error) {
 	for i, u := range t.members {
 		everyone[i] = reader{past: u.past, cut: math.MaxInt64}
 	}
-	log := t.requestLog(everyone, ends)
+	log := t.Topics.requestLog(everyone, ends)
 	result, err := reclassify.Run(ctx, log, len(ends), t.initial, t.classes, rule)
 	if err != nil {
 		return nil, err
@@ -63,12 +63,12 @@ func (t *training) closedPeriods() (kept []site.Time) {
 }
 
 // requestLog holds what each reader asked for before their cut.
-func (t *training) requestLog(readers []reader, ends []site.Time) *reclassify.Log {
-	log := reclassify.NewLog(len(t.Topics.Names), len(ends)+1)
+func (t *Topics) requestLog(readers []reader, ends []site.Time) *reclassify.Log {
+	log := reclassify.NewLog(len(t.Names), len(ends)+1)
 	var requests []reclassify.Request
 	for _, r := range readers {
 		requests = requests[:0]
-		t.Topics.requests(r.past, func(at site.Time, topic reclassify.Topic) {
+		t.requests(r.past, func(at site.Time, topic reclassify.Topic) {
 			if at < r.cut {
 				requests = append(requests, reclassify.Request{Topic: topic, Period: int32(periodOf(ends, at))})
 			}
@@ -119,8 +119,8 @@ func (t *training) registeredPlan(classOf func(nth, member int) int) *plan {
 	return p
 }
 
-func (t *training) ruleOf(trial Trial) reclassify.Rule {
-	if s := t.Settings; trial.Rule == site.Published {
+func (trial *Trial) rule(s site.SegmentSettings) reclassify.Rule {
+	if trial.Rule == site.Published {
 		return reclassify.Published{Initial: trial.InitialWeight, Resources: [...]float64{s.QueryWeight, s.DirectoryWeight, s.ArticleWeight}}
 	}
 	return reclassify.Bayesian{Evidence: trial.Evidence}
@@ -128,7 +128,7 @@ func (t *training) ruleOf(trial Trial) reclassify.Rule {
 
 // run holds a trial's rounds, and notes how they went.
 func (t *training) run(ctx context.Context, trial *Trial, log *reclassify.Log, closed int, initial []int) ([]int, error) {
-	result, err := reclassify.Run(ctx, log, closed, initial, t.classes, t.ruleOf(*trial))
+	result, err := reclassify.Run(ctx, log, closed, initial, t.classes, trial.rule(t.Settings))
 	trial.Outcome = result.Outcome
 	for _, round := range result.Rounds {
 		trial.Moved = append(trial.Moved, round.Moved)
@@ -144,7 +144,7 @@ func (t *training) chooseRule(ctx context.Context, ends []site.Time) (best *plan
 	}
 	r.Trials = append(r.Trials, Trial{Rule: site.Published, InitialWeight: s.InitialWeight})
 	readers := slices.DeleteFunc(slices.Clone(t.sample.readers), func(r reader) bool { return r.member == None })
-	log, initial := t.requestLog(readers, ends), make([]int, len(readers))
+	log, initial := t.Topics.requestLog(readers, ends), make([]int, len(readers))
 	for i, reader := range readers {
 		initial[i] = t.initial[reader.member]
 	}
@@ -158,7 +158,7 @@ func (t *training) chooseRule(ctx context.Context, ends []site.Time) (best *plan
 		}
 		p := t.registeredPlan(func(nth, _ int) int { return final[nth] })
 		trial.Gain = gainOf(p.score.All)
-		if t.fixedRule() && s.Rule != trial.Rule {
+		if fixesRule(t.Settings) && s.Rule != trial.Rule {
 			continue
 		}
 		if plans[i] = p; best == nil || p.tested && p.gain() > best.gain()+ruleTie*math.Abs(best.gain()) {
@@ -170,19 +170,17 @@ func (t *training) chooseRule(ctx context.Context, ends []site.Time) (best *plan
 	}
 	t.lineage.Rule = ruleChoice{winner.Rule, winner.Evidence}
 	switch r.Rule, winner.Chosen = winner.Rule, true; {
-	case t.fixedRule():
+	case fixesRule(t.Settings):
 		r.RuleWhy = "the settings name it"
 	case !best.tested:
 		r.RuleWhy = "too few users have read anything to compare the rules, and this rule needs no tuning"
 	default:
 		r.RuleWhy = "no other rule's final classes predict held-out requests clearly better"
 	}
-	return best, t.ruleOf(*winner), nil
+	return best, winner.rule(t.Settings), nil
 }
 
-func (t *training) fixedRule() bool {
-	return t.Settings.Rule == site.Published || t.Settings.Rule == site.Bayesian
-}
+func fixesRule(s site.SegmentSettings) bool { return s.Rule != site.Auto }
 
 // sweep runs the published rule with initial weights from 0 to 3, as in the paper's figure 8.
 func (t *training) sweep(ctx context.Context, log *reclassify.Log, closed int) error {

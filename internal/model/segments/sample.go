@@ -40,20 +40,29 @@ type sample struct {
 	readers             []reader
 	all, earlier, later []tastes.Person // their requests; the later third are held out
 	ends                []site.Time     // of the corpus's periods but the last
+	vocabulary          *vocabulary
 	corpus              *tastes.Corpus
 }
 
-// wantsOf lists a person's latest wants in order of time, in the memory of buffer.
-func (t *training) wantsOf(p *session.Person, mute bool, buffer []want) []want {
+// A wantLister takes each page once for each person, without a set of their own.
+type wantLister struct {
+	topics   *Topics
+	unlisted site.PageID
+	stamps   []uint32 // by page, the stamp of the last list that had it
+	stamp    uint32
+}
+
+// of lists a person's latest wants in order of time, in the memory of buffer.
+func (l *wantLister) of(p *session.Person, mute bool, buffer []want) []want {
 	wants := buffer[:0]
-	t.stamp++
+	l.stamp++
 	wanted(p, mute, func(at site.Time, page site.PageID) {
-		if t.stamps[page] != t.stamp && page != t.unlisted {
-			t.stamps[page], wants = t.stamp, append(wants, want{at, page, 0})
+		if l.stamps[page] != l.stamp && page != l.unlisted {
+			l.stamps[page], wants = l.stamp, append(wants, want{at, page, 0})
 		}
 	})
 	pages := len(wants)
-	t.Topics.searched(p, func(at site.Time, category int) {
+	l.topics.searched(p, func(at site.Time, category int) {
 		if !slices.ContainsFunc(wants[pages:], func(w want) bool { return w.category == int32(category) }) {
 			wants = append(wants, want{at, site.NoPage, int32(category)})
 		}
@@ -65,11 +74,11 @@ func (t *training) wantsOf(p *session.Person, mute bool, buffer []want) []want {
 }
 
 // requestsOf keeps the wants that have features, in the memory of buffer.
-func (t *training) requestsOf(wants []want, buffer []tastes.Request) []tastes.Request {
+func (s *sample) requestsOf(wants []want, buffer []tastes.Request) []tastes.Request {
 	requests := buffer[:0]
 	for _, w := range wants {
-		if item := t.vocabulary.itemOf(w); item != 0 {
-			requests = append(requests, tastes.Request{Item: item, Period: int32(periodOf(t.sample.ends, w.time))})
+		if item := s.vocabulary.itemOf(w); item != 0 {
+			requests = append(requests, tastes.Request{Item: item, Period: int32(periodOf(s.ends, w.time))})
 		}
 	}
 	return requests
@@ -81,25 +90,25 @@ func (t *training) drawSample() {
 	var wants []want
 	for i, room := 0, sampleWants; i < len(t.History.People) && room > 0 && len(s.readers) < sampleReaders; i++ {
 		p := &t.History.People[i]
-		if wants = t.wantsOf(p, true, wants); len(wants) >= leastPages {
-			s.readers, room = append(s.readers, reader{past: p, member: t.memberOf(p.Key), wants: slices.Clone(wants)}), room-len(wants)
+		if wants = t.wants.of(p, true, wants); len(wants) >= leastPages {
+			s.readers, room = append(s.readers, reader{past: p, member: t.members.indexOf(p.Key), wants: slices.Clone(wants)}), room-len(wants)
 		}
 	}
-	t.vocabulary = newVocabulary(&t.Input, s.readers)
+	s.vocabulary = newVocabulary(&t.Input, s.readers)
 	for i := range s.readers {
-		s.readers[i].wants = slices.DeleteFunc(s.readers[i].wants, func(w want) bool { return t.vocabulary.itemOf(w) == 0 })
+		s.readers[i].wants = slices.DeleteFunc(s.readers[i].wants, func(w want) bool { return s.vocabulary.itemOf(w) == 0 })
 	}
 	s.readers = slices.DeleteFunc(s.readers, func(r reader) bool { return len(r.wants) < leastPages })
 	s.ends = evenPeriods(s.readers)
 	for i, r := range s.readers {
-		requests, group := t.requestsOf(r.wants, nil), groupOf(t.initialOf(r.member))
+		requests, group := s.requestsOf(r.wants, nil), groupOf(t.initialOf(r.member))
 		cut := len(requests) - max(1, len(requests)/3)
 		s.readers[i].cut = r.wants[cut].time
 		s.all = append(s.all, tastes.Person{Group: group, Requests: requests})
 		s.earlier = append(s.earlier, tastes.Person{Group: group, Requests: requests[:cut]})
 		s.later = append(s.later, tastes.Person{Group: group, Requests: requests[cut:]})
 	}
-	s.corpus = tastes.NewCorpus(t.vocabulary.items, len(t.vocabulary.features), len(s.ends)+1, groupOf(t.classes), s.all)
+	s.corpus = tastes.NewCorpus(s.vocabulary.items, len(s.vocabulary.features), len(s.ends)+1, groupOf(t.classes), s.all)
 }
 
 // evenPeriods cuts time at midnights, into periods with about as many wants each.

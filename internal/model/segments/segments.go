@@ -1,4 +1,4 @@
-// Package segments sorts a site's audience into classes, which start from
+// Package segments sorts a site's people into classes, which start from
 // registration data or from what people read, whichever better predicts what
 // they read next. docs/methods/segments.md describes the method.
 package segments
@@ -11,7 +11,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Input is what training reads. Any of it but Settings may be empty.
+// Input is what training reads. The settings must have passed their check.
 type Input struct {
 	Users    []site.User
 	History  *session.History
@@ -79,9 +79,11 @@ type Model struct {
 	Tastes     Tastes
 
 	// Users, in order, are those whom training placed; never visitors.
-	Users    []site.PersonKey
-	Places   []Place
-	Ancestry []byte
+	Users       []site.PersonKey
+	Assignments []Assignment
+
+	// Lineage lets the next training keep the segments' ids. It is JSON that describes the classes, and names none of their members.
+	Lineage []byte
 }
 
 // An InitialClass is a class of registrations.
@@ -90,12 +92,8 @@ type InitialClass struct {
 	Segment int    // of a member who has read nothing, or None
 }
 
-// A Place is a user's initial class and segment. Either may be None.
-type Place struct{ Initial, Segment int8 }
-
-// Lineage lets the next training keep the segments' ids. It is JSON that
-// describes the classes, and names none of their members.
-func (m *Model) Lineage() []byte { return m.Ancestry }
+// An Assignment is a user's initial class and segment. Either may be None.
+type Assignment struct{ Initial, Segment int8 }
 
 // InitialOf returns the class of a registration, as an index into Initial, or None.
 func (m *Model) InitialOf(a site.Attributes) int {
@@ -117,8 +115,8 @@ func (m *Model) Of(u site.User, trail site.Trail, topics Topics) int {
 	}
 	initial := m.InitialOf(u.Attributes)
 	registered := initial != None && m.Report.Basis == OnRegistration
-	if i, placed := slices.BinarySearch(m.Users, site.Person{User: u.ID}.Key()); placed && (!registered || initial == int(m.Places[i].Initial)) {
-		return int(m.Places[i].Segment)
+	if i, placed := slices.BinarySearch(m.Users, site.Person{User: u.ID}.Key()); placed && (!registered || initial == int(m.Assignments[i].Initial)) {
+		return int(m.Assignments[i].Segment)
 	}
 	return m.OfUnplaced(initial, trail, topics)
 }

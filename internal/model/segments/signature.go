@@ -98,24 +98,24 @@ func (s *signature) evidence(schema *attribute.Schema, p mixed.Point, everyone *
 }
 
 // liftsOf returns the lifts that do most to tell a class from everyone.
-func (t *training) liftsOf(m *tastes.Mixture, class int) map[string]int16 {
+func (s *sample) liftsOf(m *tastes.Mixture, class int) map[string]int16 {
 	weights := map[int]float64{}
-	for f := range t.vocabulary.features {
+	for f := range s.vocabulary.features {
 		if lift := float64(m.Features.Row(f)[class]); math.Abs(lift) >= 0.01 {
-			weights[f] = t.sample.corpus.Share(f) * lift * math.Expm1(lift)
+			weights[f] = s.corpus.Share(f) * lift * math.Expm1(lift)
 		}
 	}
 	telling := slices.SortedFunc(maps.Keys(weights), func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) })
 	lifts := map[string]int16{}
 	for _, f := range telling[:min(len(telling), mostLifts)] {
-		lifts[t.vocabulary.features[f].digest()] = int16(math.Round(100 * float64(m.Features.Row(f)[class])))
+		lifts[s.vocabulary.features[f].digest()] = int16(math.Round(100 * float64(m.Features.Row(f)[class])))
 	}
 	return lifts
 }
 
 // mixtureOf says how earlier classes would judge today's requests.
-func (t *training) mixtureOf(ancestors []ancestor) *tastes.Mixture {
-	features, corpus := t.vocabulary.features, t.sample.corpus
+func (s *sample) mixtureOf(ancestors []ancestor) *tastes.Mixture {
+	features, corpus := s.vocabulary.features, s.corpus
 	var ofFacet [facets]float64
 	for i, f := range features {
 		ofFacet[f.facet] += corpus.Share(i)
@@ -145,7 +145,7 @@ func (t *training) fingerprint() string {
 	s.Names = nil
 	hash := xxhash.New()
 	hash.WriteString(fmt.Sprint(s, t.History.End, len(t.History.People), t.initial))
-	for _, f := range t.vocabulary.features {
+	for _, f := range t.sample.vocabulary.features {
 		hash.WriteString(f.text + strconv.Itoa(f.requests))
 	}
 	return strconv.FormatUint(hash.Sum64(), 36)

@@ -35,8 +35,8 @@ func (t *training) succeed(p *plan, classOf []int) *succession {
 	for range ancestors {
 		s.went = append(s.went, make([]int, p.classes))
 	}
-	_, all := t.censuses(t.initial, t.classes)
-	m, everyone := t.mixtureOf(ancestors), registrationSignature(&t.schema, all)
+	_, all := t.members.censuses(&t.schema, t.initial, t.classes)
+	m, everyone := t.sample.mixtureOf(ancestors), registrationSignature(&t.schema, all)
 	evidence, scores := make([]float64, len(ancestors)), make([]float64, len(ancestors))
 	add := func(class, member int, requests []tastes.Request) {
 		clear(evidence)

@@ -52,11 +52,11 @@ func ownCategories(p *portrait, requests reclassify.Table, sizes []int, class in
 }
 
 // typicalPages ranks pages by the share of a group that viewed them, times the logarithm of how far that is above everyone's.
-func (t *training) typicalPages(own, everyone *portrait) []site.PageID {
+func (p *portrait) typicalPages(everyone *portrait) []site.PageID {
 	scores := map[site.PageID]float64{}
-	for page, n := range own.viewers {
-		theirs := share(n, own.sampled)
-		if lift := theirs / share(everyone.viewers[page], everyone.sampled); n >= attribute.Few && lift > 1 && !site.IsPrivate(t.History.Pages.Address(page)) {
+	for page, n := range p.viewers {
+		theirs := share(n, p.sampled)
+		if lift := theirs / share(everyone.viewers[page], everyone.sampled); n >= attribute.Few && lift > 1 && !site.IsPrivate(p.vocabulary.History.Pages.Address(page)) {
 			scores[page] = theirs * math.Log(lift)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Options describe an audience.
+// Options describe a site.
 type Options struct {
 	Seed       uint64
 	Users      int
@@ -79,17 +79,17 @@ func categories() []string {
 // Each category has a directory, and then its articles.
 const pagesPerCategory = 10
 
-// An Audience is made-up input for training, with the answers.
-type Audience struct {
+// A Site is made-up input for training, with the answers.
+type Site struct {
 	segments.Input
 	Truth    []int // the class of each of Users
 	Declared []int // the class that their registration was drawn from
 }
 
-// New makes an audience. A user is the same whatever the number of users.
-func New(o Options) Audience {
+// New makes a site. A user is the same whatever the number of users.
+func New(o Options) Site {
 	names := categories()
-	a := Audience{Input: segments.Input{
+	a := Site{Input: segments.Input{
 		Settings: site.DefaultSettings().Segments,
 		History:  &session.History{Pages: site.NewPageIndex()},
 		Topics: segments.Topics{
@@ -198,7 +198,7 @@ func (o Options) Browse(who site.Person, class int, rng *rand.Rand) session.Pers
 }
 
 // Placed returns each user's initial class and segment.
-func (a *Audience) Placed(m *segments.Model) (initial, current []int) {
+func (a *Site) Placed(m *segments.Model) (initial, current []int) {
 	for _, u := range a.Users {
 		initial, current = append(initial, m.InitialOf(u.Attributes)), append(current, m.OfUser(u))
 	}
