@@ -58,7 +58,7 @@ func (e *Engine) clusterOf(segmentID string) (int, error) {
 	for _, move := range e.Model.Segments.Segments[wanted].Moves {
 		steps = append(steps, slices.Repeat([]site.Step{{From: move.From, Page: move.To}}, int(move.Count))...)
 	}
-	return min(e.Model.Navigation.ClusterOf(steps)+1, len(e.Model.Navigation.Clusters)), nil
+	return min(e.Model.Navigation.ClusterOf(steps)+1, e.Model.Navigation.Mixture.Clusters()), nil
 }
 
 // SegmentOf is the segment of the person whose profile this is, or nil.

@@ -80,8 +80,8 @@ func TestLearnsFromStepsByNobody(t *testing.T) {
 		h.Loose = append(h.Loose, p.Trail...)
 	}
 	h.People = nil
-	if m, e := train(t, w, h, nil); len(m.Navigation.Clusters) != 0 || len(e.Rows) == 0 || e.Rows[0].MRR < 2*e.Rows[1].MRR {
-		t.Errorf("got %d clusters and %+v", len(m.Navigation.Clusters), e.Accuracy)
+	if m, e := train(t, w, h, nil); m.Navigation.Mixture.Clusters() != 0 || len(e.Rows) == 0 || e.Rows[0].MRR < 2*e.Rows[1].MRR {
+		t.Errorf("got %d clusters and %+v", m.Navigation.Mixture.Clusters(), e.Accuracy)
 	}
 }
 
@@ -99,8 +99,8 @@ func TestThePapersMethodsCanBeChosen(t *testing.T) {
 		w := navigationtest.NewWorld(30, 5)
 		m, e := train(t, w, w.History(200), func(s *site.Settings) { s.Navigation.Method, s.Navigation.Clusters = name, 3 })
 		own := slices.IndexFunc(e.Rows, func(s model.Score) bool { return s.Name == want.String() })
-		if m.Methods.Next != want || len(m.Navigation.Clusters) != 3 || e.Rows[0].MRR != e.Rows[own].MRR {
-			t.Errorf("%s gives %d clusters and %+v", name, len(m.Navigation.Clusters), e.Accuracy)
+		if m.Methods.Next != want || m.Navigation.Mixture.Clusters() != 3 || e.Rows[0].MRR != e.Rows[own].MRR {
+			t.Errorf("%s gives %d clusters and %+v", name, m.Navigation.Mixture.Clusters(), e.Accuracy)
 		}
 	}
 }

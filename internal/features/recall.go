@@ -1,24 +1,18 @@
 package features
 
 import (
-	"iter"
-
+	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-// A Move sums up the steps from one page to another: straight, and within reach.
-type Move struct {
-	From, To   site.PageID
-	Next, Near float32
-}
-
 // Recall starts empty counts from the moves of a past that is too long to observe step by step.
-func (c *Counts) Recall(moves iter.Seq[Move]) {
-	cells := func(m Move) (forth, back cell) {
-		return cell{Page: m.To, Next: m.Next, After: m.Near}, cell{Page: m.From, Before: m.Near}
+func (c *Counts) Recall(moves []session.Move) {
+	cells := func(m session.Move) (forth, back cell) {
+		near := float32(m.Near) / session.NearUnit
+		return cell{Page: m.To, Next: float32(m.Next), After: near}, cell{Page: m.From, Before: near}
 	}
 	weights := make([]float32, len(c.Pages))
-	for m := range moves {
+	for _, m := range moves {
 		forth, back := cells(m)
 		weights[m.From] += forth.weight()
 		weights[m.To] += back.weight()
@@ -31,7 +25,7 @@ func (c *Counts) Recall(moves iter.Seq[Move]) {
 			c.Cells += p.Row.add(cell{d.Page, scale * d.Next, scale * d.After, scale * d.Before})
 		}
 	}
-	for m := range moves {
+	for _, m := range moves {
 		forth, back := cells(m)
 		add(m.From, forth)
 		add(m.To, back)

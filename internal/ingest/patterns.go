@@ -98,34 +98,22 @@ func withPatterns(list []string, proposals []Pattern) []string {
 // A patternFinder looks for families of addresses that differ in an id, and
 // that nearly always have a single viewer each, as accounts and orders do.
 type patternFinder struct {
-	viewers map[string]*viewers // by address
-}
-
-// viewers tells one person from two, and two from several.
-type viewers struct {
-	first, second site.PersonKey
-	count         int
-}
-
-const severalViewers = 3
-
-func (v *viewers) add(person site.PersonKey) {
-	if person != v.first && (v.count == 1 || person != v.second) {
-		v.second = person
-		v.count++
-	}
+	viewers map[string]*site.Viewers // by address
 }
 
 func (f *patternFinder) observe(events []site.Event) {
 	if f.viewers == nil {
-		f.viewers = map[string]*viewers{}
+		f.viewers = map[string]*site.Viewers{}
 	}
 	for i := range events {
 		e := &events[i]
-		if v := f.viewers[e.Page]; v == nil && e.Type == site.View && len(f.viewers) < watchedAddresses {
-			f.viewers[e.Page] = &viewers{first: e.Key(), count: 1}
-		} else if v != nil && v.count < severalViewers {
-			v.add(e.Key())
+		v := f.viewers[e.Page]
+		if v == nil && e.Type == site.View && len(f.viewers) < watchedAddresses {
+			v = new(site.Viewers)
+			f.viewers[e.Page] = v
+		}
+		if v != nil && !v.Wide {
+			v.Add(site.FromTable, e.Key()) // three are enough, from a log too
 		}
 	}
 }
@@ -133,7 +121,7 @@ func (f *patternFinder) observe(events []site.Event) {
 // widelyViewed leaves out addresses with an id: a joint account has several viewers too.
 func (f *patternFinder) widelyViewed() (addresses []string) {
 	for address, v := range f.viewers {
-		if v.count >= severalViewers && idPattern(address) == "" {
+		if v.Wide && idPattern(address) == "" {
 			addresses = append(addresses, address)
 		}
 	}
@@ -146,7 +134,7 @@ func (f *patternFinder) propose() []Pattern {
 	for address, viewer := range f.viewers {
 		if pattern := idPattern(address); pattern != "" && !strings.ContainsAny(pattern, "*:") { // which no pattern may hold
 			members := families[pattern]
-			if members.addresses++; viewer.count == 1 {
+			if members.addresses++; viewer.Named == 1 {
 				members.private++
 			}
 			families[pattern] = members

@@ -44,11 +44,11 @@ type Facts struct {
 	Basis   Basis
 	Recipe  string // see Recipe
 
-	Start, End         site.Time // of the events
+	End                site.Time // of the events
 	People             int
 	Sessions, Steps    int
 	Robots, RobotViews int
-	Users, FormEntries int
+	Users              int
 }
 
 // A Basis is the state of the store that a model has taken in: its position

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"iter"
 	"sync"
 
 	"example.com/usher/internal/catalogue"
@@ -24,8 +23,8 @@ type Input struct {
 	Settings  site.Settings
 	Pages     []site.Page
 	Users     []site.User
-	History   *session.History // built with the same Pages
-	ScanForms FormScan
+	History   *session.History                          // built with the same Pages
+	ScanForms func(each func([]site.Event) error) error // passes on one user's entries of one form at a time
 
 	Lineage  Lineage         // of the last model
 	Reading  content.Reading // of Pages, or empty
@@ -38,14 +37,11 @@ type Input struct {
 	ChooseForBaskets func(context.Context, *Model, *basket.Validation) (forYou, together ListAccuracy, err error)
 }
 
-// A FormScan calls each with one user's entries of one form at a time.
-type FormScan = func(each func([]site.Event) error) error
-
 // Train fits every part of a model. The same input gives the same model.
 func Train(ctx context.Context, in Input) (*Model, error) {
 	h, s := in.History, &in.Settings
 	m := &Model{Facts: Facts{
-		Recipe: Recipe(s), Start: h.Start, End: h.End,
+		Recipe: Recipe(s), End: h.End,
 		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users),
 	}}
 
@@ -85,7 +81,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 		return err
 	})
 	parts.Go(func() (err error) {
-		m.Forms, err = forms.Train(ctx, m.countingForms(in.ScanForms), s.Forms)
+		m.Forms, err = forms.Train(ctx, in.ScanForms, s.Forms)
 		return err
 	})
 	return m, parts.Wait()
@@ -93,7 +89,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 
 // trainRankers fits navigation, and then what goes by feedback.
 func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.PersonAt) (err error) {
-	m.Live.Counts.Recall(earlierMoves(in.History))
+	m.Live.Counts.Recall(in.History.Earlier)
 	in.History.Earlier = nil // they are large, and nothing else reads them
 	m.Navigation, err = navigation.Train(ctx, navigation.Input{
 		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, PersonAt: personAt, Settings: in.Settings.Navigation,
@@ -124,17 +120,6 @@ func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.Pe
 	return nil
 }
 
-// earlierMoves yields what is known of the time before a history's own events.
-func earlierMoves(h *session.History) iter.Seq[features.Move] {
-	return func(yield func(features.Move) bool) {
-		for _, m := range h.Earlier {
-			if !yield(features.Move{From: m.From, To: m.To, Next: float32(m.Next), Near: float32(m.Near) / session.NearUnit}) {
-				return
-			}
-		}
-	}
-}
-
 func (m *Model) trainSegments(ctx context.Context, in Input) (err error) {
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
@@ -152,17 +137,6 @@ func (m *Model) wording(page site.PageID) content.Wording {
 		return content.WordingOf(pages.Address(page), pages.Page(page))
 	}
 	return content.Wording{}
-}
-
-// countingForms notes how many entries a scan passes on.
-func (m *Model) countingForms(scan FormScan) FormScan {
-	return func(each func([]site.Event) error) error {
-		m.FormEntries = 0
-		return scan(func(entries []site.Event) error {
-			m.FormEntries += len(entries)
-			return each(entries)
-		})
-	}
 }
 
 // Topics presents the content categories as segments read them.

@@ -80,7 +80,7 @@ func (r Report) Stages(segment, depth, width int) (stages []Stage) {
 			}
 			return
 		}
-		for cluster := range m.Navigation.Clusters {
+		for cluster := range m.Navigation.Mixture.Clusters() {
 			m.Navigation.Mixture.Moves(cluster, func(move markov.Move, count float32) { each(site.PageID(move.From), site.PageID(move.To), count) })
 		}
 	}

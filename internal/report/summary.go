@@ -50,7 +50,7 @@ func (r Report) Summary() Summary {
 	s := Summary{
 		Model: m.Version, Totals: m.Traffic.Totals, Robots: m.Robots, RobotViews: m.RobotViews, Accuracy: m.Accuracy, Orders: m.Orders,
 		Catalogue: m.Live.CatalogueSize(), Categories: r.engine.Categories(engine.Owner),
-		Users: m.Users, Segments: r.SegmentCards(), FormEntries: m.FormEntries,
+		Users: m.Users, Segments: r.SegmentCards(), FormEntries: m.Forms.Entries,
 		Unplaced: m.Segments.Report.Unplaced, Verdict: m.Segments.Report.Verdict, Missing: slices.Clone(m.Segments.Report.Alerts),
 	}
 	for _, top := range m.Traffic.Pages {

@@ -90,9 +90,6 @@ func (c Caller) PersonalData(ctx context.Context, p site.Person) (_ export.Perso
 // Every node hides their addresses until a model without them is trained, which a
 // server does by itself.
 func (s *Site) Erase(ctx context.Context, p site.Person) (store.Erasure, error) {
-	if p.Nobody() {
-		return store.Erasure{}, site.Errorf(site.ErrInvalid, "name the user or the visitor to erase")
-	}
 	removed, err := s.store.People.Erase(ctx, p)
 	if err != nil {
 		return store.Erasure{}, err

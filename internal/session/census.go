@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"example.com/usher/internal/site"
 )
@@ -151,14 +150,13 @@ func (c *census) numberPages(h *History) *renumbering {
 			pooled = append(pooled, p)
 		}
 	}
-	byAddress := func(p, q *viewedPage) int {
-		return strings.Compare(p.address, q.address)
-	}
 	if room := max(0, site.MaxModelPages-c.known); len(kept) > room {
-		slices.SortFunc(kept, func(p, q *viewedPage) int { return cmp.Or(q.views-p.views, byAddress(p, q)) })
+		slices.SortFunc(kept, func(p, q *viewedPage) int { return cmp.Or(q.views-p.views, cmp.Compare(p.address, q.address)) })
 		kept, pooled = kept[:room], append(pooled, kept[room:]...)
 	}
-	slices.SortFunc(kept, func(p, q *viewedPage) int { return cmp.Or(cmp.Compare(p.first, q.first), byAddress(p, q)) })
+	slices.SortFunc(kept, func(p, q *viewedPage) int {
+		return cmp.Or(cmp.Compare(p.first, q.first), cmp.Compare(p.address, q.address))
+	})
 
 	h.Pages = site.NewPageIndex()
 	add := func(p *viewedPage) {

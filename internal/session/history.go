@@ -4,6 +4,7 @@ package session
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"example.com/usher/internal/site"
 )
@@ -111,13 +112,14 @@ type Action struct {
 	Repeated bool
 }
 
-// Size counts the sessions and steps of People.
-func (h *History) Size() (sessions, steps int) {
-	for _, person := range h.People {
-		steps += len(person.Trail)
-		for range person.Trail.Sessions() {
-			sessions++
+// Steps yields every step of People and Loose.
+func (h *History) Steps(yield func(site.Step) bool) {
+	for i := range h.People {
+		for _, step := range h.People[i].Trail {
+			if !yield(step) {
+				return
+			}
 		}
 	}
-	return sessions, steps
+	slices.Values(h.Loose)(yield)
 }

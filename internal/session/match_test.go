@@ -50,7 +50,9 @@ type totals struct{ people, sessions, views int }
 
 func totalsOf(h *History) totals {
 	t := totals{views: len(h.Loose), people: len(h.People)}
-	t.sessions, _ = h.Size()
+	for _, p := range h.People {
+		t.sessions += len(slices.Collect(p.Trail.Sessions()))
+	}
 	for _, person := range h.People {
 		for _, step := range person.Trail {
 			t.views += 1 + int(step.Repeats)

@@ -77,7 +77,7 @@ func (im *Import) Shares(positions Footprint) bool { return im.footprint().Inter
 func (im *Import) Finish(ctx context.Context, earlier []int64, positions Footprint) (removed int, err error) {
 	s, own := im.site, im.footprint()
 	if im.replacement != nil {
-		im.replacement.Include(positions)
+		im.replacement.earlier = im.replacement.earlier.Union(positions)
 		earlier, positions = nil, nil // their records are needed if it is undone
 	}
 	record := func(c conn) error {

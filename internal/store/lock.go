@@ -8,8 +8,8 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// ErrLockLost ends a job whose lock another process may now hold.
-var ErrLockLost = site.Errorf(site.ErrBusy, "the connection to the database was lost, and with it the job's lock")
+// errLockLost ends a job whose lock another process may now hold.
+var errLockLost = site.Errorf(site.ErrBusy, "the connection to the database was lost, and with it the job's lock")
 
 // Try tries once to become the only one, among all processes, to run a job of
 // this site. The lock is freed by release, or when its holder dies. The context
@@ -61,7 +61,7 @@ func (s *Locks) InTurn(ctx context.Context, job string, patience time.Duration, 
 func whileHeld(ctx, held context.Context, run func(context.Context) error) error {
 	err := run(held)
 	if err != nil && held.Err() != nil && ctx.Err() == nil {
-		return ErrLockLost
+		return errLockLost
 	}
 	return err
 }

@@ -82,7 +82,7 @@ func (s *Imports) FinishRemoval(ctx context.Context) error {
 // plan writes down what is to go once the transaction commits, in place of any earlier plan.
 func (r *remover) plan(c conn, due *removal) error {
 	if r.held.Err() != nil {
-		return ErrLockLost
+		return errLockLost
 	}
 	data, err := json.Marshal(due)
 	if err != nil {
@@ -93,14 +93,8 @@ func (r *remover) plan(c conn, due *removal) error {
 
 // finish carries out the plan, and counts what it removed.
 func (r *remover) finish() (removed int, err error) {
-	data, err := r.site.all.Notes.Get(r.held, removalNote)
-	if errors.Is(err, site.ErrNotFound) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	var due removal
-	if err := json.Unmarshal(data, &due); err != nil {
+	due, err := ReadNote[*removal](r.held, r.site.all.Notes, removalNote)
+	if due == nil || err != nil {
 		return 0, err
 	}
 	if removed, err = r.site.all.Imports.removeImported(r.held, due.touches, due.takes); err == nil {

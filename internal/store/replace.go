@@ -72,9 +72,6 @@ func (r *Replacement) planUndo(c conn, storing Footprint) error {
 	return r.remover.plan(c, &removal{Events: r.stored.Union(storing)})
 }
 
-// Include adds to what is replaced all that an earlier import stored, whatever its times.
-func (r *Replacement) Include(earlier Footprint) { r.earlier = r.earlier.Union(earlier) }
-
 // Finish removes the old events and form entries of the files' kinds and periods, and counts them.
 func (r *Replacement) Finish() (removed int, err error) {
 	defer r.remover.release()

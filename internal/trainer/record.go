@@ -20,7 +20,7 @@ type record struct {
 }
 
 func recordOf(m *model.Model) record {
-	return record{m.Version, model.Format(), m.Recipe, m.Trained, m.Took, m.Basis, m.Live.CatalogueSize(), m.Users, m.FormEntries}
+	return record{m.Version, model.Format(), m.Recipe, m.Trained, m.Took, m.Basis, m.Live.CatalogueSize(), m.Users, m.Forms.Entries}
 }
 
 // erasureDue reports whether the model still holds someone who is erased, and has

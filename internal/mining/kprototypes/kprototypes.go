@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"example.com/usher/internal/mining/softmax"
 )
 
 // A Point has numeric attributes, and categorical ones numbered from 0. All the
@@ -128,7 +130,7 @@ func prototypeOf(members []Point) Point {
 			}
 			counts[p.Labels[j]]++
 		}
-		prototype.Labels[j] = slices.Index(counts, slices.Max(counts))
+		prototype.Labels[j] = softmax.Best(counts)
 	}
 	return prototype
 }

@@ -34,9 +34,9 @@ type Options struct {
 // it goes on to learn from the latest too, since they are the most like those to come.
 func Fit(ctx context.Context, examples, latest []Example, o Options, validate func(context.Context, Ensemble) error) (Ensemble, error) {
 	const firstRate, lastRate = 0.006, 0.0006
-	trainers, earlier, final := make([]*Trainer, o.Nets), make(Ensemble, o.Nets), make(Ensemble, o.Nets)
+	trainers, earlier, final := make([]*trainer, o.Nets), make(Ensemble, o.Nets), make(Ensemble, o.Nets)
 	for i := range trainers {
-		trainers[i] = NewTrainer(examples, o.Seed+uint64(i))
+		trainers[i] = newTrainer(examples, o.Seed+uint64(i))
 		if err := trainers[i].Train(ctx, examples, o.Epochs, firstRate, lastRate); err != nil {
 			return nil, err
 		}
@@ -46,11 +46,11 @@ func Fit(ctx context.Context, examples, latest []Example, o Options, validate fu
 	group, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() error { return validate(ctx, earlier) })
 	group.Go(func() error {
-		for i, trainer := range trainers {
-			if err := trainer.Train(ctx, latest, 1, 2*lastRate, 0); err != nil {
+		for i, t := range trainers {
+			if err := t.Train(ctx, latest, 1, 2*lastRate, 0); err != nil {
 				return err
 			}
-			final[i] = trainer.Net()
+			final[i] = t.Net()
 		}
 		return nil
 	})

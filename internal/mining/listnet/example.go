@@ -43,8 +43,8 @@ func Pack(inputs []float32) Packed {
 	return p
 }
 
-// Unpack returns the inputs, reusing out.
-func (p Packed) Unpack(out []float32) []float32 {
+// unpack returns the inputs, reusing out.
+func (p Packed) unpack(out []float32) []float32 {
 	out = resize(out, len(p))
 	for i, b := range p {
 		out[i] = float32(int32(b)+packLeast*packSteps) * (1.0 / packSteps)
@@ -61,7 +61,7 @@ func newScaling(examples []Example, width int, part func(*Example) Packed) scali
 	sums, squares, n := make([]float64, width), make([]float64, width), 0.0
 	var inputs []float32
 	for i := 0; i < len(examples); i += 1 + len(examples)/sample {
-		inputs = part(&examples[i]).Unpack(inputs)
+		inputs = part(&examples[i]).unpack(inputs)
 		for row := range slices.Chunk(inputs, width) {
 			n++
 			for j, x := range row {

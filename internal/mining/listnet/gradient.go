@@ -3,6 +3,7 @@ package listnet
 import (
 	"math"
 
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/mining/vec"
 )
 
@@ -11,9 +12,6 @@ const (
 	interestPart = 0.5
 	continuePart = 0.5
 )
-
-// Logistic turns log odds into a chance.
-func Logistic(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }
 
 // differentiate replaces the pass's scores by the derivatives of the example's loss.
 func (p *Pass) differentiate(e *Example) {
@@ -45,7 +43,7 @@ func (p *Pass) differentiate(e *Example) {
 		}
 	}
 
-	open := Logistic(onward[0] + e.ContinueBase)
+	open := softmax.Logistic(onward[0] + e.ContinueBase)
 	if e.Chosen >= 0 {
 		open--
 	}

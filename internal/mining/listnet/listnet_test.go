@@ -47,7 +47,7 @@ func plant(n int, seed uint64) (examples []Example, truth [][]float64) {
 }
 
 func train(t *testing.T, examples []Example, epochs int) *Net {
-	trainer := NewTrainer(examples, 1)
+	trainer := newTrainer(examples, 1)
 	if err := trainer.Train(t.Context(), examples, epochs, 0.01, 0); err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func plainLoss(n *Net, e *Example) (loss float64) {
 		}
 		return math.Log1p(math.Exp(logOdds))
 	}
-	context, rows := e.Context.Unpack(nil), e.Rows.Unpack(nil)
+	context, rows := e.Context.unpack(nil), e.Rows.unpack(nil)
 	var total float64
 	for i, t := range e.Targets {
 		scores := plainScores(n, context, rows[i*n.Inputs:][:n.Inputs])
@@ -120,7 +120,7 @@ func TestGradientMatchesDifferences(t *testing.T) {
 		e.Chosen, e.ContinueBase, e.ContinueWeight, e.InterestWeight = chosen, 0.4, 2, 1.5
 		e.Targets[1].NextBase, e.Targets[1].InterestBase, e.Targets[4].NextBase = -1, 0.7, Never
 		gradient := make([]float32, len(net.Weights))
-		net.addGradient(e, e.Context.Unpack(nil), e.Rows.Unpack(nil), new(Pass), gradient)
+		net.addGradient(e, e.Context.unpack(nil), e.Rows.unpack(nil), new(Pass), gradient)
 		if slices.Max(gradient) < 0.01 {
 			t.Fatal("the gradient is too flat to check")
 		}
@@ -145,7 +145,7 @@ func TestLearnsPlantedChances(t *testing.T) {
 	var gap, interests, continues float64
 	var p Pass
 	for i, e := range fresh {
-		net.Score(e.Context.Unpack(nil), e.Rows.Unpack(nil), &p)
+		net.Score(e.Context.unpack(nil), e.Rows.unpack(nil), &p)
 		var total float64
 		for _, score := range p.Scores[Next] {
 			total += math.Exp(float64(score))
@@ -171,7 +171,7 @@ func TestAnInputThatNeverVariedCountsForNothing(t *testing.T) {
 		e.Context[2] = 0
 	}
 	net := train(t, examples, 1)
-	context, rows := examples[0].Context.Unpack(nil), examples[0].Rows.Unpack(nil)
+	context, rows := examples[0].Context.unpack(nil), examples[0].Rows.unpack(nil)
 	var before, after Pass
 	net.Score(context, rows, &before)
 	context[2] = 20
@@ -195,7 +195,7 @@ func TestTrainStopsWhenCancelled(t *testing.T) {
 	examples, _ := plant(10, 1)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := NewTrainer(examples, 1).Train(ctx, examples, 1, 0.01, 0); !errors.Is(err, context.Canceled) {
+	if err := newTrainer(examples, 1).Train(ctx, examples, 1, 0.01, 0); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -20,11 +20,11 @@ const (
 	weightDecay  = 0.05
 )
 
-// A Trainer fits a Net. The objective is the sum of the heads' cross-entropies.
+// A trainer fits a Net. The objective is the sum of the heads' cross-entropies.
 // It is minimized by AdamW (Loshchilov and Hutter, 2019) in replicas that take
 // different examples, and average their weights after each round (Stich, 2019).
 // An epoch costs O(rows × weights).
-type Trainer struct {
+type trainer struct {
 	rows, context scaling
 	random        *rand.Rand
 	replicas      [replicas]replica
@@ -38,10 +38,10 @@ type replica struct {
 	rows, context          []float32
 }
 
-// NewTrainer starts a network for inputs that are spread like those of the examples, which must not be empty.
-func NewTrainer(examples []Example, seed uint64) *Trainer {
+// newTrainer starts a network for inputs that are spread like those of the examples, which must not be empty.
+func newTrainer(examples []Example, seed uint64) *trainer {
 	net := Net{Inputs: len(examples[0].Rows) / len(examples[0].Targets), Context: len(examples[0].Context)}
-	t := &Trainer{
+	t := &trainer{
 		rows:    newScaling(examples, net.Inputs, func(e *Example) Packed { return e.Rows }),
 		context: newScaling(examples, net.Context, func(e *Example) Packed { return e.Context }),
 		random:  rand.New(rand.NewPCG(seed, 0)),
@@ -66,7 +66,7 @@ func NewTrainer(examples []Example, seed uint64) *Trainer {
 
 // Train goes through the examples a number of times in random order, while the
 // learning rate falls in a line from one value to another.
-func (t *Trainer) Train(ctx context.Context, examples []Example, epochs int, fromRate, toRate float64) error {
+func (t *trainer) Train(ctx context.Context, examples []Example, epochs int, fromRate, toRate float64) error {
 	var order []int
 	for range epochs {
 		order = append(order, t.random.Perm(len(examples))...)
@@ -95,12 +95,12 @@ func (t *Trainer) Train(ctx context.Context, examples []Example, epochs int, fro
 	return nil
 }
 
-func (t *Trainer) learn(r *replica, examples []Example, batch []int, rate float64) {
+func (t *trainer) learn(r *replica, examples []Example, batch []int, rate float64) {
 	clear(r.gradient)
 	for _, i := range batch {
 		e := &examples[i]
-		r.context = t.context.apply(e.Context.Unpack(r.context))
-		r.rows = t.rows.apply(e.Rows.Unpack(r.rows))
+		r.context = t.context.apply(e.Context.unpack(r.context))
+		r.rows = t.rows.apply(e.Rows.unpack(r.rows))
 		r.net.addGradient(e, r.context, r.rows, &r.pass, r.gradient)
 	}
 
@@ -120,7 +120,7 @@ func (t *Trainer) learn(r *replica, examples []Example, batch []int, rate float6
 	}
 }
 
-func (t *Trainer) average() {
+func (t *trainer) average() {
 	mean := t.replicas[0].net.Weights
 	for i := 1; i < replicas; i++ {
 		vec.Add(mean, t.replicas[i].net.Weights)
@@ -132,7 +132,7 @@ func (t *Trainer) average() {
 }
 
 // Net returns a copy of the network as it stands.
-func (t *Trainer) Net() *Net {
+func (t *trainer) Net() *Net {
 	net := t.replicas[0].net
 	net.Weights = slices.Clone(net.Weights)
 	w := net.layers(net.Weights)

@@ -6,6 +6,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+
+	"example.com/usher/internal/mining/softmax"
 )
 
 // An Example is one outcome, with what was known beforehand.
@@ -47,7 +49,7 @@ func (m Model) Probability(features []float32, prior float32) float32 {
 	for i := range m.Trees {
 		odds += m.Trees[i].step(features)
 	}
-	return sigmoid(odds)
+	return softmax.Logistic(odds)
 }
 
 func (t *Tree) step(features []float32) float32 {
@@ -111,7 +113,7 @@ func priorOdds(examples []Example) []float32 {
 }
 
 func gradientAt(odds float32, outcome bool) gradient {
-	p := sigmoid(odds)
+	p := softmax.Logistic(odds)
 	if outcome {
 		return gradient{1 - p, p * (1 - p)}
 	}
@@ -134,5 +136,3 @@ func logit(p float32) float32 {
 	p = min(max(p, 0.001), 0.999)
 	return float32(math.Log(float64(p / (1 - p))))
 }
-
-func sigmoid(odds float32) float32 { return float32(1 / (1 + math.Exp(-float64(odds)))) }

@@ -4,6 +4,7 @@ package louvain
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"example.com/usher/internal/mining/sparse"
 )
@@ -81,7 +82,7 @@ func (g Graph) degrees() (degrees []float64, total float64) {
 func (g Graph) settle(rng *rand.Rand) []int32 {
 	community, order := eachAlone(len(g)), rng.Perm(len(g))
 	degrees, total := g.degrees()
-	volumes := append([]float64(nil), degrees...)
+	volumes := slices.Clone(degrees)
 	var ties sparse.Sum
 	for pass, moved := 0, true; moved && pass < maxPasses; pass++ {
 		moved = false

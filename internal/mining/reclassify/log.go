@@ -116,8 +116,8 @@ func (c *Counts) of(member int) ([]Topic, []float64) {
 	return c.log.cells[from:to], c.cells[from:to]
 }
 
-// Demand sums the requests of each class's members.
-func (c *Counts) Demand(classOf []int, classes int) Table {
+// demand sums the requests of each class's members.
+func (c *Counts) demand(classOf []int, classes int) Table {
 	demand := NewTable(c.topics(), classes)
 	for member, class := range classOf {
 		topics, counts := c.of(member)
@@ -126,13 +126,4 @@ func (c *Counts) Demand(classOf []int, classes int) Table {
 		}
 	}
 	return demand
-}
-
-// Sizes counts the members of each class.
-func Sizes(classOf []int, classes int) []int {
-	sizes := make([]int, classes)
-	for _, class := range classOf {
-		sizes[class]++
-	}
-	return sizes
 }

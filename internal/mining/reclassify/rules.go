@@ -25,14 +25,14 @@ type Published struct {
 // Score implements Rule.
 func (w Published) Score(c *Counts, initial, previous []int, scores [][]float64) {
 	classes := len(scores[0])
-	ownership := c.Demand(previous, classes).Ownership(Sizes(previous, classes))
+	ownership := c.demand(previous, classes).Ownership(softmax.Sizes(previous, classes))
 	for member, row := range scores {
 		clear(row)
 		row[initial[member]] = w.Initial
 		topics, counts := c.of(member)
 		for i, topic := range topics {
 			if r := topic.Resource(); counts[i] > 0 {
-				ownership.AddTo(row, topic, w.Resources[r]*counts[i]/c.totals[member][r])
+				ownership.addTo(row, topic, w.Resources[r]*counts[i]/c.totals[member][r])
 			}
 		}
 	}
@@ -62,14 +62,14 @@ const (
 func (b Bayesian) Score(c *Counts, initial, previous []int, scores [][]float64) {
 	classes := len(scores[0])
 	shares := make([]float64, classes)
-	for class, size := range Sizes(initial, classes) {
+	for class, size := range softmax.Sizes(initial, classes) {
 		shares[class] = float64(size+1) / float64(len(initial)+classes)
 	}
 	for member, row := range scores {
 		clear(row)
 		row[previous[member]] = 1
 	}
-	demand, trust := c.Demand(previous, classes), firstTrust
+	demand, trust := c.demand(previous, classes), firstTrust
 	posterior := make([]float64, classes)
 	for range maxCycles {
 		tastes, priors := demand.Tastes(), logPriors(shares, trust)
@@ -117,7 +117,7 @@ func (c *Counts) weigh(member int, tastes Table, evidence float64, logs []float6
 	topics, counts := c.of(member)
 	for i, topic := range topics {
 		if counts[i] > 0 {
-			tastes.AddTo(logs, topic, evidence*counts[i])
+			tastes.addTo(logs, topic, evidence*counts[i])
 		}
 	}
 	softmax.Normalize(logs)

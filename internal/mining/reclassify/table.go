@@ -16,8 +16,8 @@ func NewTable(topics, classes int) Table {
 // Row returns the topic's value for each class.
 func (t Table) Row(topic Topic) []float64 { return t.Values[int(topic)*t.Classes:][:t.Classes] }
 
-// AddTo adds the topic's row, times a factor, to scores.
-func (t Table) AddTo(scores []float64, topic Topic, factor float64) {
+// addTo adds the topic's row, times a factor, to scores.
+func (t Table) addTo(scores []float64, topic Topic, factor float64) {
 	for class, value := range t.Row(topic)[:len(scores)] {
 		scores[class] += factor * value
 	}

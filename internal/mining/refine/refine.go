@@ -7,9 +7,9 @@ import "gonum.org/v1/gonum/floats"
 // margin keeps the damping factor strictly between 0 and 1, as the paper asks.
 const margin = 0.01
 
-// Damping is how far a person's borrowed interests count: the cosine between
+// damping is how far a person's borrowed interests count: the cosine between
 // their preferences and their cluster's mean, which have the same length.
-func Damping(preferences, mean []float64) float64 {
+func damping(preferences, mean []float64) float64 {
 	norms := floats.Norm(preferences, 2) * floats.Norm(mean, 2)
 	if norms == 0 {
 		return margin
@@ -20,10 +20,10 @@ func Damping(preferences, mean []float64) float64 {
 // Refine keeps each preference that is not zero, and replaces each that is by
 // the cluster's mean times the damping factor.
 func Refine(preferences, mean []float64) {
-	damping := Damping(preferences, mean)
+	factor := damping(preferences, mean)
 	for i, preference := range preferences {
 		if preference == 0 {
-			preferences[i] = damping * mean[i]
+			preferences[i] = factor * mean[i]
 		}
 	}
 }

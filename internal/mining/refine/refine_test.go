@@ -17,7 +17,7 @@ func TestWorkedExample(t *testing.T) {
 
 func TestDampingIsStrictlyBetweenZeroAndOne(t *testing.T) {
 	for _, preferences := range [][]float64{{1, 0}, {0, 1}, {0, 0}} {
-		if damping := Damping(preferences, []float64{1, 0}); !(damping > 0 && damping < 1) {
+		if damping := damping(preferences, []float64{1, 0}); !(damping > 0 && damping < 1) {
 			t.Errorf("%v: got %v", preferences, damping)
 		}
 	}

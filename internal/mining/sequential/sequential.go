@@ -11,14 +11,6 @@ type Sample struct {
 	squares float64 // of the deviations from Mean
 }
 
-// Add takes one observation, by Welford's update.
-func (s *Sample) Add(x float64) {
-	s.N++
-	delta := x - s.Mean
-	s.Mean += delta / float64(s.N)
-	s.squares += delta * (x - s.Mean)
-}
-
 // FromSums is the sample of n observations with this sum, and this sum of squares.
 func FromSums(n int, sum, squares float64) Sample {
 	if n <= 0 {
@@ -54,12 +46,12 @@ func (i Interval) Contains(x float64) bool { return i.Low <= x && x <= i.High }
 // tightest near a thousand observations; they widen only slowly on either side.
 const priorSize = 100
 
-// Boundary is how many standard errors a mean of n observations must stray for
+// boundary is how many standard errors a mean of n observations must stray for
 // the chance that it ever does so, at any n, to be at most alpha. It is Robbins's
 // two-sided normal mixture. With an estimated variance the guarantee is asymptotic
 // (Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, "Time-uniform central limit
 // theory and asymptotic confidence sequences"), so callers wait for enough data.
-func Boundary(n, alpha float64) float64 {
+func boundary(n, alpha float64) float64 {
 	return math.Sqrt((1 + priorSize/n) * math.Log((1+n/priorSize)/(alpha*alpha)))
 }
 
@@ -93,7 +85,7 @@ func Compare(treated, control Sample, alpha float64) Comparison {
 // squaredMargins are those of the two means, once the groups have grown by a factor.
 func squaredMargins(treated, control Sample, alpha, growth float64) (mt, mc float64) {
 	nt, nc := growth*float64(treated.N), growth*float64(control.N)
-	z, pooled := Boundary(nt*nc/(nt+nc), alpha), Pool(treated, control).Variance()
+	z, pooled := boundary(nt*nc/(nt+nc), alpha), Pool(treated, control).Variance()
 	return z * z * max(treated.Variance(), pooled) / nt, z * z * max(control.Variance(), pooled) / nc
 }
 

@@ -8,7 +8,7 @@ import (
 
 func sampleOf(values ...float64) (s Sample) {
 	for _, x := range values {
-		s.Add(x)
+		s.add(x)
 	}
 	return s
 }
@@ -24,7 +24,7 @@ func TestPoolEqualsOneSample(t *testing.T) {
 
 func TestBoundaryIsWhereTheMixtureReachesOneOverAlpha(t *testing.T) {
 	for _, n := range []float64{10, 1000, 1e7} {
-		sum := Boundary(n, 0.05) * math.Sqrt(n)
+		sum := boundary(n, 0.05) * math.Sqrt(n)
 		if ratio := math.Sqrt(priorSize/(n+priorSize)) * math.Exp(sum*sum/(2*(n+priorSize))); !near(ratio, 20) {
 			t.Errorf("at %v the likelihood ratio is %v", n, ratio)
 		}
@@ -38,8 +38,8 @@ func TestIntervalsHoldTheTruthAtEveryLook(t *testing.T) {
 		var treated, control Sample
 		held := true
 		for i := range 5000 {
-			treated.Add(2.4 * random.ExpFloat64())
-			control.Add(2 * random.ExpFloat64())
+			treated.add(2.4 * random.ExpFloat64())
+			control.add(2 * random.ExpFloat64())
 			if i < 100 || i%10 > 0 {
 				continue
 			}
@@ -84,3 +84,5 @@ func TestPlausible(t *testing.T) {
 		}
 	}
 }
+
+func (s *Sample) add(x float64) { *s = Pool(*s, FromSums(1, x, x*x)) }

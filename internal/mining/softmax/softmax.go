@@ -1,7 +1,10 @@
-// Package softmax turns the logarithms of weights into probabilities.
+// Package softmax turns the logarithms of weights into probabilities, and those into classes.
 package softmax
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // negligible is the log ratio below which a weight is lost in rounding.
 const negligible = -37
@@ -29,11 +32,25 @@ func Normalize(logs []float64) float64 {
 }
 
 // Best returns the index of the first of the greatest values.
-func Best[T int | float64](values []T) (best int) {
+func Best[T cmp.Ordered](values []T) (best int) {
 	for i, x := range values {
 		if x > values[best] {
 			best = i
 		}
 	}
 	return best
+}
+
+// Logistic turns log odds into a chance.
+func Logistic(odds float32) float32 { return float32(1 / (1 + math.Exp(-float64(odds)))) }
+
+// Sizes counts the members of each class. A negative class is none.
+func Sizes(classOf []int, classes int) []int {
+	sizes := make([]int, classes)
+	for _, class := range classOf {
+		if class >= 0 {
+			sizes[class]++
+		}
+	}
+	return sizes
 }

@@ -123,6 +123,6 @@ func (x *Index) Nearest(query Vector, k int, allow func(id int32) bool, w *Works
 	for i, dot := range w.query.Dots(w.shortlist) {
 		best[i].Weight = dot
 	}
-	slices.SortFunc(best, Heavier)
+	slices.SortFunc(best, heavier)
 	return slices.Clone(best.Head(k))
 }

@@ -25,7 +25,7 @@ func bruteForce(documents []Vector, query Vector, k int, allow func(int32) bool)
 			all = append(all, Entry{int32(id), dot})
 		}
 	}
-	slices.SortFunc(all, Heavier)
+	slices.SortFunc(all, heavier)
 	return all.Head(k)
 }
 

@@ -135,7 +135,7 @@ func (s *Sum) Each(visit func(id int32)) {
 // Top returns the k heaviest entries that allow accepts (nil accepts all), in
 // buffer's memory if it has room. Only entries heavy enough are put to allow.
 func (s *Sum) Top(k int, allow func(id int32) bool, buffer []Entry) Vector {
-	top := topk.Top[Entry]{K: k, Order: Heavier, Items: buffer[:0]}
+	top := topk.Top[Entry]{K: k, Order: heavier, Items: buffer[:0]}
 	var floor float32
 	for _, id := range s.touched {
 		if weight := s.values[id]; weight >= floor && k > 0 && (allow == nil || allow(id)) {

@@ -39,8 +39,8 @@ func Unit(entries []Entry, limit int) Vector {
 	return v
 }
 
-// Heavier orders entries by falling weight, and equal ones by ID.
-func Heavier(a, b Entry) int {
+// heavier orders entries by falling weight, and equal ones by ID.
+func heavier(a, b Entry) int {
 	switch {
 	case a.Weight > b.Weight:
 		return -1

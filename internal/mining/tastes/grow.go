@@ -55,17 +55,15 @@ func (g *Grower) Grow() []int {
 	for _, class := range order[:min(len(order), tried)] {
 		start, members := slices.Clone(g.classOf), g.membersOf(class)
 		halves := Likeliest(g.splits[class].Members(g.some(members)))
-		smaller := 0
-		if sizes := Sizes(halves, 2); sizes[1] < sizes[0] {
-			smaller = 1
-		}
+		sizes := softmax.Sizes(halves, 2)
+		smaller := slices.Index(sizes, slices.Min(sizes))
 		for i, half := range halves {
 			if half == smaller {
 				start[members[i]] = classes
 			}
 		}
 		_, after := g.corpus.Refine(g.people, Wholly(start, classes+1), growCycles)
-		if next := Likeliest(after); slices.Min(Sizes(next, classes+1)) >= g.leastSize {
+		if next := Likeliest(after); slices.Min(softmax.Sizes(next, classes+1)) >= g.leastSize {
 			g.classOf, g.splits[class] = next, nil
 			g.splits = append(g.splits, nil)
 			return next
@@ -83,7 +81,7 @@ func (g *Grower) seek(members []int) *split {
 	leastSize := g.leastSize * len(sample) / max(len(members), 1)
 	for try, people := 0, sample; try < tries && len(people) >= 2*max(leastSize, 1); try++ {
 		m, classOf := g.bisect(people)
-		if sizes := Sizes(classOf, 2); slices.Min(sizes) < max(leastSize, 1) {
+		if sizes := softmax.Sizes(classOf, 2); slices.Min(sizes) < max(leastSize, 1) {
 			var rest []Person
 			for i, half := range classOf {
 				if half == softmax.Best(sizes) {
@@ -162,15 +160,4 @@ func standardize(values []float64) {
 	for i := range values {
 		values[i] = (values[i] - all.Value()) / cmp.Or(all.Deviation(), 1)
 	}
-}
-
-// Sizes counts the members of each class. A negative class is none.
-func Sizes(classOf []int, classes int) []int {
-	sizes := make([]int, classes)
-	for _, class := range classOf {
-		if class >= 0 {
-			sizes[class]++
-		}
-	}
-	return sizes
 }

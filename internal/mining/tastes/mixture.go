@@ -36,8 +36,8 @@ func (m *Mixture) Prior(scores []float64, group int) []float64 {
 	return scores
 }
 
-// Posterior returns P(class | person), in the memory of buffer.
-func (m *Mixture) Posterior(p *Person, buffer []float64) []float64 {
+// posterior returns P(class | person), in the memory of buffer.
+func (m *Mixture) posterior(p *Person, buffer []float64) []float64 {
 	scores := m.Prior(buffer[:0], p.Group)
 	for _, r := range p.Requests {
 		m.Add(scores, r, m.Evidence)
@@ -51,7 +51,7 @@ func (m *Mixture) Members(people []Person) Table {
 	members := NewTable(len(people), m.Classes())
 	var posterior []float64
 	for i := range people {
-		posterior = m.Posterior(&people[i], posterior)
+		posterior = m.posterior(&people[i], posterior)
 		for class, p := range posterior {
 			members.Row(i)[class] = float32(p)
 		}
@@ -74,12 +74,7 @@ func Wholly(classOf []int, classes int) Table {
 func Likeliest(members Table) []int {
 	classOf := make([]int, len(members.Values)/members.Width)
 	for i := range classOf {
-		row := members.Row(i)
-		for class, share := range row {
-			if share > row[classOf[i]] {
-				classOf[i] = class
-			}
-		}
+		classOf[i] = softmax.Best(members.Row(i))
 	}
 	return classOf
 }

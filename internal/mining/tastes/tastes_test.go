@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"example.com/usher/internal/mining/softmax"
 )
 
 // plain items are each one feature.
@@ -58,7 +60,7 @@ func TestGrowFindsClassesByWhatItemsShare(t *testing.T) {
 		last = gain
 	}
 	for i, class := range classOf {
-		if class != classOf[i%classes] || !slices.Equal(Sizes(classOf, classes), []int{size, size, size, size}) {
+		if class != classOf[i%classes] || !slices.Equal(softmax.Sizes(classOf, classes), []int{size, size, size, size}) {
 			t.Fatalf("the classes are %v", classOf)
 		}
 	}

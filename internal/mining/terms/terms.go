@@ -176,3 +176,9 @@ func scriptOf(r rune) script {
 	}
 	return spaced
 }
+
+// Capitalized begins a text with a capital letter.
+func Capitalized(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToTitle(text[:size]) + text[size:]
+}

@@ -52,7 +52,7 @@ func Chances(samples [][]sequential.Sample, deviation float64, random *rand.Rand
 			}
 		}
 		for c := range means {
-			chances[c][slices.Index(means[c], slices.Max(means[c]))] += 1.0 / draws
+			chances[c][softmax.Best(means[c])] += 1.0 / draws
 		}
 	}
 	return chances

@@ -6,6 +6,7 @@ import (
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
+	"example.com/usher/internal/mining/softmax"
 )
 
 // A Model never changes. The zero Model answers from the live counts alone.
@@ -47,7 +48,7 @@ func (r *Ranking) Rate(m *Model, method Method) {
 		case BestSellers:
 			chance = r.Baskets.Popularity(p.Page)
 		case Ranker:
-			chance = listnet.Logistic(logOdds(p) + r.pass.Scores[listnet.Interest][i])
+			chance = softmax.Logistic(logOdds(p) + r.pass.Scores[listnet.Interest][i])
 			// A network that learned on a shop at rest would not believe a sudden change.
 			share := r.LatelyWithCart(p)
 			chance = max(chance, share*share)

@@ -20,9 +20,7 @@ const (
 	// Of the latest maxBaskets, one in testEvery is held out, up to maxTests.
 	maxBaskets, maxTests, testEvery = 10_000, 1000, 6
 	leastTests                      = 30
-	// BasketsToLearn is about how many it takes to learn a ranker and test it.
-	BasketsToLearn = (leastTests + 4) * testEvery
-	maxCart        = 5
+	maxCart                         = 5
 )
 
 // Input is what a model is trained from.

@@ -25,7 +25,6 @@ func (t *trainer) readAddresses() {
 	session := 0
 	for _, person := range h.People {
 		for _, step := range person.Trail {
-			t.countView(step.Page)
 			if step.From == site.NoPage {
 				session++
 				continue
@@ -40,8 +39,8 @@ func (t *trainer) readAddresses() {
 			}
 		}
 	}
-	for _, step := range h.Loose {
-		t.countView(step.Page)
+	for step := range h.Steps {
+		t.addresses[step.Page].Views++
 	}
 
 	children := map[string]int{}
@@ -55,11 +54,5 @@ func (t *trainer) readAddresses() {
 		if t.sources[site.PageID(id)] != nil {
 			t.documents[id].Directory = t.KindOf(site.PageID(id)) == site.Directory
 		}
-	}
-}
-
-func (t *trainer) countView(id site.PageID) {
-	if id != site.NoPage {
-		t.addresses[id].Views++
 	}
 }

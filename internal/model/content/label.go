@@ -142,7 +142,7 @@ func (l *label) name() (name string) {
 			name, most = spelling, n
 		}
 	}
-	return capitalized(name)
+	return terms.Capitalized(name)
 }
 
 // appeal prefers what authors put in titles to what they only write, a phrase

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"example.com/usher/internal/mining/louvain"
+	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/site"
 )
 
@@ -132,7 +133,7 @@ func (t *trainer) groupNames(groups []readingGroup) []string {
 	for i, g := range groups {
 		own := seriesOf(g.public[0])
 		if own != "" && float64(series[i][own]) >= dominantShare*float64(max(len(g.public), everywhere[own])) {
-			names[i] = capitalized(own)
+			names[i] = terms.Capitalized(own)
 		}
 		for _, former := range t.Former {
 			label, leader, _ := strings.Cut(strings.TrimSuffix(former.Name, ")"), " (")
@@ -143,7 +144,7 @@ func (t *trainer) groupNames(groups []readingGroup) []string {
 	}
 	for i, g := range groups {
 		for n := 1; names[i] == ""; n++ {
-			label := capitalized(fmt.Sprintf("%s group %d", folderName(g.public[0]), n))
+			label := terms.Capitalized(fmt.Sprintf("%s group %d", folderName(g.public[0]), n))
 			if !taken[label] {
 				names[i], taken[label] = fmt.Sprintf("%s (%s)", label, g.public[0]), true
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/site"
 )
 
@@ -64,7 +65,7 @@ func (t *trainer) addSections() {
 func (t *trainer) addTallies(sections []tally) {
 	for _, section := range sections {
 		if len(t.groups) < maxSections {
-			t.addCategory(t.keywordCategory(capitalized(section.name), FromAddress, strings.Fields(section.name)))
+			t.addCategory(t.keywordCategory(terms.Capitalized(section.name), FromAddress, strings.Fields(section.name)))
 		}
 	}
 }

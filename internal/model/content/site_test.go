@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/catalogue"
+	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -37,7 +38,7 @@ func simulatedPages(perSubject int) (pages []site.Page) {
 			}
 			pages = append(pages, site.Page{
 				URL:   fmt.Sprintf("/%s/%d", words[0], n),
-				Title: fmt.Sprintf("%s: %s", capitalized(words[0]), words[1+n%(len(words)-1)]),
+				Title: fmt.Sprintf("%s: %s", terms.Capitalized(words[0]), words[1+n%(len(words)-1)]),
 				Text:  strings.Join(text, " "),
 			})
 		}
@@ -48,7 +49,7 @@ func simulatedPages(perSubject int) (pages []site.Page) {
 // declaring gives each page its subject as its category.
 func declaring(pages []site.Page) []site.Page {
 	for i, p := range pages {
-		pages[i].Categories = []string{capitalized(subjectOf(p.URL))}
+		pages[i].Categories = []string{terms.Capitalized(subjectOf(p.URL))}
 	}
 	return pages
 }

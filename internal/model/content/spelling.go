@@ -64,8 +64,3 @@ func (s spellings) keywords(v sparse.Vector) (keywords []string) {
 }
 
 func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
-
-func capitalized(name string) string {
-	first, size := utf8.DecodeRuneInString(name)
-	return string(unicode.ToTitle(first)) + name[size:]
-}

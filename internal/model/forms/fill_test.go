@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -29,7 +30,7 @@ func daily(values ...site.Values) []site.Event {
 
 // fillNext fills the form a day after the last entry.
 func fillNext(m *Model, entries []site.Event, typed site.Values, s site.FormSettings) Prefill {
-	return m.Fill(NewHistory(entries, s), Draft{Values: typed}, start+site.Time(len(entries))*site.Day, s)
+	return cmp.Or(m, &Model{}).Fill(NewHistory(entries, s), Draft{Values: typed}, start+site.Time(len(entries))*site.Day, s)
 }
 
 func bills() []site.Event {

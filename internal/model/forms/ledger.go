@@ -93,7 +93,7 @@ const (
 
 // remembered is how many of a user's submissions of a form count.
 func remembered(s site.FormSettings, form string) int {
-	return min(max(cmp.Or(s.Rules[form].History, s.History, maxEntries), 1), maxEntries)
+	return min(s.HistoryOf(form), maxEntries)
 }
 
 func newLedger(entries []site.Event) ledger {

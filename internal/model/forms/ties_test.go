@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +19,7 @@ func kitty() site.Values {
 }
 
 func fillDraft(m *Model, entries []site.Event, d Draft) Prefill {
-	return m.Fill(NewHistory(entries, defaults()), d, start+site.Time(len(entries))*site.Day, defaults())
+	return cmp.Or(m, &Model{}).Fill(NewHistory(entries, defaults()), d, start+site.Time(len(entries))*site.Day, defaults())
 }
 
 func TestDetailsDoNotPartAPayeeFromTheirAccount(t *testing.T) {

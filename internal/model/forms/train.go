@@ -29,9 +29,6 @@ type Field struct {
 
 func byName(a, b Field) int { return cmp.Or(cmp.Compare(a.Form, b.Form), cmp.Compare(a.Name, b.Name)) }
 
-// Learned reports whether training improved on the built-in confidence.
-func (m *Model) Learned() bool { return m != nil && len(m.Learner.Trees) > 0 }
-
 // A fieldProfile tells the learner which field it is rating, and given which.
 type fieldProfile struct {
 	repeats float32 // the field's
@@ -40,9 +37,6 @@ type fieldProfile struct {
 
 // profile also reports whether the model knows the field and all the typed ones.
 func (m *Model) profile(form string, c *column, typed []typedValue) (p fieldProfile, known bool) {
-	if m == nil {
-		return p, false
-	}
 	p.repeats, p.typed = m.repeats(form, c.field), 2
 	for _, t := range typed {
 		p.typed = min(p.typed, m.repeats(form, t.field))
@@ -58,10 +52,8 @@ func (m *Model) repeats(form, name string) float32 {
 }
 
 func (m *Model) field(form, name string) (Field, bool) {
-	if m != nil {
-		if i, ok := slices.BinarySearchFunc(m.Fields, Field{Form: form, Name: name}, byName); ok {
-			return m.Fields[i], true
-		}
+	if i, ok := slices.BinarySearchFunc(m.Fields, Field{Form: form, Name: name}, byName); ok {
+		return m.Fields[i], true
 	}
 	return Field{}, false
 }
@@ -81,11 +73,10 @@ const (
 // ones to go by, blank and partly typed, and learns which guesses came true. It calls
 // scan twice, and does not depend on the order in which users come.
 func Train(ctx context.Context, scan func(each func(entries []site.Event) error) error, s site.FormSettings) (*Model, error) {
-	eachLedger := func(visit func(form, user string, l ledger)) error {
+	eachLedger := func(visit func(entries []site.Event, l ledger)) error {
 		return scan(func(entries []site.Event) error {
 			if len(entries) > 0 {
-				first := entries[0]
-				visit(first.Name, first.User, newLedger(entries).listed(s.Rules[first.Name]))
+				visit(entries, newLedger(entries).listed(s.Rules[entries[0].Name]))
 			}
 			return ctx.Err()
 		})
@@ -122,11 +113,11 @@ type fieldCounts struct {
 	verdicts, remarks      int // of learnRoles
 }
 
-func (c *census) add(form, _ string, l ledger) {
-	c.entries += len(l.times)
+func (c *census) add(entries []site.Event, l ledger) {
+	c.entries += len(entries)
 	verdicts := l.learnRoles()
 	for _, col := range l.columns {
-		key := Field{Form: form, Name: col.field}
+		key := Field{Form: entries[0].Name, Name: col.field}
 		counts := c.fields[key]
 		counts.users++
 		if isRemark, judged := verdicts[col.field]; judged {
@@ -171,7 +162,8 @@ type episode struct {
 	examples []logitboost.Example
 }
 
-func (r *replay) add(form, user string, l ledger) {
+func (r *replay) add(entries []site.Event, l ledger) {
+	form, user := entries[0].Name, entries[0].User
 	l.assignRoles(r.model, form)
 	random := rand.New(rand.NewPCG(xxhash.Sum64String(form), xxhash.Sum64String(user)))
 	for row := 1; row < len(l.times); row++ {

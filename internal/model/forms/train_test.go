@@ -57,7 +57,7 @@ var trainOnce = sync.OnceValues(func() (*Model, error) { return train(context.Ba
 
 func trainedModel(t testing.TB) *Model {
 	m, err := trainOnce()
-	if err != nil || !m.Learned() {
+	if err != nil || len(m.Learner.Trees) == 0 {
 		t.Fatalf("nothing learned: %v", err)
 	}
 	return m
@@ -124,7 +124,7 @@ func TestModelIsReproducibleAndHoldsNothingPersonal(t *testing.T) {
 
 func TestTrainOnTooLittle(t *testing.T) {
 	for _, histories := range [][][]site.Event{nil, {nil}, {daily(nil, nil)}, simulatedSite(1, minFieldUsers-1)} {
-		if m, err := train(t.Context(), histories); err != nil || m.Learned() || len(m.Fields) > 0 {
+		if m, err := train(t.Context(), histories); err != nil || len(m.Learner.Trees) > 0 || len(m.Fields) > 0 {
 			t.Errorf("got %v, %v", m, err)
 		}
 	}

@@ -4,22 +4,18 @@ import (
 	"slices"
 
 	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/session"
 )
 
-// A Cluster is one chain of the mixture. It only serves prediction: what the owner is shown is the segments.
-type Cluster struct {
-	People int // whose likeliest cluster it is
-}
-
 // orderClusters puts the mixture's clusters in order of their people, and drops any that has none.
-func orderClusters(mixture *markov.Mixture, h *session.History) (clusters []Cluster) {
+func orderClusters(mixture *markov.Mixture, h *session.History) {
 	people := make([]int, mixture.Clusters())
 	var posterior []float64
 	for i := range h.People {
 		if trail := latestBefore(h.People[i].Trail, never); len(trail) > 0 {
 			posterior = posteriorOf(mixture, trail, posterior)
-			people[likeliest(posterior)]++
+			people[softmax.Best(posterior)]++
 		}
 	}
 	var order []int
@@ -30,8 +26,4 @@ func orderClusters(mixture *markov.Mixture, h *session.History) (clusters []Clus
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return people[b] - people[a] })
 	mixture.Select(order)
-	for _, k := range order {
-		clusters = append(clusters, Cluster{people[k]})
-	}
-	return clusters
 }

@@ -5,22 +5,21 @@ package navigation
 
 import (
 	"math"
-	"slices"
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/itemvec"
 	"example.com/usher/internal/mining/listnet"
 	"example.com/usher/internal/mining/markov"
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/site"
 )
 
 // A Model is what was learned about a site's navigation. It never changes, and
 // is safe for concurrent use. The zero Model answers from the live counts alone.
 type Model struct {
-	Clusters []Cluster // largest first
-	Mixture  markov.Mixture
-	Net      listnet.Ensemble // may be nil, and then Ranker can't be used
-	Vectors  *itemvec.Model   // may be nil
+	Mixture markov.Mixture   // its largest cluster first
+	Net     listnet.Ensemble // may be nil, and then Ranker can't be used
+	Vectors *itemvec.Model   // may be nil
 }
 
 // A Method is a way to rank pages.
@@ -64,7 +63,7 @@ func (m *Model) ClusterOf(steps []site.Step) int {
 			evidence[k] += math.Log(chance / m.Mixture.Shares[k])
 		}
 	}
-	return likeliest(evidence)
+	return softmax.Best(evidence)
 }
 
 // posteriorSteps is how many of a person's latest steps decide their cluster.
@@ -81,11 +80,4 @@ func posteriorOf(mixture *markov.Mixture, trail site.Trail, posterior []float64)
 		}
 	}
 	return posterior
-}
-
-func likeliest(posterior []float64) int {
-	if len(posterior) == 0 {
-		return 0
-	}
-	return slices.Index(posterior, slices.Max(posterior))
 }

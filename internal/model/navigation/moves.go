@@ -15,7 +15,6 @@ const (
 	choiceMoves = 120_000
 	// personMoves keeps one tireless person from getting a cluster of their own.
 	personMoves = 300
-	maxClusters = 64
 )
 
 // moveOf relies on NoPage being markov.Start.

@@ -5,6 +5,7 @@ import (
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/mining/listnet"
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/mining/vec"
 	"example.com/usher/internal/site"
 )
@@ -15,7 +16,7 @@ type Ranking struct {
 	features.Set
 	Ratings   []Rating // by candidate
 	Continues float32  // the chance of going on from this page at all
-	Cluster   int      // the likeliest, as an index of Model.Clusters
+	Cluster   int      // the likeliest, counted from 0
 
 	model     *Model
 	method    Method
@@ -44,7 +45,7 @@ func (r *Ranking) Start(m *Model, data features.Data, q features.Query, cluster 
 	r.model, r.method, data.Vectors = m, noMethod, m.Vectors
 	r.Gather(data, q)
 	r.posterior = posteriorOf(&m.Mixture, q.Trail, r.posterior)
-	r.Cluster = likeliest(r.posterior)
+	r.Cluster = softmax.Best(r.posterior)
 	forced := cluster > 0 && cluster <= len(r.posterior)
 	if forced {
 		r.Cluster = cluster - 1
@@ -140,7 +141,7 @@ func (r *Ranking) correct(first int) {
 	}
 	extra := odds
 	if first == 0 {
-		r.Continues = listnet.Logistic(logit(r.Continues) + r.pass.Scores[listnet.Continue][0])
+		r.Continues = softmax.Logistic(logit(r.Continues) + r.pass.Scores[listnet.Continue][0])
 		// A network that learned on a site at rest has no reason to believe a sudden change.
 		learned := vec.Sum(odds[:r.Core])
 		for i := range odds[:r.Core] {

@@ -88,7 +88,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	var early *replay
 	group, groupCtx := parallel.NewGroup(ctx, parallel.Unlimited)
 	group.Go(func() (err error) {
-		shape, err = markov.Choose(groupCtx, movesBefore(in.History, r.startOf(t.tests), choiceMoves), min(t.Settings.Clusters, maxClusters), seed)
+		shape, err = markov.Choose(groupCtx, movesBefore(in.History, r.startOf(t.tests), choiceMoves), t.Settings.Clusters, seed)
 		return err
 	})
 	group.Go(func() (err error) {
@@ -170,7 +170,7 @@ func (t *training) fit(ctx context.Context, r *replay, shape markov.Shape, fitte
 	if err != nil {
 		return err
 	}
-	t.model.Clusters = orderClusters(mixture, h)
+	orderClusters(mixture, h)
 	t.model.Mixture = *mixture
 	return nil
 }

@@ -5,20 +5,22 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"testing"
 
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/site"
 )
 
 func TestFindsTheKindsOfPeople(t *testing.T) {
 	w, m, _ := trained()
-	if len(m.Clusters) != 2 {
-		t.Fatalf("%d clusters", len(m.Clusters))
+	if m.Mixture.Clusters() != 2 {
+		t.Fatalf("%d clusters", m.Mixture.Clusters())
 	}
 	var table [2][2]int
 	for range 1000 {
 		if p := w.Person(); len(p.Trail) > 8 {
-			table[p.Key%2][likeliest(posteriorOf(&m.Mixture, p.Trail, nil))]++
+			table[p.Key%2][softmax.Best(posteriorOf(&m.Mixture, p.Trail, nil))]++
 		}
 	}
 	if a, b := table[0][0]+table[1][1], table[0][1]+table[1][0]; max(a, b) < 9*min(a, b) {
@@ -26,20 +28,16 @@ func TestFindsTheKindsOfPeople(t *testing.T) {
 	}
 }
 
-func TestClustersCountTheirOwnPeople(t *testing.T) {
+func TestClustersComeLargestFirst(t *testing.T) {
 	w := newWorld(30, 5)
 	h := w.History(400)
 	m, _ := mustTrain(t, h, w, site.NavigationSettings{Method: site.Mixture, Clusters: 4})
-	for k, c := range m.Clusters {
-		people := 0
-		for _, p := range h.People {
-			if likeliest(posteriorOf(&m.Mixture, p.Trail, nil)) == k {
-				people++
-			}
-		}
-		if c.People != people || k > 0 && c.People > m.Clusters[k-1].People {
-			t.Errorf("cluster %d claims %d people and has %d", k, c.People, people)
-		}
+	people := make([]int, m.Mixture.Clusters())
+	for _, p := range h.People {
+		people[softmax.Best(posteriorOf(&m.Mixture, p.Trail, nil))]++
+	}
+	if len(people) < 2 || slices.Min(people) == 0 || !slices.IsSortedFunc(people, func(a, b int) int { return b - a }) {
+		t.Errorf("the clusters have %v people", people)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/site"
 )
@@ -67,7 +66,7 @@ func (l *lineage) initialIn(inUse map[string]bool) bool {
 // keeps reports whether each of another candidate's classes has one of its own here, with most of its members.
 func (c *candidate) keeps(other *candidate) bool {
 	taken := make([]bool, c.Classes)
-	for class, size := range reclassify.Sizes(other.labels, other.Classes) {
+	for class, size := range softmax.Sizes(other.labels, other.Classes) {
 		went := make([]int, c.Classes)
 		for i, label := range other.labels {
 			if label == class {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/usher/internal/mining/tastes"
+	"example.com/usher/internal/mining/terms"
 	"example.com/usher/internal/model/segments/attribute"
 )
 
@@ -144,7 +145,7 @@ func (p *portrait) traitOf(n int32, everyone *portrait) (c trait, ok bool) {
 		return c, false
 	}
 	const slight = 1e-3
-	c = trait{label: capitalized(f.label), feature: n}
+	c = trait{label: terms.Capitalized(f.label), feature: n}
 	c.strength = appeal(f) * theirs.Value() * math.Log(min((theirs.Value()+slight)/(others.Value()+slight), 10))
 	verb, noun := "viewed", "pages"
 	if p.buys() {

@@ -34,7 +34,7 @@ func (n nameParts) spell(what, who int) (name string, private bool) {
 	case len(things) == 0 && people == "" && len(n.what) > 0:
 		return "Readers of " + n.what[0].label, true
 	case len(things) == 0:
-		return capitalized(strings.Join(labelsOf(n.who, who+1), ", ")), false
+		return terms.Capitalized(strings.Join(labelsOf(n.who, who+1), ", ")), false
 	}
 	last := len(things) - 1
 	if name = strings.Join(things, "; "); last > 0 && !strings.Contains(name, " and ") && !strings.Contains(name, ",") {
@@ -131,11 +131,3 @@ func printable(text string) bool {
 }
 
 func plain(column string) string { return strings.ReplaceAll(column, "_", " ") }
-
-func capitalized(text string) string {
-	if text == "" {
-		return ""
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}

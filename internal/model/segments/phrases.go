@@ -36,7 +36,7 @@ func (p *portrait) complete(c *trait, everyone *portrait) {
 		}
 	case p.features[c.feature].Sum < subjectShare*float64(p.sampled):
 		if phrase := p.usualPhrase(c.feature, everyone); phrase != "" {
-			c.label, c.text = capitalized(phrase), fmt.Sprintf("%s, as in %q", c.text, phrase)
+			c.label, c.text = terms.Capitalized(phrase), fmt.Sprintf("%s, as in %q", c.text, phrase)
 		}
 	}
 }

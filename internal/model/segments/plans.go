@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/mining/tastes"
 )
 
@@ -117,7 +118,7 @@ func (t *training) formerTastes() *plan {
 	for {
 		m := s.mixtureOf(ancestors)
 		start := tastes.Likeliest(m.Members(s.all))
-		sizes, smallest := tastes.Sizes(start, len(ancestors)), None
+		sizes, smallest := softmax.Sizes(start, len(ancestors)), None
 		for class, a := range ancestors {
 			if !t.inUse[a.ID] && (smallest == None || sizes[class] < sizes[smallest]) {
 				smallest = class

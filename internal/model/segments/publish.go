@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/mining/tastes"
 )
 
@@ -26,7 +27,7 @@ func (t *training) publish(p *plan) error {
 	m.Tastes = t.sample.tastesOf(mixture)
 	newcomers := make([]int, t.classes)
 	for initial := range newcomers {
-		newcomers[initial] = t.newcomersClass(p, initial, tastes.Sizes(classOf, p.classes))
+		newcomers[initial] = t.newcomersClass(p, initial, softmax.Sizes(classOf, p.classes))
 	}
 	all, err := t.sortEveryone(p, newcomers)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"example.com/usher/internal/mining/cindex"
 	"example.com/usher/internal/mining/mixed"
 	"example.com/usher/internal/mining/parallel"
-	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/mining/rpcl"
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/model/segments/attribute"
 	"example.com/usher/internal/site"
 )
@@ -160,7 +160,7 @@ func (c *candidate) classify(users []user) []int {
 }
 
 func (c *candidate) checkSizes(leastSize int) {
-	sizes := slices.DeleteFunc(reclassify.Sizes(c.labels, c.Classes), func(size int) bool { return size == 0 })
+	sizes := slices.DeleteFunc(softmax.Sizes(c.labels, c.Classes), func(size int) bool { return size == 0 })
 	c.Found = len(sizes)
 	if smallest := slices.Min(sizes); smallest < leastSize {
 		c.Refused = fmt.Sprintf("a class of %d is too small to use", smallest)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/usher/internal/mining/reclassify"
+	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/mining/tastes"
 	"example.com/usher/internal/site"
 )
@@ -197,7 +198,7 @@ func (t *training) sweep(ctx context.Context, log *reclassify.Log, closed int) e
 // reportRounds lists the initial classes by id, and their moves in the same order.
 func (t *training) reportRounds() {
 	r, initial := t.report, t.model.Initial
-	before, after := reclassify.Sizes(t.initial, t.classes), reclassify.Sizes(t.current, t.classes)
+	before, after := softmax.Sizes(t.initial, t.classes), softmax.Sizes(t.current, t.classes)
 	order := make([]int, t.classes)
 	for class := range order {
 		order[class] = class

@@ -54,9 +54,6 @@ const listLength = 100
 
 // Train sums up a history, in time linear in its size.
 func Train(ctx context.Context, in Input) (*Model, error) {
-	if in.History == nil || in.History.Pages == nil {
-		in.History = &session.History{Pages: site.NewPageIndex()}
-	}
 	m := &Model{Sources: in.History.Sources}
 	tallies := []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}}
 	place := 0

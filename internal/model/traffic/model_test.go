@@ -50,12 +50,12 @@ func expect[T any](t *testing.T, what string, got, want T) {
 
 func TestWorkedExample(t *testing.T) {
 	later := midnight + 2*site.Day
-	h := history(4,
+	h := history(5,
 		session.Person{Key: 1, Trail: visit(visit(nil, midnight, 0, 1, 1, 2), later, 3), Reloads: []site.Time{midnight + 2*site.Second}, Actions: []session.Action{
 			{Type: site.Impression, Name: "side"}, {Type: site.Impression, Name: "side"}, {Type: site.Click, Name: "side"},
 			{Type: site.Goal, Name: "buy"}, {Type: site.Goal, Name: "buy"},
 		}},
-		session.Person{Key: 2, Trail: visit(visit(nil, midnight, 0, 1, 0, 2), midnight+site.Hour, 0, site.NoPage)},
+		session.Person{Key: 2, Trail: visit(visit(nil, midnight, 0, 1, 0, 2), midnight+site.Hour, 0, 4)},
 		session.Person{Key: 4, Actions: []session.Action{{Type: site.Goal, Name: "buy"}}},
 	)
 	h.Loose = []site.Step{{Time: later, Page: 3, From: site.NoPage}}
@@ -64,7 +64,7 @@ func TestWorkedExample(t *testing.T) {
 	expect(t, "totals", m.Totals, Totals{People: 2, Users: 1, Sessions: 4, Views: 12, OnePage: 0.25, Start: midnight, End: later})
 	expect(t, "days", m.Days, []Traffic{{midnight, 2, 3, 10}, {midnight + site.Day, 0, 0, 0}, {later, 1, 1, 2}})
 	expect(t, "hours", m.Hours[:2], []Traffic{{midnight, 2, 2, 8}, {midnight + site.Hour, 1, 1, 2}})
-	expect(t, "pages", m.Pages, []PageCount{{0, 4, 2}, {1, 3, 2}, {2, 2, 2}, {3, 2, 1}})
+	expect(t, "pages", m.Pages, []PageCount{{0, 4, 2}, {1, 3, 2}, {2, 2, 2}, {3, 2, 1}, {4, 1, 1}})
 	expect(t, "entries", m.Entries, []PageCount{{0, 3, 2}, {3, 1, 1}})
 	expect(t, "slots", m.Slots, []Slot{{Name: "side", Impressions: 2, Clicks: 1, Goals: 2}})
 	expect(t, "click rate", m.Slots[0].ClickRate(), 0.5)
@@ -117,7 +117,7 @@ func TestIndexPages(t *testing.T) {
 }
 
 func TestNoTraffic(t *testing.T) {
-	for _, h := range []*session.History{nil, history(3)} {
+	for _, h := range []*session.History{history(0), history(3)} {
 		m := train(t, Input{History: h})
 		expect(t, "model", *m, Model{})
 	}
@@ -126,7 +126,7 @@ func TestNoTraffic(t *testing.T) {
 func TestStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Train(ctx, Input{}); !errors.Is(err, context.Canceled) {
+	if _, err := Train(ctx, Input{History: history(3)}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -66,9 +66,7 @@ func (m *Model) findPaths(in Input) {
 	for steps := range sessions(in.History) {
 		moves, all = moves[:0], all+1
 		for _, step := range steps {
-			if step.Page != site.NoPage {
-				moves = append(moves, paths.Move{From: int32(step.From), Page: int32(step.Page)})
-			}
+			moves = append(moves, paths.Move{From: int32(step.From), Page: int32(step.Page)})
 		}
 		forward.Add(moves)
 	}
@@ -116,25 +114,11 @@ type visits struct {
 	sessions [][]int32
 }
 
-// eachStep visits every step that a history holds.
-func eachStep(h *session.History, visit func(site.Step)) {
-	for i := range h.People {
-		for _, step := range h.People[i].Trail {
-			visit(step)
-		}
-	}
-	for _, step := range h.Loose {
-		visit(step)
-	}
-}
-
 func newVisits(h *session.History) *visits {
 	counts := make([]int, h.Pages.Len())
-	eachStep(h, func(step site.Step) {
-		if step.Page != site.NoPage {
-			counts[step.Page]++
-		}
-	})
+	for step := range h.Steps {
+		counts[step.Page]++
+	}
 	v := &visits{
 		pages: topPages(len(counts), indexPages, func(page int) pageCount { return pageCount{count: counts[page]} }),
 		ranks: slices.Repeat([]int32{-1}, h.Pages.Len()),
@@ -142,9 +126,7 @@ func newVisits(h *session.History) *visits {
 	for rank, p := range v.pages {
 		v.ranks[p.Page] = int32(rank)
 	}
-	held, steps := h.Size()
-	v.sessions = make([][]int32, 0, held)
-	all := make([]int32, 0, steps)
+	var all []int32 // in few allocations
 	for steps := range sessions(h) {
 		start := len(all)
 		for _, step := range steps {
@@ -181,10 +163,10 @@ func (v *visits) links(in Input) [][]bool {
 			}
 		}
 	}
-	eachStep(in.History, func(step site.Step) {
+	for step := range in.History.Steps {
 		if from, to := v.rank(step.From), v.rank(step.Page); from >= 0 && to >= 0 && !known[from] {
 			linked[from][to] = true
 		}
-	})
+	}
 	return linked
 }

@@ -135,9 +135,6 @@ type pageCount struct {
 
 func (t pageTally) add(person int, p *session.Person) {
 	for _, step := range p.Trail {
-		if step.Page == site.NoPage {
-			continue
-		}
 		page := &t[step.Page]
 		page.views.count += 1 + int(step.Repeats)
 		page.views.add(person)
