@@ -51,7 +51,7 @@ type pageCounts struct {
 	Returns uint32 // views by someone who was here a few steps before
 	Onward  uint32 // views that another page followed
 	Backs   uint32 // views that a return followed
-	// Recalled says that it was viewed before those counts began, and so is not new.
+	// Recalled says that it had views that those counts lack, and so is not new.
 	Recalled bool
 
 	Decayed         decayed

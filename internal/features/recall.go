@@ -5,11 +5,15 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Recall starts empty counts from the moves of a past that is too long to observe step by step.
+// Recall takes the moves of a past that is too long to observe step by step, in place of any that were observed of it.
 func (c *Counts) Recall(moves []session.Move) {
 	cells := func(m session.Move) (forth, back cell) {
 		near := float32(m.Near) / session.NearUnit
 		return cell{Page: m.To, Next: float32(m.Next), After: near}, cell{Page: m.From, Before: near}
+	}
+	c.Cells = 0
+	for i := range c.Pages {
+		c.Pages[i].Row = row{}
 	}
 	weights := make([]float32, len(c.Pages))
 	for _, m := range moves {

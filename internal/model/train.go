@@ -89,8 +89,6 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 
 // trainRankers fits navigation, and then what goes by feedback.
 func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.PersonAt) (err error) {
-	m.Live.Counts.Recall(in.History.Earlier)
-	in.History.Earlier = nil // they are large, and nothing else reads them
 	m.Navigation, err = navigation.Train(ctx, navigation.Input{
 		History: in.History, Data: m.Live.Data(), TagsOf: m.Live.Content.Tags, PersonAt: personAt, Settings: in.Settings.Navigation,
 		Validate: func(ctx context.Context, v *navigation.Validation) (err error) {

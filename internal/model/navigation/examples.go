@@ -18,6 +18,8 @@ type replay struct {
 	Input
 	moments []moment
 	done    int // moments that the counts have observed
+	// The moments before recallAt are only some people's. There the counts are given everyone's earlier moves.
+	recallAt int
 }
 
 // fork returns a replay that goes on from here by itself.
@@ -38,7 +40,14 @@ func (r *replay) startOf(queries []query) site.Time {
 
 // advance observes the moments before end.
 func (r *replay) advance(ctx context.Context, end int) error {
-	for ; r.done < end; r.done++ {
+	for ; ; r.done++ {
+		if r.done == r.recallAt {
+			r.Data.Counts.Recall(r.History.Earlier)
+			r.recallAt = -1
+		}
+		if r.done >= end {
+			return nil
+		}
 		if r.done%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -49,7 +58,6 @@ func (r *replay) advance(ctx context.Context, end int) error {
 			r.Data.Counts.ObserveStep(person.Key, person.Trail[m.step])
 		}
 	}
-	return nil
 }
 
 // approach observes the moments before the first of some queries.

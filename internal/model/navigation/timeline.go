@@ -18,19 +18,32 @@ type moment struct {
 
 const nobody = -1
 
-// timeline lists the steps of the time of which a history holds all, oldest first.
-func timeline(h *session.History) []moment {
-	steps := 0
-	for i := range h.People {
-		steps += len(h.People[i].Trail) - stepsBefore(h.People[i].Trail, h.Since)
+// replayedSince is where a replay begins: where the history begins to hold everyone's steps. If those are
+// too few for the ranker to learn from, it takes the earlier steps that the history has too.
+func replayedSince(h *session.History) site.Time {
+	if stepsSince(h, h.Since) < 2*maxQueries {
+		return 0
 	}
-	moments := make([]moment, 0, steps+len(h.Loose))
+	return h.Since
+}
+
+func stepsSince(h *session.History, since site.Time) int {
+	steps := len(h.Loose)
+	for i := range h.People {
+		steps += len(h.People[i].Trail) - stepsBefore(h.People[i].Trail, since)
+	}
+	return steps
+}
+
+// timeline lists a history's steps from a time on, oldest first.
+func timeline(h *session.History, since site.Time) []moment {
+	moments := make([]moment, 0, stepsSince(h, since))
 	for i, step := range h.Loose {
 		moments = append(moments, moment{step.Time, nobody, int32(i)})
 	}
 	for p := range h.People {
 		for i, step := range h.People[p].Trail {
-			if step.Time >= h.Since {
+			if step.Time >= since {
 				moments = append(moments, moment{step.Time, int32(p), int32(i)})
 			}
 		}

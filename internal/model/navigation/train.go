@@ -68,6 +68,7 @@ func (v *Validation) Queries(ctx context.Context) iter.Seq2[features.Query, Outc
 type training struct {
 	Input
 	plan
+	since      site.Time // of the replay
 	model      *Model
 	validation Validation
 	vectors    *vectors // nil where taste is not learned
@@ -77,8 +78,9 @@ type training struct {
 
 // Train learns a model, and leaves the counts as they are after the whole history.
 func Train(ctx context.Context, in Input) (*Model, error) {
-	t := &training{Input: in, model: &Model{}}
-	r := &replay{Input: in, moments: timeline(in.History)}
+	t := &training{Input: in, model: &Model{}, since: replayedSince(in.History)}
+	r := &replay{Input: in, moments: timeline(in.History, t.since)}
+	r.recallAt = len(r.moments) - stepsSince(in.History, in.History.Since)
 	t.plan = newPlan(in.History, r.moments)
 	t.validation = Validation{Model: &Model{}, Enough: t.sequels >= LeastClicks, queries: t.tests}
 	if !t.learns() {
@@ -120,7 +122,7 @@ func (t *training) warmUp(ctx context.Context, r *replay) (early *replay, err er
 	}
 	for i := range t.History.People {
 		p := &t.History.People[i]
-		for _, step := range p.Trail[:stepsBefore(p.Trail, t.History.Since)] {
+		for _, step := range p.Trail[:stepsBefore(p.Trail, t.since)] {
 			r.Data.Counts.ObserveTaste(p.Key, step)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/usher/internal/mining/softmax"
+	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
@@ -59,5 +60,24 @@ func TestTrainStopsWhenCancelled(t *testing.T) {
 	w := newWorld(30, 5)
 	if _, _, err := w.train(ctx, w.History(100), defaults()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAShortLatestPeriodLearnsFromEarlierStepsToo(t *testing.T) {
+	w := newWorld(30, 5)
+	h := w.History(200)
+	h.Since, h.Earlier = h.End, []session.Move{{From: 1, To: 2, Next: 7, Near: session.NearUnit}}
+	m, counts := mustTrain(t, h, w, site.NavigationSettings{Method: site.Auto, Clusters: 1})
+	if m.Net == nil {
+		t.Error("no ranker was learned")
+	}
+	// The earlier moves sum up the steps that were replayed too, so those must not count again.
+	counts.Successors(1, func(to site.PageID, share float32) {
+		if to == 2 && share < 7.0/8 {
+			t.Errorf("the recalled move has a share of %v", share)
+		}
+	})
+	if _, to, _ := counts.Around(1); len(to) == 0 || to[0].Page != 2 {
+		t.Errorf("people go from page 1 to %v", to)
 	}
 }
