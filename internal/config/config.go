@@ -84,7 +84,7 @@ func TOML(settings site.Settings) ([]byte, error) {
 
 // tableExamples show the settings that have no line of their own while they are empty.
 const tableExamples = `
-# Tables of your own entries. To add one, take the marks off and edit it.
+# Tables of your own entries. To add one, remove the # signs and edit it.
 #
 # [content.boost]          # factors on the recommendation score; a final * matches any ending
 # "/offers/*" = 2.0

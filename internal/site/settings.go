@@ -23,8 +23,8 @@ type Settings struct {
 type SiteSettings struct {
 	Title           string   `toml:"title" comment:"The site's name in mail and on rendered pages."`
 	Origins         []string `toml:"origins" comment:"Where the site is served, as in https://example.com. Public keys work only from these."`
-	Mirrors         []string `toml:"mirrors" comment:"Those of the origins that serve the same pages as the main one, such as a staging copy."`
-	SeparateOrigins []string `toml:"separate_origins" comment:"Those of the origins that have pages of their own. Usher adds one when it imports pages from it."`
+	Mirrors         []string `toml:"mirrors" comment:"Origins from that list that serve the same pages as the main one, such as a staging copy."`
+	SeparateOrigins []string `toml:"separate_origins" comment:"Origins from that list that have pages of their own. Usher adds one when it imports pages from it."`
 	UsherURL        string   `toml:"usher_url" comment:"Where browsers reach Usher, as in https://example.com/usher."`
 	PublicPerSecond int      `toml:"public_per_second" comment:"Requests a second that one client address may make with a public key or a user's token."`
 	PublicPerDay    int      `toml:"public_per_day" comment:"Events a day that each node takes from browsers."`
@@ -34,11 +34,11 @@ type SiteSettings struct {
 type AddressSettings struct {
 	PageParameters   []string `toml:"page_parameters" comment:"Query parameters that identify a page. Others are dropped."`
 	SearchParameters []string `toml:"search_parameters" comment:"Query parameters that carry a search."`
-	Patterns         []string `toml:"patterns" comment:"Addresses to pool before they are stored, as in /accounts/{id}. A plain path keeps that page out of the patterns after it."`
+	Patterns         []string `toml:"patterns" comment:"Patterns that take ids out of addresses before they are stored, as in /accounts/{id}. To keep a page that matches one, list its path first."`
 }
 
 type LogSettings struct {
-	TrustedProxies []string `toml:"trusted_proxies" comment:"Whose forwarded-for lists to believe, beside private addresses: ranges, or \"cloudflare\"."`
+	TrustedProxies []string `toml:"trusted_proxies" comment:"Proxies whose X-Forwarded-For header is trusted, besides private addresses. List ranges, or \"cloudflare\"."`
 }
 
 // The methods that can rank pages. Auto learns a ranker where there is enough data, and tests it against the others.
@@ -54,7 +54,7 @@ type NavigationSettings struct {
 	Clusters int     `toml:"clusters" comment:"How many Markov chains to fit, each for a cluster of visitors. 0 chooses from the data."`
 	Moderate float64 `toml:"moderate" comment:"A link more likely than this is moderate."`
 	High     float64 `toml:"high" comment:"A link more likely than this is high."`
-	Prefetch float64 `toml:"prefetch" comment:"Prefetch a link whose chance, with leaving the site counted in, is above this. 1 turns it off."`
+	Prefetch float64 `toml:"prefetch" comment:"Prefetch a link if the chance that it is clicked is above this. That chance allows for the visitor leaving. 1 turns it off."`
 }
 
 type ContentSettings struct {
@@ -78,7 +78,7 @@ type ListSettings struct {
 	Filter      string `toml:"filter,omitempty" comment:"A condition on its pages."`
 	PerCategory int    `toml:"per_category,omitempty" comment:"The most pages of one category."`
 	PerBrand    int    `toml:"per_brand,omitempty" comment:"The most pages of one brand."`
-	Fallback    string `toml:"fallback,omitempty" comment:"The built-in list that fills the room that is left."`
+	Fallback    string `toml:"fallback,omitempty" comment:"The built-in list that fills any places that are left."`
 }
 
 // The methods that can find segments, and the rules that move users between them.
@@ -96,7 +96,7 @@ type SegmentSettings struct {
 	Attributes      []string          `toml:"attributes" comment:"The attributes to cluster by. Empty takes all but identifiers."`
 	FilledShare     bool              `toml:"filled_share" comment:"Also cluster by the share of the registration form that was filled in."`
 	Rule            string            `toml:"rule" comment:"What moves users between classes: auto (the rule that tests better), published or bayesian. Only auto also looks for segments in what people read."`
-	RoundDays       int               `toml:"round_days" comment:"Days between rounds of re-classification."`
+	RoundDays       int               `toml:"round_days" comment:"Days between the rounds in which users are moved to the class that fits what they read."`
 	InitialWeight   float64           `toml:"initial_weight" comment:"The published rule's weights."`
 	QueryWeight     float64           `toml:"query_weight"`
 	DirectoryWeight float64           `toml:"directory_weight"`
@@ -133,7 +133,7 @@ func (r FormRule) Lists(field string) bool {
 
 type HoldoutSettings struct {
 	Share float64 `toml:"share" comment:"The share of people who get the plain site, to measure Usher's effect. 0 turns it off."`
-	Goal  string  `toml:"goal" comment:"What decides it: a goal's name, purchase or money."`
+	Goal  string  `toml:"goal" comment:"What the two groups are compared by: the name of a goal, purchase or money."`
 	Since string  `toml:"since" comment:"When the hold-out began. Usher sets this whenever the share or the goal changes."`
 }
 
