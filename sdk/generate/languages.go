@@ -62,7 +62,11 @@ func (l *language) write(list []*declaration) string {
 		}
 		fmt.Fprintf(&out, l.open, d.name)
 		for _, f := range d.fields {
-			out.WriteString(l.field(f.name, l.spell(f.schema, d.sent), f.schema.Description, f.required))
+			schema := f.schema
+			if d.sent && f.name == "user" { // the packages turn a number into text
+				schema = &huma.Schema{AnyOf: []*huma.Schema{{Type: "integer"}, schema}}
+			}
+			out.WriteString(l.field(f.name, l.spell(schema, d.sent), f.schema.Description, f.required))
 		}
 		out.WriteString(l.close)
 	}

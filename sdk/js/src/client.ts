@@ -72,7 +72,8 @@ export class Usher {
   }
 
   home(user: UserID, options: { limit?: number } = {}): Promise<T.Home> {
-    return this.#ask("GET", userPath(user) + "/home" + query(options), undefined, { articles: [], categories: [], directories: [], searches: [] });
+    const ask = () => this.#call<T.Home>("GET", userPath(user) + "/home" + query(options), undefined, this.#options.timeout);
+    return this.#orElse(ask, { articles: [], categories: [], directories: [], searches: [] });
   }
 
   prefill(draft: T.Draft): Promise<T.Prefill> {
@@ -86,7 +87,7 @@ export class Usher {
   /** Has the server write out a list, or the answer for a page. */
   render(channel: T.Channel, request: T.PersonalizeRequest | T.RecommendRequest): Promise<string> {
     const path = "list" in request ? "/v1/recommend" : "/v1/personalize";
-    return this.#orElse(this.#send("POST", path, { ...request, channel }, this.#options.timeout), "");
+    return this.#orElse(() => this.#send("POST", path, { ...request, channel }, this.#options.timeout), "");
   }
 
   /** Adds or replaces pages of the catalogue. */
@@ -99,28 +100,28 @@ export class Usher {
     return this.#call("PATCH", "/v1/pages", { pages });
   }
 
-  getUser(user: UserID): Promise<T.Member> {
+  async getUser(user: UserID): Promise<T.Member> {
     return this.#call("GET", userPath(user));
   }
 
-  putUser(user: UserID, registration: T.Registration): Promise<T.Member> {
+  async putUser(user: UserID, registration: T.Registration): Promise<T.Member> {
     return this.#call("PUT", userPath(user), registration);
   }
 
-  putInterests(user: UserID, interests: Record<string, number>): Promise<T.Member> {
+  async putInterests(user: UserID, interests: Record<string, number>): Promise<T.Member> {
     return this.#call("PUT", userPath(user) + "/interests", { interests });
   }
 
-  patchInterests(user: UserID, interests: Record<string, number | null>): Promise<T.Member> {
+  async patchInterests(user: UserID, interests: Record<string, number | null>): Promise<T.Member> {
     return this.#call("PATCH", userPath(user) + "/interests", { interests });
   }
 
   /** Sets the mailing lists that a user has just chosen. Only this undoes an unsubscribe. */
-  putLists(user: UserID, lists: string[]): Promise<T.Member> {
+  async putLists(user: UserID, lists: string[]): Promise<T.Member> {
     return this.#call("PUT", userPath(user) + "/lists", { lists });
   }
 
-  exportUser(user: UserID): Promise<T.PersonalData> {
+  async exportUser(user: UserID): Promise<T.PersonalData> {
     return this.#call("GET", userPath(user) + "/data");
   }
 
@@ -141,7 +142,7 @@ export class Usher {
   }
 
   #send(method: string, path: string, body?: object, timeout = this.#options.writeTimeout): Promise<string> {
-    return send({ method, url: this.#address + path, key: this.#key, body: JSON.stringify(body), timeout });
+    return send({ method, url: this.#address + path, key: this.#key, body: body && encode(body), timeout });
   }
 
   #call<Reply>(method: string, path: string, body?: object, timeout?: number): Promise<Reply> {
@@ -149,23 +150,32 @@ export class Usher {
   }
 
   #ask<Answer>(method: string, path: string, body: object | undefined, empty: Answer): Promise<Answer> {
-    return this.#orElse(this.#call(method, path, body, this.#options.timeout), empty);
+    return this.#orElse(() => this.#call(method, path, body, this.#options.timeout), empty);
   }
 
-  #orElse<Answer>(answer: Promise<Answer>, empty: Answer): Promise<Answer> {
-    return answer.catch((error: UsherError) => {
-      this.#options.onError(error);
+  async #orElse<Answer>(ask: () => Promise<Answer>, empty: Answer): Promise<Answer> {
+    try {
+      return await ask();
+    } catch (error) {
+      this.#options.onError(error as UsherError);
       return empty;
-    });
+    }
   }
 }
 
 /** A page that is not served over HTTPS has no `crypto.randomUUID`. */
 const randomID = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(16).padStart(8, "0")).join("");
 
-const withID = (event: T.Event) => JSON.stringify({ ...event, id: event.id || randomID() });
+/** Most sites number their users, and the API takes an id only as text. */
+const encode = (body: object) => JSON.stringify("user" in body && typeof body.user === "number" ? { ...body, user: String(body.user) } : body);
 
-const userPath = (user: UserID) => "/v1/users/" + encodeURIComponent(user);
+const withID = (event: T.Event) => encode({ ...event, id: event.id || randomID() });
+
+function userPath(user: UserID): string {
+  // A missing id must not pass for the user "undefined". `fetch` reads dots as steps in the path, even if they are escaped.
+  if (["", ".", ".."].includes(String(user ?? ""))) throw new UsherError(`${JSON.stringify(user)} is not a user's id`);
+  return "/v1/users/" + encodeURIComponent(user);
+}
 
 const query = (parameters: Record<string, string | number | undefined>) =>
   "?" + new URLSearchParams(Object.entries(parameters).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])));

@@ -215,7 +215,7 @@ export interface Event {
   time?: string | Date | null;
   type?: "view" | "query" | "form" | "goal" | "impression" | "click" | "identify" | "cart" | "purchase" | "like" | "dislike" | "rating";
   /** Someone the site has signed in. */
-  user?: string;
+  user?: number | string;
   /** The money of a whole line or of a goal, or a rating. */
   value?: number | null;
   /** A form's, by field. */
@@ -298,7 +298,7 @@ export interface PersonalizeRequest {
   slots?: Array<string> | null;
   /** Only the secret key may set it. */
   time?: string | Date | null;
-  user?: string;
+  user?: number | string;
   visitor?: string;
 }
 
@@ -311,7 +311,7 @@ export interface Draft {
   /** Only the secret key may set it. */
   time?: string | Date | null;
   /** A token names its own. */
-  user?: string;
+  user?: number | string;
   /** What is typed so far. */
   values?: Record<string, string | number | boolean>;
 }
@@ -334,7 +334,7 @@ export interface RecommendRequest {
   prefix?: string;
   /** Only the secret key may set it. */
   time?: string | Date | null;
-  user?: string;
+  user?: number | string;
   visitor?: string;
 }
 
@@ -349,7 +349,7 @@ export interface Registration {
   /** Ignored, so that what was read can be sent back. */
   segment?: Segment;
   /** If given, the id in the path. */
-  user?: string;
+  user?: number | string;
 }
 
 export interface Questionnaire {

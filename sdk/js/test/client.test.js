@@ -56,7 +56,10 @@ test("users", async () => {
     const got = await usher.getUser(user);
     assert.deepEqual([got.user, got.interests, got.lists], [String(user), { Camping: 1 }, ["all"]]);
     assert.ok((await usher.home(user)).categories.includes("Camping"));
-    usher.track({ user: String(user), page: "/tent" });
+    usher.track({ user, page: "/tent" });
+    await usher.flush();
+    assert.equal((await usher.recommend({ list: "recent", user })).items[0]?.page, "/tent");
+    usher.track({ user, page: "/pegs" });
     await usher.eraseUser(user);
     await usher.flush();
     assert.deepEqual(await pagesOf(user), []);
@@ -138,6 +141,11 @@ test("by default a failure is logged", async (t) => {
 test("mistakes are named", async () => {
   await usher.recommend({ list: "popular", filter: "prize < 1" });
   assert.match(errors[0].message, /prize/);
+  for (const user of [undefined, null, "", "."]) {
+    await assert.rejects(usher.eraseUser(user), /is not a user's id/);
+    assert.deepEqual((await usher.home(user)).articles, []);
+    assert.match(errors.pop().message, /is not a user's id/);
+  }
   assert.throws(() => new Usher("localhost:8700", SECRET_KEY), /must be a URL/);
   assert.throws(() => new Usher(FRONT, undefined), /key is empty/);
   await assert.rejects(signToken(SECRET_KEY, "u7"), /an identity key/);

@@ -70,7 +70,11 @@ class Test(unittest.TestCase):
             got = self.usher.get_user(user)
             self.assertEqual((got["user"], got["interests"], got["lists"]), (str(user), {"Camping": 1}, ["all"]))
             self.assertIn("Camping", self.usher.home(user)["categories"])
-            self.usher.track(user=str(user), page="/tent")
+            self.usher.track(user=user, page="/tent")
+            self.usher.flush()
+            recent = self.usher.recommend(list="recent", user=user)["items"]
+            self.assertEqual([item["page"] for item in recent], ["/tent"])
+            self.usher.track(user=user, page="/pegs")
             self.usher.erase_user(user)
             self.usher.flush()
             self.assertEqual(self.pages_of(user), [])
@@ -156,6 +160,9 @@ if name == "parent":
     def test_mistakes_are_named(self):
         self.usher.recommend(list="popular", filter="prize < 1")
         self.assertIn("prize", str(self.errors[0]))
+        self.assertRaisesRegex(UsherError, "None is not a user's id", self.usher.erase_user, None)
+        self.assertEqual(self.usher.home(None)["articles"], [])
+        self.assertIn("not a user's id", str(self.errors[1]))
         for words, mistake in {
             "must be a URL": lambda: Usher("localhost:8700", SECRET),
             "key is empty": lambda: Usher(FRONT, " "),

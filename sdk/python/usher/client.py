@@ -12,6 +12,7 @@ from .outbox import Outbox
 from .transport import Transport, UsherError, encode
 
 T = TypeVar("T")
+Body = Mapping[str, object]
 
 
 def _log(error: UsherError) -> None:
@@ -79,7 +80,7 @@ class Usher:
 
     def home(self, user: str | int, *, limit: int = 0) -> t.Home:
         empty = t.Home(articles=[], categories=[], directories=[], searches=[])
-        return self._ask("GET", f"{_user(user)}/home?limit={limit}", None, empty)
+        return self._or_else(lambda: self._call("GET", f"{_user(user)}/home?limit={limit}", None, self._timeout), empty)
 
     def prefill(self, **draft: Unpack[t.Draft]) -> t.Prefill:
         return self._ask("POST", "/v1/prefill", draft, t.Prefill(values={}, confidence={}, alternatives=[]))
@@ -90,11 +91,8 @@ class Usher:
     def render(self, channel: t.Channel, request: t.PersonalizeRequest | t.RecommendRequest) -> str:
         """Have the server write out a list, or the answer for a page."""
         path = "/v1/recommend" if "list" in request else "/v1/personalize"
-        try:
-            return self._transport.send("POST", path, encode(dict(request, channel=channel)), self._timeout).decode()
-        except UsherError as error:
-            self._on_error(error)
-            return ""
+        body = dict(request, channel=channel)
+        return self._or_else(lambda: self._send("POST", path, body, self._timeout).decode(), "")
 
     # Pages
 
@@ -131,11 +129,11 @@ class Usher:
         """Erase a user and their linked visitors. Queued events go first, or they would outlive the erasure."""
         if not self.flush():
             raise UsherError("the user was not erased, because queued events could not be sent first")
-        self._call("DELETE", _user(user))
+        self._send("DELETE", _user(user))
 
     def forget(self, user: str | int, *, form: str = "", field: str = "", value: str = "") -> None:
         """Forget remembered form values: all, or those that match."""
-        self._call("DELETE", _user(user) + "/forms?" + urlencode({"form": form, "field": field, "value": value}))
+        self._send("DELETE", _user(user) + "/forms?" + urlencode({"form": form, "field": field, "value": value}))
 
     def _outbox(self) -> Outbox:
         pid = os.getpid()
@@ -145,29 +143,42 @@ class Usher:
         body = b'{"events":[' + b",".join(events) + b"]}"
         return cast(t.Receipt, _decode(self._transport.send("POST", "/v1/events", body, self._write_timeout)))
 
-    def _call(self, method: str, path: str, body: object = None, timeout: float = 0) -> object:
-        data = None if body is None else encode(body)
-        return _decode(self._transport.send(method, path, data, timeout or self._write_timeout))
+    def _send(self, method: str, path: str, body: Body | None = None, timeout: float = 0) -> bytes:
+        data = None if body is None else _encode(body)
+        return self._transport.send(method, path, data, timeout or self._write_timeout)
 
-    def _ask(self, method: str, path: str, body: object, empty: T) -> T:
+    def _call(self, method: str, path: str, body: Body | None = None, timeout: float = 0) -> object:
+        return _decode(self._send(method, path, body, timeout))
+
+    def _ask(self, method: str, path: str, body: Body | None, empty: T) -> T:
+        return self._or_else(lambda: self._call(method, path, body, self._timeout), empty)
+
+    def _or_else(self, ask: Callable[[], object], empty: T) -> T:
         try:
-            return cast(T, self._call(method, path, body, self._timeout))
+            return cast(T, ask())
         except UsherError as error:
             self._on_error(error)
             return empty
 
 
+def _encode(body: Body) -> bytes:
+    # Most sites number their users, and the API takes an id only as text.
+    return encode(dict(body, user=str(body["user"])) if isinstance(body.get("user"), int) else body)
+
+
 def _decode(reply: bytes) -> object:
     try:
-        return json.loads(reply) if reply else None
+        return json.loads(reply)
     except ValueError:
         raise UsherError("the reply is not JSON; is this Usher's address?") from None
 
 
 def _with_id(event: t.Event) -> bytes:
-    return encode(dict(event, id=event.get("id") or secrets.token_hex(16)))
+    return _encode(dict(event, id=event.get("id") or secrets.token_hex(16)))
 
 
 def _user(user: str | int) -> str:
+    if user in (None, ""):  # as is the pk of a Django user that has just been deleted
+        raise UsherError(f"{user!r} is not a user's id")
     # Dots are escaped too, or the id ".." would be a step up.
     return "/v1/users/" + quote(str(user), safe="").replace(".", "%2E")

@@ -220,7 +220,7 @@ class Event(TypedDict):
     time: NotRequired[str | datetime | None]
     type: NotRequired[Literal["view", "query", "form", "goal", "impression", "click", "identify", "cart", "purchase", "like", "dislike", "rating"]]
     # Someone the site has signed in.
-    user: NotRequired[str]
+    user: NotRequired[int | str]
     # The money of a whole line or of a goal, or a rating.
     value: NotRequired[float | None]
     # A form's, by field.
@@ -303,7 +303,7 @@ class PersonalizeRequest(TypedDict):
     slots: NotRequired[list[str] | None]
     # Only the secret key may set it.
     time: NotRequired[str | datetime | None]
-    user: NotRequired[str]
+    user: NotRequired[int | str]
     visitor: NotRequired[str]
 
 
@@ -316,7 +316,7 @@ class Draft(TypedDict):
     # Only the secret key may set it.
     time: NotRequired[str | datetime | None]
     # A token names its own.
-    user: NotRequired[str]
+    user: NotRequired[int | str]
     # What is typed so far.
     values: NotRequired[Mapping[str, str | float | bool]]
 
@@ -339,7 +339,7 @@ class RecommendRequest(TypedDict):
     prefix: NotRequired[str]
     # Only the secret key may set it.
     time: NotRequired[str | datetime | None]
-    user: NotRequired[str]
+    user: NotRequired[int | str]
     visitor: NotRequired[str]
 
 
@@ -354,7 +354,7 @@ class Registration(TypedDict):
     # Ignored, so that what was read can be sent back.
     segment: NotRequired[Segment]
     # If given, the id in the path.
-    user: NotRequired[str]
+    user: NotRequired[int | str]
 
 
 class Questionnaire(TypedDict):
