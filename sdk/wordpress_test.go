@@ -230,9 +230,18 @@ func (b *blog) changePosts(t *testing.T) {
 		wp_trash_post($id('bread'));
 		wp_delete_post($id('tents-tarps'), true);
 		wp_update_post(['ID' => $id('locked'), 'post_status' => 'private']);
-		wp_update_post(['ID' => $id('pegs'), 'post_password' => '']);`)
+		wp_update_post(['ID' => $id('pegs'), 'post_password' => '']);
+		add_filter('the_title', fn ($title) => is_user_logged_in() ? "For members: $title" : $title);
+		do_action('usher_retry');`)
 	b.awaitQueue(t)
 	b.awaitCatalogue(t, "/cookers/ Cookers", "/pegs/ Pegs")
+
+	if got := b.Run(t, `define('ALTERNATE_WP_CRON', true);
+		$_SERVER['REQUEST_METHOD'] = 'GET';
+		add_filter('wp_redirect', fn ($address) => exit("a redirect to $address"));
+		Usher\send_soon();`); got != "" {
+		t.Errorf("with the alternate cron, a change to a post ends in %s", got)
+	}
 }
 
 // privacyTool runs the plug-in's part of an export or an erasure, as the administrator's page does.

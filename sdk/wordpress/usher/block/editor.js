@@ -14,7 +14,7 @@
         createElement(TextControl, field("heading", __("Heading", "usher"))),
         createElement(RangeControl, { ...field("limit", __("Entries", "usher")), min: 1, max: 20 }),
         createElement(TextControl, field("category", __("Only from the category", "usher"))),
-        createElement(TextControl, field("filter", __("Filter", "usher"), __("For example: age < 30", "usher"))),
+        createElement(TextControl, field("filter", __("Filter", "usher"), __("For example, age < 30 keeps the posts of the last 30 days.", "usher"))),
       ];
       return createElement(
         "div",

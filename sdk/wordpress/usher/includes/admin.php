@@ -42,7 +42,7 @@ function register_settings(): void
             __('List under each post', 'usher'),
             __('Such as recommendations, similar or popular. Leave it empty for none.', 'usher'),
         ],
-        'heading' => [__('Its heading', 'usher'), ''],
+        'heading' => [__('Heading of that list', 'usher'), ''],
         'consent' => [
             __('Consent category', 'usher'),
             __('A visitor gets personal lists once they allow this category of the WP Consent API.', 'usher'),
@@ -126,7 +126,8 @@ function status(): array
         $notices[] = ['info', sprintf(__("Changes that WordPress's cron has yet to send: %d.", 'usher'), $waiting)];
     }
     if (!function_exists('wp_has_consent')) {
-        $notices[] = ['info', __('Without the WP Consent API, lists go by the page and not the person.', 'usher')];
+        $text = __('Lists become personal once you add a cookie banner and the WP Consent API plug-in.', 'usher');
+        $notices[] = ['info', $text];
     }
     return $notices;
 }

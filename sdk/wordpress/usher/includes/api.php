@@ -35,12 +35,15 @@ function call(string $method, string $path, ?array $body = null, array $headers 
     }
     $status = (int) wp_remote_retrieve_response_code($response);
     $reply = $status === 204 ? [] : json_decode(wp_remote_retrieve_body($response), true);
-    if ($status >= 300 || !is_array($reply)) {
-        $detail = $reply['detail'] ?? __('the reply does not seem to come from Usher', 'usher');
-        /* translators: 1: an HTTP status, 2: the reason. */
-        throw new Failure(sprintf(__('Usher answered %1$d: %2$s', 'usher'), $status, $detail), $status);
+    if ($status < 300 && is_array($reply)) {
+        return $reply;
     }
-    return $reply;
+    $message = isset($reply['detail'])
+        /* translators: 1: an HTTP status, 2: the reason. */
+        ? sprintf(__('Usher answered %1$d: %2$s', 'usher'), $status, $reply['detail'])
+        /* translators: %d is an HTTP status. */
+        : sprintf(__('Another server answered (status %d). Is Usher running at this address?', 'usher'), $status);
+    throw new Failure($message, $status);
 }
 
 /**

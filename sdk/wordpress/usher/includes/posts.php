@@ -98,7 +98,6 @@ function page_of(int $id): ?array
     if (!is_post_publicly_viewable($post) || $post->post_password !== '') {
         return null;
     }
-    // Cron has no user, so other plug-ins' filters leave what a stranger may read.
     setup_postdata($GLOBALS['post'] = $post);
     try {
         return apply_filters('usher_page', [

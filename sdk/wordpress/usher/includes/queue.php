@@ -65,7 +65,10 @@ function queue(string $kind, array $ids): void
 function send_soon(): void
 {
     wp_schedule_single_event(time(), 'usher_send');
-    spawn_cron();
+    // The alternate cron starts by a redirect to the same address, which would do the editor's action twice.
+    if (!defined('ALTERNATE_WP_CRON') || !ALTERNATE_WP_CRON) {
+        spawn_cron();
+    }
 }
 
 function count_waiting(): int
@@ -111,6 +114,9 @@ function send_queue(): void
         return;
     }
     $deadline = time() + RUN_TIME;
+    // Cron may run in a signed-in user's request. Other plug-ins' filters must leave what a stranger may read.
+    $user = get_current_user_id();
+    wp_set_current_user(0);
     try {
         check_origin();
         delete_option('usher_failure');
@@ -124,6 +130,7 @@ function send_queue(): void
     } catch (Failure $failure) {
         note_failure($failure->getMessage());
     } finally {
+        wp_set_current_user($user);
         $wpdb->query("SELECT RELEASE_LOCK($lock)");
     }
 }
