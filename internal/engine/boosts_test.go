@@ -9,6 +9,26 @@ import (
 	"example.com/usher/internal/site"
 )
 
+func TestMenusAreLeftOutUnlessTheyAreATableOfContents(t *testing.T) {
+	e := start(t, nil)
+	offered := func(inMenus []site.Page) bool {
+		here := teaShop()[0]
+		for _, page := range inMenus {
+			here.MenuLinks = append(here.MenuLinks, page.URL)
+		}
+		e.Model.Live.Put([]site.Page{here})
+		for _, item := range ask(t, e, engine.Request{Page: here.URL, Limit: 20}).Recommendations {
+			if item.Page == inMenus[0].URL {
+				return true
+			}
+		}
+		return false
+	}
+	if short, whole := offered(teaShop()[1:3]), offered(teaShop()[1:]); short || !whole {
+		t.Errorf("a page in a short menu is offered: %v; in a menu of the whole site: %v", short, whole)
+	}
+}
+
 func TestABoostLiftsAPageThatNothingProposes(t *testing.T) {
 	e := start(t, nil)
 	menu := teaShop()[0]

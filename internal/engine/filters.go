@@ -25,9 +25,12 @@ func notDirectory(q *query, page site.PageID) bool {
 	return q.engine.pages.Page(page).Kind != site.Directory || q.favoured(page)
 }
 
-// notInMenus leaves out what the page at hand offers on every visit anyway.
+// notInMenus leaves out what the page at hand offers on every visit anyway. Menus that are
+// long or hold most of the site, as a manual's sidebar does, would leave nothing worth offering.
 func notInMenus(q *query, page site.PageID) bool {
-	return !slices.Contains(q.engine.pages.Page(q.page).Menus(), page) || q.favoured(page)
+	const longMenu = 30
+	menus := q.engine.pages.Page(q.page).Menus()
+	return len(menus) > min(longMenu, q.engine.pages.Size()/2) || !slices.Contains(menus, page) || q.favoured(page)
 }
 
 func notWantedYet(q *query, page site.PageID) bool { return !q.owns(page) }
