@@ -110,6 +110,9 @@ func (f *folder) list(name string, entry fs.DirEntry, err error) error {
 	if hidden || strings.HasPrefix(name, "404.") || name == "404/index.html" || !file.markdown && !slices.Contains([]string{".html", ".htm", ".xhtml"}, extension) {
 		return nil
 	}
+	if file.markdown && f.hasHTMLTwin(name) {
+		return nil
+	}
 	info, err := fs.Stat(f.fsys, name)
 	if err == nil && !info.Mode().IsRegular() {
 		return nil
@@ -134,6 +137,13 @@ func (f *folder) list(name string, entry fs.DirEntry, err error) error {
 	file.address = t.address
 	f.files, f.addressOf["/"+name], f.listed[t.address] = append(f.files, file), t.address, true
 	return nil
+}
+
+// hasHTMLTwin reports whether a.md or a.html.md is only the source of a.html, which many sites publish beside it.
+func (f *folder) hasHTMLTwin(name string) bool {
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, path.Ext(name)), ".html")
+	_, err := fs.Stat(f.fsys, stem+".html")
+	return err == nil
 }
 
 // enter notes what a folder's _index.md hands down, and skips one of Hugo's headless bundles.

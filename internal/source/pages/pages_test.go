@@ -137,6 +137,13 @@ func TestCanonicalLinksShowWhereAFolderIsPublished(t *testing.T) {
 	}
 }
 
+func TestMarkdownBesideItsHTMLIsNoPage(t *testing.T) {
+	const all = "/a.html /b.html /c/"
+	newLibrary(t).read(write(t, t.TempDir(), map[string]string{
+		"a.html": page("A"), "a.md": "# A", "b.html": page("B"), "b.html.md": "# B", "c.md": "# C",
+	}), all, all)
+}
+
 func TestMarkdownFolder(t *testing.T) {
 	const all = "/ /guide/start/ /news/2025/03/05/rates.html /who"
 	l := newLibrary(t)
