@@ -84,6 +84,9 @@ func (r Report) Summary() Summary {
 		}
 		s.Missing = append(s.Missing, fmt.Sprintf("Of %d products that were ordered or rated, %d are not in the catalogue%s, so no list can show them. "+
 			"Each order's item must be the id of an imported page, or one of that page's variants.", all, len(unknown), example))
+	} else if stray := slices.IndexFunc(s.TopPages, func(p CountedPage) bool { return p.Page != "/" }); stray >= 0 && !r.catalogueIsViewed() {
+		s.Missing = append(s.Missing, fmt.Sprintf("The most viewed pages, such as %s, are not in the catalogue, so browsers are never offered them. "+
+			"If the pages were imported under other addresses than visitors use, crawl the site with --pages https://your.site", s.TopPages[stray].Page))
 	}
 	return s
 }
@@ -102,6 +105,19 @@ func (r Report) unknownProducts() (unknown []site.PageID, all int) {
 		}
 	}
 	return unknown, all
+}
+
+// catalogueIsViewed reports whether a much-viewed page is in the catalogue, other than the home page, which any two sites share.
+func (r Report) catalogueIsViewed() bool {
+	m := r.engine.Model
+	m.Live.RLock()
+	defer m.Live.RUnlock()
+	for _, top := range m.Traffic.Pages {
+		if m.Live.Catalogue.Imported(top.Page) && m.Live.Catalogue.Address(top.Page) != "/" {
+			return true
+		}
+	}
+	return false
 }
 
 // Paths are the ways that people take through the site.
