@@ -13,6 +13,7 @@ type language struct {
 	file, header      string
 	scalars           map[string]string // by JSON Schema's names
 	null, time        string
+	decimal           string // an exact number, if the language has one
 	list, table, enum string
 	separator         string // of an enumeration's values
 	alias             string
@@ -38,10 +39,11 @@ var languages = []language{
 
 from collections.abc import Mapping
 from datetime import datetime
+from decimal import Decimal
 from typing import Literal, NotRequired, TypedDict
 `,
 		scalars: map[string]string{"string": "str", "integer": "int", "number": "float", "boolean": "bool"},
-		null:    "None", time: "datetime", list: "list[%s]", table: "Mapping[str, %s]", enum: "Literal[%s]", separator: ", ",
+		null:    "None", time: "datetime", decimal: "Decimal", list: "list[%s]", table: "Mapping[str, %s]", enum: "Literal[%s]", separator: ", ",
 		alias: "\n%s = %s\n", open: "\n\nclass %s(TypedDict):\n",
 		field: func(name, kind, about string, required bool) string {
 			if !required {
@@ -100,6 +102,9 @@ func (l *language) spell(s *huma.Schema, sent bool) string {
 	}
 	if sent && s.Format == "date-time" {
 		choices = append(choices, l.time)
+	}
+	if sent && s.Type == "number" && l.decimal != "" {
+		choices = append(choices, l.decimal)
 	}
 	if sent && s.Nullable {
 		choices = append(choices, l.null)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from decimal import Decimal
 from typing import Literal, NotRequired, TypedDict
 
 Channel = Literal["json", "html", "text", "voicexml", "wml"]
@@ -205,13 +206,13 @@ class Event(TypedDict):
     # An event sent again with the same id counts once.
     id: NotRequired[str]
     # An item's id, in place of a page.
-    item: NotRequired[str | float | bool]
+    item: NotRequired[str | float | Decimal | bool]
     # The id that the lines of one order share.
-    order: NotRequired[str | float | bool]
+    order: NotRequired[str | float | Decimal | bool]
     # A path or a URL. For an impression or a click, the page suggested.
     page: NotRequired[str]
     # Negative for a return.
-    quantity: NotRequired[float]
+    quantity: NotRequired[float | Decimal]
     query: NotRequired[str]
     referrer: NotRequired[str]
     # Where a suggestion was shown.
@@ -222,9 +223,9 @@ class Event(TypedDict):
     # Someone the site has signed in.
     user: NotRequired[int | str]
     # The money of a whole line or of a goal, or a rating.
-    value: NotRequired[float | None]
+    value: NotRequired[float | Decimal | None]
     # A form's, by field.
-    values: NotRequired[Mapping[str, str | float | bool]]
+    values: NotRequired[Mapping[str, str | float | Decimal | bool]]
     variant: NotRequired[str]
     # A browser or device.
     visitor: NotRequired[str]
@@ -236,12 +237,12 @@ class Batch(TypedDict):
 
 class Page(TypedDict):
     # Null removes one. A site may have 200 names.
-    attributes: NotRequired[Mapping[str, str | float | bool | list[str] | None]]
+    attributes: NotRequired[Mapping[str, str | float | Decimal | bool | list[str] | None]]
     categories: NotRequired[list[str] | None]
     # Retire it.
     gone: NotRequired[bool | None]
     # The site's own, by which an event's item names the page.
-    id: NotRequired[str | float | bool]
+    id: NotRequired[str | float | Decimal | bool]
     # A path, or an http or https URL. Anything else is dropped.
     image: NotRequired[str | None]
     language: NotRequired[str | None]
@@ -309,7 +310,7 @@ class PersonalizeRequest(TypedDict):
 
 class Draft(TypedDict):
     # What the page came with, such as today's date.
-    defaults: NotRequired[Mapping[str, str | float | bool]]
+    defaults: NotRequired[Mapping[str, str | float | Decimal | bool]]
     # The names of the form's fields. With them, the answer has depends, recognized, suggestions and secret.
     fields: NotRequired[list[str] | None]
     form: str
@@ -318,7 +319,7 @@ class Draft(TypedDict):
     # A token names its own.
     user: NotRequired[int | str]
     # What is typed so far.
-    values: NotRequired[Mapping[str, str | float | bool]]
+    values: NotRequired[Mapping[str, str | float | Decimal | bool]]
 
 
 class RecommendRequest(TypedDict):
@@ -345,10 +346,10 @@ class RecommendRequest(TypedDict):
 
 class Registration(TypedDict):
     # Write dates as 2025-03-05.
-    attributes: NotRequired[Mapping[str, str | float | bool]]
+    attributes: NotRequired[Mapping[str, str | float | Decimal | bool]]
     email: NotRequired[str]
     # From 0 to 1, by content category.
-    interests: NotRequired[Mapping[str, float]]
+    interests: NotRequired[Mapping[str, float | Decimal]]
     # The mailing lists opted into. Ignored for a user who has unsubscribed.
     lists: NotRequired[list[str] | None]
     # Ignored, so that what was read can be sent back.
@@ -359,12 +360,12 @@ class Registration(TypedDict):
 
 class Questionnaire(TypedDict):
     # From 0 to 1, by content category.
-    interests: NotRequired[Mapping[str, float]]
+    interests: NotRequired[Mapping[str, float | Decimal]]
 
 
 class InterestChanges(TypedDict):
     # From 0 to 1, by content category. Null takes an answer back.
-    interests: NotRequired[Mapping[str, float | None]]
+    interests: NotRequired[Mapping[str, float | Decimal | None]]
 
 
 class Subscriptions(TypedDict):
