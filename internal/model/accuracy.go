@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/basket"
@@ -67,13 +68,20 @@ type headcount struct {
 }
 
 func (h headcount) add(person *session.Person) {
-	if person.Nobody {
+	if person.Nobody { // no order joins these lines, so each stands alone
+		for line := range slices.Chunk(person.Feedback, 1) {
+			h.addCustomer(line)
+		}
 		return
 	}
 	h.facts.People, h.facts.Steps = h.facts.People+1, h.facts.Steps+len(person.Trail)
+	h.addCustomer(person.Feedback)
+}
+
+func (h headcount) addCustomer(lines []site.Interaction) {
 	o, before := h.orders, h.orders.Orders
 	var last site.Interaction
-	for _, line := range person.Feedback {
+	for _, line := range lines {
 		if line.Type != site.Purchase {
 			o.Other++
 			continue

@@ -108,7 +108,7 @@ func (b *Builder) Add(e *site.Event) {
 		r.key = e.Buyer()
 	}
 	if e.Type != site.View {
-		if (r.key != 0 || !e.Type.IsFeedback()) && e.Frequency != site.OverCap {
+		if e.Frequency != site.OverCap {
 			b.addAction(r, e)
 		}
 		return
