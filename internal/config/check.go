@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/site"
 )
 
@@ -55,7 +56,7 @@ func (ed *Editor) checkNew(ctx context.Context, s *site.Settings, old entries) (
 	each(now.patterns, old.patterns, func(pattern string) error { return ed.checkPages(ctx, s, pattern) })
 	each(now.categories, old.categories, func(name string) error {
 		for _, other := range now.categories {
-			if other != name && strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name)) {
+			if other != name && content.SameName(other, name) {
 				return site.Errorf(site.ErrInvalid, "the categories %q and %q are the same, since case does not count", name, other)
 			}
 		}

@@ -94,6 +94,9 @@ func (m *Categories) Named(name string) (int, bool) {
 
 func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
+// SameName reports whether two names are those of one category.
+func SameName(a, b string) bool { return nameKey(a) == nameKey(b) }
+
 // Of lists the categories of a page, imported or not.
 func (m *Categories) Of(id site.PageID) []int { return m.address(id).Categories }
 

@@ -40,14 +40,12 @@ func (v contentPage) RefusedCategory() *categoryForm {
 	return &categoryForm{Former: v.Posted("former"), Name: v.Posted("name"), Keywords: v.Posted("keywords")}
 }
 
-func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
-
 // categories lists those with the owner's keywords first, and then the model's others by size.
 func categories(e *engine.Engine) (rows []categoryRow) {
 	keywords, found := e.Settings.Content.Keywords, slices.Clone(e.Model.Live.Categories())
 	for _, name := range slices.Sorted(maps.Keys(keywords)) {
 		row := categoryRow{Category: content.Category{Origin: content.FromOwner}, Own: true, Pending: true}
-		if i := slices.IndexFunc(found, func(c content.Category) bool { return sameName(c.Name, name) }); i >= 0 {
+		if i := slices.IndexFunc(found, func(c content.Category) bool { return content.SameName(c.Name, name) }); i >= 0 {
 			row.Category, row.Pending = found[i], !slices.Equal(found[i].Keywords, keywords[name])
 			found = slices.Delete(found, i, i+1)
 		}
@@ -82,7 +80,7 @@ func categorize(c *call) (string, error) {
 		return "", err
 	}
 	for _, other := range categories(c.Engine) {
-		if sameName(other.Name, name) && !sameName(other.Name, former) {
+		if content.SameName(other.Name, name) && !content.SameName(other.Name, former) {
 			return "", site.Errorf(site.ErrInvalid, "there is a category %q already; edit that one, or choose another name", other.Name)
 		}
 	}
