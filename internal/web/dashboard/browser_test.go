@@ -152,11 +152,14 @@ func TestInABrowser(t *testing.T) {
 		blog.Learn(events)
 		for _, site := range []*webtest.Site{s.Site, blog} {
 			w := f.open(t, b, site)
-			for _, view := range views {
+			for _, view := range append(views, "segment-method") {
 				if site == blog && view != "navigation" {
 					continue
 				}
-				w.view(view)
+				w.Go(f.usher + "/dashboard/sites/" + site.Name() + "/" + view)
+				if view == "overview" {
+					w.sees(".findings", "not enough data yet")
+				}
 				for _, width := range []int64{390, 1280} {
 					w.Do(chromedp.EmulateViewport(width, 800))
 					if cut := w.Eval(cutScript); cut != "" {

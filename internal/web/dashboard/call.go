@@ -96,17 +96,6 @@ func (c *call) download(name, contentType string, write func(io.Writer) error) e
 	return nil
 }
 
-// state answers the script that reloads a page once something has changed.
-func state(read func(*call) (string, error)) handler {
-	return func(c *call) error {
-		text, err := read(c)
-		if err == nil {
-			io.WriteString(c.w, text)
-		}
-		return err
-	}
-}
-
 // redirect keeps a relative address relative, which http.Redirect does not.
 func redirect(w http.ResponseWriter, to string) {
 	w.Header().Set("Location", to)

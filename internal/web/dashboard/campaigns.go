@@ -181,11 +181,3 @@ func endCampaign(c *call) (string, error) {
 func deleteCampaign(c *call) (string, error) {
 	return "campaigns?done=removed", c.set(func(s *site.Settings) { delete(s.Campaigns, c.Posted("name")) })
 }
-
-// Section is the entry of the menu that the view belongs to.
-func (c *call) Section() string {
-	if slices.Contains([]string{"campaign", "audiences", "audience", "results"}, c.Screen) {
-		return "campaigns"
-	}
-	return c.Screen
-}

@@ -38,7 +38,7 @@ type handler func(*call) error
 func siteRoutes() map[string]handler {
 	return map[string]handler{
 		"GET overview":       showOverview,
-		"GET training-state": state(trainingState),
+		"GET training-state": trainingState,
 		"POST train":         act(train, showOverview),
 		"POST start-holdout": act(startHoldout, showOverview),
 		"POST stop-holdout":  act(stopHoldout, showOverview),

@@ -1,11 +1,9 @@
 package dashboard_test
 
 import (
-	"encoding/csv"
 	"fmt"
 	"html"
 	"maps"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -15,56 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"example.com/usher/internal/engine"
 	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
 )
-
-// simulate gives a site events of every kind over some hours: of users, visitors and nobody, with reloads across the hours.
-func simulate(t *testing.T, s *webtest.Site, hours int) {
-	rng, start := rand.New(rand.NewPCG(3, uint64(hours))), time.Date(2020, 3, 5, 0, 0, 0, 0, time.UTC)
-	var pages []site.Page
-	for n := range 8 {
-		pages = append(pages, site.Page{URL: fmt.Sprint("/p", n), Text: "tents", Categories: []string{"Tents"}, Attributes: site.PageAttributes{{Name: "price", Value: site.NumberValue(float64(10 * n))}}})
-	}
-	_, err := s.Ingest.PutPages(t.Context(), pages)
-	webtest.Must(t, err)
-	var table strings.Builder
-	table.WriteString("time,user,visitor,type,page,query,goal,slot,value\n")
-	for range 400 {
-		at := start.Add(time.Duration(rng.IntN(hours*3600)) * time.Second)
-		who, page := []string{fmt.Sprint("u", rng.IntN(30), ","), fmt.Sprint(",v", rng.IntN(150)), ","}[rng.IntN(3)], rng.IntN(8)
-		add := func(format string, args ...any) {
-			at = at.Add(time.Duration(1+rng.IntN(900)) * time.Second)
-			fmt.Fprintf(&table, "%s,%s,%s\n", at.Format(time.RFC3339), who, fmt.Sprintf(format, args...))
-		}
-		for range 1 + rng.IntN(4) {
-			page = (page + rng.IntN(3)) % 8
-			add("view,/p%d,,,,", page)
-		}
-		slot := []string{"together", "popular"}[rng.IntN(2)]
-		for _, action := range []string{"impression,/p1,,," + slot + ",", "click,/p1,,," + slot + ",", "goal,,,signup,,2.5", "purchase,/p1,,,,12.25", "query,,tents,,,"}[:rng.IntN(6)] {
-			add("%s", action)
-		}
-	}
-	s.Learn(table.String())
-}
-
-// exportedEvents has each row's cells by column, and its "person".
-func exportedEvents(t *testing.T, s *webtest.Site) (events []map[string]string) {
-	var file strings.Builder
-	webtest.Must(t, s.Export.Events(t.Context(), &file))
-	rows, err := csv.NewReader(strings.NewReader(file.String())).ReadAll()
-	webtest.Must(t, err)
-	for _, row := range rows[1:] {
-		e := map[string]string{"person": row[1] + row[2]}
-		for i, column := range rows[0] {
-			e[column] = row[i]
-		}
-		events = append(events, e)
-	}
-	return events
-}
 
 var tags, spaces, thousands = regexp.MustCompile(`<[^>]*>`), regexp.MustCompile(`\s+`), regexp.MustCompile(`(\d),(\d\d\d)`)
 
@@ -81,65 +34,11 @@ func (p page) reads(format string, args ...any) page {
 	return p
 }
 
-// A recount works the dashboard's figures out from the export, by the manual's rules.
-type recount struct {
-	sums          map[string]float64
-	people        map[string]map[string]bool
-	views, starts []time.Time
-}
-
-func (r *recount) add(what, person string) {
-	if r.sums[what]++; r.people[what] == nil {
-		r.people[what] = map[string]bool{}
-	}
-	if person != "" {
-		r.people[what][person] = true
-	}
-}
-
-func recountOf(events []map[string]string) *recount {
-	type past struct {
-		viewed, clicked time.Time
-		page, slot      string
-		steps           int
-	}
-	r, pasts := &recount{sums: map[string]float64{}, people: map[string]map[string]bool{}}, map[string]past{}
-	for _, e := range events {
-		at, _ := time.Parse(time.RFC3339, e["time"])
-		value, _ := strconv.ParseFloat(e["value"], 64)
-		who, kind := e["person"], e["type"]
-		p := pasts[who]
-		r.add(kind, who)
-		r.add(kind+" "+e["slot"]+e["goal"]+e["query"], who)
-		switch {
-		case kind == "view":
-			r.views = append(r.views, at)
-			r.add("view of "+e["page"], who)
-			r.add("user", e["user"])
-			if who == "" {
-				r.add("nameless view", "")
-				continue
-			}
-			if at.Sub(p.viewed) > 30*time.Minute {
-				r.starts, p.page, p.steps = append(r.starts, at), "", 0
-				r.add("entry at "+e["page"], who)
-			}
-			if p.page != e["page"] {
-				p.steps++
-				r.add("step", who)
-				r.add(fmt.Sprint("step ", p.steps), who)
-				r.add("step to "+e["page"], who)
-			}
-			p.viewed, p.page = at, e["page"]
-		case kind == "click" && who != "":
-			p.clicked, p.slot = at, e["slot"]
-		case kind == "goal" && at.Sub(p.clicked) <= 30*time.Minute, kind == "purchase" && at.Sub(p.clicked) <= 7*24*time.Hour:
-			r.sums[kind+" after "+p.slot]++
-			r.sums[kind+" money after "+p.slot] += value
-		}
-		pasts[who] = p
-	}
-	return r
+// between keeps the part of a page from one text up to another.
+func (p page) between(from, to string) page {
+	_, p.text, _ = strings.Cut(p.text, from)
+	p.text, _, _ = strings.Cut(p.text, to)
+	return p
 }
 
 func TestFiguresAgreeWithTheExports(t *testing.T) {
@@ -153,67 +52,182 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 			simulate(t, s.Site, c.hours)
 			events := exportedEvents(t, s.Site)
 			r, o := recountOf(events), signIn(t, s.URL, s.Secret)
-			n, people := r.sums, func(what string) int { return len(r.people[what]) }
-			sessions := float64(len(r.starts))
+			n := r.sums
+			_, err := s.Experiments.Results(t.Context())
+			webtest.Must(t, err)
 
-			overview := o.get("overview").reads("People %d Signed in %d Sessions %.0f Views %.0f Pages a session %.2f One page only %.1f%%",
-				people("view"), people("user"), sessions, n["view"], n["step"]/sessions, 100*(sessions-n["step 2"])/sessions)
-			overview.reads("%s to %s,", r.views[0].Format("2 Jan 2006"), r.views[len(r.views)-1].Format("2 Jan 2006"))
-			unit := min(c.period, 24*time.Hour)
-			first := r.views[0].Truncate(unit)
-			for end := r.views[len(r.views)-1].Truncate(unit).Add(unit); end.After(first); end = end.Add(-c.period) {
-				from := slices.MaxFunc([]time.Time{first, end.Add(-c.period)}, time.Time.Compare)
-				within := func(times []time.Time) int {
-					return len(slices.DeleteFunc(slices.Clone(times), func(at time.Time) bool { return at.Before(from) || !at.Before(end) }))
-				}
-				overview.reads("%s %d %d", from.Format(c.layout), within(r.views), within(r.starts))
+			overview := o.get("overview")
+			r.checkOverview(overview)
+			r.checkChart(overview, r.views[0], c.period, c.layout)
+			if c.period > time.Hour {
+				r.checkChart(o.get("overview?days=30"), r.views[len(r.views)-1].AddDate(0, 0, -29), 24*time.Hour, "2 Jan")
 			}
-			for _, what := range slices.Sorted(maps.Keys(r.people)) {
-				if _, address, ok := strings.Cut(what, " /"); ok && !strings.HasPrefix(what, "step") {
-					overview.reads("/%s %.0f %d", address, n[what], people(what))
-				}
-			}
-			overview.reads("signup %d %.0f %.2f", people("goal signup"), n["goal signup"], 2.5*n["goal signup"]).reads("Catalogue 8 pages, 1 category")
-			overview.reads("Customers %d", people("purchase")).reads("Products bought 1")
-			_, audience, _ := strings.Cut(overview.words(), "Who visits")
-			audience, _, _ = strings.Cut(audience, "Does it help")
-			placed := 0
-			for _, row := range regexp.MustCompile(` (\d+) [\d.]+%`).FindAllStringSubmatch(audience, -1) {
-				size, _ := strconv.Atoi(row[1])
-				placed += size
-				overview.reads("%d %.1f%%", size, 100*float64(size)/float64(people("view")))
-			}
-			if placed != people("view") {
-				t.Errorf("of %d people, it is said of %d who they are: %s", people("view"), placed, audience)
-			}
+			r.checkHoldout(overview, s.Site)
+			r.checkNavigation(o.get("navigation?page=/p1"))
 
-			lists := o.get("lists").reads("Suggestions shown %.0f Clicks %.0f Purchases %.0f", n["impression"], n["click"], n["purchase after together"]+n["purchase after popular"])
+			lists := o.get("lists").reads("Suggestions shown %.0f Clicks %.0f Purchases %.0f Revenue %.2f Goals %.0f Value of goals %.2f",
+				n["impression"], n["click"], n["purchase after any"], n["purchase money after any"], n["goal after any"], n["goal money after any"])
 			for _, slot := range []string{"together", "popular"} {
 				clicks := fmt.Sprintf("%.0f %.0f %.1f%%", n["impression "+slot], n["click "+slot], 100*n["click "+slot]/n["impression "+slot])
 				overview.reads("%s %s", slot, clicks)
 				lists.reads("%s %.0f %.2f %.0f worth %.2f", clicks, n["purchase after "+slot], n["purchase money after "+slot], n["goal after "+slot], n["goal money after "+slot])
 			}
-			o.get("content").reads("tents %d %.0f", people("query tents"), n["query tents"]).reads("Tents 8 pages,")
-			o.get("sources").reads("Tables and exports %d %.0f %.0f", len(events), n["view"], n["nameless view"]).reads("Counted in the overview %.0f", n["view"]).reads("%d events stored.", len(events))
-			o.get("navigation?page=/p1").reads("%.0f views up to this moment,", n["step to /p1"]+float64(countRows(events, "", "view", "/p1")))
+			content := o.get("content").reads("Tents 8 pages,").reads("tents %d %.0f", len(r.people["query tents"]), n["query tents"])
+			content.between("found nothing", "Top searches").reads("boats %d %.0f", len(r.people["query boats"]), n["query boats"]).hides("tents")
+
+			day := func(e map[string]string) string {
+				at, _ := time.Parse(time.RFC3339, e["time"])
+				return at.Format("2 Jan 2006")
+			}
+			o.get("sources").reads("Tables and exports %d %.0f %.0f %s %s", len(events), n["view"], n["nameless view"], day(events[0]), day(events[len(events)-1])).
+				reads("Counted in the overview %.0f", n["view"]).reads("%d events stored.", len(events))
 			o.get("catalogue?filter=price+%3C+25").reads("3 of 8 pages").reads("price a number 8")
-			o.get("preview?page=/p2").reads("What is bought or read with this")
-			o.post("people", "id", "u1").reads("Held %d events,", countRows(events, "u1", "", ""))
+			o.post("people", "id", "u1").reads("Held %.0f events,", n["by u1"])
+			if placed, want := sumOfSizes(o.get("segments")), len(r.people["view"])+int(n["nameless purchase"]); placed != want {
+				t.Errorf("Segments accounts for %d of %d viewers and guests' orders", placed, want)
+			}
 		})
 	}
 }
 
-// countRows counts one person's rows, of a type and a page if those are given.
-func countRows(events []map[string]string, person, kind, page string) int {
-	return len(slices.DeleteFunc(slices.Clone(events), func(e map[string]string) bool {
-		return e["person"] != person || kind != "" && (e["type"] != kind || e["page"] != page)
-	}))
+func (r *recount) checkOverview(p page) {
+	p.t.Helper()
+	n, people, sessions := r.sums, func(what string) int { return len(r.people[what]) }, float64(len(r.starts))
+	p.reads("People %d Signed-in users %d Sessions %.0f Views %.0f Pages per session %.2f One-page sessions %.1f%%",
+		people("view"), people("user"), sessions, n["view"], n["step"]/sessions, 100*(sessions-n["step 2"])/sessions)
+	p.reads("%s to %s,", r.views[0].Format("2 Jan 2006"), r.views[len(r.views)-1].Format("2 Jan 2006"))
+	for _, what := range slices.Sorted(maps.Keys(r.people)) {
+		for prefix, card := range map[string]string{"view of ": "Top pages", "entry at ": "Entry pages"} {
+			if address, ok := strings.CutPrefix(what, prefix); ok {
+				p.between(card, "</section>").reads("%s %.0f %d", address, n[what], people(what))
+			}
+		}
+	}
+	p.reads("signup %d %.0f %.2f", people("goal signup"), n["goal signup"], n["goal money"]).reads("Catalogue 8 pages Categories 1")
+	p.reads("Customers %d Orders %.0f Different products 1 Revenue, less returns %.2f Carts, likes and ratings %.0f",
+		people("purchase")+int(n["nameless purchase"]), n["purchase"], n["purchase money"], n["like"])
+}
+
+// checkChart expects a row for each period since a time, and no other. The latest period is whole.
+func (r *recount) checkChart(p page, since time.Time, period time.Duration, layout string) {
+	p.t.Helper()
+	unit, rows := min(period, 24*time.Hour), ""
+	first := since.Truncate(unit)
+	for end := r.views[len(r.views)-1].Truncate(unit).Add(unit); end.After(first); end = end.Add(-period) {
+		from := slices.MaxFunc([]time.Time{first, end.Add(-period)}, time.Time.Compare)
+		within := func(times []time.Time) int {
+			return len(slices.DeleteFunc(slices.Clone(times), func(at time.Time) bool { return at.Before(from) || !at.Before(end) }))
+		}
+		rows = fmt.Sprintf("%s %d %d %s", from.Format(layout), within(r.views), within(r.starts), rows)
+	}
+	p.reads("Sessions %sA reload", rows)
+}
+
+// checkHoldout asks the site for each person's group, which no export has.
+func (r *recount) checkHoldout(p page, s *webtest.Site) {
+	p.t.Helper()
+	type group struct{ people, pages, returned, reached float64 }
+	groups := map[bool]group{}
+	for who, sessions := range r.sessions {
+		answer, err := s.AsOwner().Personalize(p.t.Context(), engine.Request{Person: who, Page: "/p0"})
+		webtest.Must(p.t, err)
+		g := groups[answer.HeldOut]
+		g.people, g.pages = g.people+1, g.pages+float64(len(slices.Concat(sessions...)))/float64(len(sessions))
+		if len(sessions) > 1 {
+			g.returned++
+		}
+		if r.people["goal"][who.User+who.Visitor] {
+			g.reached++
+		}
+		groups[answer.HeldOut] = g
+	}
+	plain, with := groups[true], groups[false]
+	p.between(`id="holdout"`, "</section>").reads("Plain site: %.0f people · With Usher: %.0f people.", plain.people, with.people).
+		reads("Pages per session plain site %.2f with Usher %.2f", plain.pages/plain.people, with.pages/with.people).
+		reads("Return rate plain site %.1f%% with Usher %.1f%%", 100*plain.returned/plain.people, 100*with.returned/with.people).
+		reads("Goal rate plain site %.1f%% with Usher %.1f%%", 100*plain.reached/plain.people, 100*with.reached/with.people)
+}
+
+var patternRow = regexp.MustCompile(`((?:/p\d )+)(\d+) `)
+
+func (r *recount) checkNavigation(p page) {
+	p.t.Helper()
+	views := r.sums["step to /p1"]
+	p.reads("%.0f views up to this moment,", views)
+	for _, other := range []string{"/p0", "/p7"} {
+		p.between("Came from", "This page").reads("%s %.1f%%", other, 100*r.sums["move "+other+" /p1"]/views)
+	}
+	for _, other := range []string{"/p2", "/p3"} {
+		p.between("Went to", "</section>").reads("%s %.1f%%", other, 100*r.sums["move /p1 "+other]/views)
+	}
+	for card, holds := range map[string]func(session, pages []string) bool{
+		"Frequent paths": goesForward,
+		"Frequent groups": func(session, pages []string) bool {
+			return !slices.ContainsFunc(pages, func(page string) bool { return !slices.Contains(session, page) })
+		},
+	} {
+		rows := patternRow.FindAllStringSubmatch(p.between(card, "</section>").words(), -1)
+		if len(rows) == 0 {
+			p.t.Errorf("%s is empty", card)
+		}
+		for _, row := range rows {
+			if want := r.sessionsWhere(func(session []string) bool { return holds(session, strings.Fields(row[1])) }); row[2] != fmt.Sprint(want) {
+				p.t.Errorf("%s has %q, and the export has %d such sessions", card, row[0], want)
+			}
+		}
+	}
+}
+
+var groupSize = regexp.MustCompile(`%</b> (\d+) pe|<td class="n">(\d+)</td>`)
+
+// sumOfSizes counts the people in the segments, and those in none.
+func sumOfSizes(p page) (people int) {
+	for _, found := range groupSize.FindAllStringSubmatch(p.text, -1) {
+		size, _ := strconv.Atoi(found[1] + found[2])
+		people += size
+	}
+	return people
+}
+
+func TestSegmentsAgreeWithTheExports(t *testing.T) {
+	s := webtest.Start(t)
+	fill(t, s.Site, 60)
+	more, at := "time,user,visitor,type,page,goal,value\n", time.Now().AddDate(0, 0, -1).UTC().Format(time.RFC3339)
+	for n := range 20 {
+		more += fmt.Sprintf("%s,u%d,,goal,,loan,%[2]d\n%[1]s,u%[3]d,,purchase,/offer,,%[3]d\n%[1]s,,v%[2]d,view,/,,\n", at, n+1, 2*n+1)
+	}
+	s.Learn(more)
+	o, events := signIn(t, s.URL, s.Secret), exportedEvents(t, s.Site)
+	members, names := map[string][]string{}, map[string]string{}
+	for _, row := range rowsOf(t, o.get("members.csv").text) {
+		members[row["segment"]], names[row["segment"]] = append(members[row["segment"]], row["user"]), row["name"]
+	}
+	everyone := len(recountOf(events).people["view"])
+	overview, segments := o.get("overview").reads("People %d", everyone).reads("Registrations 60").reads("In no segment 20 25.0%%"), o.get("segments")
+	if len(members) != 3 || sumOfSizes(segments) != everyone {
+		t.Errorf("%d segments and the rest have %d of %d people", len(members), sumOfSizes(segments), everyone)
+	}
+	for id, users := range members {
+		r := recountOf(slices.DeleteFunc(slices.Clone(events), func(e map[string]string) bool { return !slices.Contains(users, e["user"]) }))
+		size := float64(len(users))
+		overview.reads("%s %.0f %.1f%%", names[id], size, 100*size/float64(everyone))
+		card := segments.between(`id="`+id+`"`, "</section>").reads("%.1f%% %.0f people", 100*size/float64(everyone), size)
+		for did, what := range map[string][2]string{"made purchases": {"purchase", "purchase money"}, "reached the goal loan": {"goal loan", "goal money"}} {
+			people, money := float64(len(r.people[what[0]])), r.sums[what[1]]
+			card.reads("%.0f (%.1f%%) %s, worth %.0f, or %.2f", people, 100*people/size, did, money, money/size)
+		}
+	}
 }
 
 func TestAShopWithOnlyOrdersHasAnOverview(t *testing.T) {
 	s := webtest.Start(t)
-	s.Learn("time,user,type,item,order,value,quantity\n2025-03-05T10:00:00Z,a,purchase,tent,1,200,1\n2025-03-05T10:00:00Z,a,purchase,mat,1,30.5,1\n2025-03-07T10:00:00Z,b,purchase,mat,2,30.5,1\n")
-	signIn(t, s.URL, s.Secret).get("overview").reads("5 Mar 2025 to 7 Mar 2025,").reads("Customers 2 Orders 2 Products bought 2 Money, less returns 261.00").hides("No visits yet")
+	_, err := s.Ingest.PutPages(t.Context(), []site.Page{{URL: "/item/tent", Title: "Camping tent"}, {URL: "/item/mat", Title: "Camping mat"}, {URL: "/item/mug", Title: "Mug"}})
+	webtest.Must(t, err)
+	s.Learn("time,user,type,item,order,value,quantity\n2025-03-05T10:00:00Z,a,purchase,tent,1,200,1\n2025-03-05T10:00:00Z,a,purchase,mat,1,30.5,1\n2025-03-07T10:00:00Z,b,purchase,mat,2,30.5,1\n2025-03-07T10:00:00Z,,purchase,mug,,9,1\n")
+	o := signIn(t, s.URL, s.Secret)
+	o.get("overview").reads("5 Mar 2025 to 7 Mar 2025,").reads("Customers 3 Orders 3 Different products 3 Revenue, less returns 270.00").hides("No visits yet")
+	o.get("preview?page=/item/tent").shows("The list similar", "The list together", "The list for_you", "rough guesses").hides("likely to open")
+	o.post("people", "id", "b").reads("/item/mat quantity: 1 value: 30.5 order: 2")
 }
 
 func TestSourcesAccountForALogsRobots(t *testing.T) {
@@ -224,7 +238,7 @@ func TestSourcesAccountForALogsRobots(t *testing.T) {
 	}
 	s.Learn(log)
 	signIn(t, s.URL, s.Secret).get("sources").reads("Access logs %d 5 0", len(exportedEvents(t, s.Site))).
-		reads("Stored 5 Left out as robots' 2").reads("Counted in the overview 3").reads("6 lines stored. Of those, 1 only")
+		reads("Stored 5 Made by robots 2").reads("Counted in the overview 3").reads("6 lines stored. Of those, 1 only")
 }
 
 func TestSourcesShowWhatFails(t *testing.T) {

@@ -29,25 +29,6 @@ func formats() template.FuncMap {
 	}
 }
 
-// A menuItem is a screen with the outline of its icon.
-type menuItem struct{ Name, Title, Icon string }
-
-func menu() []menuItem {
-	return []menuItem{
-		{"overview", "Overview", "M3 3v14h14M6.5 12.5l3-4 3 2.5L17 5"},
-		{"segments", "Segments", "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14v7h7M10 10l-5 5"},
-		{"campaigns", "Campaigns", "M3 8v4h3l8 4V4L6 8zM6 12l1 5M17 8.5v3"},
-		{"navigation", "Navigation", "M2 10h3c5 0 3-5 8-5h4M5 10c5 0 3 5 8 5h4M15 2.5L17.5 5 15 7.5M15 12.5l2.5 2.5-2.5 2.5"},
-		{"content", "Content", "M4.5 2.5h7l4 4v11h-11zM7.5 10h5M7.5 13.5h5"},
-		{"catalogue", "Catalogue", "M3 3h5.5v5.5H3zM11.5 3H17v5.5h-5.5zM3 11.5h5.5V17H3zM11.5 11.5H17V17h-5.5z"},
-		{"lists", "Lists", "M7.5 5H17M7.5 10H17M7.5 15H17M3 5h1M3 10h1M3 15h1"},
-		{"preview", "Preview", "M2 10c4-7.5 12-7.5 16 0-4 7.5-12 7.5-16 0zM10 8a2 2 0 1 0 0 4 2 2 0 0 0 0-4"},
-		{"people", "People", "M10 3a3.2 3.2 0 1 0 0 6.4A3.2 3.2 0 0 0 10 3M3.5 17c1-6 12-6 13 0"},
-		{"sources", "Sources", "M10 2.5v9M6.5 8L10 11.5 13.5 8M3 12v5h14v-5"},
-		{"setup", "Set-up", "M3 6h14M3 14h14M7.5 3.5v5M12.5 11.5v5"},
-	}
-}
-
 func number(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
 func count(n int, one, many string) string {
@@ -79,8 +60,10 @@ func ago(t time.Time) string {
 		return count(int(age.Minutes()), "minute", "minutes") + " ago"
 	case age < 48*time.Hour:
 		return count(int(age.Hours()), "hour", "hours") + " ago"
-	default:
+	case age < 2*365*24*time.Hour:
 		return number(int(age.Hours()/24)) + " days ago"
+	default:
+		return number(int(age.Hours()/24/365)) + " years ago"
 	}
 }
 
@@ -94,8 +77,13 @@ func capital(text string) string {
 
 func sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
 
-// amount writes a sum of money. Events name no currency.
-func amount(x float64) string { return message.NewPrinter(language.English).Sprintf("%.2f", x) }
+// amount writes a sum of money. Events name no currency, and their values have seven digits, so a large sum has no cents.
+func amount(x float64) string {
+	if math.Abs(x) >= 1e5 {
+		return number(int(math.Round(x)))
+	}
+	return message.NewPrinter(language.English).Sprintf("%.2f", x)
+}
 
 // titleInAddress matches an address that ends in three words or more, as a blog's do.
 var titleInAddress = regexp.MustCompile(`/([\pL\pN]+(?:-[\pL\pN]+){2,})(?:\.\w+|/)?$`)

@@ -24,10 +24,10 @@ type listRow struct {
 }
 
 var listContents = map[string]string{
-	"for_you": "What this person is likeliest to want next", "similar": "Pages about the same thing", "together": "What is bought or read with this",
-	"trending": "What is rising against its own past", "popular": "What is most wanted lately", "new": "The latest pages",
-	"recent": "This person's latest pages", "again": "What they are due to buy again",
-	"recommendations": "Pages that they have not seen, and may want", "next": "Where people go from here", "shortcuts": "Pages a few clicks ahead", "home": "The personal home page",
+	"for_you": "What this person is likeliest to want next", "similar": "Pages about the same thing as this page", "together": "What is bought or read with this page",
+	"trending": "Pages with more views or sales than they usually have", "popular": "Pages with the most views or sales lately", "new": "The newest pages",
+	"recent": "The pages that this person viewed last", "again": "What this person is due to buy again",
+	"recommendations": "Pages that this person has not seen, and may want", "next": "Where people go from here", "shortcuts": "Pages a few clicks ahead", "home": "The personal home page",
 }
 
 func showLists(c *call) error {

@@ -3,7 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"io"
 
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/segments"
@@ -81,17 +81,20 @@ const maxPoints = 200
 // plotTraffic draws the latest days, or all for 0: by the hour where they are few, and by weeks where many.
 // The latest period is whole, and the first has what is left over.
 func plotTraffic(a *traffic.Model, days int) *chart.Plot {
-	periods, each, unit, layout := a.Days, 1, "a day", "2 Jan"
+	periods, each, unit, layout := a.Days, 1, "per day", "2 Jan"
 	switch {
 	case len(a.Hours) > 0:
-		if periods, unit, layout = a.Hours, "an hour", "15:04"; len(a.Days) > 1 {
+		if periods, unit, layout = a.Hours, "per hour", "15:04"; len(a.Days) > 1 {
 			layout = "Mon 15:04"
 		}
 	case days > 0:
 		periods = periods[len(periods)-days:]
 	case len(periods) > maxPoints:
 		weeks := (len(periods) + 7*maxPoints - 1) / (7 * maxPoints)
-		each, unit, layout = 7*weeks, "in "+count(weeks, "week", "weeks"), "2 Jan 2006"
+		each, unit, layout = 7*weeks, "per week", "2 Jan 2006"
+		if weeks > 1 {
+			unit = "per " + number(weeks) + " weeks"
+		}
 	}
 	if len(periods) == 0 {
 		return nil
@@ -127,7 +130,7 @@ func rankBaskets(o model.Orders) *ranking {
 	var rows []rankedRow
 	add := func(list string, a model.ListAccuracy) {
 		if a.Baskets >= fewestBaskets {
-			rows = append(rows, rankedRow{Label: listContents[list], size: a.NDCG, Cells: []string{fmt.Sprintf("%.3f", a.NDCG), fmt.Sprintf("%.3f", a.BestSellers)}})
+			rows = append(rows, rankedRow{Label: list + ": " + listContents[list], size: a.NDCG, Cells: []string{fmt.Sprintf("%.3f", a.NDCG), fmt.Sprintf("%.3f", a.BestSellers)}})
 		}
 	}
 	add("for_you", o.ForYou)
@@ -143,7 +146,7 @@ func rankSlots(slots []traffic.Slot) *ranking {
 			Cells: []string{number(s.Impressions), number(s.Clicks), percent(s.ClickRate())}, Link: "lists",
 		})
 	}
-	return newRanking(rows, "Slot", "Shown", "Clicks", "Rate")
+	return newRanking(rows, "List", "Shown", "Clicks", "Rate")
 }
 
 func rankSegments(cards []report.SegmentCard, unplaced []segments.Unplaced) *ranking {
@@ -151,8 +154,12 @@ func rankSegments(cards []report.SegmentCard, unplaced []segments.Unplaced) *ran
 	for _, s := range cards {
 		rows = append(rows, rankedRow{Label: s.Name, Link: "segments#" + s.ID, size: s.Share, Cells: []string{number(s.Size), percent(s.Share)}})
 	}
+	var rest segments.Group
 	for _, g := range unplaced {
-		rows = append(rows, rankedRow{Label: "None: " + strings.ToLower(g.Why), Link: "segments#none", size: g.Share, Cells: []string{number(g.Size), percent(g.Share)}})
+		rest.Size, rest.Share = rest.Size+g.Size, rest.Share+g.Share
+	}
+	if len(cards) > 0 && rest.Size > 0 {
+		rows = append(rows, rankedRow{Label: "In no segment", Link: "segments#none", size: rest.Share, Cells: []string{number(rest.Size), percent(rest.Share)}})
 	}
 	return newRanking(rows, "Segment", "People", "Share")
 }
@@ -165,8 +172,10 @@ func train(c *call) (string, error) {
 	return "overview#model", nil
 }
 
-func trainingState(c *call) (string, error) {
-	return c.TrainingState(), nil
+// trainingState answers the script that reloads a page once that has changed.
+func trainingState(c *call) error {
+	io.WriteString(c.w, c.TrainingState())
+	return nil
 }
 
 // TrainingState changes when a training begins or ends, and with each new model.

@@ -66,10 +66,10 @@ func (c *call) firstListed() string {
 	return ""
 }
 
-// A shownList is a list with its heading.
+// A shownList is a list with what it holds.
 type shownList struct {
-	Title string
-	Items []engine.Recommendation
+	Name, Holds string
+	Items       []engine.Recommendation
 }
 
 // askAsShop adds the lists that go by orders and ratings.
@@ -77,12 +77,12 @@ func (v *previewPage) askAsShop(r engine.Request) error {
 	if o := v.Engine.Model.Orders; o.Orders+o.Other == 0 {
 		return nil
 	}
-	for _, r.List = range []string{"together", "for_you"} {
+	for _, r.List = range []string{"similar", "together", "for_you"} {
 		list, err := v.Site.AsOwner().Recommend(v.ctx, r)
 		if err != nil {
 			return err
 		}
-		v.Lists = append(v.Lists, shownList{listContents[r.List], list.Items})
+		v.Lists = append(v.Lists, shownList{r.List, listContents[r.List], list.Items})
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ func TestAStaleFormChangesNothing(t *testing.T) {
 		t.Errorf("the hold-out's results are %+v: %v", results, err)
 	}
 
+	old.tab().post("create-key", "kind", "public").is(http.StatusConflict, `value="public" selected`)
 	old.post("allow-origin", "origin", "https://typed.test").is(http.StatusConflict, `value="https://typed.test"`)
 	old.post("allow-origin", "origin", "https://typed.test").shows("https://typed.test<")
 }

@@ -36,18 +36,18 @@ func TestViews(t *testing.T) {
 
 	t.Run("figures", func(t *testing.T) {
 		o.t = t
-		o.get("overview").shows("<dt>People</dt><dd>90</dd>", "<dt>Sessions</dt><dd>450</dd>", "Popularity", "Not enough data yet", "signup", "Views a day")
+		o.get("overview").shows("<dt>People</dt><dd>90</dd>", "<dt>Sessions</dt><dd>450</dd>", "Popularity", "Not enough data yet", "signup", "Views per day")
 		if days := strings.Count(o.get("overview?days=7").text, `class="column"`); days != 7 {
 			t.Errorf("a week's chart has %d days", days)
 		}
 		o.get("segments?list=s1").shows("30 people", "15 subscribers", "usher mail --list s1", "later choices", "What to do with them").hides("C index", "RPCL", "likelihood", "nats")
-		o.get("navigation?segment=s1").shows("30 people. Typical of them")
+		o.get("navigation?segment=s1").shows("30 people", "Typical of this segment")
 		for _, link := range regexp.MustCompile(`href="navigation\?[^"]*#around`).FindAllString(o.get("navigation?segment=s3").shows("#around").text, -1) {
 			if !strings.Contains(link, "segment=s3") {
 				t.Errorf("%s drops the segment", link)
 			}
 		}
-		o.get("segment-method?round=2").shows("What predicts best", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
+		o.get("segment-method?round=2").shows("<title>Segments", "What predicts best", "C index", "Sizes before and after", "Round 2, to", "Sweep of")
 		o.get("navigation?page=/garden/0").shows("First page", "150 views", "On the garden, part 1", "Left the site", "Frequent paths")
 		o.get("content").shows("zeppelin", "<b>garden</b> <small>5 pages")
 		o.get("preview?page=/garden/0&channel=voicexml").shows("&lt;vxml", "On the garden, part 1")

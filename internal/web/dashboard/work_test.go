@@ -27,7 +27,7 @@ func TestEditingADerivedCategoryLeavesTheRest(t *testing.T) {
 	o := signIn(t, s.URL, s.Secret)
 	o.post("categorize", "former", "Garden", "name", "Garden", "keywords", "garden, tools").shows("waits for the next model")
 	s.Learn("")
-	o.get("content").shows("<b>Garden</b> <small>6 pages, from the address, with your keywords", "<b>Kitchen</b> <small>4 pages", "<b>Travel</b> <small>4 pages")
+	o.get("content").shows("<b>Garden</b> <small>6 pages, found in each page's address, with your keywords", "<b>Kitchen</b> <small>4 pages", "<b>Travel</b> <small>4 pages")
 	if now := len(s.Engine().Model.Segments.Segments); now != segments || now < 2 {
 		t.Errorf("%d segments became %d", segments, now)
 	}
