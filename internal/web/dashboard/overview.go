@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/model/segments"
@@ -48,6 +50,17 @@ func showOverview(c *call) (err error) {
 
 // Active is true of a site with views, and of a shop that has only its orders.
 func (v overviewPage) Active() bool { return v.Traffic != nil || v.Orders.Orders+v.Orders.Other > 0 }
+
+// Dates are those of the first and the last view, or of any event where there is no view.
+func (v overviewPage) Dates() string {
+	first, last := v.Totals.Start, v.Totals.End
+	for _, source := range v.Engine.Model.Traffic.Sources {
+		if v.Totals.Views == 0 && source.Events > 0 {
+			first, last = min(cmp.Or(first, source.First), source.First), max(last, source.Last)
+		}
+	}
+	return strings.Join(slices.Compact([]string{date(first), date(last)}), " to ")
+}
 
 // Sorted counts the people who are in a segment or in none.
 func (v overviewPage) Sorted() (people int) {
