@@ -21,7 +21,7 @@ const nobody = -1
 // replayedSince is where a replay begins: where the history begins to hold everyone's steps. If those are
 // too few for the ranker to learn from, it takes the earlier steps that the history has too.
 func replayedSince(h *session.History) site.Time {
-	if stepsSince(h, h.Since) < 2*maxQueries {
+	if stepsSince(h, h.Since) < maxQueries {
 		return 0
 	}
 	return h.Since
