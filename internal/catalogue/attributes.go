@@ -27,7 +27,11 @@ func (p *Page) Expired(now site.Time) bool {
 
 // Resolve turns an item's address, /item/ID, into that of the page with this id. Any other address stays.
 func (c *Catalogue) Resolve(address string, access Access) string {
-	page, ok := c.items[site.ItemOf(address)]
+	id := site.ItemOf(address)
+	if id == "" {
+		return address
+	}
+	page, ok := c.items[id]
 	if !ok || c.Page(c.ID(address)).Listed || access != Owner && !c.pages[page].Listed {
 		return address
 	}

@@ -24,11 +24,8 @@ func (n *pageNumbers) reset(c *catalogue.Catalogue, access Access) {
 
 // id returns an address's number, or NoPage. The caller holds the read lock.
 func (n *pageNumbers) id(address string) site.PageID {
-	if page := n.catalogue.ID(address); n.catalogue.MayUse(page, n.access) {
+	if page := n.catalogue.ID(n.catalogue.Resolve(address, n.access)); n.catalogue.MayUse(page, n.access) {
 		return page
-	}
-	if resolved := n.catalogue.Resolve(address, n.access); resolved != address {
-		return n.catalogue.ID(resolved)
 	}
 	if page, ok := n.ownIDs[address]; ok {
 		return page

@@ -97,7 +97,6 @@ func (q *query) locatePages(needsPages bool) (err error) {
 	number := func(into []site.PageID, addresses []string, own bool) []site.PageID {
 		for _, written := range addresses {
 			address, _, wrong := q.engine.Rules.Canonical(written)
-			address = q.engine.pages.Resolve(address, q.request.Access)
 			page := q.pages.id(address)
 			if own {
 				page = q.pages.idOrOwn(address)

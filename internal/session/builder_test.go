@@ -217,3 +217,11 @@ func TestAnOrderCountsOnceAndNeedsNoViews(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAnItemBelongsToTheListedPageWithItsID(t *testing.T) {
+	b := NewBuilder([]site.Page{{URL: "/a", ID: "7", Gone: true}, {URL: "/b", ID: "7"}, {URL: "/c", ID: "7", Gone: true}}, nil)
+	b.Add(new(viewBy("v", site.FromTable, 0, "/item/7")))
+	if got := steps(b.Finish(), site.Person{Visitor: "v"}); got != ">/b" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -48,7 +48,8 @@ func newCensus(imported []site.Page) *census {
 		// An event that was stored before its item's page still has the item's address.
 		for _, item := range site.ItemIDs(imported[i].ID, imported[i].Attributes) {
 			address, err := site.ItemPage(item)
-			if _, taken := c.ids[digestOf(address)]; !taken && err == nil {
+			// As in the catalogue, a listed page takes an id from one that is gone.
+			if holder, taken := c.ids[digestOf(address)]; err == nil && (!taken || c.pages[id].listed && c.pages[holder].address != address) {
 				c.ids[digestOf(address)] = id
 			}
 		}
