@@ -11,7 +11,7 @@ import (
 // arrays hold few pointers and are cheap to collect.
 const (
 	leastHeadroom = 48 << 20
-	leastPercent  = 33
+	leastPercent  = 20
 	smallestHeap  = 4 << 20 // the runtime takes any heap as at least this large
 )
 

@@ -21,7 +21,7 @@ func TestHeadroomFollowsTheHeap(t *testing.T) {
 		t.Fatalf("%s may grow by %d%%", what, percent[0].Value.Uint64())
 	}
 	paceCollector()
-	large := make([]byte, 200<<20)
+	large := make([]byte, 300<<20)
 	await("a large heap", func(percent uint64) bool { return percent == leastPercent })
 	runtime.KeepAlive(large)
 	await("a small heap", func(percent uint64) bool { return percent > 100 })

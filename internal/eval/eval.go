@@ -29,21 +29,22 @@ type Evaluation struct {
 // Train trains a model, and gives each list the method that does best on the latest clicks by that list's own measure.
 func Train(ctx context.Context, in model.Input) (*model.Model, Evaluation, error) {
 	var e Evaluation
+	settings := in.Settings // the rest of the input is large, and must not outlast its use
 	in.Choose = func(ctx context.Context, earlier *model.Model, v *navigation.Validation) (model.Methods, model.Accuracy, error) {
 		methods := []navigation.Method{navigation.Popularity, navigation.Chain, navigation.Likeliest, navigation.Mixture, navigation.Blend}
 		if earlier.Navigation.Net != nil {
 			methods = append(methods, navigation.Ranker)
 		}
-		if earlier.Live.Catalogue.Size() > 0 || in.Settings.Content.Method == site.Formula {
+		if earlier.Live.Catalogue.Size() > 0 || settings.Content.Method == site.Formula {
 			methods = append(methods, navigation.Formula)
 		}
-		tests := replay(ctx, engine.New(earlier, &in.Settings), v, methods)
-		chosen := e.choose(tests, methods, &in.Settings, v.Enough)
-		e.score(tests, chosen, coverable(earlier.Live.Catalogue), &in.Settings)
+		tests := replay(ctx, engine.New(earlier, &settings), v, methods)
+		chosen := e.choose(tests, methods, &settings, v.Enough)
+		e.score(tests, chosen, coverable(earlier.Live.Catalogue), &settings)
 		return chosen, e.Accuracy, ctx.Err()
 	}
 	in.ChooseForBaskets = func(ctx context.Context, earlier *model.Model, v *basket.Validation) (forYou, together model.ListAccuracy, err error) {
-		forYou, together = scoreBaskets(ctx, engine.New(earlier, &in.Settings), v)
+		forYou, together = scoreBaskets(ctx, engine.New(earlier, &settings), v)
 		return forYou, together, ctx.Err()
 	}
 	m, err := model.Train(ctx, in)

@@ -60,7 +60,7 @@ func describe(w io.Writer, t reflect.Type, done map[reflect.Type]bool) {
 }
 
 // snapshot is the encoded form of a Model, but for its pages' counts, catalogue and content.
-// Those follow in many small messages, since gob holds several copies of each.
+// Those are many small messages, since gob holds several copies of each.
 type snapshot struct {
 	Facts   Facts
 	Parts   Parts
@@ -90,32 +90,54 @@ func (m *Model) Encode() ([]byte, error) {
 		s.Members = append(s.Members, member{key, l.Counts.People[key].Traits})
 	}
 	s.Counts.Pages, s.Pages = nil, len(l.Counts.Pages)
-	err = errors.Join(encoder.Encode(s), encodeList(encoder, l.Counts.Pages), l.Catalogue.Encode(encoder), l.Content.Encode(encoder), packer.Close())
+	err = errors.Join(l.Content.Encode(encoder), encoder.Encode(s), encodeList(encoder, l.Counts.Pages), l.Catalogue.Encode(encoder), packer.Close())
 	return out.Bytes(), err
+}
+
+// decode reads the content, which comes first, and leaves the rest to a function.
+func decode(data []byte, rest func(*gob.Decoder, *content.Stored) error) error {
+	packed, ok := bytes.CutPrefix(data, []byte(header()))
+	if !ok {
+		return errors.New("it was written by another version of Usher")
+	}
+	unpacker, err := zstd.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	defer unpacker.Close()
+	decoder := gob.NewDecoder(unpacker)
+	texts, err := content.Decode(decoder)
+	if err != nil {
+		return err
+	}
+	return rest(decoder, texts)
+}
+
+// DecodeReading takes from an encoded model only what the next training can reuse.
+func DecodeReading(data []byte) (r content.Reading, err error) {
+	err = decode(data, func(_ *gob.Decoder, texts *content.Stored) error {
+		r = texts.Reading()
+		return nil
+	})
+	return r, err
 }
 
 // Decode reads what Encode wrote, in this version of Usher.
 func Decode(version int64, data []byte) (*Model, error) {
-	packed, ok := bytes.CutPrefix(data, []byte(header()))
-	if !ok {
-		return nil, fmt.Errorf("model %d was written by another version of Usher", version)
-	}
-	unpacker, err := zstd.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	defer unpacker.Close()
-	decoder, l := gob.NewDecoder(unpacker), &Live{robots: map[site.PersonKey]bool{}}
+	l := &Live{robots: map[site.PersonKey]bool{}}
 	var s snapshot
-	if err = decoder.Decode(&s); err == nil {
-		err = decodeList(decoder, &s.Counts.Pages, s.Pages)
-	}
-	if err == nil {
-		l.Catalogue, err = catalogue.Decode(decoder)
-	}
-	if err == nil {
-		l.Content, err = content.Decode(decoder, l.Catalogue)
-	}
+	err := decode(data, func(decoder *gob.Decoder, texts *content.Stored) (err error) {
+		if err = decoder.Decode(&s); err == nil {
+			err = decodeList(decoder, &s.Counts.Pages, s.Pages)
+		}
+		if err == nil {
+			l.Catalogue, err = catalogue.Decode(decoder)
+		}
+		if err == nil {
+			l.Content = texts.Model(l.Catalogue)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("model %d is unreadable: %w", version, err)
 	}

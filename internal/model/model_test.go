@@ -50,11 +50,10 @@ func TestTheTextIndexIsReusedOnlyWhileThePagesStayTheSame(t *testing.T) {
 			in.Pages[i].Title, in.Pages[i].Text = title, fmt.Sprint("the tents and the ", []string{"stoves", "boots", "ropes"}[i%3], " of this shop")
 		}
 		if reuse {
-			m, err := Decode(1, last)
-			if err != nil {
+			var err error
+			if in.Reading, err = DecodeReading(last); err != nil {
 				t.Fatal(err)
 			}
-			in.Reading = m.Live.Content.Reading()
 		}
 		in.Reading = in.Reading.For(in.Pages)
 		reused = !reflect.ValueOf(in.Reading).FieldByName("documents").IsNil()

@@ -55,36 +55,53 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	}
 	m.Live = &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), Baskets: new(features.Baskets), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
 
-	m.Arrivals = in.Lineage.Undated.arrivals(pages, h.End)
+	m.Arrivals, in.Pages = in.Lineage.Undated.arrivals(pages, h.End), nil
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
-	trainSegments := sync.OnceValue(func() error { return m.trainSegments(ctx, in) })
-	parts.Go(trainSegments)
+	visits, heads := m.newSummary(h), headcount{&m.Facts, &m.Orders, map[site.PageID]bool{}}
+	trainSegments := sync.OnceValue(func() error {
+		return m.trainSegments(ctx, in, func(p *session.Person) {
+			visits.Add(p)
+			heads.add(p)
+		})
+	})
 	parts.Go(func() error {
-		// Only users' views are counted by segment, so without users the rankers need not wait.
-		if len(in.Users) == 0 {
-			return m.trainRankers(ctx, in, nil)
-		}
 		if err := trainSegments(); err != nil {
 			return err
 		}
-		return m.trainRankers(ctx, in, m.describeUsers(in.Users))
+		m.Traffic = visits.Model()
+		m.Sessions = m.Traffic.Totals.Sessions
+		return nil
 	})
-	parts.Go(func() (err error) {
-		visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }}
-		if pages.Size() > 0 {
-			visits.Finds = func(query string) bool { return len(texts.Texts.Search(query, 1, nil)) > 0 }
+	parts.Go(func() error {
+		// The rankers wait for the segments only to count users' views by them, or
+		// on a large site to have the memory that going through everyone takes.
+		if len(in.Users) > 0 || h.Since != 0 {
+			if err := trainSegments(); err != nil {
+				return err
+			}
 		}
-		visits.Each = headcount{&m.Facts, &m.Orders, map[site.PageID]bool{}}.add
-		if m.Traffic, err = traffic.Train(ctx, visits); err == nil {
-			m.Sessions = m.Traffic.Totals.Sessions
+		if h.Since != 0 {
+			h.Close()
 		}
-		return err
+		if len(in.Users) == 0 {
+			return m.trainRankers(ctx, in, nil)
+		}
+		return m.trainRankers(ctx, in, m.describeUsers(in.Users))
 	})
 	parts.Go(func() (err error) {
 		m.Forms, err = forms.Train(ctx, in.ScanForms, s.Forms)
 		return err
 	})
 	return m, parts.Wait()
+}
+
+func (m *Model) newSummary(h *session.History) *traffic.Summary {
+	pages := m.Live.Catalogue
+	visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }}
+	if pages.Size() > 0 {
+		visits.Finds = func(query string) bool { return len(m.Live.Content.Texts.Search(query, 1, nil)) > 0 }
+	}
+	return traffic.NewSummary(visits)
 }
 
 // trainRankers fits navigation, and then what goes by feedback.
@@ -118,10 +135,10 @@ func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.Pe
 	return nil
 }
 
-func (m *Model) trainSegments(ctx context.Context, in Input) (err error) {
+func (m *Model) trainSegments(ctx context.Context, in Input, each func(*session.Person)) (err error) {
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
-		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow,
+		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow, Each: each,
 	})
 	if err != nil {
 		return fmt.Errorf("training segments: %w", err)

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"slices"
 
 	"example.com/usher/internal/mining/parallel"
@@ -21,13 +20,6 @@ type archive struct {
 type keyLink struct {
 	user site.PersonKey
 	time site.Time
-}
-
-// A piece is what one person did in one period.
-type piece struct {
-	key    site.PersonKey
-	data   []byte
-	period *period // nil where the pages have the census's numbers already
 }
 
 func newArchive(imported []site.Page, checkpoints Checkpoints) *archive {
@@ -82,138 +74,94 @@ func (a *archive) read(ctx context.Context, part int, periods []*period) ([][]by
 	return data, nil
 }
 
+// A crowd is the events of some people, one after another.
+type crowd struct {
+	events []event
+	keys   []site.PersonKey
+	ends   []int
+}
+
 // each passes on the events of one person after another, oldest first, until visit
 // returns false. Last come those of nobody, a few at a time, with the key 0.
+// The next people are read on another goroutine meanwhile.
 func (a *archive) each(ctx context.Context, visit func(site.PersonKey, []event) bool) error {
+	const crowdEvents, crowdsAhead = 4096, 64 // enough to bridge the reading of a bucket
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	ahead := make(chan []piece)
-	loading, ctx := parallel.NewGroup(ctx, 1)
-	loading.Go(func() error {
+	ahead, spare := make(chan *crowd, crowdsAhead), make(chan *crowd, crowdsAhead+2)
+	reading, ctx := parallel.NewGroup(ctx, 1)
+	reading.Go(func() error {
 		defer close(ahead)
-		return a.load(ctx, ahead)
+		c := new(crowd)
+		err := a.merge(ctx, func(key site.PersonKey, events []event) {
+			c.events = append(c.events, events...)
+			if c.keys, c.ends = append(c.keys, key), append(c.ends, len(c.events)); len(c.events) >= crowdEvents {
+				ahead <- c
+				select {
+				case c = <-spare:
+				default:
+					c = new(crowd)
+				}
+			}
+		})
+		ahead <- c
+		return err
 	})
-	var events []event
-	var credited [buckets][]piece // visitors' events that wait for their users' buckets
-	bucket := 0
-	for pieces := range ahead {
-		together := func(p, q *piece) bool { return p.key == q.key && p.key != 0 }
-		if bucket < buckets && len(credited[bucket]) > 0 {
-			pieces, credited[bucket] = append(credited[bucket], pieces...), nil
+	stopped := false
+	for c := range ahead {
+		for i, start := 0, 0; i < len(c.keys) && !stopped; i, start = i+1, c.ends[i] {
+			if stopped = !visit(c.keys[i], c.events[start:c.ends[i]]); stopped {
+				cancel()
+			}
+		}
+		c.events, c.keys, c.ends = c.events[:0], c.keys[:0], c.ends[:0]
+		spare <- c
+	}
+	if err := reading.Wait(); !stopped {
+		return err
+	}
+	return nil
+}
+
+// merge joins the periods' pieces one bucket at a time, and then passes on each period's pieces of nobody.
+func (a *archive) merge(ctx context.Context, each func(site.PersonKey, []event)) error {
+	var credited [parts][]piece // visitors' events that wait for their users' buckets
+	var pieces []piece
+	var people joiner
+	merge := func(part int, periods []*period) error {
+		clear(pieces) // which would hold on to the last part
+		data, err := a.read(ctx, part, periods)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if pieces = appendPieces(pieces[:0], data, periods); len(credited[part]) > 0 {
+			pieces, credited[part] = append(credited[part], pieces...), nil
 			slices.SortStableFunc(pieces, byKey)
 		}
-		for own := range runs(pieces, together) {
-			key := own[0].key
-			events = join(events[:0], own)
-			rest := events
+		for key, events := range people.join(pieces) {
 			if link, ok := a.links[key]; ok && events[0].time <= link.time {
 				n := 1
 				for n < len(events) && events[n].time <= link.time {
 					n++
 				}
-				to := &credited[bucketOf(link.user)]
-				*to, rest = append(*to, piece{key: link.user, data: appendEvents(nil, events[:n])}), events[n:]
+				to := &credited[firstBucket+bucketOf(link.user)]
+				*to, events = append(*to, piece{key: link.user, data: appendEvents(nil, events[:n])}), events[n:]
 			}
-			if len(rest) > 0 && !visit(key, rest) {
-				cancel()
-				loading.Wait()
-				return nil
+			if len(events) > 0 {
+				each(key, events)
 			}
 		}
-		bucket++
-	}
-	return loading.Wait()
-}
-
-// load sends the pieces of each bucket in order of key, and then each period's pieces of nobody.
-func (a *archive) load(ctx context.Context, ahead chan<- []piece) error {
-	send := func(part int, periods []*period) error {
-		data, err := a.read(ctx, part, periods)
-		if err != nil {
-			return err
-		}
-		select {
-		case ahead <- piecesOf(data, periods):
-		case <-ctx.Done():
-		}
-		return ctx.Err()
+		return nil
 	}
 	for part := firstBucket; part < parts; part++ {
-		if err := send(part, a.periods); err != nil {
+		if err := merge(part, a.periods); err != nil {
 			return err
 		}
 	}
 	for i := range a.periods {
-		if err := send(loosePart, a.periods[i:i+1]); err != nil {
+		if err := merge(loosePart, a.periods[i:i+1]); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func byKey(a, b piece) int { return cmp.Compare(a.key, b.key) }
-
-// piecesOf merges one part of each period. Keys are hashes, so dealing the
-// pieces out by the bits after the bucket's leaves very little to sort.
-func piecesOf(data [][]byte, periods []*period) []piece {
-	size := 0
-	for _, part := range data {
-		size += len(part)
-	}
-	const pieceBytes = 64 // roughly
-	binBits := bits.Len(uint(size / pieceBytes))
-	binOf := func(key site.PersonKey) int { return int(key << bucketBits >> (64 - binBits)) }
-	ends := make([]int32, 1<<binBits+1)
-	for _, part := range data {
-		for r := (cursor{data: part}); r.more(); {
-			key, _ := r.piece()
-			ends[binOf(key)+1]++
-		}
-	}
-	for bin := range 1 << binBits {
-		ends[bin+1] += ends[bin]
-	}
-	pieces := make([]piece, ends[1<<binBits])
-	for i, part := range data {
-		for r := (cursor{data: part}); r.more(); {
-			key, events := r.piece()
-			end := &ends[binOf(key)]
-			pieces[*end] = piece{key, events, periods[i]}
-			*end++
-		}
-	}
-	var start int32
-	for _, end := range ends {
-		slices.SortStableFunc(pieces[start:end], byKey)
-		start = end
-	}
-	return pieces
-}
-
-// join decodes one person's pieces, and keeps their latest events.
-func join(events []event, pieces []piece) []event {
-	for _, p := range pieces {
-		n := len(events)
-		events = decodeEvents(events, p.data)
-		if p.period != nil {
-			for i := range events[n:] {
-				e := &events[n+i]
-				e.page, e.referrer = p.period.number(e.page), p.period.number(e.referrer)
-			}
-		}
-		if n > 0 && events[n].time < events[n-1].time { // they used two devices
-			slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.time, b.time) })
-		}
-		if over := len(events) - site.MaxPersonEvents; over > 0 {
-			events = slices.Delete(events, 0, over)
-		}
-	}
-	return events
-}
-
-func (p *period) number(page site.PageID) site.PageID {
-	if page == site.NoPage {
-		return site.NoPage
-	}
-	return p.numbers[page]
 }

@@ -3,6 +3,7 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"slices"
 
@@ -56,6 +57,11 @@ func (h *History) Everyone() iter.Seq2[*Person, error] {
 			yield(nil, err)
 		}
 	}
+}
+
+// Close frees what only Everyone needs, which can't be used afterwards.
+func (h *History) Close() {
+	h.rest = func(func(*Person) bool) error { return errors.New("the history is closed") }
 }
 
 // Sources are indexed by site.Source.

@@ -62,15 +62,26 @@ func (a *archive) newSample(bound int) (s *sample, earlier []*period) {
 	return s, earlier
 }
 
-func (s *sample) isEarlier(e event) bool {
+func (s *sample) isEarlier(e *event) bool {
 	return e.time < s.since && (e.time < s.feedbackSince || !e.kind.IsFeedback())
+}
+
+// latest drops the earlier events, in place.
+func (s *sample) latest(events []event) []event {
+	kept := events[:0]
+	for i := range events {
+		if !s.isEarlier(&events[i]) {
+			kept = append(kept, events[i])
+		}
+	}
+	return kept
 }
 
 // judge tells how a person stands by now.
 func (s *sample) judge(key site.PersonKey, events []event) sampled {
 	p := sampled{key: key}
 	for i := 0; i < len(events) && events[i].time < s.since; i++ {
-		if s.isEarlier(events[i]) {
+		if s.isEarlier(&events[i]) {
 			p.earlier++
 		}
 	}
@@ -78,7 +89,7 @@ func (s *sample) judge(key site.PersonKey, events []event) sampled {
 		return p
 	}
 	p.rank = rank{events[len(events)-1].time, uint64(events[0].time)}
-	if page := events[0].page; page != site.NoPage {
+	if page := events[0].page; page != site.NoPage && p.rank.last >= s.floor.last { // which spares most people a read of memory
 		p.rank.draw += s.census.pages[page].digest
 	}
 	p.rank.draw = mix(p.rank.draw)
@@ -90,7 +101,7 @@ func (s *sample) judge(key site.PersonKey, events []event) sampled {
 func (s *sample) add(key site.PersonKey, events []event) {
 	p := s.judge(key, events)
 	if p.partial {
-		p.earlier, events = 0, slices.DeleteFunc(events, s.isEarlier)
+		p.earlier, events = 0, s.latest(events)
 	}
 	if len(events) == 0 {
 		return
@@ -125,7 +136,7 @@ func (s *sample) shrink() {
 	var events []event
 	for i := range s.people {
 		if p := &s.people[i]; p.earlier > 0 && p.rank.compare(s.floor) <= 0 {
-			events = slices.DeleteFunc(decodeEvents(events[:0], p.data), s.isEarlier)
+			events = s.latest(decodeEvents(events[:0], p.data))
 			s.taken, p.earlier, p.partial, p.data = s.taken-p.earlier, 0, true, appendEvents(nil, events)
 		}
 	}

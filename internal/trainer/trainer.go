@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strconv"
+	"sync"
 
 	"example.com/usher/internal/eval"
 	"example.com/usher/internal/mining/parallel"
@@ -65,6 +66,7 @@ func (t *Trainer) Train(ctx context.Context, o Options) error {
 			if err := t.Publish(ctx, o); err != nil {
 				return err
 			}
+			debug.FreeOSMemory()
 			return t.replica.Load(ctx)
 		})
 	})
@@ -143,13 +145,16 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	if in.Settings, err = t.store.Settings.Read(ctx); err != nil {
 		return in, state, err
 	}
+	var reading sync.WaitGroup
+	var last content.Reading
 	if state.Pages > 0 {
-		in.Reading = t.lastReading(ctx)
+		reading.Go(func() { last = t.lastReading(ctx) })
 	}
-	if in.Pages, _, err = t.store.Catalogue.List(ctx, 0); err != nil {
+	in.Pages, _, err = t.store.Catalogue.List(ctx, 0)
+	if reading.Wait(); err != nil {
 		return in, state, err
 	}
-	in.Reading = in.Reading.For(in.Pages) // at once, so that one of other pages takes no memory
+	in.Reading = last.For(in.Pages) // at once, so that one of other pages takes no memory
 	if in.Users, err = t.store.People.AllUsers(ctx); err != nil {
 		return in, state, err
 	}
@@ -174,11 +179,13 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 
 // lastReading is empty where the stored model is missing or unreadable, which only costs time.
 func (t *Trainer) lastReading(ctx context.Context) (r content.Reading) {
-	if version, data, err := t.store.Models.Latest(ctx); err == nil {
-		if m, err := model.Decode(version, data); err == nil {
-			r = m.Live.Content.Reading()
+	_ = parallel.Safely(func() error {
+		_, data, err := t.store.Models.Latest(ctx)
+		if err == nil {
+			r, err = model.DecodeReading(data)
 		}
-	}
+		return err
+	})
 	return r
 }
 

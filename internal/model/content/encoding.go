@@ -2,6 +2,7 @@ package content
 
 import (
 	"encoding/gob"
+	"sync/atomic"
 
 	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/mining/kprototypes"
@@ -52,32 +53,42 @@ func (m *Model) Encode(encoder *gob.Encoder) error {
 	return err
 }
 
+// Stored is what Encode wrote.
+type Stored struct {
+	header
+	documents  []*document
+	neighbours []*atomic.Pointer[nearestPages]
+}
+
 // Decode reads what Encode wrote.
-func Decode(decoder *gob.Decoder, pages *catalogue.Catalogue) (*Model, error) {
-	var h header
-	if err := decoder.Decode(&h); err != nil {
+func Decode(decoder *gob.Decoder) (*Stored, error) {
+	s := new(Stored)
+	if err := decoder.Decode(&s.header); err != nil {
 		return nil, err
 	}
-	m := newModel(pages)
-	t, c, f := m.Texts, m.Categories, m.Formula
-	t.vocabulary, t.languages, t.editions = newVocabulary(h.Terms, h.Weighting), h.Languages, h.Editions
-	c.groups, c.addresses, f.tastes, f.Tuning = h.Groups, h.Addresses, h.Tastes, h.Tuning
-	t.digest, t.spellings = h.Digest, h.Spellings
-	stored := make([]storedDocument, h.Documents)
-	for i := range stored {
-		stored[i].Document = new(document)
-		if err := decoder.Decode(&stored[i]); err != nil {
+	for range s.Documents {
+		stored := storedDocument{Document: new(document)}
+		if err := decoder.Decode(&stored); err != nil {
 			return nil, err
 		}
-		t.documents = site.Pad(t.documents, int(stored[i].Document.ID)+1)
-		t.documents[stored[i].Document.ID] = stored[i].Document
-	}
-	t.buildIndex()
-	c.reindex()
-	for _, s := range stored {
-		if s.Neighbours != nil {
-			t.neighbours[s.Document.ID].Store(&nearestPages{pages: s.Neighbours})
+		id := int(stored.Document.ID)
+		s.documents, s.neighbours = site.Pad(s.documents, id+1), site.Pad(s.neighbours, id+1)
+		s.documents[id], s.neighbours[id] = stored.Document, new(atomic.Pointer[nearestPages])
+		if stored.Neighbours != nil {
+			s.neighbours[id].Store(&nearestPages{pages: stored.Neighbours})
 		}
 	}
-	return m, nil
+	return s, nil
+}
+
+// Model rebuilds the model, given the catalogue that it had.
+func (s *Stored) Model(pages *catalogue.Catalogue) *Model {
+	m := newModel(pages)
+	t, c, f := m.Texts, m.Categories, m.Formula
+	t.vocabulary, t.languages, t.editions = newVocabulary(s.Terms, s.Weighting), s.Languages, s.Editions
+	c.groups, c.addresses, f.tastes, f.Tuning = s.Groups, s.Addresses, s.Tastes, s.Tuning
+	t.digest, t.spellings, t.documents, t.neighbours = s.Digest, s.Spellings, s.documents, s.neighbours
+	t.buildIndex()
+	c.reindex()
+	return m
 }

@@ -171,11 +171,11 @@ func TestAStoredModelAnswersAlike(t *testing.T) {
 	}
 	for _, f := range []fixture{train(t, Input{}), train(t, in), train(t, in).with(site.Page{URL: "/new", Text: "travel by zeppelin"})} {
 		f.Texts.Neighbours(f.index.ID("/travel/0")) // so that some are stored
-		read, err := Decode(gob.NewDecoder(bytes.NewReader(encoded(t, f.Model))), f.pages)
+		read, err := Decode(gob.NewDecoder(bytes.NewReader(encoded(t, f.Model))))
 		if err != nil {
 			t.Fatal(err)
 		}
-		stored := fixture{read, f.index, f.pages}
+		stored := fixture{read.Model(f.pages), f.index, f.pages}
 		r := Request{Interests: site.Interests{"Savings": 1}, Limit: 20}
 		expect(t, "recommended", stored.recommended("/travel/0", r), f.recommended("/travel/0", r)...)
 		expect(t, "found", stored.found("zeppelin visa"), f.found("zeppelin visa")...)

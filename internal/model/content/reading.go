@@ -3,7 +3,6 @@ package content
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
@@ -22,12 +21,11 @@ type Reading struct {
 	spellings  spellings
 }
 
-// Reading takes apart a model to which no page has been put. The model can't be used afterwards.
-func (m *Model) Reading() Reading {
-	t := m.Texts
+// Reading returns the part of a stored model that another training can take over.
+func (s *Stored) Reading() Reading {
 	// The later terms are of categories' names.
-	maps.DeleteFunc(t.vocabulary.known, func(_ string, id int32) bool { return int(id) >= len(t.vocabulary.Rarity) })
-	return Reading{t.digest, t.documents, t.neighbours, t.vocabulary.known, t.vocabulary.weighting, t.spellings}
+	terms := newVocabulary(s.Terms[:len(s.Weighting.Rarity)], s.Weighting).known
+	return Reading{s.Digest, s.documents, s.neighbours, terms, s.Weighting, s.Spellings}
 }
 
 // For returns r if it is of these pages, and gives them the languages that it found. Otherwise it returns an empty reading.

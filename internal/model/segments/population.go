@@ -132,6 +132,9 @@ func (t *training) sortEveryone(p *plan, newcomers []int) (*population, error) {
 		if err != nil {
 			return nil, err
 		}
+		if t.Each != nil {
+			t.Each(person)
+		}
 		if !person.Nobody {
 			place(person.Key, person)
 		}

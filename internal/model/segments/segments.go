@@ -20,6 +20,8 @@ type Input struct {
 	Lineage  []byte                            // the last model's, or nil
 	Settings site.SegmentSettings
 	RoundNow bool // close the running period too, and hold its round
+	// Each, unless it is nil, is shown everyone, which spares the caller a pass over the history.
+	Each func(*session.Person)
 }
 
 // Topics say what pages and queries are about, by index into Names.

@@ -5,14 +5,13 @@ package traffic
 
 import (
 	"cmp"
-	"context"
 
 	"example.com/usher/internal/mining/topk"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-// Input is what Train reads.
+// Input is what a Summary reads.
 type Input struct {
 	History *session.History
 	// Links lists the pages that a page links to, menus included. Where it is nil
@@ -20,8 +19,6 @@ type Input struct {
 	Links func(site.PageID) []site.PageID
 	// Finds reports whether a search finds a catalogue page. Nil means that there is no catalogue.
 	Finds func(query string) bool
-	// Each, unless it is nil, is shown everyone too, which spares the caller a pass over the history.
-	Each func(*session.Person)
 }
 
 // A Model is an immutable summary. Its lists are cut short, with the largest first.
@@ -52,31 +49,37 @@ type Model struct {
 // listLength is where lists of pages, goals, slots and searches are cut.
 const listLength = 100
 
-// Train sums up a history, in time linear in its size.
-func Train(ctx context.Context, in Input) (*Model, error) {
-	m := &Model{Sources: in.History.Sources}
-	tallies := []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}}
-	place := 0
-	for p, err := range in.History.Everyone() {
-		if err != nil {
-			return nil, err
-		}
-		person := place
-		if place++; p.Nobody {
-			person = nobody
-		}
-		for _, t := range tallies {
-			t.add(person, p)
-		}
-		if in.Each != nil {
-			in.Each(p)
-		}
+// A Summary sums up a history, in time linear in its size.
+type Summary struct {
+	in      Input
+	tallies []tally
+	people  int
+}
+
+// NewSummary begins one. Its caller goes through the history, so that others can share that pass.
+func NewSummary(in Input) *Summary {
+	return &Summary{in: in, tallies: []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}}}
+}
+
+// Add takes each of the history's Everyone in turn.
+func (s *Summary) Add(p *session.Person) {
+	person := s.people
+	if s.people++; p.Nobody {
+		person = nobody
 	}
-	for _, t := range tallies {
+	for _, t := range s.tallies {
+		t.add(person, p)
+	}
+}
+
+// Model ends the summary.
+func (s *Summary) Model() *Model {
+	m := &Model{Sources: s.in.History.Sources}
+	for _, t := range s.tallies {
 		t.report(m)
 	}
-	m.findPatterns(in)
-	return m, ctx.Err()
+	m.findPatterns(s.in)
+	return m
 }
 
 // A tally is given everyone in turn, each with a number of their own or with nobody, and then reports.

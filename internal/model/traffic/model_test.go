@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"bytes"
-	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -34,11 +33,14 @@ func visit(trail site.Trail, at site.Time, pages ...site.PageID) site.Trail {
 }
 
 func train(t testing.TB, in Input) *Model {
-	m, err := Train(t.Context(), in)
-	if err != nil {
-		t.Fatal(err)
+	s := NewSummary(in)
+	for p, err := range in.History.Everyone() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Add(p)
 	}
-	return m
+	return s.Model()
 }
 
 func expect[T any](t *testing.T, what string, got, want T) {
@@ -120,14 +122,6 @@ func TestNoTraffic(t *testing.T) {
 	for _, h := range []*session.History{history(0), history(3)} {
 		m := train(t, Input{History: h})
 		expect(t, "model", *m, Model{})
-	}
-}
-
-func TestStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := Train(ctx, Input{History: history(3)}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
 	}
 }
 
