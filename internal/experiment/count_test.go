@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -123,6 +124,25 @@ func TestOneLargeOrderDoesNotDecide(t *testing.T) {
 	w.add(user(0), goal("paid", 1, 1e7))
 	if r := w.look(); r.Winner != "b" || r.Groups[0].Money < 1e7 || r.MoneyCap > 30 {
 		t.Errorf("%s The cap is %v, and the groups %+v", r.Verdict, r.MoneyCap, r.Groups)
+	}
+}
+
+func TestAFewBrowsersClaimsDoNotDrownTheResult(t *testing.T) {
+	for _, source := range []site.Source{site.FromBackEnd, site.FromBrowser} {
+		w := newWorld(campaign(Money, false, "a", "b"), 0)
+		for i := range 4000 {
+			if w.show(user(i), i%2); i%40 == 0 || i%8 == 1 {
+				w.add(user(i), line(source, "", float64(20+i%30)))
+			}
+		}
+		for i := range 10 {
+			forger := site.Person{Visitor: fmt.Sprint(i)}
+			w.show(forger, 0)
+			w.add(forger, line(site.FromBrowser, "", 1e15))
+		}
+		if r := w.look(); r.Winner != "b" || r.Groups[0].Money > 10_000 {
+			t.Errorf("beside money from the %v, the cap is %v: %s %+v", source, r.MoneyCap, r.Verdict, r.Groups)
+		}
 	}
 }
 

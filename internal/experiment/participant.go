@@ -120,13 +120,14 @@ func (p *Participant) compact() {
 		site.EventType
 		name      string
 		returned  bool
+		source    site.Source
 		exposures int
 	}
 	slices.SortFunc(p.Outcomes, func(a, b Outcome) int { return a.compare(b.moment) })
 	older, places := len(p.Outcomes)-maxOutcomes/4, map[kind]int{}
 	var sums []Outcome
 	for _, o := range p.Outcomes[:older] {
-		k := kind{o.Type, o.Name, o.Return, 0}
+		k := kind{o.Type, o.Name, o.Return, o.Source, 0}
 		for _, x := range p.Exposures {
 			if x.compare(o.moment) < 0 {
 				k.exposures++

@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ type Group struct {
 	Content site.Variant   `json:"content,omitzero"`
 	People  int            `json:"people"`
 	Goals   map[string]int `json:"goals"` // people who reached each
-	Money   float64        `json:"money"` // without the cap
+	Money   float64        `json:"money"` // without the cap, unless a browser's claim is implausible
 }
 
 // A Segment is the leading measure among the people who were in one segment when they were exposed.
@@ -83,7 +82,7 @@ func (r *Record) Result(segmentName func(id string) string) Result {
 	}
 	for group, name := range design.Groups {
 		s := r.Tally.sum(func(c Cell) bool { return c.Group == group })
-		result.Groups = append(result.Groups, Group{name, r.Variants[name], s.People, s.Goals, s.money(math.MaxInt).Mean * float64(s.People)})
+		result.Groups = append(result.Groups, Group{name, r.Variants[name], s.People, s.Goals, s.money(all.plausibleBucket()).Mean * float64(s.People)})
 	}
 	compared := func(wanted func(Cell) bool) (groups []*sums) {
 		for group := range design.Groups {

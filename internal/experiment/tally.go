@@ -36,6 +36,8 @@ type sums struct {
 	Pages    moments        `json:"pages,omitzero"` // per session
 	// Money is by bucket, so that it can be capped at any bucket's edge afterwards.
 	Money map[int]moments `json:"money,omitempty"`
+	// Vouched is the bucket of the most money that the owner's own sources have reported for one person.
+	Vouched int `json:"vouched,omitzero"`
 }
 
 type moments struct {
@@ -63,53 +65,22 @@ func edgeOf(bucket int) float64 { return math.Exp2(float64(bucket-bucketOfOne) /
 
 // count adds what a person did after their exposure to the sums, or with a sign of -1 takes it out.
 func (r *Record) count(p *Participant, x *Exposure, sign int) {
-	i := slices.IndexFunc(r.Tally, func(s *sums) bool { return s.Cell == x.Cell })
-	if i < 0 {
-		i, r.Tally = len(r.Tally), append(r.Tally, &sums{Cell: x.Cell})
-	}
-	s := r.Tally[i]
-	if s.Goals == nil {
-		s.Goals = map[string]int{}
-	}
-	if s.Money == nil {
-		s.Money = map[int]moments{}
-	}
+	s, did := r.cell(x.Cell), r.conductOf(p, x)
 	s.People += sign
-
-	var reached []string
-	money, anyGoal := 0.0, 0
-	for i := range p.Outcomes {
-		o := &p.Outcomes[i]
-		if !r.covers(o.Position) {
-			continue
-		}
-		if r.Kind == site.OfHoldout && o.Type == site.Goal && o.Time >= r.Earliest { // mail and prefill act before any view
-			anyGoal = 1
-		}
-		if o.compare(x.moment) < 0 {
-			continue
-		}
-		switch money += p.worth(o); {
-		case o.Type == site.Goal:
-			reached = append(reached, o.Name)
-		case o.Type == site.Purchase && !o.Return:
-			reached = append(reached, Purchase)
-		case o.Type == site.Click && r.Kind == site.OfCampaign && o.Name == r.Name:
-			reached = append(reached, Click)
-		}
+	if did.anyGoal {
+		s.AnyGoal += sign
 	}
-	s.AnyGoal += sign * anyGoal
-	slices.Sort(reached)
-	for _, goal := range slices.Compact(reached) {
-		if s.Goals[goal] += sign; s.Goals[goal] <= 0 || goal == "" {
+	for _, goal := range did.goals {
+		if s.Goals[goal] += sign; s.Goals[goal] <= 0 {
 			delete(s.Goals, goal)
 		}
 	}
-	if math.Abs(money) >= edgeOf(0) {
-		bucket := bucketOf(money)
-		if s.Money[bucket] = s.Money[bucket].with(money, sign); s.Money[bucket].N == 0 {
+	if math.Abs(did.money) >= edgeOf(0) {
+		bucket := bucketOf(did.money)
+		if s.Money[bucket] = s.Money[bucket].with(did.money, sign); s.Money[bucket].N == 0 {
 			delete(s.Money, bucket)
 		}
+		s.Vouched = max(s.Vouched, bucketOf(math.Abs(did.vouched)))
 	}
 	if len(x.Sessions) > 0 {
 		pages := 0
@@ -119,6 +90,66 @@ func (r *Record) count(p *Participant, x *Exposure, sign int) {
 		s.Pages = s.Pages.with(float64(pages)/float64(len(x.Sessions)), sign)
 		s.Returned += sign * min(len(x.Sessions)-1, 1)
 	}
+}
+
+// cell finds a cell's sums, or adds them, ready to be changed.
+func (r *Record) cell(c Cell) *sums {
+	i := slices.IndexFunc(r.Tally, func(s *sums) bool { return s.Cell == c })
+	if i < 0 {
+		i, r.Tally = len(r.Tally), append(r.Tally, &sums{Cell: c})
+	}
+	s := r.Tally[i]
+	if s.Goals == nil {
+		s.Goals = map[string]int{}
+	}
+	if s.Money == nil {
+		s.Money = map[int]moments{}
+	}
+	return s
+}
+
+// A conduct is what one person's outcomes come to in one experiment.
+type conduct struct {
+	goals   []string // each once
+	anyGoal bool
+	money   float64
+	vouched float64 // the part of it that no browser reported
+}
+
+func (r *Record) conductOf(p *Participant, x *Exposure) (c conduct) {
+	for i := range p.Outcomes {
+		o := &p.Outcomes[i]
+		if !r.covers(o.Position) {
+			continue
+		}
+		if r.Kind == site.OfHoldout && o.Type == site.Goal && o.Time >= r.Earliest { // mail and prefill act before any view
+			c.anyGoal = true
+		}
+		if o.compare(x.moment) < 0 {
+			continue
+		}
+		worth := p.worth(o)
+		if c.money += worth; o.Source != site.FromBrowser {
+			c.vouched += worth
+		}
+		if goal := r.goalOf(o); goal != "" && !slices.Contains(c.goals, goal) {
+			c.goals = append(c.goals, goal)
+		}
+	}
+	return c
+}
+
+// goalOf is the goal that an outcome reaches, or "".
+func (r *Record) goalOf(o *Outcome) string {
+	switch {
+	case o.Type == site.Goal:
+		return o.Name
+	case o.Type == site.Purchase && !o.Return:
+		return Purchase
+	case o.Type == site.Click && r.Kind == site.OfCampaign && o.Name == r.Name:
+		return Click
+	}
+	return ""
 }
 
 // trim forgets a cell's rarest goals past the limit, but never the primary one.
@@ -145,7 +176,11 @@ func (t Tally) sum(wanted func(Cell) bool) *sums {
 		if !wanted(s.Cell) {
 			continue
 		}
-		total.People, total.AnyGoal, total.Returned, total.Pages = total.People+s.People, total.AnyGoal+s.AnyGoal, total.Returned+s.Returned, total.Pages.plus(s.Pages)
+		total.People += s.People
+		total.AnyGoal += s.AnyGoal
+		total.Returned += s.Returned
+		total.Pages = total.Pages.plus(s.Pages)
+		total.Vouched = max(total.Vouched, s.Vouched)
 		for goal, people := range s.Goals {
 			total.Goals[goal] += people
 		}
@@ -176,10 +211,10 @@ func (s *sums) payers() (n int) {
 	return n
 }
 
-// capBucket is the last bucket whose money counts in full.
-func (s *sums) capBucket() int {
+// quantile is the first bucket that at most a share of the people with any money exceed, in either direction.
+func (s *sums) quantile(share float64) int {
 	buckets := slices.SortedFunc(maps.Keys(s.Money), func(a, b int) int { return max(b, -b) - max(a, -a) })
-	room := int(math.Ceil(cappedShare * float64(s.payers())))
+	room := int(math.Ceil(share * float64(s.payers())))
 	for i, bucket := range buckets {
 		if room -= s.Money[bucket].N; room < 0 || i == len(buckets)-1 {
 			return max(bucket, -bucket)
@@ -187,6 +222,16 @@ func (s *sums) capBucket() int {
 	}
 	return 0
 }
+
+// plausibleBucket is the last that is believed. Any browser can claim any amount,
+// and a few such claims would move the 99th percentile, so it goes by lower ones.
+func (s *sums) plausibleBucket() int {
+	const times4, times32 = 4, 10 // in buckets
+	return max(s.Vouched, min(s.quantile(0.1)+times4, s.quantile(0.5)+times32))
+}
+
+// capBucket is the last bucket whose money counts in full in a comparison.
+func (s *sums) capBucket() int { return min(s.quantile(cappedShare), s.plausibleBucket()) }
 
 // money is each person's, with those beyond a bucket drawn in to its edge.
 func (s *sums) money(capBucket int) sequential.Sample {
