@@ -5,6 +5,7 @@ package audience
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,42 +16,84 @@ import (
 
 // A Rule is one audience, compiled. It is safe for concurrent use.
 type Rule struct {
-	filter  *filter.Filter
-	readers []reader // one for each of the filter's inputs
-	// NeedsHistory says that it goes by what a person did, so it never holds of a visitor without an id.
-	NeedsHistory bool
 	// ByRegistration says that it goes by nothing else.
 	ByRegistration bool
+
+	filter       *filter.Filter
+	readers      []reader          // one for each of the filter's inputs
+	needsHistory bool              // so it never holds of a visitor without an id
+	segments     map[string]string // what it calls those that it refers to, by id
 }
 
 type reader func(*Person) site.Value
 
-func vocabulary() filter.Vocabulary {
+func parse(text string) (*filter.Filter, error) {
 	v := filter.Vocabulary{Noun: "rule", Names: filter.Names{}, Untyped: inRegistration, Counters: slices.Sorted(maps.Keys(counters))}
 	for name, f := range facts {
 		v.Names[name] = f.valueType
 	}
-	return v
+	return v.Compile(text)
 }
 
-// Compile reads a rule, whose addresses are written as in any other setting.
-func Compile(text string, addresses *site.AddressRules) (*Rule, error) {
-	f, err := vocabulary().Compile(text)
+// AttributesIn lists the fields of a registration that a rule names. A rule with a mistake names none.
+func AttributesIn(text string) (names []string) {
+	f, err := parse(text)
+	if err != nil {
+		return nil
+	}
+	for _, in := range f.Inputs() {
+		if name, ok := strings.CutPrefix(in.Name, inRegistration); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func compile(text string, addresses *site.AddressRules, segmentNames map[string]string) (*Rule, error) {
+	f, err := parse(text)
 	if err != nil {
 		return nil, err
 	}
-	r := &Rule{filter: f}
-	for _, in := range f.Inputs() {
-		read, needsHistory := readerOf(in, f.Texts(), addresses)
-		r.readers, r.NeedsHistory = append(r.readers, read), r.NeedsHistory || needsHistory
+	r := &Rule{filter: f, ByRegistration: true}
+	if r.segments, err = findSegments(f.ComparedWith(Segment), segmentNames); err != nil {
+		return nil, err
 	}
-	r.ByRegistration = len(r.Attributes()) == len(r.readers)
+	for _, in := range f.Inputs() {
+		source := r.factOf(in, addresses)
+		r.readers = append(r.readers, source.read)
+		r.needsHistory = r.needsHistory || source.needsHistory
+		r.ByRegistration = r.ByRegistration && strings.HasPrefix(in.Name, inRegistration)
+	}
 	return r, nil
+}
+
+var segmentID = regexp.MustCompile(`^s[1-9]\d*$`)
+
+// findSegments takes ids and the owner's names. It refuses a name that training made up, since the next may change that.
+func findSegments(written []string, names map[string]string) (map[string]string, error) {
+	found := map[string]string{}
+	for _, text := range written {
+		named := false
+		for id, name := range names {
+			if name == text {
+				found[id], named = text, true
+			}
+		}
+		switch {
+		case named:
+		case segmentID.MatchString(text):
+			found[text] = text
+		default:
+			return nil, site.Errorf(site.ErrInvalid, "the rule refers to the segment %q, so a segment must have that name in segments.names; "+
+				"or else give its id, such as s1, which `usher segments` shows", text)
+		}
+	}
+	return found, nil
 }
 
 // Holds reports whether a person is in the audience. A nil Rule holds of nobody.
 func (r *Rule) Holds(p *Person) bool {
-	if r == nil || r.NeedsHistory && p.Request.Person.Nobody() {
+	if r == nil || r.needsHistory && p.Request.Person.Nobody() {
 		return false
 	}
 	return r.filter.MatchInputs(func(i int) site.Value { return r.readers[i](p) })
@@ -63,7 +106,7 @@ type Rules map[string]*Rule
 func New(s *site.Settings) (Rules, error) {
 	rules, addresses := Rules{}, s.AddressRules()
 	for _, name := range slices.Sorted(maps.Keys(s.Audiences)) {
-		r, err := Compile(s.Audiences[name], addresses)
+		r, err := compile(s.Audiences[name], addresses, s.Segments.Names)
 		if err != nil {
 			return nil, fmt.Errorf("the audience %q: %w", name, err)
 		}
@@ -80,14 +123,12 @@ func (rules Rules) Find(name string) (*Rule, error) {
 	return nil, site.Errorf(site.ErrNotFound, "the site has no audience %.64q; it has %q", name, slices.Sorted(maps.Keys(rules)))
 }
 
-// Attributes lists those of a registration that the rule names.
-func (r *Rule) Attributes() (names []string) {
-	for _, in := range r.filter.Inputs() {
-		if name, ok := strings.CutPrefix(in.Name, inRegistration); ok {
-			names = append(names, name)
-		}
+// Segments lists the ids of those that some rule refers to.
+func (rules Rules) Segments() (ids []string) {
+	for _, r := range rules {
+		ids = slices.AppendSeq(ids, maps.Keys(r.segments))
 	}
-	return names
+	return ids
 }
 
 // Parameters lists the campaign parameters that some rule names.

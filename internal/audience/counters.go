@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -22,13 +23,29 @@ var counters = map[string]func(p *Person, about *subject, since site.Time) float
 	},
 	"searched": actions(site.Query, func(about *subject, words string) bool { return strings.Contains(words, about.words) }),
 	"reached":  actions(site.Goal, func(about *subject, goal string) bool { return about.text == "" || goal == about.text }),
-	"bought": purchases(func(line *engine.Feedback) float64 {
-		if line.Quantity < 0 {
-			return -1
+	"bought": func(p *Person, about *subject, since site.Time) float64 {
+		type order struct {
+			key  site.OrderKey
+			time site.Time // stands for an order without an id
 		}
-		return 1
-	}),
-	"spent": purchases(func(line *engine.Feedback) float64 { return float64(line.Value) }),
+		orders := map[order]bool{}
+		for line := range purchases(p, about, since) {
+			switch {
+			case line.Quantity < 0:
+			case line.Order != 0:
+				orders[order{key: line.Order}] = true
+			default:
+				orders[order{time: line.Time}] = true
+			}
+		}
+		return float64(len(orders))
+	},
+	"spent": func(p *Person, about *subject, since site.Time) (sum float64) {
+		for line := range purchases(p, about, since) {
+			sum += float64(line.Value)
+		}
+		return max(sum, 0) // a return may be of a purchase before that time
+	},
 }
 
 func actions(kind site.EventType, matches func(*subject, string) bool) func(*Person, *subject, site.Time) float64 {
@@ -42,15 +59,15 @@ func actions(kind site.EventType, matches func(*subject, string) bool) func(*Per
 	}
 }
 
-func purchases(worth func(*engine.Feedback) float64) func(*Person, *subject, site.Time) float64 {
-	return func(p *Person, about *subject, since site.Time) (sum float64) {
+// purchases yields the lines of orders and of returns.
+func purchases(p *Person, about *subject, since site.Time) iter.Seq[*engine.Feedback] {
+	return func(yield func(*engine.Feedback) bool) {
 		lines := after(p.Profile.Feedback, since, func(f *engine.Feedback) site.Time { return f.Time })
 		for i := range lines {
-			if lines[i].Type == site.Purchase && about.hasPage(p, lines[i].Page) {
-				sum += worth(&lines[i])
+			if lines[i].Type == site.Purchase && about.hasPage(p, lines[i].Page) && !yield(&lines[i]) {
+				return
 			}
 		}
-		return max(sum, 0) // the purchase may be older than its return
 	}
 }
 
@@ -75,6 +92,14 @@ func newSubject(text string, addresses *site.AddressRules) subject {
 		s.address, _, _ = addresses.Canonical(text)
 	}
 	return s
+}
+
+// resolved puts the catalogue's page in the place of an address such as /item/T1.
+func (s *subject) resolved(p *Person) *subject {
+	if s.prefix || site.ItemOf(s.address) == "" {
+		return s
+	}
+	return &subject{text: s.text, words: s.words, address: p.Engine.Resolve(s.address, engine.Owner)}
 }
 
 func (s *subject) hasPage(p *Person, address string) bool {

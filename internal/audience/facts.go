@@ -13,6 +13,9 @@ import (
 
 const inRegistration, inVisit = "user.", "visit."
 
+// Segment is the name by which a rule refers to a person's segment.
+const Segment = "segment"
+
 var parameters = []string{"utm_source", "utm_medium", "utm_campaign", "utm_content", "utm_term"}
 
 type fact struct {
@@ -26,7 +29,7 @@ var facts = func() map[string]fact {
 	all := map[string]fact{
 		"signed_in":       {site.BoolType, false, func(p *Person) site.Value { return site.BoolValue(p.Request.Person.User != "") }},
 		"now":             {site.TimeType, false, func(p *Person) site.Value { return site.TimeValue(p.Request.Time) }},
-		"segment":         {site.TextType, true, nil}, // see readerOf
+		Segment:           {site.TextType, true, nil}, // see factOf
 		"interests":       {site.ListType, true, (*Person).interests},
 		"visit.page":      {site.TextType, false, func(p *Person) site.Value { return text(p.page()) }},
 		"visit.language":  {site.TextType, false, func(p *Person) site.Value { return text(p.language()) }},
@@ -46,30 +49,26 @@ func text(s string) site.Value {
 	return site.TextValue(s)
 }
 
-// readerOf is given all the texts that are written in the input's rule.
-func readerOf(in filter.Input, texts []string, addresses *site.AddressRules) (_ reader, needsHistory bool) {
+// factOf says how to read one of the rule's inputs.
+func (r *Rule) factOf(in filter.Input, addresses *site.AddressRules) fact {
 	if attribute, ok := strings.CutPrefix(in.Name, inRegistration); ok {
-		return func(p *Person) site.Value { return text(p.Profile.User.Attributes[attribute]) }, false
+		return fact{read: func(p *Person) site.Value { return text(p.Profile.User.Attributes[attribute]) }}
 	}
 	if count, ok := counters[in.Name]; ok {
 		about := newSubject(in.Subject, addresses)
-		return func(p *Person) site.Value {
+		return fact{needsHistory: true, read: func(p *Person) site.Value {
 			var since site.Time
 			if in.Days > 0 {
 				since = p.Request.Time - site.Time(min(in.Days, 36500))*site.Day
 			}
-			return site.NumberValue(count(p, &about, since))
-		}, true
+			return site.NumberValue(count(p, about.resolved(p), since))
+		}}
 	}
-	if in.Name == "segment" { // which a rule may call by its id or by its name
-		return func(p *Person) site.Value {
-			if segment := p.Segment(); slices.Contains(texts, segment.Name) {
-				return text(segment.Name)
-			}
-			return text(p.Segment().ID)
-		}, true
+	f := facts[in.Name]
+	if in.Name == Segment {
+		f.read = func(p *Person) site.Value { return text(cmp.Or(r.segments[p.SegmentID()], p.SegmentID())) }
 	}
-	return facts[in.Name].read, facts[in.Name].needsHistory
+	return f
 }
 
 type known struct {
@@ -81,29 +80,29 @@ type known struct {
 	categories map[string][]string
 }
 
-// Segment is the person's, or the zero Segment.
-func (p *Person) Segment() engine.Segment {
+// SegmentID is "" for a person who has no segment.
+func (p *Person) SegmentID() string {
 	if p.known.segment == nil {
 		p.known.segment = cmp.Or(p.Engine.SegmentOf(p.Profile), &engine.Segment{})
 	}
-	return *p.known.segment
+	return p.known.segment.ID
 }
 
-// interests are the categories that a person has stated an interest in, and those of a good share of their latest views.
+// interests are the categories that a person has stated an interest in, and those of a good share of the pages that they lately wanted.
 func (p *Person) interests() site.Value {
-	const latest, leastViews, leastShare = 30, 2, 0.2
+	const latest, leastPages, leastShare = 30, 2, 0.2
 	if p.known.interests.Type != site.NoValue {
 		return p.known.interests
 	}
-	views, counts := p.Profile.Views[max(0, len(p.Profile.Views)-latest):], map[string]float64{}
-	for _, view := range views {
-		for _, name := range p.categoriesOf(view.Page) {
+	pages, counts := p.latestWanted(latest), map[string]float64{}
+	for _, page := range pages {
+		for _, name := range p.categoriesOf(page) {
 			counts[name]++
 		}
 	}
 	var names []string
 	for name, n := range counts {
-		if _, stated := p.Profile.User.Interests[name]; !stated && n >= max(leastViews, leastShare*float64(len(views))) {
+		if _, stated := p.Profile.User.Interests[name]; !stated && n >= max(leastPages, leastShare*float64(len(pages))) {
 			names = append(names, name)
 		}
 	}
@@ -114,6 +113,22 @@ func (p *Person) interests() site.Value {
 	}
 	p.known.interests = site.ListValue(names...)
 	return p.known.interests
+}
+
+// latestWanted lists the last n pages that a person viewed, bought, liked or put in their cart.
+func (p *Person) latestWanted(n int) (pages []string) {
+	views, feedback := p.Profile.Views, p.Profile.Feedback
+	for len(pages) < n && len(views)+len(feedback) > 0 {
+		if v, f := len(views)-1, len(feedback)-1; f < 0 || v >= 0 && views[v].Time >= feedback[f].Time {
+			pages, views = append(pages, views[v].Page), views[:v]
+		} else {
+			if feedback[f].Wanted() {
+				pages = append(pages, feedback[f].Page)
+			}
+			feedback = feedback[:f]
+		}
+	}
+	return pages
 }
 
 func (p *Person) categoriesOf(address string) []string {

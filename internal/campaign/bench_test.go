@@ -27,7 +27,7 @@ func BenchmarkAnswer(b *testing.B) {
 		site.OK(site.Secret, "PUT /v1/users/u0", `{"attributes": {"plan": "gold", "age": "40"}}`)
 		site.Learn("time,user,page\n" + events.String())
 	}
-	rules := []string{`user.plan == "p%d"`, `user.age > 40 && user.plan != "p%d"`, `viewed("/%d/*", 30) >= 20`, `visit.returning && reached("g%d") >= 1`, `segment == "x%d"`}
+	rules := []string{`user.plan == "p%d"`, `user.age > 40 && user.plan != "p%d"`, `viewed("/%d/*", 30) >= 20`, `visit.returning && reached("g%d") >= 1`, `segment == "s9%d"`}
 	for i := range 100 {
 		fmt.Fprintf(&settings, "audiences.a%d = '"+rules[i/5%len(rules)]+"'\n", i, i)
 	}

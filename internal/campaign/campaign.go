@@ -134,7 +134,7 @@ func (c *campaign) group(p *audience.Person, splits []experiment.Split) int {
 	}
 	var shares []float64
 	if i := slices.IndexFunc(splits, func(s experiment.Split) bool { return s.Campaign == c.name && s.Since == c.Since }); i >= 0 {
-		shares = splits[i].Of(p.Segment().ID)
+		shares = splits[i].Of(p.SegmentID())
 	}
 	return c.Assign(p.Request.Person.Key(), shares)
 }

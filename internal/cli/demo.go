@@ -82,7 +82,7 @@ func (a *app) demo(ctx context.Context, port uint16) (err error) {
 	return work.Wait()
 }
 
-// openBank does what the bank's owner would: settings, keys, data, training, and names for the segments.
+// openBank does what the bank's owner would: settings, keys, data, training, and names and offers for the segments.
 func (a *app) openBank(ctx context.Context, s *service.Service, bankURL, usherURL string) (*demo.Demo, error) {
 	now := time.Now()
 	own, err := s.Site(ctx, "simulated-bank")
@@ -145,7 +145,7 @@ func nameSegments(ctx context.Context, own *service.Site, sample *demo.Demo) err
 		return err
 	}
 	return own.Settings.Update(ctx, func(settings *site.Settings) error {
-		settings.Segments.Names = names
+		demo.TargetSegments(settings, names)
 		return nil
 	})
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -58,22 +59,23 @@ func (ed *Editor) CheckAudiences(ctx context.Context, audiences map[string]strin
 	if err != nil {
 		return err
 	}
-	changed := site.Settings{Audiences: maps.Clone(audiences)}
-	maps.DeleteFunc(changed.Audiences, func(name, rule string) bool { return rule != "" && old.Audiences[name] == rule })
-	rules, err := audience.New(&changed)
-	if err != nil {
-		return err
-	}
 	var known map[string][]string
-	for _, name := range slices.Sorted(maps.Keys(rules)) {
-		for _, attribute := range rules[name].Attributes() {
+	for _, name := range slices.Sorted(maps.Keys(audiences)) {
+		if audiences[name] == old.Audiences[name] {
+			continue
+		}
+		for _, attribute := range audience.AttributesIn(audiences[name]) {
 			if known == nil {
 				if known, err = ed.Attributes(ctx); err != nil {
 					return err
 				}
 			}
 			if _, ok := known[attribute]; !ok {
-				return site.Errorf(site.ErrInvalid, "the audience %q names the attribute %q, which no registered user has. They have %q", name, attribute, slices.Sorted(maps.Keys(known)))
+				advice := fmt.Sprintf("they have %q", slices.Sorted(maps.Keys(known)))
+				if len(known) == 0 {
+					advice = "import the registrations first, with `usher import --users FILE`"
+				}
+				return site.Errorf(site.ErrInvalid, "the audience %q names the attribute %q, which no registered user has; %s", name, attribute, advice)
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// configureCampaigns gives each segment its offer, and tests two wordings of one for everyone else.
+// configureCampaigns tests two wordings of an offer, for those who get no other.
 func configureCampaigns(s *site.Settings, now time.Time) {
 	since := site.Moment(simulation.Launch(now).UTC().Format(time.RFC3339))
 	s.Audiences = map[string]string{"Mortgage readers": `viewed("/mortgages/*", 30) >= 3 && reached("apply: Mortgages") == 0`}
@@ -19,16 +19,22 @@ func configureCampaigns(s *site.Settings, now time.Time) {
 			"habit": {Title: "Start with one pound", Text: "Put a little aside each week, and take it out whenever you like.", Link: simulation.TestedPage},
 		},
 	}}
-	for _, offer := range []struct{ name, segment, title, text, link string }{
-		{"house-kitty", "Students", "Sharing a house?", "Put the rent and the bills in one pot, and stop chasing your housemates.", "/students/house-kitty"},
-		{"first-home", "Home buyers", "Nearly there?", "A 5% deposit is enough. See what you could borrow, in ten minutes.", "/mortgages/first-home"},
-		{"business-loan", "Small businesses", "Room to grow?", "Borrow on your trading record, with a decision in two working days.", "/business/loan"},
-		{"retirement", "Retired investors", "Time for a review?", "An hour with an adviser shows how long your pension should last.", "/investing/retirement-income"},
-	} {
-		s.Audiences[offer.segment] = "segment == " + strconv.Quote(offer.segment)
-		s.Campaigns[offer.name] = site.Campaign{
-			Slot: simulation.OfferSlot, Audience: offer.segment,
-			Variants: map[string]site.Variant{"a": {Title: offer.title, Text: offer.text, Link: offer.link}},
-		}
+}
+
+// TargetSegments gives the segments the names that SegmentNames found, and each an offer.
+func TargetSegments(s *site.Settings, names map[string]string) {
+	s.Segments.Names = names
+	offers := map[string]struct {
+		campaign string
+		site.Variant
+	}{
+		"Students":          {"house-kitty", site.Variant{Title: "Sharing a house?", Text: "Put the rent and the bills in one pot, and stop chasing your housemates.", Link: "/students/house-kitty"}},
+		"Home buyers":       {"first-home", site.Variant{Title: "Nearly there?", Text: "A 5% deposit is enough. See what you could borrow, in ten minutes.", Link: "/mortgages/first-home"}},
+		"Small businesses":  {"business-loan", site.Variant{Title: "Room to grow?", Text: "Borrow on your trading record, with a decision in two working days.", Link: "/business/loan"}},
+		"Retired investors": {"retirement", site.Variant{Title: "Time for a review?", Text: "An hour with an adviser shows how long your pension should last.", Link: "/investing/retirement-income"}},
+	}
+	for id, name := range names {
+		s.Audiences[name] = "segment == " + strconv.Quote(id)
+		s.Campaigns[offers[name].campaign] = site.Campaign{Slot: simulation.OfferSlot, Audience: name, Variants: map[string]site.Variant{"a": offers[name].Variant}}
 	}
 }

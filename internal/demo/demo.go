@@ -77,8 +77,8 @@ func upload(ctx context.Context, usher *client.Client, library *content.Library,
 	return work.Wait()
 }
 
-// SegmentNames gives the segments that training found the names by which the
-// bank's audiences know them, as its owner would after a look at the dashboard.
+// SegmentNames names the segments that training found, by id, as the bank's
+// owner would after a look at the dashboard.
 func (d *Demo) SegmentNames(ctx context.Context) (map[string]string, error) {
 	names := map[string]string{}
 	for _, customer := range d.featured {

@@ -63,6 +63,11 @@ type Feedback struct {
 	site.Interaction
 }
 
+// Wanted reports whether the person bought the page, liked it or put it in their cart.
+func (f *Feedback) Wanted() bool {
+	return f.Quantity > 0 && f.Type != site.Dislike && f.Type != site.Rating
+}
+
 // A View is one page that a person viewed.
 type View struct {
 	Time           site.Time

@@ -18,7 +18,7 @@ type binder struct {
 	Vocabulary
 	inferred map[ast.Node]site.ValueType // of the untyped names
 	inputs   []Input
-	texts    []string
+	compared map[string][]string // the written texts, by the name that they are compared with
 	terms    int
 	err      error // the first
 }
@@ -41,9 +41,7 @@ func (b *binder) bind(node *ast.Node) {
 		return
 	}
 	switch n := (*node).(type) {
-	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
-	case *ast.StringNode:
-		b.texts = append(b.texts, n.Value)
+	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.StringNode:
 	case *ast.IdentifierNode, *ast.MemberNode:
 		if b.isTime(n) {
 			b.refuse(n, `a time can only be compared with another, or with a date such as "2025-03-05"`)
@@ -91,6 +89,8 @@ func (b *binder) refuseCall(at ast.Node) {
 func (b *binder) bindOperator(n *ast.BinaryNode) {
 	b.inferOperand(n.Left, n.Operator, n.Right)
 	b.inferOperand(n.Right, n.Operator, n.Left)
+	b.noteCompared(nameOf(n.Left), n.Right)
+	b.noteCompared(nameOf(n.Right), n.Left)
 	switch {
 	case !slices.Contains(operators, n.Operator):
 		b.refuse(n, "filters do not have the operator %s", n.Operator)
@@ -100,6 +100,17 @@ func (b *binder) bindOperator(n *ast.BinaryNode) {
 	default:
 		b.bind(&n.Left)
 		b.bind(&n.Right)
+	}
+}
+
+func (b *binder) noteCompared(name string, with ast.Node) {
+	switch n := with.(type) {
+	case *ast.StringNode:
+		b.compared[name] = append(b.compared[name], n.Value)
+	case *ast.ArrayNode:
+		for _, item := range n.Nodes {
+			b.noteCompared(name, item)
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ type Names map[string]site.ValueType
 type Filter struct {
 	program  *vm.Program
 	inputs   []Input
-	texts    []string
+	compared map[string][]string
 	terms    int
 	machines sync.Pool
 }
@@ -88,7 +88,7 @@ func (v Vocabulary) compile(text string) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := binder{Vocabulary: v, inferred: map[ast.Node]site.ValueType{}}
+	b := binder{Vocabulary: v, inferred: map[ast.Node]site.ValueType{}, compared: map[string][]string{}}
 	b.infer(tree.Node, site.BoolType)
 	if b.bind(&tree.Node); b.err != nil {
 		return nil, b.err
@@ -105,7 +105,7 @@ func (v Vocabulary) compile(text string) (*Filter, error) {
 	if result == nil || result.Kind() != reflect.Bool {
 		return nil, mistake(tree.Node, "it must be true or false, as a comparison is")
 	}
-	f := &Filter{inputs: b.inputs, texts: b.texts, terms: b.terms}
+	f := &Filter{inputs: b.inputs, compared: b.compared, terms: b.terms}
 	f.machines.New = func() any { return &machine{variables: map[string]any{}} }
 	f.program, err = compiler.Compile(tree, config)
 	return f, err
@@ -119,8 +119,8 @@ func (f *Filter) Uses(name string) bool {
 // Inputs lists what the filter asks for. The caller must not change them.
 func (f *Filter) Inputs() []Input { return f.inputs }
 
-// Texts lists those that are written in the filter.
-func (f *Filter) Texts() []string { return f.texts }
+// ComparedWith lists the texts that the filter compares a name with.
+func (f *Filter) ComparedWith(name string) []string { return f.compared[name] }
 
 // Terms is a measure of what one Match costs.
 func (f *Filter) Terms() int { return f.terms }

@@ -185,7 +185,7 @@ func (r *run) recommended(reader *subscriber, profile *engine.Profile, mailed []
 
 func lastPage(p *engine.Profile) []string {
 	for _, f := range slices.Backward(p.Feedback) {
-		if f.Quantity > 0 && f.Type != site.Dislike && f.Type != site.Rating {
+		if f.Wanted() {
 			return []string{f.Page}
 		}
 	}

@@ -28,6 +28,7 @@ type Input struct {
 
 	Lineage  Lineage         // of the last model
 	Reading  content.Reading // of Pages, or empty
+	Targeted []string        // the ids of the segments that audiences refer to
 	RoundNow bool            // re-classify without waiting for the period's end
 
 	// Choose is given a model that has not seen the latest clicks, and settles by those what ranks each list.
@@ -138,7 +139,7 @@ func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.Pe
 func (m *Model) trainSegments(ctx context.Context, in Input, each func(*session.Person)) (err error) {
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
-		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, RoundNow: in.RoundNow, Each: each,
+		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, Targeted: in.Targeted, RoundNow: in.RoundNow, Each: each,
 	})
 	if err != nil {
 		return fmt.Errorf("training segments: %w", err)

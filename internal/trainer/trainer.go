@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 
+	"example.com/usher/internal/audience"
 	"example.com/usher/internal/eval"
 	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
@@ -145,6 +146,11 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	if in.Settings, err = t.store.Settings.Read(ctx); err != nil {
 		return in, state, err
 	}
+	audiences, err := audience.New(&in.Settings)
+	if err != nil {
+		return in, state, err
+	}
+	in.Targeted = audiences.Segments()
 	var reading sync.WaitGroup
 	var last content.Reading
 	if state.Pages > 0 {

@@ -95,16 +95,16 @@ func compareIDs(a, b string) int {
 	return cmp.Or(cmp.Compare(b[0], a[0]), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
-// inUse finds the ids that the owner named, or whose mailing list somebody is on.
-func (l *lineage) inUse(names map[string]string, users []site.User) map[string]bool {
+// inUse finds the ids that the owner named, that an audience refers to, or whose mailing list somebody is on.
+func (l *lineage) inUse(in *Input) map[string]bool {
 	lists, used := map[string]bool{}, map[string]bool{}
-	for _, u := range users {
+	for _, u := range in.Users {
 		for _, list := range u.Lists {
 			lists[strings.ToLower(list)] = true
 		}
 	}
 	for _, a := range l.Classes {
-		if a.ID != "" && (names[a.ID] != "" || lists[a.ID]) {
+		if a.ID != "" && (in.Settings.Names[a.ID] != "" || slices.Contains(in.Targeted, a.ID) || lists[a.ID]) {
 			used[a.ID] = true
 		}
 	}

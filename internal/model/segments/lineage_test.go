@@ -144,10 +144,11 @@ func TestASegmentInUseIsNotMergedAway(t *testing.T) {
 	if m := train(t, in); idOf(m, m.OfUser(student)) == id && m.OfUser(student) != m.OfUser(in.Users[100]) {
 		t.Fatal("the segment survives without being in use, so the test is too easy")
 	}
-	named, subscribed := in, in
+	named, subscribed, targeted := in, in, in
+	targeted.Targeted = []string{id}
 	named.Settings.Names, subscribed.Users = map[string]string{id: "Students"}, slices.Clone(in.Users)
 	subscribed.Users[0].Lists = []string{strings.ToUpper(id)}
-	for name, in := range map[string]segments.Input{"named": named, "subscribed": subscribed} {
+	for name, in := range map[string]segments.Input{"named": named, "subscribed": subscribed, "targeted": targeted} {
 		if m := train(t, in); idOf(m, m.OfUser(student)) != id {
 			t.Errorf("%s: the students left %s: %+v", name, id, m.Report.Changes)
 		}

@@ -166,8 +166,8 @@ func (t *training) choosePlan(registered, read *plan) *plan {
 		return held
 	}
 	if ids := t.lineage.livingIn(t.inUse); ids != "" {
-		t.report.notice("Segments based on %s would predict %.2f times as well as the present ones. Those are kept because you have named "+
-			"them or they have subscribers (%s). To let them be replaced, remove those names and subscriptions.", rival.basis, math.Exp(rival.gain()-held.gain()), ids)
+		t.report.notice("Segments based on %s would predict %.2f times as well as the present ones. Those are kept because they have your "+
+			"names, audiences or subscribers (%s). To let them be replaced, remove those.", rival.basis, math.Exp(rival.gain()-held.gain()), ids)
 		return held
 	}
 	return rival

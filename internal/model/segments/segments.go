@@ -19,7 +19,8 @@ type Input struct {
 	Wording  func(site.PageID) content.Wording // empty for a page that may be someone's private one
 	Lineage  []byte                            // the last model's, or nil
 	Settings site.SegmentSettings
-	RoundNow bool // close the running period too, and hold its round
+	Targeted []string // the ids that the owner's audiences refer to
+	RoundNow bool     // close the running period too, and hold its round
 	// Each, unless it is nil, is shown everyone, which spares the caller a pass over the history.
 	Each func(*session.Person)
 }

@@ -31,7 +31,7 @@ type training struct {
 	model   *Model
 	report  *Report
 	lineage lineage
-	inUse   map[string]bool // the ids that the owner named, or whose mailing list somebody is on
+	inUse   map[string]bool // the ids that the owner relies on
 
 	users            []user
 	schema           attribute.Schema // of the members' points
@@ -58,7 +58,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if t.lineage, err = readLineage(in.Lineage); err != nil {
 		m.Report.notice("The record of earlier segments can't be read (%v), so their ids start again.", err)
 	}
-	t.inUse = t.lineage.inUse(in.Settings.Names, in.Users)
+	t.inUse = t.lineage.inUse(&in)
 	if err := t.clusterRegistrations(ctx); err != nil {
 		return nil, err
 	}
