@@ -56,11 +56,11 @@ func showResult(p printer, r experiment.Result) {
 	p.heading("%s, %s", r.Title(), period)
 	p.paragraph(r.Verdict)
 	if r.Adaptive {
-		rows := [][]string{{"variant", "people", "money"}}
+		rows := [][]string{{"variant", "people", "all that they earned"}}
 		for _, g := range r.Groups {
-			rows = append(rows, []string{g.Name, number(g.People), experiment.Amount.Format(g.Money)})
+			rows = append(rows, []string{g.Name, number(g.People), r.Earned(g)})
 		}
-		p.table("l", rows...)
+		p.table("lrl", rows...)
 		p.line("The split is adaptive, so the comparison uses only the tenth of people who are split evenly:")
 	}
 	rows := [][]string{{"", "", "people", "mean", "difference", ""}}
@@ -71,7 +71,7 @@ func showResult(p printer, r experiment.Result) {
 		}
 		rows = append(rows, measureRows(name, m)...)
 	}
-	if len(rows) > 1 {
+	if len(rows) > 1 && r.People > 0 {
 		p.table("llrrrl", rows...)
 	}
 	if r.Anonymous > 0 {

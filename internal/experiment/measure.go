@@ -47,6 +47,8 @@ func rate(name string, people func(*sums) int) metric {
 	}
 }
 
+var goalRate = rate("goal rate", func(s *sums) int { return s.AnyGoal })
+
 // goalMetric caps money at a quantile of all groups together.
 func goalMetric(goal string, all *sums) metric {
 	if goal != Money {
@@ -62,10 +64,7 @@ func goalMetric(goal string, all *sums) metric {
 
 // metrics lists what the experiment is measured by, with the main ones first.
 func (r *Record) metrics(all *sums) (list []metric) {
-	primary := r.Goal
-	if primary == "" && r.Kind == site.OfCampaign {
-		primary = Click
-	}
+	primary := r.primaryGoal()
 	if primary != "" {
 		list = append(list, goalMetric(primary, all))
 	}
@@ -76,7 +75,7 @@ func (r *Record) metrics(all *sums) (list []metric) {
 				sample: func(s *sums) sequential.Sample { return sequential.FromSums(s.Pages.N, s.Pages.Sum, s.Pages.Squares) },
 			},
 			rate("return rate", func(s *sums) int { return s.Returned }),
-			rate("goal rate", func(s *sums) int { return s.AnyGoal }))
+			goalRate)
 	}
 	for i := range list {
 		list[i].main = i == 0 || primary == ""
@@ -95,11 +94,10 @@ func (r *Record) metrics(all *sums) (list []metric) {
 
 // lead is the measure that an adaptive split follows, and that segments are compared by.
 func (r *Record) lead(all *sums) metric {
-	list := r.metrics(all)
-	if r.Goal == "" && r.Kind == site.OfHoldout && all.AnyGoal > 0 {
-		return list[2]
+	if r.Goal == "" && all.AnyGoal > 0 {
+		return goalRate
 	}
-	return list[0]
+	return r.metrics(all)[0]
 }
 
 // A Finding is what can be said of a group against the control, or of a whole experiment.
@@ -157,9 +155,12 @@ func (m *metric) measure(names []string, groups []*sums, alpha float64) Measure 
 	return measure
 }
 
+func (v *Value) isClear() bool { return v.Finding == Better || v.Finding == Worse }
+
 func (v *Value) compare(c sequential.Comparison) {
 	if v.Difference = &c.Difference; c.Lift != nil && c.Lift.High-c.Lift.Low <= widestLift {
 		v.Lift = c.Lift
+		v.Lift.Low = max(v.Lift.Low, min(v.Lift.Estimate, -1)) // no more than everything can be lost
 	}
 	switch {
 	case c.Difference.Contains(0):

@@ -38,6 +38,14 @@ func NewRecord(x site.Experiment, position site.Position) *Record {
 	return &Record{Experiment: x, From: position, Earliest: x.Since.Time()}
 }
 
+// primaryGoal is "" for a hold-out that was given none, and for a mailing.
+func (r *Record) primaryGoal() string {
+	if r.Goal == "" && r.Kind == site.OfCampaign {
+		return Click
+	}
+	return r.Goal
+}
+
 // covers reports whether an event was committed before the experiment ended.
 func (r *Record) covers(position site.Position) bool { return r.Ended == 0 || position <= r.Until }
 

@@ -3,7 +3,6 @@ package experiment
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/usher/internal/mining/sequential"
@@ -70,8 +69,33 @@ type Segment struct {
 // Result reads the sums. segmentName gives a segment's present name, or "" if it is no more.
 func (r *Record) Result(segmentName func(id string) string) Result {
 	design, all := NewDesign(r.Experiment), r.Tally.sum(everyone)
+	result := r.summary(design, all)
+	groups, metrics := r.compared(design, everyone), r.metrics(all)
+	mainAlpha, otherAlpha := shareAlarms(metrics, groups)
+	for _, m := range metrics {
+		alpha := otherAlpha
+		if m.main {
+			alpha = mainAlpha
+		}
+		result.Measures = append(result.Measures, m.measure(design.Groups, groups, alpha))
+	}
+	switch {
+	case len(groups) == 1:
+		result.Finding, result.Verdict = Untested, result.describe()
+		return result
+	case !design.fits(groups):
+		result.Finding, result.Verdict = BadSplit, result.warnOfSplit()
+	default:
+		result.conclude(r.lead(all), groups, mainAlpha)
+	}
+	result.Segments = r.bySegment(design, r.lead(all), segmentName)
+	return result
+}
+
+// summary is the part of a result that compares nothing.
+func (r *Record) summary(design Design, all *sums) Result {
 	result := Result{
-		ID: r.ID, Kind: r.Kind, Name: r.Name, Goal: r.Goal, Adaptive: r.Adaptive, Since: r.Since.Time().UTC(),
+		ID: r.ID, Kind: r.Kind, Name: r.Name, Goal: r.primaryGoal(), Adaptive: r.Adaptive, Since: r.Since.Time().UTC(),
 		People: all.People, Anonymous: r.Anonymous, List: r.List, Sent: r.Sent,
 	}
 	if r.Ended != 0 {
@@ -84,58 +108,48 @@ func (r *Record) Result(segmentName func(id string) string) Result {
 		s := r.Tally.sum(func(c Cell) bool { return c.Group == group })
 		result.Groups = append(result.Groups, Group{name, r.Variants[name], s.People, s.Goals, s.money(all.plausibleBucket()).Mean * float64(s.People)})
 	}
-	compared := func(wanted func(Cell) bool) (groups []*sums) {
-		for group := range design.Groups {
-			groups = append(groups, r.Tally.sum(func(c Cell) bool { return c.Group == group && (!c.Adapted || len(design.Groups) == 1) && wanted(c) }))
-		}
-		return groups
-	}
-	groups, metrics := compared(everyone), r.metrics(all)
-	alpha := shareAlarms(metrics, groups)
-	for _, m := range metrics {
-		result.Measures = append(result.Measures, m.measure(design.Groups, groups, alpha[m.main]))
-	}
-	if result.Finding = Untested; len(groups) == 1 {
-		result.Verdict = result.describe()
-		return result
-	}
-
-	lead := r.lead(all)
-	others := result.conclude()
-	if !design.fits(groups) {
-		result.Finding, result.Winner, result.Verdict, others = BadSplit, "", result.warnOfSplit(), nil
-	} else if result.Finding == TooEarly || result.Finding == Unclear {
-		result.foretell(lead, groups, alpha[true])
-	}
-	if len(others) > 0 {
-		result.Verdict += " Other goals do not decide it: " + strings.Join(others, " ")
-	}
-	segments, split := r.Tally.segments(), Split{}
-	if r.Adaptive && r.Ended == 0 {
-		split = r.Split()
-	}
-	if slices.Equal(segments, []string{""}) {
-		return result
-	}
-	for _, id := range segments {
-		measure := lead.measure(design.Groups, compared(func(c Cell) bool { return c.Segment == id }), segmentAlarms/float64(len(segments)*(len(groups)-1)))
-		result.Segments = append(result.Segments, Segment{id, cmp.Or(segmentName(id), id, "No segment yet"), measure, split.Of(id)})
-	}
 	return result
 }
 
-// shareAlarms gives the alpha of one comparison, by whether its measure is a main one. A
-// lesser measure that has too few outcomes to be tested takes no share.
-func shareAlarms(metrics []metric, groups []*sums) map[bool]float64 {
-	tests := map[bool]float64{}
+// compared sums up some cells by group. It leaves out the people whom an adaptive split placed, if it had a choice.
+func (r *Record) compared(design Design, wanted func(Cell) bool) (groups []*sums) {
+	for group := range design.Groups {
+		groups = append(groups, r.Tally.sum(func(c Cell) bool { return c.Group == group && (!c.Adapted || len(design.Groups) == 1) && wanted(c) }))
+	}
+	return groups
+}
+
+// bySegment is empty if nobody had a segment.
+func (r *Record) bySegment(design Design, lead metric, segmentName func(id string) string) (segments []Segment) {
+	ids, split := r.Tally.segments(), Split{}
+	if slices.Equal(ids, []string{""}) {
+		return nil
+	}
+	if r.Adaptive && r.Ended == 0 {
+		split = r.Split()
+	}
+	alpha := segmentAlarms / float64(len(ids)*(len(design.Groups)-1))
+	for _, id := range ids {
+		groups := r.compared(design, func(c Cell) bool { return c.Segment == id })
+		segments = append(segments, Segment{id, cmp.Or(segmentName(id), id, "No segment yet"), lead.measure(design.Groups, groups, alpha), split.Of(id)})
+	}
+	return segments
+}
+
+// shareAlarms gives the alpha of one comparison, on a main measure and on any other.
+// One of those others that has too few outcomes to be tested takes no share.
+func shareAlarms(metrics []metric, groups []*sums) (main, other float64) {
+	var mainTests, otherTests float64
 	for _, m := range metrics {
 		for _, group := range groups[1:] {
-			if m.main || m.growthNeeded(group, groups[0]) <= 1 {
-				tests[m.main]++
+			if m.main {
+				mainTests++
+			} else if m.growthNeeded(group, groups[0]) <= 1 {
+				otherTests++
 			}
 		}
 	}
-	return map[bool]float64{true: mainAlarms / max(tests[true], 1), false: otherAlarms / max(tests[false], 1)}
+	return mainAlarms / max(mainTests, 1), otherAlarms / max(otherTests, 1)
 }
 
 // fits reports whether the groups' sizes agree with their fixed shares.

@@ -93,7 +93,7 @@ func (w *world) look() Result {
 // alarmed reports whether anything at all is called a difference.
 func alarmed(r Result) bool {
 	return r.Finding == BadSplit || slices.ContainsFunc(r.Measures, func(m Measure) bool {
-		return slices.ContainsFunc(m.Values, func(v Value) bool { return v.Finding == Better || v.Finding == Worse })
+		return slices.ContainsFunc(m.Values, func(v Value) bool { return v.isClear() })
 	})
 }
 
@@ -164,7 +164,7 @@ func TestARareGoalIsFoundBesideACommonOne(t *testing.T) {
 		}
 		r := w.look()
 		loan := r.Measures[slices.IndexFunc(r.Measures, func(m Measure) bool { return m.Name == "loan" })].Values[1]
-		if r.Finding != Better || !strings.HasPrefix(r.Verdict, "Usher raises loan from") || !loan.Difference.Contains(0.072) {
+		if r.Finding != Better || !strings.HasPrefix(r.Verdict, "Usher raises “loan” from") || !loan.Difference.Contains(0.072) {
 			t.Errorf("with the goal %q: %s, %+v", goal, r.Verdict, loan.Difference)
 		}
 		if loan.Lift != nil && loan.Lift.High-loan.Lift.Low > widestLift {
@@ -185,7 +185,7 @@ func TestAnUnclearResultSaysHowManyMorePeopleItTakes(t *testing.T) {
 		return w.look()
 	}
 	early := grow(1000)
-	if early.Finding != Unclear || !strings.Contains(early.Verdict, "more people to show a difference of 3.0 points in loan") {
+	if early.Finding != Unclear || !strings.Contains(early.Verdict, "more people to show a difference of 3.0 points in “loan”") {
 		t.Fatal(early.Verdict)
 	}
 	if r := grow(early.MorePeople * 8 / 10 / 200 * 200); r.Finding != Unclear {
@@ -193,6 +193,19 @@ func TestAnUnclearResultSaysHowManyMorePeopleItTakes(t *testing.T) {
 	}
 	if r := grow(early.MorePeople * 3 / 10 / 200 * 200); r.Winner != "b" {
 		t.Errorf("past %d more: %s", early.MorePeople, r.Verdict)
+	}
+}
+
+func TestOneLostVariantLeavesTheOthersOpen(t *testing.T) {
+	w := newWorld(campaign("loan", false, "a", "b", "c"), 1)
+	for i := range 900 {
+		if w.show(user(i), i%3); i/3%100 < []int{25, 1, 28}[i%3] {
+			w.maybe(1, user(i), "loan", 0)
+		}
+	}
+	r := w.look()
+	if lost := r.Measures[0].Values[1]; lost.Finding != Worse || lost.Lift.Low != -1 || r.Winner != "" || r.MorePeople < r.People {
+		t.Errorf("%s The lift of b is %+v", r.Verdict, lost.Lift)
 	}
 }
 

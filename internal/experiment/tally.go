@@ -157,7 +157,7 @@ func (r *Record) trim() {
 	for _, s := range r.Tally {
 		if len(s.Goals) > maxGoals {
 			for _, goal := range commonestFirst(s.Goals)[maxGoals:] {
-				if goal != r.Goal {
+				if goal != r.primaryGoal() {
 					delete(s.Goals, goal)
 				}
 			}

@@ -109,9 +109,8 @@ func (t *Tracker) catchUp(ctx context.Context) error {
 
 func (t *Tracker) read(ctx context.Context, behind bool) ([]experiment.Result, error) {
 	records, err := t.store.Experiments.All(ctx)
-	e, names := t.replica.Engine(), map[string]string{}
-	for i := range e.Model.Segments.Segments {
-		segment := e.Segment(i, engine.Owner)
+	names := map[string]string{}
+	for _, segment := range t.replica.Engine().Segments() {
 		names[segment.ID] = segment.Name
 	}
 	results := make([]experiment.Result, len(records))
