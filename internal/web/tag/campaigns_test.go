@@ -11,11 +11,13 @@ func campaigns(t *testing.T, w *world) {
 	if err := w.site.Settings.ApplyTOML(t.Context(), fmt.Appendf(nil, `
 audiences.Members = "signed_in"
 campaigns.members = {slot = "hero", audience = "Members", variants.a = {title = %q, text = "Yours", link = "/savings"}}
-campaigns.anyone = {slot = "side", variants.a = {list = "popular", limit = 2}}
+audiences.Germans = 'visit.language == "de"'
+campaigns.anyone = {slot = "side", audience = "Germans", variants.a = {list = "popular", limit = 2}}
 campaigns.control = {slot = "plain", variants.a = {}}`, markup)); err != nil {
 		t.Fatal(err)
 	}
-	v := w.open(t, `<div id=hero data-usher-slot=hero>Own <b>words</b><template><a data-field=title></a>|<i data-field=text></i></template></div>
+	v := w.open(t, `<script>document.documentElement.lang = "de-AT"</script>
+		<div id=hero data-usher-slot=hero>Own <b>words</b><template><a data-field=title></a>|<i data-field=text></i></template></div>
 		<div id=side data-usher-slot=side hidden></div><div id=plain data-usher-slot=plain>Kept <button>Go</button></div>`)
 	v.signIn("member")
 	v.load("/about")

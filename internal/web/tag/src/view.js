@@ -71,7 +71,13 @@ export async function once(question, ask) {
  */
 export const personalize = (question) =>
   once(JSON.stringify(question), () =>
-    post("personalize", { page: view.page, visitor: person.visitor, history: !person.visitor && view.referrer ? [view.referrer] : undefined, ...question }),
+    post("personalize", {
+      page: view.page,
+      visitor: person.visitor,
+      history: !person.visitor && view.referrer ? [view.referrer] : undefined,
+      language: document.documentElement.lang,
+      ...question,
+    }),
   );
 
 /** @param {unknown} goal */
