@@ -80,7 +80,7 @@ func findSegments(written []string, names map[string]string) (map[string]string,
 			}
 		}
 		switch {
-		case named:
+		case named, text == "": // which stands for no segment
 		case segmentID.MatchString(text):
 			found[text] = text
 		default:

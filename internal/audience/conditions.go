@@ -21,6 +21,9 @@ type Conditions struct {
 // A FactCondition compares a name with a value, as in user.plan == gold. A truth value or a list takes only == and !=.
 type FactCondition struct{ Name, Operator, Value string }
 
+// IsTruth reports whether the name is true or false, and so takes no value.
+func (f FactCondition) IsTruth() bool { return facts[f.Name].valueType == site.BoolType }
+
 // A CountCondition compares a counter with a number, as in viewed /loans >= 2 times in 30 days. Subject and Days may be empty.
 type CountCondition struct{ Counter, Subject, Operator, Number, Days string }
 
@@ -57,9 +60,9 @@ func (f FactCondition) term() string {
 		name = "user[" + strconv.Quote(attribute) + "]"
 	}
 	switch denied := f.Operator == "!="; {
-	case facts[name].valueType == site.BoolType && denied:
+	case f.IsTruth() && denied:
 		return "!" + name
-	case facts[name].valueType == site.BoolType:
+	case f.IsTruth():
 		return name
 	case facts[name].valueType == site.ListType && denied:
 		return value + " not in " + name

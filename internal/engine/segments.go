@@ -22,6 +22,14 @@ func (e *Engine) Segment(index int, access Access) *Segment {
 	return &Segment{s.ID, cmp.Or(e.Settings.Segments.Names[s.ID], s.PublicName)}
 }
 
+// Segments names them all, for the owner.
+func (e *Engine) Segments() (all []Segment) {
+	for i := range e.Model.Segments.Segments {
+		all = append(all, *e.Segment(i, Owner))
+	}
+	return all
+}
+
 func (e *Engine) segmentIndex(id string) int {
 	return slices.IndexFunc(e.Model.Segments.Segments, func(s segments.Segment) bool { return s.ID == id })
 }

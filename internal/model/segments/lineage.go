@@ -8,7 +8,6 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
-	"example.com/usher/internal/site"
 )
 
 // mostDormant bounds the segments that are gone but remembered, in case they return. One that is in use is never forgotten.

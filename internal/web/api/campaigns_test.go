@@ -39,7 +39,7 @@ type bank struct {
 func openBank(t *testing.T, s *webtest.Server) bank {
 	s.OK(s.Secret, "PUT /v1/users/ann", `{"attributes": {"plan": "gold", "age": "41", "joined": "2020-05-01", "vip": "yes", "home town": "Bath"}}`)
 	s.OK(s.Secret, "PUT /v1/pages", `{"pages": [{"url": "/loans/car", "title": "Car loans", "text": "borrow for a car", "categories": ["Loans"], "language": "en"},
-		{"url": "/de/karte", "title": "Karte", "text": "eine karte", "categories": ["Cards"], "language": "de-AT"}]}`)
+		{"url": "/de/karte", "id": "k", "title": "Karte", "text": "eine karte", "categories": ["Cards"], "language": "de-AT"}]}`)
 	return bank{s, t}
 }
 
@@ -81,13 +81,13 @@ func TestRules(t *testing.T) {
 	b.target(`visit.utm_source == "x"`)
 	b.post(fmt.Sprintf(`{"user": "ann", "page": "/loans/car", "time": %q}`, time.Now().AddDate(0, 0, -10).Format(time.RFC3339)),
 		`{"user": "ann", "page": "/loans/car?utm_source=news&utm_term=kept-out"}`, `{"user": "ann", "type": "query", "query": "Car Loan"}`, loanBy("ann"),
-		`{"user": "ann", "type": "purchase", "page": "/de/karte", "value": 30}`)
+		`{"user": "ann", "type": "purchase", "page": "/de/karte", "value": 20, "order": "1"}`, `{"user": "ann", "type": "purchase", "item": "k", "value": 10, "order": "1"}`)
 	for rule, want := range map[string]bool{
 		`user.plan == "gold" && user.age > 40`: true, `user.age > 100`: false, `user.age in [41, 42]`: true, `user.joined < "2021-01-01"`: true,
 		`user.vip && signed_in`: true, `!user.vip`: false, `user["home town"] != "Bath"`: false, `user.plan > 3`: false, `has(user.plan)`: true,
 		`viewed("/loans/*") == 2`: true, `viewed("/loans/*", 7) == 1`: true, `viewed("/loans") >= 1`: false, `viewed("loans") == 2`: true, `viewed(7) == 1`: true,
-		`searched("LOAN") >= 1`: true, `searched("boat") >= 1`: false, `reached("loan", 1) == 1`: true, `bought("Cards") >= 1 && spent() == 30`: true,
-		`"Loans" in interests`: true, `"Cards" not in interests`: true, `visit.returning`: true, `visit.new`: false, `segment == "s1"`: false,
+		`searched("LOAN") >= 1`: true, `searched("boat") >= 1`: false, `reached("loan", 1) == 1`: true, `bought("Cards") == 1 && spent() == 30`: true, `bought("/item/k") == 1`: true,
+		`"Loans" in interests`: true, `"Cards" in interests`: true, `"Boats" not in interests`: true, `visit.returning`: true, `visit.new`: false, `segment == "s1"`: false,
 		`visit.page == "/de/karte" && visit.language == "de"`: true, `visit.utm_source == "news"`: true, `visit.utm_term == "kept-out"`: false,
 	} {
 		b.target(rule)
@@ -153,6 +153,7 @@ func TestBadCampaignsAreRefusedByName(t *testing.T) {
 		strings.Replace(loans, "/loans", "javascript:alert(1)", 1):      "variants.a.link",
 		strings.Replace(loans, "/loans", "//elsewhere.test", 1):         "variants.a.link",
 		strings.Replace(loans, "/loans", `/\\elsewhere.test`, 1):        "variants.a.link",
+		strings.Replace(loans, "user.plan", "segment", 1):               `the segment "gold"`,
 		strings.Replace(loans, "popular", "nope", 1):                    `list "nope"`,
 		strings.Replace(loans, "goal =", "split = 'odd'\ngoal =", 1):    "campaigns.loans.split",
 		strings.Replace(loans, "goal =", "end = 'soon'\ngoal =", 1):     "campaigns.loans.end",

@@ -12,7 +12,6 @@ import (
 
 	"example.com/usher/internal/audience"
 	"example.com/usher/internal/mailing"
-	"example.com/usher/internal/report"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 )
@@ -44,27 +43,10 @@ type audienceForm struct {
 
 type audiencePage struct {
 	*call
-	Form   audienceForm
-	Names  []choice // that a condition can be about
-	Values []string // that the site's people have
-}
-
-// A choice is an option of a select.
-type choice struct{ Value, Label string }
-
-func (audiencePage) Operators() []choice {
-	return []choice{
-		{"==", "is"}, {"!=", "is not"}, {">=", "is at least"}, {"<=", "is at most"}, {">", "is above, or after"}, {"<", "is below, or before"},
-		{"contains", "contains"}, {"startsWith", "starts with"},
-	}
-}
-
-func (audiencePage) Counters() []choice {
-	return []choice{{"viewed", "Viewed"}, {"searched", "Searched for"}, {"reached", "Reached the goal"}, {"bought", "Bought"}, {"spent", "Spent money on"}}
-}
-
-func (audiencePage) Bounds() []choice {
-	return []choice{{">=", "at least"}, {"<=", "at most"}, {"==", "exactly"}}
+	Form       audienceForm
+	Names      []choice // that a condition can be about
+	Values     []choice // that the site's people have, each labelled with what it is a value of
+	Categories []string
 }
 
 func showAudience(c *call) error {
@@ -79,24 +61,22 @@ func showAudience(c *call) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		v.Names = append(v.Names, choice{"user." + name, "Registration: " + name})
-		v.Values = append(v.Values, attributes[name]...)
-	}
-	v.Names = append(v.Names, []choice{
-		{"segment", "Segment"}, {"interests", "An interest"}, {"signed_in", "Signed in"}, {"visit.new", "New visitor"}, {"visit.returning", "Returning visitor"},
-		{"visit.page", "This page"}, {"visit.language", "Language"}, {"visit.utm_source", "Arrived with utm_source"}, {"visit.utm_medium", "Arrived with utm_medium"},
-		{"visit.utm_campaign", "Arrived with utm_campaign"}, {"visit.utm_content", "Arrived with utm_content"}, {"visit.utm_term", "Arrived with utm_term"},
-	}...)
-	for _, f := range v.Form.Facts { // one that no user has any more must not vanish from the rule
-		if f.Name != "" && !slices.ContainsFunc(v.Names, func(known choice) bool { return known.Value == f.Name }) {
-			v.Names = append(v.Names, choice{f.Name, f.Name})
+		v.Names = append(v.Names, choice{"user." + name, factLabel("user." + name)})
+		for _, value := range attributes[name] {
+			v.Values = append(v.Values, choice{value, name})
 		}
 	}
-	for _, card := range report.Of(c.Engine).SegmentCards() {
-		v.Values = append(v.Values, card.Name)
+	v.Names = append(v.Names, factChoices...)
+	for _, f := range v.Form.Facts { // one that no user has any more must not vanish from the rule
+		if f.Name != "" && !slices.ContainsFunc(v.Names, func(known choice) bool { return known.Value == f.Name }) {
+			v.Names = append(v.Names, choice{f.Name, factLabel(f.Name)})
+		}
+	}
+	for _, segment := range c.Engine.Segments() {
+		v.Values = append(v.Values, choice{segment.Name, "segment"})
 	}
 	for _, category := range c.Engine.Model.Live.Categories() {
-		v.Values = append(v.Values, category.Name)
+		v.Values, v.Categories = append(v.Values, choice{category.Name, "interest"}), append(v.Categories, category.Name)
 	}
 	return c.render("audience", v)
 }
@@ -105,7 +85,7 @@ func (c *call) storedAudience(name string) audienceForm {
 	rule, exists := c.Engine.Settings.Audiences[name]
 	content := c.Engine.Settings.Content.Audiences[name]
 	f := audienceForm{Name: name, New: !exists, Expression: rule, Pins: strings.Join(content.Pin, "\n")}
-	if conditions, ok := audience.ConditionsOf(rule); ok {
+	if conditions, ok := c.conditionsOf(rule); ok {
 		f.Conditions, f.Expression = conditions, ""
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(content.Boost)) {
@@ -152,18 +132,9 @@ func (f *audienceForm) content() (content site.AudienceContent, err error) {
 		if err != nil || len(words) != 2 {
 			return content, site.Errorf(site.ErrInvalid, "a boost is a page and a factor, as in /offers/* 2, and not %q", strings.TrimSpace(line))
 		}
-		content.Boost = with(content.Boost, words[0], factor)
+		put(&content.Boost, words[0], factor)
 	}
 	return content, nil
-}
-
-// with adds to a table of the settings, which may be nil.
-func with[V any](table map[string]V, key string, value V) map[string]V {
-	if table == nil {
-		table = map[string]V{}
-	}
-	table[key] = value
-	return table
 }
 
 // refuseTaken keeps a new entry from replacing another, or differing from it only in case.
@@ -178,7 +149,7 @@ func refuseTaken[V any](table map[string]V, what, name string) error {
 
 func saveAudience(c *call) (string, error) {
 	f := c.postedAudience()
-	rule := cmp.Or(f.Expression, f.Rule())
+	rule := cmp.Or(f.Expression, c.ruleOf(f.Conditions))
 	switch {
 	case rule == "":
 		return "", site.Errorf(site.ErrInvalid, "an audience needs at least one condition")
@@ -193,9 +164,9 @@ func saveAudience(c *call) (string, error) {
 		return "", err
 	}
 	return "audiences?done=saved", c.set(func(s *site.Settings) {
-		s.Audiences = with(s.Audiences, f.Name, rule)
+		put(&s.Audiences, f.Name, rule)
 		if delete(s.Content.Audiences, f.Name); len(content.Pin)+len(content.Boost) > 0 {
-			s.Content.Audiences = with(s.Content.Audiences, f.Name, content)
+			put(&s.Content.Audiences, f.Name, content)
 		}
 	})
 }

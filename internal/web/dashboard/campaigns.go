@@ -49,7 +49,7 @@ func showCampaigns(c *call) error {
 	slices.SortFunc(v.Rows, func(a, b campaignRow) int {
 		return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Name, b.Name))
 	})
-	if err := v.preview(); errors.Is(err, site.ErrInvalid) {
+	if err := v.preview(); errors.Is(err, site.ErrInvalid) || errors.Is(err, site.ErrNotFound) {
 		c.fail(err)
 	} else if err != nil {
 		return err
@@ -57,18 +57,25 @@ func showCampaigns(c *call) error {
 	return c.render("campaigns", v)
 }
 
-// preview fills every slot for a person, or for someone of whom nothing is known but their audience.
-func (v *campaignsPage) preview() error {
-	r := engine.Request{Page: v.Page, Person: v.person(), Audience: v.Asked("audience"), Limit: 1}
-	v.Preview = &engine.Answer{Slots: map[string]engine.Content{}}
+// preview fills every slot and recommends, for a person or for someone of whom nothing is known but their audience.
+func (v *campaignsPage) preview() (err error) {
+	r := engine.Request{Page: v.Page, Audience: v.Asked("audience"), Limit: previewLength}
+	if r.Person, err = v.previewedPerson(); err != nil {
+		return err
+	}
+	preview, err := v.Site.AsOwner().Personalize(v.ctx, r)
+	if err != nil {
+		return err
+	}
+	preview.Slots = map[string]engine.Content{}
 	for r.Slots = range slices.Chunk(v.Slots, site.MaxRequestLists) {
 		answer, err := v.Site.AsOwner().Personalize(v.ctx, r)
 		if err != nil {
 			return err
 		}
-		v.Preview.HeldOut = answer.HeldOut
-		maps.Copy(v.Preview.Slots, answer.Slots)
+		maps.Copy(preview.Slots, answer.Slots)
 	}
+	v.Preview = &preview
 	return nil
 }
 
@@ -103,12 +110,19 @@ func showCampaign(c *call) error {
 		v.Form, _ = c.postedCampaign()
 	}
 	slices.Sort(v.Lists)
-	for spare, letter := min(len(v.Form.Rows)+spareRows, site.MaxVariants), 'a'; len(v.Form.Rows) < spare; letter++ {
-		if !slices.ContainsFunc(v.Form.Rows, func(row variantRow) bool { return row.Name == string(letter) }) {
-			v.Form.Rows = append(v.Form.Rows, variantRow{Name: string(letter)})
+	v.Form.addSpareRows()
+	return c.render("campaign", v)
+}
+
+// addSpareRows gives even a new campaign room for a few variants, since adding one later begins another experiment.
+func (f *campaignForm) addSpareRows() {
+	const leastRows = 4
+	wanted := min(max(len(f.Rows)+spareRows, leastRows), site.MaxVariants)
+	for letter := 'a'; len(f.Rows) < wanted; letter++ {
+		if !slices.ContainsFunc(f.Rows, func(row variantRow) bool { return row.Name == string(letter) }) {
+			f.Rows = append(f.Rows, variantRow{Name: string(letter)})
 		}
 	}
-	return c.render("campaign", v)
 }
 
 // postedCampaign leaves out the variants that were left empty.
@@ -129,7 +143,10 @@ func (c *call) postedCampaign() (f campaignForm, err error) {
 		row := variantRow{Name: field("variant"), Own: field("list") == ownContent}
 		if !row.Own {
 			text := strings.ReplaceAll(field("text"), "\r\n", "\n")
-			row.Variant = site.Variant{Title: field("title"), Text: text, Image: field("image"), Link: field("link"), List: field("list"), Limit: number("list's length", field("limit"))}
+			row.Variant = site.Variant{Title: field("title"), Text: text, Image: field("image"), Link: field("link"), List: field("list")}
+		}
+		if row.List != "" {
+			row.Limit = number("list's length", field("limit"))
 		}
 		// A form changes the spaces and line ends of a text, which must not begin a new experiment.
 		if stored := c.Engine.Settings.Campaigns[f.Name].Variants[row.Name]; withPlainSpaces(stored) == withPlainSpaces(row.Variant) {
@@ -139,7 +156,8 @@ func (c *call) postedCampaign() (f campaignForm, err error) {
 			continue
 		}
 		err = cmp.Or(err, refuseTaken(f.Variants, "a variant", row.Name))
-		f.Rows, f.Variants = append(f.Rows, row), with(f.Variants, row.Name, row.Variant)
+		f.Rows = append(f.Rows, row)
+		put(&f.Variants, row.Name, row.Variant)
 	}
 	return f, err
 }
@@ -163,7 +181,7 @@ func saveCampaign(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "campaigns?done=saved", c.set(func(s *site.Settings) { s.Campaigns = with(s.Campaigns, f.Name, f.Campaign) })
+	return "campaigns?done=saved", c.set(func(s *site.Settings) { put(&s.Campaigns, f.Name, f.Campaign) })
 }
 
 func endCampaign(c *call) (string, error) {

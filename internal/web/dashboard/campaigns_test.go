@@ -1,12 +1,14 @@
 package dashboard_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
 	"example.com/usher/internal/engine"
+	"example.com/usher/internal/ingest"
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/testenv/browser"
 	"example.com/usher/internal/web/setup"
@@ -19,7 +21,7 @@ func TestAudienceAndCampaignForms(t *testing.T) {
 	o := signIn(t, s.URL, s.Secret)
 	gold := []string{"new", "1", "name", "Gold", "fact", "user.plan", "operator", "==", "value", "gold"}
 	o.post("save-audience", "name", "Tin", "expression", `user.paln == "tin"`).is(http.StatusBadRequest, "paln", "no registered user")
-	o.post("save-audience", gold...).shows("1 user and 0 visitors")
+	o.post("save-audience", gold...).shows("1 user and 0 visitors", "Registration: plan is “gold”")
 	o.post("save-audience", gold...).is(http.StatusBadRequest, "already an audience", `value="gold"`)
 	o.get("audience?name=Gold").shows(`value="user.plan" selected`, `name="value" value="gold"`)
 	o.get("audience.csv?name=Gold").shows("user,email\nann,\n")
@@ -28,10 +30,11 @@ func TestAudienceAndCampaignForms(t *testing.T) {
 	loans := []string{"name", "loans", "slot", "hero", "audience", "Gold", "variant", "a", "title", "<b>Borrow</b>", "link", "/loans"}
 	stale := o.tab()
 	o.post("save-campaign", append(loans, "link", "javascript:x")...).is(http.StatusBadRequest, "variants.a.link", "&lt;b&gt;Borrow")
-	o.post("save-campaign", loans...).shows("In hero, for Gold", "keeps its own content")
+	o.post("save-campaign", loans...).shows("In the slot hero, for Gold", "keeps its own content")
 	stale.post("save-campaign", append(loans, "title", "Other")...).is(http.StatusConflict, `value="Other"`)
 	o.get("campaigns?audience=Gold").shows("<h3>&lt;b&gt;Borrow")
 	o.post("campaigns", "id", "ann").shows("<h3>&lt;b&gt;Borrow")
+	o.post("campaigns", "id", "anne").is(http.StatusNotFound, "is held on a user")
 	s.Set(`campaigns.loans = {slot = "hero", audience = "Gold", variants.a = {title = "<b>Borrow</b>", text = "Now\n", link = "/loans"}}`)
 	o.get("campaign?name=loans")
 	since := s.Engine().Settings.Campaigns["loans"].Since
@@ -40,8 +43,35 @@ func TestAudienceAndCampaignForms(t *testing.T) {
 	}
 	o.post("delete-audience", "name", "Gold").is(http.StatusBadRequest, "used by the campaign loans")
 	o.post("end-campaign", "name", "loans").shows(">ended<")
-	o.post("delete-campaign", "name", "loans").shows().hides("In hero")
+	o.post("delete-campaign", "name", "loans").shows().hides("In the slot hero")
 	o.get("results").shows("Campaign loans").hides("Running since")
+}
+
+func TestAnAudienceKeepsItsSegmentThroughTrainingsAndRenames(t *testing.T) {
+	s := webtest.Start(t)
+	register := func(n int, ages map[string]int) {
+		var file strings.Builder
+		for plan, age := range ages {
+			for i := range n {
+				fmt.Fprintf(&file, "%s%d,%[1]s,%[3]d,%[1]s card\n", plan, i, age+i%4)
+			}
+		}
+		im := s.Ingest.Import(ingest.ReadOptions{})
+		webtest.Must(t, errors.Join(im.Users(t.Context(), "users.csv", strings.NewReader("user,plan,age,card\n"+file.String())), im.Finish(t.Context())))
+		s.Learn("")
+	}
+	register(15, map[string]int{"student": 19, "saver": 45, "retired": 70})
+	students := webtest.Decode[struct{ Segment engine.Segment }](t, s.OK(s.Secret, "GET /v1/users/student0", "")).Segment
+	o := signIn(t, s.URL, s.Secret)
+	o.post("save-audience", "name", "Young", "expression", fmt.Sprintf("segment == %q", students.Name)).is(http.StatusBadRequest, "give its id")
+	o.post("save-audience", "name", "Young", "fact", "segment", "operator", "==", "value", students.Name).shows("15 users")
+
+	register(500, map[string]int{"trial": 25, "firm": 55}) // which would make the old classes too small to keep
+	o.get("audiences").shows("15 users")
+	o.post("rename", "segment", students.ID, "name", "Undergraduates").shows()
+	o.get("audiences").shows("15 users", "Segment is “Undergraduates”")
+	o.post("save-audience", "name", "Young", "expression", `segment in ["Undergraduates"]`).shows("15 users")
+	o.post("rename", "segment", students.ID, "name", "Pupils").is(http.StatusBadRequest, "Young", "Undergraduates")
 }
 
 func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
@@ -61,7 +91,7 @@ func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
 	choose("counter", "viewed")
 	w.Type("[name=subject]", "/loans/*")
 	w.Click("#save")
-	w.sees("#audiences", `viewed("/loans/*") >= 1`)
+	w.sees("#audiences", "Viewed “/loans/*”, at least 1 time")
 	w.Go(views + "campaign")
 	for field, text := range map[string]string{"[name=name]": "loans", "[name=slot]": "hero", "[name=goal]": "loan"} {
 		w.Type(field, text)
@@ -72,7 +102,7 @@ func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
 	}
 	choose("audience", "Loan readers")
 	w.Click("#save")
-	w.sees("#campaigns", "In hero, for Loan readers, with 2 variants")
+	w.sees("#campaigns", "In the slot hero, for Loan readers, with 2 variants")
 
 	reached := func(goal string) func() bool {
 		return func() bool {
@@ -106,7 +136,7 @@ func TestACampaignFromTheDashboardToAResultAndPastARestart(t *testing.T) {
 	}
 	s.OK(s.Secret, "POST /v1/events", `{"events": [`+strings.Join(events, ",")+`]}`)
 	w.Go(views + "results")
-	w.sees(".verdict", "Variant b beats a on loan")
+	w.sees(".verdict", "Variant “b” beats “a” on “loan”")
 	verdict := w.Eval(`document.querySelector(".verdict").innerText`)
 
 	w.Go("about:blank")

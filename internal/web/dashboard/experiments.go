@@ -30,15 +30,17 @@ func showResults(c *call) error {
 	return c.render("results", v)
 }
 
-// standing puts running experiments first, and mailings, which come daily, last.
+// standing puts running comparisons first, and mailings, which come daily, last.
 func standing(r experiment.Result) int {
 	switch {
 	case r.Kind == site.OfMailing:
+		return 3
+	case len(r.Groups) == 1:
 		return 2
-	case r.Ended.IsZero():
-		return 0
+	case !r.Ended.IsZero():
+		return 1
 	}
-	return 1
+	return 0
 }
 
 // KnownGoals are those that an experiment's primary one is chosen from.

@@ -87,16 +87,30 @@ func (v *previewPage) askAsShop(r engine.Request) error {
 	return nil
 }
 
-func (v *previewPage) ask() error {
+// previewedPerson is the one whom the form names, or nobody.
+func (c *call) previewedPerson() (p site.Person, err error) {
+	if c.person().Nobody() {
+		return p, nil
+	}
+	switch found, err := c.findPeople(); {
+	case err != nil:
+		return p, err
+	case len(found) == 0:
+		return p, site.Errorf(site.ErrNotFound, "nothing is held on a user or a visitor with the id or mail address %q", c.Posted("id"))
+	case len(found) > 1:
+		return p, site.Errorf(site.ErrInvalid, "several users have that mail address; People lists their ids")
+	default:
+		return found[0].Person, nil
+	}
+}
+
+func (v *previewPage) ask() (err error) {
 	r := engine.Request{Page: v.Page, Limit: previewLength, Explain: true}
-	if v.person().Nobody() {
-		r.Segment = v.Asked("segment")
-	} else if found, err := v.findPeople(); err != nil {
+	if r.Person, err = v.previewedPerson(); err != nil {
 		return err
-	} else if len(found) == 0 {
-		return site.Errorf(site.ErrNotFound, "nothing is held on a user or a visitor with the id or mail address %q", v.Posted("id"))
-	} else if r.Person = found[0].Person; len(found) > 1 {
-		return site.Errorf(site.ErrInvalid, "several users have that mail address; People lists their ids")
+	}
+	if r.Person.Nobody() {
+		r.Segment = v.Asked("segment")
 	}
 	answer, err := v.Site.AsOwner().Personalize(v.ctx, r)
 	if err != nil {
