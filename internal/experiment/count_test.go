@@ -140,7 +140,7 @@ func TestAFewBrowsersClaimsDoNotDrownTheResult(t *testing.T) {
 			w.show(forger, 0)
 			w.add(forger, line(site.FromBrowser, "", 1e15))
 		}
-		if r := w.look(); r.Winner != "b" || r.Groups[0].Money > 10_000 {
+		if r := w.look(); r.Winner != "b" || r.Groups[0].Money > 10_000 || r.Groups[1].Money < 10_000 {
 			t.Errorf("beside money from the %v, the cap is %v: %s %+v", source, r.MoneyCap, r.Verdict, r.Groups)
 		}
 	}

@@ -57,8 +57,8 @@ func goalMetric(goal string, all *sums) metric {
 	capBucket := all.capBucket()
 	return metric{
 		name: "money per person", unit: Amount,
-		sample:   func(s *sums) sequential.Sample { return s.money(capBucket) },
-		outcomes: func(s *sums) float64 { return float64(s.payers()) / 2 }, // their amounts are skewed as well
+		sample:   func(s *sums) sequential.Sample { return s.moneyPerPerson(capBucket) },
+		outcomes: func(s *sums) float64 { return float64(s.Money.people()) / 2 }, // their amounts are skewed as well
 	}
 }
 

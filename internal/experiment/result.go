@@ -106,7 +106,7 @@ func (r *Record) summary(design Design, all *sums) Result {
 	}
 	for group, name := range design.Groups {
 		s := r.Tally.sum(func(c Cell) bool { return c.Group == group })
-		result.Groups = append(result.Groups, Group{name, r.Variants[name], s.People, s.Goals, s.money(all.plausibleBucket()).Mean * float64(s.People)})
+		result.Groups = append(result.Groups, Group{name, r.Variants[name], s.People, s.Goals, s.totalMoney(all.plausibleBucket())})
 	}
 	return result
 }

@@ -3,19 +3,13 @@ package experiment
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
-	"example.com/usher/internal/mining/sequential"
 	"example.com/usher/internal/site"
 )
 
-const (
-	// maxGoals bounds the names that a cell counts, since any browser can make more.
-	maxGoals = 100
-	// cappedShare of the people with any money count only as much as the next one does.
-	cappedShare = 0.01
-)
+// maxGoals bounds the names that a cell counts, since any browser can make more.
+const maxGoals = 100
 
 // A Cell is the people who are summed up together.
 type Cell struct {
@@ -34,10 +28,11 @@ type sums struct {
 	AnyGoal  int            `json:"any_goal,omitzero"` // in a hold-out, since its start
 	Returned int            `json:"returned,omitzero"`
 	Pages    moments        `json:"pages,omitzero"` // per session
-	// Money is by bucket, so that it can be capped at any bucket's edge afterwards.
-	Money map[int]moments `json:"money,omitempty"`
-	// Vouched is the bucket of the most money that the owner's own sources have reported for one person.
-	Vouched int `json:"vouched,omitzero"`
+
+	// Each person's money, and its two parts: what the owner's sources reported, and what browsers did.
+	Money   amounts `json:"money,omitempty"`
+	Vouched amounts `json:"vouched,omitempty"`
+	Claimed amounts `json:"claimed,omitempty"`
 }
 
 type moments struct {
@@ -54,15 +49,6 @@ func (m moments) plus(other moments) moments {
 	return moments{m.N + other.N, m.Sum + other.Sum, m.Squares + other.Squares}
 }
 
-// Buckets of money are counted from 1, with the amount's sign. Each ends at √2 times the last one's end.
-const bucketOfOne = 20
-
-func bucketOf(money float64) int {
-	return int(math.Copysign(max(math.Ceil(2*math.Log2(math.Abs(money)))+bucketOfOne, 1), money))
-}
-
-func edgeOf(bucket int) float64 { return math.Exp2(float64(bucket-bucketOfOne) / 2) }
-
 // count adds what a person did after their exposure to the sums, or with a sign of -1 takes it out.
 func (r *Record) count(p *Participant, x *Exposure, sign int) {
 	s, did := r.cell(x.Cell), r.conductOf(p, x)
@@ -75,13 +61,9 @@ func (r *Record) count(p *Participant, x *Exposure, sign int) {
 			delete(s.Goals, goal)
 		}
 	}
-	if math.Abs(did.money) >= edgeOf(0) {
-		bucket := bucketOf(did.money)
-		if s.Money[bucket] = s.Money[bucket].with(did.money, sign); s.Money[bucket].N == 0 {
-			delete(s.Money, bucket)
-		}
-		s.Vouched = max(s.Vouched, bucketOf(math.Abs(did.vouched)))
-	}
+	s.Money.count(did.vouched+did.claimed, sign)
+	s.Vouched.count(did.vouched, sign)
+	s.Claimed.count(did.claimed, sign)
 	if len(x.Sessions) > 0 {
 		pages := 0
 		for _, session := range x.Sessions {
@@ -102,18 +84,14 @@ func (r *Record) cell(c Cell) *sums {
 	if s.Goals == nil {
 		s.Goals = map[string]int{}
 	}
-	if s.Money == nil {
-		s.Money = map[int]moments{}
-	}
 	return s
 }
 
 // A conduct is what one person's outcomes come to in one experiment.
 type conduct struct {
-	goals   []string // each once
-	anyGoal bool
-	money   float64
-	vouched float64 // the part of it that no browser reported
+	goals            []string // each once
+	anyGoal          bool
+	vouched, claimed float64 // money, by the owner's word and by a browser's
 }
 
 func (r *Record) conductOf(p *Participant, x *Exposure) (c conduct) {
@@ -128,9 +106,10 @@ func (r *Record) conductOf(p *Participant, x *Exposure) (c conduct) {
 		if o.compare(x.moment) < 0 {
 			continue
 		}
-		worth := p.worth(o)
-		if c.money += worth; o.Source != site.FromBrowser {
-			c.vouched += worth
+		if o.Source == site.FromBrowser {
+			c.claimed += p.worth(o)
+		} else {
+			c.vouched += p.worth(o)
 		}
 		if goal := r.goalOf(o); goal != "" && !slices.Contains(c.goals, goal) {
 			c.goals = append(c.goals, goal)
@@ -171,7 +150,7 @@ func commonestFirst(counts map[string]int) []string {
 
 // sum adds up the cells that pass a test.
 func (t Tally) sum(wanted func(Cell) bool) *sums {
-	total := &sums{Goals: map[string]int{}, Money: map[int]moments{}}
+	total := &sums{Goals: map[string]int{}}
 	for _, s := range t {
 		if !wanted(s.Cell) {
 			continue
@@ -180,12 +159,11 @@ func (t Tally) sum(wanted func(Cell) bool) *sums {
 		total.AnyGoal += s.AnyGoal
 		total.Returned += s.Returned
 		total.Pages = total.Pages.plus(s.Pages)
-		total.Vouched = max(total.Vouched, s.Vouched)
+		total.Money.merge(s.Money)
+		total.Vouched.merge(s.Vouched)
+		total.Claimed.merge(s.Claimed)
 		for goal, people := range s.Goals {
 			total.Goals[goal] += people
-		}
-		for bucket, m := range s.Money {
-			total.Money[bucket] = total.Money[bucket].plus(m)
 		}
 	}
 	return total
@@ -201,47 +179,4 @@ func (t Tally) segments() []string {
 	}
 	maps.DeleteFunc(people, func(_ string, n int) bool { return n == 0 })
 	return commonestFirst(people)
-}
-
-// payers counts the people with any money.
-func (s *sums) payers() (n int) {
-	for _, m := range s.Money {
-		n += m.N
-	}
-	return n
-}
-
-// quantile is the first bucket that at most a share of the people with any money exceed, in either direction.
-func (s *sums) quantile(share float64) int {
-	buckets := slices.SortedFunc(maps.Keys(s.Money), func(a, b int) int { return max(b, -b) - max(a, -a) })
-	room := int(math.Ceil(share * float64(s.payers())))
-	for i, bucket := range buckets {
-		if room -= s.Money[bucket].N; room < 0 || i == len(buckets)-1 {
-			return max(bucket, -bucket)
-		}
-	}
-	return 0
-}
-
-// plausibleBucket is the last that is believed. Any browser can claim any amount,
-// and a few such claims would move the 99th percentile, so it goes by lower ones.
-func (s *sums) plausibleBucket() int {
-	const times4, times32 = 4, 10 // in buckets
-	return max(s.Vouched, min(s.quantile(0.1)+times4, s.quantile(0.5)+times32))
-}
-
-// capBucket is the last bucket whose money counts in full in a comparison.
-func (s *sums) capBucket() int { return min(s.quantile(cappedShare), s.plausibleBucket()) }
-
-// money is each person's, with those beyond a bucket drawn in to its edge.
-func (s *sums) money(capBucket int) sequential.Sample {
-	var total moments
-	for _, bucket := range slices.Sorted(maps.Keys(s.Money)) {
-		if m := s.Money[bucket]; max(bucket, -bucket) > capBucket {
-			total = total.with(math.Copysign(edgeOf(capBucket), float64(bucket)), m.N)
-		} else {
-			total = total.plus(m)
-		}
-	}
-	return sequential.FromSums(s.People, total.Sum, total.Squares)
 }
