@@ -81,6 +81,9 @@ func (r *Renderer) templateData(c content, origin string, escape func(string) st
 		if shown.Title+shown.Text+shown.Image == "" {
 			continue
 		}
+		if shown.Title == "" { // a link needs words
+			shown.Title, shown.Text = shown.Text, ""
+		}
 		o := offer{0, slot, shown.Campaign, shown.Variant, text(shown.Title), text(shown.Text), text(link(shown.Image, origin)), text(r.tracked(link(shown.Link, origin), c.tracking))}
 		if o.URL != "" {
 			number++

@@ -221,6 +221,10 @@ func TestACampaignOnEveryChannel(t *testing.T) {
 	if r := b.results()[0]; r.People != 1 {
 		t.Errorf("rendered answers reached %d people", r.People)
 	}
+	b.Set(`campaigns.loans = {slot = "hero", variants.a = {text = "No title", link = "/loans"}}`)
+	if got := b.OK(b.Public, "POST /v1/personalize", `{"page": "/", "slots": ["hero"], "channel": "voicexml"}`); !strings.Contains(got, ">No title</choice>") {
+		t.Errorf("the caller has nothing to say: %s", got)
+	}
 }
 
 func TestResultsOutlastChangesErasureRetentionAndNodes(t *testing.T) {
