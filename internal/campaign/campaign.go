@@ -40,7 +40,10 @@ func New(s *site.Settings) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{Audiences: rules, Parameters: rules.Parameters(), bySlot: map[string][]*campaign{}, overriding: slices.Sorted(maps.Keys(s.Content.Audiences))}
+	set := &Set{
+		Audiences: rules, Parameters: rules.Parameters(),
+		bySlot: map[string][]*campaign{}, overriding: slices.Sorted(maps.Keys(s.Content.Audiences)),
+	}
 	if s.Mail.CampaignParameters && !slices.Contains(set.Parameters, "utm_campaign") {
 		set.Parameters = append(set.Parameters, "utm_campaign")
 	}
@@ -53,7 +56,8 @@ func New(s *site.Settings) (*Set, error) {
 			id, _ := site.NewVariantID(name, variant)
 			c.ids = append(c.ids, id)
 		}
-		set.bySlot[c.Slot], set.adapts = append(set.bySlot[c.Slot], c), set.adapts || c.Split == site.Adaptive
+		set.bySlot[c.Slot] = append(set.bySlot[c.Slot], c)
+		set.adapts = set.adapts || c.Split == site.Adaptive
 	}
 	for _, campaigns := range set.bySlot {
 		slices.SortFunc(campaigns, func(a, b *campaign) int {
@@ -78,6 +82,7 @@ func (s *Set) Place(p *audience.Person) {
 	}
 }
 
+// isIn takes no name for everyone. A preview may name an audience that its person is to be in.
 func isIn(p *audience.Person, name string, rule *audience.Rule) bool {
 	return name == "" || name == p.Request.Audience || rule.Holds(p)
 }
@@ -112,13 +117,18 @@ func (c *campaign) underCap(p *audience.Person) bool {
 	if c.Cap == 0 {
 		return true
 	}
+	if p.Request.Person.Nobody() {
+		return p.Request.Audience != "" // which only a preview names
+	}
 	times := 0
 	for _, shown := range p.Profile.Shown {
-		if name, _ := site.VariantID(shown.Name).Split(); name == c.name && (c.CapDays == 0 || p.Request.Time-shown.Time < site.Time(c.CapDays)*site.Day) {
+		name, _ := site.VariantID(shown.Name).Split()
+		recent := c.CapDays == 0 || p.Request.Time-shown.Time < site.Time(c.CapDays)*site.Day
+		if name == c.name && recent {
 			times++
 		}
 	}
-	return times < c.Cap && (!p.Request.Person.Nobody() || p.Request.Audience != "")
+	return times < c.Cap
 }
 
 // group keeps a person with the variant that they first saw, although the shares move or they sign in.

@@ -97,7 +97,7 @@ func (r *run) mailedBefore(ctx context.Context, box mailbox) (pages []engine.Vie
 	return pages, nil
 }
 
-// digest is all in one language: the reader's own, unless the list has nothing in that for anyone.
+// digest picks a reader's pages and campaigns. A campaign's list leaves out the pages that the digest has.
 func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) (d render.Digest, err error) {
 	profile, err := r.replica.Profile(ctx, site.Person{User: reader.ID}, false)
 	if err != nil {
@@ -109,14 +109,8 @@ func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) (d re
 	}
 	person := audience.AtLastView(r.engine, site.Person{User: reader.ID}, &profile, r.now)
 	r.campaigns.Place(person)
-	for _, d.Language = range r.languagesFor(&profile) {
-		if d.Items, err = r.pages(reader, profile, mailed, r.onlyIn(d.Language)); err != nil || len(d.Items) > 0 || len(r.languages) < 2 {
-			break
-		}
-		// Somebody who has read it all does not want its translations.
-		if unread, err := r.pages(reader, engine.Profile{User: profile.User}, nil, r.onlyIn(d.Language)); err != nil || len(unread) > 0 {
-			return d, err
-		}
+	if d.Language, d.Items, err = r.pagesInOneLanguage(reader, profile, mailed); err != nil {
+		return d, err
 	}
 	person.Request.Slots, person.Request.Language, person.Request.Filter = r.slots, d.Language, r.onlyIn(d.Language)
 	d.Slots = r.campaigns.Fill(person, r.experiments.Splits())
@@ -126,7 +120,21 @@ func (r *run) digest(ctx context.Context, reader *subscriber, box mailbox) (d re
 		})
 		d.Slots[slot] = content
 	}
-	return d, err
+	return d, nil
+}
+
+// pagesInOneLanguage takes the reader's own, unless the list has nothing in that for anyone.
+func (r *run) pagesInOneLanguage(reader *subscriber, profile engine.Profile, mailed []engine.View) (language string, pages []engine.Recommendation, err error) {
+	for _, language = range r.languagesFor(&profile) {
+		if pages, err = r.pages(reader, profile, mailed, r.onlyIn(language)); err != nil || len(pages) > 0 || len(r.languages) < 2 {
+			break
+		}
+		// Somebody who has read it all does not want its translations.
+		if forNewcomer, err := r.pages(reader, engine.Profile{User: profile.User}, nil, r.onlyIn(language)); err != nil || len(forNewcomer) > 0 {
+			return language, nil, err
+		}
+	}
+	return language, pages, err
 }
 
 // pages takes the newest unseen articles of the list's categories. For

@@ -1,6 +1,7 @@
 package mailing
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -67,7 +68,8 @@ func (lists listSet) find(asked string) (List, error) {
 		if strings.EqualFold(list.ID, asked) {
 			return list, nil
 		}
-		if ids = append(ids, list.ID); strings.EqualFold(list.Name, asked) {
+		ids = append(ids, list.ID)
+		if strings.EqualFold(list.Name, asked) {
 			named = append(named, list.ID)
 		}
 	}
@@ -103,38 +105,49 @@ func (s *subscriber) isOn(list List) bool {
 }
 
 // subscriber reads a user's choices. Someone who can't be mailed has none. It tests the audiences of the asked lists.
-func (m *Mailer) subscriber(ctx context.Context, e *engine.Engine, lists, asked listSet, user site.User) (subscriber, error) {
-	found := subscriber{User: user}
+func (m *Mailer) subscriber(ctx context.Context, e *engine.Engine, lists, asked listSet, user site.User) (found subscriber, err error) {
+	found.User = user
 	for _, list := range lists {
-		if user.Email != "" && list.Kind != AudienceList && slices.ContainsFunc(user.Lists, func(id string) bool { return strings.EqualFold(id, list.ID) }) {
+		named := slices.ContainsFunc(user.Lists, func(id string) bool { return strings.EqualFold(id, list.ID) })
+		if named && user.Email != "" && list.Kind != AudienceList {
 			found.chosen = append(found.chosen, list)
 		}
 	}
 	if !found.chose(AllLists) {
 		return found, nil
 	}
-	for _, list := range asked {
+	if found.audiences, err = m.audiencesOf(ctx, e, user, asked); err != nil {
+		return found, err
+	}
+	found.segment, err = m.segmentOf(ctx, e, user)
+	return found, err
+}
+
+// audiencesOf gives the ids of those of the lists whose audience a user is in.
+func (m *Mailer) audiencesOf(ctx context.Context, e *engine.Engine, user site.User, lists listSet) (ids []string, err error) {
+	person := site.Person{User: user.ID}
+	for _, list := range lists {
 		if list.Kind != AudienceList {
 			continue
 		}
-		person := site.Person{User: user.ID}
 		profile, err := m.replica.Profile(ctx, person, list.rule.ByRegistration)
 		if err != nil {
-			return found, err
+			return nil, err
 		}
 		if profile.User = user; list.rule.Holds(audience.AtLastView(e, person, &profile, site.Now())) {
-			found.audiences = append(found.audiences, list.ID)
+			ids = append(ids, list.ID)
 		}
 	}
+	return ids, nil
+}
+
+// segmentOf reads a user's history only if neither training nor their registration places them.
+func (m *Mailer) segmentOf(ctx context.Context, e *engine.Engine, user site.User) (id string, err error) {
 	if segment := e.Segment(e.Model.Segments.OfUser(user), engine.Owner); segment != nil {
-		found.segment = segment.ID // which spares reading their history
-		return found, nil
+		return segment.ID, nil
 	}
 	profile, err := m.replica.Profile(ctx, site.Person{User: user.ID}, false)
-	if segment := e.SegmentOf(&profile); segment != nil {
-		found.segment = segment.ID
-	}
-	return found, err
+	return cmp.Or(e.SegmentOf(&profile), &engine.Segment{}).ID, err
 }
 
 // optedIn lists the users who name any list and whose mailbox has not opted out, by id.

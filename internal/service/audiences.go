@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/usher/internal/audience"
+	"example.com/usher/internal/replica"
 	"example.com/usher/internal/site"
 )
 
@@ -33,31 +34,33 @@ func (s *Site) AudienceSizes(ctx context.Context) (map[string]AudienceSize, erro
 	if err != nil {
 		return nil, err
 	}
-	members := func(sample *sample) (map[string]float64, error) {
-		counts := map[string]float64{}
-		for _, person := range sample.people {
-			profile, err := s.ReadProfile(ctx, person.Person)
-			if err != nil {
-				return nil, err
-			}
-			if person.User == "" && len(profile.Views)+len(profile.Feedback)+len(profile.Actions) == 0 {
-				continue // they have since signed in, or were erased
-			}
-			p := audience.AtLastView(now.Engine, person.Person, &profile, site.Now())
-			for name, rule := range now.Campaigns.Audiences {
-				if rule.Holds(p) {
-					counts[name] += sample.weight()
-				}
-			}
-		}
-		return counts, nil
-	}
-	ofUsers, err1 := members(users)
-	ofVisitors, err2 := members(visitors)
+	ofUsers, err1 := s.members(ctx, now, users)
+	ofVisitors, err2 := s.members(ctx, now, visitors)
 	for name := range now.Campaigns.Audiences {
-		sizes[name] = AudienceSize{int(math.Round(ofUsers[name])), int(math.Round(ofVisitors[name])), users.bound != 0 || visitors.bound != 0}
+		sizes[name] = AudienceSize{users.scale(ofUsers[name]), visitors.scale(ofVisitors[name]), users.partial() || visitors.partial()}
 	}
 	return sizes, cmp.Or(err1, err2)
+}
+
+// members counts those of a sample who are in each audience.
+func (s *Site) members(ctx context.Context, now *replica.Snapshot, among *sample) (map[string]int, error) {
+	counts := map[string]int{}
+	for _, person := range among.people {
+		profile, err := s.ReadProfile(ctx, person.Person)
+		if err != nil {
+			return nil, err
+		}
+		if person.User == "" && len(profile.Views)+len(profile.Feedback)+len(profile.Actions) == 0 {
+			continue // they have since signed in, or were erased
+		}
+		p := audience.AtLastView(now.Engine, person.Person, &profile, site.Now())
+		for name, rule := range now.Campaigns.Audiences {
+			if rule.Holds(p) {
+				counts[name]++
+			}
+		}
+	}
+	return counts, nil
 }
 
 // A census samples the site's people. On a large site that takes long, so it is kept for a while.
@@ -109,7 +112,7 @@ type keyedPerson struct {
 
 func (s *sample) add(p site.Person) {
 	key := p.Key()
-	if s.bound != 0 && key >= s.bound {
+	if s.partial() && key >= s.bound {
 		return
 	}
 	at, known := slices.BinarySearchFunc(s.people, key, func(k keyedPerson, key site.PersonKey) int { return cmp.Compare(k.key, key) })
@@ -122,10 +125,12 @@ func (s *sample) add(p site.Person) {
 	}
 }
 
-// weight is how many people each sampled one stands for.
-func (s *sample) weight() float64 {
-	if s.bound == 0 {
-		return 1
+func (s *sample) partial() bool { return s.bound != 0 }
+
+// scale is how many people n sampled ones stand for.
+func (s *sample) scale(n int) int {
+	if !s.partial() {
+		return n
 	}
-	return math.MaxUint64 / float64(s.bound)
+	return int(math.Round(float64(n) * math.MaxUint64 / float64(s.bound)))
 }
