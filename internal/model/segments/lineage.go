@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
-
 )
 
 // mostDormant bounds the segments that are gone but remembered, in case they return. One that is in use is never forgotten.
