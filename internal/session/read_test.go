@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -218,4 +219,29 @@ func TestAChainOfReadingsAgreesWithOneFromScratch(t *testing.T) {
 			}
 		}
 	})
+}
+
+// damagedCheckpoints have lost every part but the first.
+type damagedCheckpoints struct{ *store.Checkpoints }
+
+func (d damagedCheckpoints) Get(ctx context.Context, part int, ids []int64) ([][]byte, error) {
+	if part > 0 {
+		return make([][]byte, len(ids)), nil
+	}
+	return d.Checkpoints.Get(ctx, part, ids)
+}
+
+func TestADamagedCheckpointIsMadeAgain(t *testing.T) {
+	ctx, s := t.Context(), openSite(t, storetest.SQLite(t), "a")
+	add(t, s, simulate("", 0, 25))
+	want, first := read(t, s, bound)
+	_, err := session.Read(ctx, session.Input{
+		Events: must(s.Events.BeginScan(ctx)), Checkpoints: damagedCheckpoints{s.Checkpoints}, Links: must(s.Events.Links(ctx)), Bound: bound,
+	})
+	if !errors.Is(err, site.ErrBusy) {
+		t.Fatalf("reading damaged checkpoints gave %v", err)
+	}
+	if h, again := read(t, s, bound); again != first || !reflect.DeepEqual(held(h), held(want)) {
+		t.Errorf("the next reading took %d of %d events, or gave another history", again, first)
+	}
 }
