@@ -68,7 +68,10 @@ export function fromTemplate(template, fields, href, image) {
   const item = document.importNode(template.content, true);
   const texts = new Map(Object.entries(fields));
   for (const field of all("[data-field]", item)) field.textContent = [texts.get(field.dataset.field || "")].flat().join(", ");
-  for (const link of item.querySelectorAll("a")) if (href) link.href = href;
+  for (const link of item.querySelectorAll("a")) {
+    if (href) link.href = href;
+    else if (!link.href && !link.dataset.field && !link.querySelector("[data-field], img")) link.remove(); // such as "Find out more"
+  }
   for (const img of item.querySelectorAll("img")) {
     if (isWebAddress(image)) img.src = image;
     else img.remove();
