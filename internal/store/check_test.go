@@ -97,7 +97,7 @@ func everyColumnIsVerified(t *testing.T, dsn string) {
 			}
 			flip(t, s, &tb, r, name)
 			equal(t, "damage after a flip in "+tb.name+"."+name, damageIn(t, s.store), tb.name)
-			if tb.name != "checkpoints" {
+			if backedUp[tb.name] == "" { // this model predates an erasure, so a backup leaves it out too
 				isError(t, "a backup of it", s.store.Backup(t.Context(), io.Discard), ErrDamaged)
 			}
 			flip(t, s, &tb, r, name)
