@@ -60,7 +60,7 @@ func (a *app) showSummary(p printer, s report.Summary) {
 	if len(s.TopPages) > 0 {
 		next = append(next, []string{a.command("suggest " + setup.ShellWord(s.TopPages[0].Page)), "shows an answer, with its reasons"})
 	}
-	if s.Orders.Orders+s.Orders.Other > 0 {
+	if s.Orders.Any() {
 		next = append(next, []string{a.command("recommend popular"), "shows the best sellers; other lists are for_you, together and similar"})
 	}
 	p.table("ll", append(next, []string{a.command("serve"), "serves the dashboard, the API and the script for your pages"})...)

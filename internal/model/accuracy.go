@@ -49,6 +49,9 @@ type Orders struct {
 	Together ListAccuracy `json:"together"`
 }
 
+// Any reports whether the site has an order, or other feedback.
+func (o Orders) Any() bool { return o.Orders+o.Other > 0 }
+
 // A ListAccuracy is NDCG@10 against the rest of a held-out basket.
 type ListAccuracy struct {
 	Baskets     int           `json:"baskets"`

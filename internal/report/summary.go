@@ -60,7 +60,7 @@ func (r Report) Summary() Summary {
 	}
 
 	switch moves := m.Steps - m.Sessions; {
-	case s.Totals.Views == 0 && m.Orders.Orders+m.Orders.Other > 0: // lists need no views
+	case s.Totals.Views == 0 && m.Orders.Any(): // lists need no views
 	case s.Totals.Views == 0:
 		s.Missing = append(s.Missing, "There are no page views yet, so next pages can't be predicted. Import an access log, or add the tag.")
 	case moves < fewMoves:

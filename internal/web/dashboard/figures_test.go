@@ -79,6 +79,7 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 				at, _ := time.Parse(time.RFC3339, e["time"])
 				return at.Format("2 Jan 2006")
 			}
+			overview.reads("%s to %s,", day(events[0]), day(events[len(events)-1]))
 			o.get("sources").reads("Tables and exports %d %.0f %.0f %s %s", len(events), n["view"], n["nameless view"], day(events[0]), day(events[len(events)-1])).
 				reads("Counted in the overview %.0f", n["view"]).reads("%d events stored.", len(events))
 			o.get("catalogue?filter=price+%3C+25").reads("3 of 8 pages").reads("price a number 8")
@@ -95,7 +96,6 @@ func (r *recount) checkOverview(p page) {
 	n, people, sessions := r.sums, func(what string) int { return len(r.people[what]) }, float64(len(r.starts))
 	p.reads("People %d Signed-in users %d Sessions %.0f Views %.0f Pages per session %.2f One-page sessions %.1f%%",
 		people("view"), people("user"), sessions, n["view"], n["step"]/sessions, 100*(sessions-n["step 2"])/sessions)
-	p.reads("%s to %s,", r.views[0].Format("2 Jan 2006"), r.views[len(r.views)-1].Format("2 Jan 2006"))
 	for _, what := range slices.Sorted(maps.Keys(r.people)) {
 		for prefix, card := range map[string]string{"view of ": "Top pages", "entry at ": "Entry pages"} {
 			if address, ok := strings.CutPrefix(what, prefix); ok {
@@ -228,6 +228,8 @@ func TestAShopWithOnlyOrdersHasAnOverview(t *testing.T) {
 	o.get("overview").reads("5 Mar 2025 to 7 Mar 2025,").reads("Customers 3 Orders 3 Different products 3 Revenue, less returns 270.00").hides("No visits yet")
 	o.get("preview?page=/item/tent").shows("The list similar", "The list together", "The list for_you", "rough guesses").hides("likely to open")
 	o.post("people", "id", "b").reads("/item/mat quantity: 1 value: 30.5 order: 2")
+	s.Learn("time,visitor,page\n2025-04-01T10:00:00Z,v,/item/tent\n")
+	o.get("overview").reads("5 Mar 2025 to 1 Apr 2025 (views since 1 Apr 2025),")
 }
 
 func TestSourcesAccountForALogsRobots(t *testing.T) {

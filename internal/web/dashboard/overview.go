@@ -49,17 +49,21 @@ func showOverview(c *call) (err error) {
 }
 
 // Active is true of a site with views, and of a shop that has only its orders.
-func (v overviewPage) Active() bool { return v.Traffic != nil || v.Orders.Orders+v.Orders.Other > 0 }
+func (v overviewPage) Active() bool { return v.Traffic != nil || v.Orders.Any() }
 
-// Dates are those of the first and the last view, or of any event where there is no view.
+// Dates are those of the first and the last view. A shop's take in its orders, which may begin long before its views.
 func (v overviewPage) Dates() string {
 	first, last := v.Totals.Start, v.Totals.End
 	for _, source := range v.Engine.Model.Traffic.Sources {
-		if v.Totals.Views == 0 && source.Events > 0 {
+		if v.Orders.Any() && source.Events > 0 {
 			first, last = min(cmp.Or(first, source.First), source.First), max(last, source.Last)
 		}
 	}
-	return strings.Join(slices.Compact([]string{date(first), date(last)}), " to ")
+	dates := strings.Join(slices.Compact([]string{date(first), date(last)}), " to ")
+	if since := date(v.Totals.Start); v.Totals.Views > 0 && since != date(first) {
+		dates += " (views since " + since + ")"
+	}
+	return dates
 }
 
 // Sorted counts the people who are in a segment or in none.

@@ -74,7 +74,7 @@ type shownList struct {
 
 // askAsShop adds the lists that go by orders and ratings.
 func (v *previewPage) askAsShop(r engine.Request) error {
-	if o := v.Engine.Model.Orders; o.Orders+o.Other == 0 {
+	if !v.Engine.Model.Orders.Any() {
 		return nil
 	}
 	for _, r.List = range []string{"similar", "together", "for_you"} {
