@@ -142,10 +142,13 @@ func (r *recount) checkHoldout(p page, s *webtest.Site) {
 		groups[answer.HeldOut] = g
 	}
 	plain, with := groups[true], groups[false]
-	p.between(`id="holdout"`, "</section>").reads("Plain site: %.0f people · With Usher: %.0f people.", plain.people, with.people).
-		reads("Pages per session plain site %.2f with Usher %.2f", plain.pages/plain.people, with.pages/with.people).
-		reads("Return rate plain site %.1f%% with Usher %.1f%%", 100*plain.returned/plain.people, 100*with.returned/with.people).
-		reads("Goal rate plain site %.1f%% with Usher %.1f%%", 100*plain.reached/plain.people, 100*with.reached/with.people)
+	p = p.between(`id="holdout"`, "</section>").reads("Plain site: %.0f people,", plain.people).reads("With Usher: %.0f people,", with.people)
+	measure := func(name, format string, without, withUsher float64) {
+		p.reads(name+" plain site "+format+" of %.0f with Usher "+format, without/plain.people, plain.people, withUsher/with.people)
+	}
+	measure("Pages per session", "%.2f", plain.pages, with.pages)
+	measure("Return rate", "%.1f%%", 100*plain.returned, 100*with.returned)
+	measure("Goal rate", "%.1f%%", 100*plain.reached, 100*with.reached)
 }
 
 var patternRow = regexp.MustCompile(`((?:/p\d )+)(\d+) `)
