@@ -18,7 +18,7 @@ type Model struct {
 	Categories *Categories
 	Formula    *Formula
 
-	words wordCache // of the latest changes
+	reader *reader // of the latest changes
 }
 
 func newModel(pages *catalogue.Catalogue) *Model {
@@ -43,21 +43,20 @@ type Change struct {
 	documents  []*document
 	vocabulary vocabulary
 	languages  []terms.Language
-	words      wordCache
+	reader     *reader
 }
 
 // Read prepares a change, and gives a language to the pages that lack one. It
 // needs no lock, but no other change may be put until this one is.
 func (m *Model) Read(pages []site.Page) *Change {
 	c := &Change{vocabulary: m.Texts.vocabulary.fork(), languages: FillLanguages(pages, m.Texts.languages)}
-	reader := newReader(&c.vocabulary)
-	// The cache may name terms that only this change has, so it is handed on only once they are put.
-	if m.words != nil && m.words.size() < maxLiveWords {
-		reader.words = m.words
+	// A reader's words may have terms that only this change has, so it is handed on only once they are put.
+	if c.reader, m.reader = m.reader, nil; c.reader == nil || c.reader.words.size() >= maxLiveWords {
+		c.reader = newReader(nil)
 	}
-	m.words, c.words = nil, reader.words
+	c.reader.vocabulary = &c.vocabulary
 	for i := range pages {
-		d := reader.read(&pages[i], c.languages[0])
+		d := c.reader.read(&pages[i], c.languages[0])
 		c.vocabulary.weigh(d)
 		c.documents = append(c.documents, d)
 	}
@@ -68,7 +67,7 @@ func (m *Model) Read(pages []site.Page) *Change {
 // rarity that training found and categories keep their numbers, so train again once much has changed.
 func (m *Model) Put(c *Change, i int, source *site.Page, id site.PageID) {
 	m.Texts.vocabulary.absorb(&c.vocabulary)
-	m.Texts.languages, m.words = c.languages, c.words
+	m.Texts.languages, m.reader = c.languages, c.reader
 	d := c.documents[i]
 	d.ID, d.Directory = id, m.Categories.KindOf(id) == site.Directory
 	m.Texts.replace(d)
