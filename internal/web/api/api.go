@@ -4,7 +4,9 @@ package api
 import (
 	"bytes"
 	"context"
+	"math/rand/v2"
 	"net/http"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -22,6 +24,10 @@ const (
 	bodyWait    = 30 * time.Second
 	replyWait   = 15 * time.Second
 	waitPerByte = 10 * time.Microsecond
+
+	// A connection whose next request is always there would keep its processor for 10 ms, while others wait.
+	// To yield at every request would cost a tenth of the throughput.
+	yieldEvery = 8
 )
 
 type api struct {
@@ -103,6 +109,9 @@ func (a *api) serve(route route, c *call) error {
 	defer recycle(body)
 	if err := a.admit(route, c, body); err != nil {
 		return err
+	}
+	if rand.IntN(yieldEvery) == 0 {
+		runtime.Gosched()
 	}
 	c.reply = newBuffer()
 	defer recycle(c.reply)
