@@ -242,6 +242,14 @@ func (b *blog) changePosts(t *testing.T) {
 		Usher\send_soon();`); got != "" {
 		t.Errorf("with the alternate cron, a change to a post ends in %s", got)
 	}
+	if got := b.Run(t, `add_filter('option_permalink_structure', '__return_empty_string');
+		add_filter('option_usher', fn ($settings) => ['post_types' => ['product']] + $settings);
+		register_post_type('product', ['public' => true]);
+		$tent = wp_insert_post(['post_type' => 'product', 'post_title' => 'Tent', 'post_status' => 'publish']);
+		echo Usher\page_of($tent)['url'] ?? get_option('usher_failure');
+		wp_delete_post($tent, true);`); !strings.Contains(got, "needs other permalinks") {
+		t.Errorf("under plain permalinks, a product gives %s", got)
+	}
 }
 
 // privacyTool runs the plug-in's part of an export or an erasure, as the administrator's page does.

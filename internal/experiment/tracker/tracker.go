@@ -46,10 +46,12 @@ func New(stored *store.Site, r *replica.Replica) *Tracker { return &Tracker{stor
 
 // Upkeep counts what is new, unless another process is at it.
 func (t *Tracker) Upkeep(ctx context.Context) error {
-	state := t.replica.Current().State
-	due := occasion{state.Position, state.Settings, site.Now() / site.Minute}
-	if t.idle.Load() { // then new events alone are no reason to look
-		t.counted.position = due.position
+	now := t.replica.Current()
+	due := occasion{now.State.Position, now.State.Settings, site.Now() / site.Minute}
+	if t.idle.Load() { // then new events are no reason to look, and the clock only if a campaign may begin
+		if t.counted.position = due.position; len(now.Engine.Settings.Campaigns) == 0 {
+			t.counted.minute = due.minute
+		}
 	}
 	if due == t.counted {
 		return nil

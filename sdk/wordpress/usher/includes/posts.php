@@ -98,6 +98,11 @@ function page_of(int $id): ?array
     if (!is_post_publicly_viewable($post) || $post->post_password !== '') {
         return null;
     }
+    // Under plain permalinks its address is like /?product=tent, which Usher would take for the home page.
+    if (!get_option('permalink_structure') && get_post_type_object($post->post_type)->query_var) {
+        note_failure("The type $post->post_type needs other permalinks than Plain. See Settings > Permalinks.");
+        return null;
+    }
     setup_postdata($GLOBALS['post'] = $post);
     try {
         return apply_filters('usher_page', [
