@@ -9,14 +9,8 @@ import (
 
 // memberRows are for a site whose people sign in.
 func (b *bench) memberRows(db database, d *data) {
-	all := func(name string) func() []string {
-		return func() []string {
-			return []string{name, d.memberClicks.path(), "--pages", d.memberPages.path(), "--users", d.users.path(), "--forms", d.forms.path()}
-		}
-	}
-	learned := b.install(db, all("learn"))
-	b.row("learn users, their clicks and "+d.forms.name, db, func() result {
-		return learned().made.beside("import alone", b.install(db, all("import"))().made)
+	learned := b.learnRow("users, their clicks and "+d.forms.name, db, func() []string {
+		return []string{d.memberClicks.path(), "--pages", d.memberPages.path(), "--users", d.users.path(), "--forms", d.forms.path()}
 	})
 	b.commandRow("segments", db, learned, nil)
 	b.commandRow("export segments", db, learned, nil)

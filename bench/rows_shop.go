@@ -75,8 +75,7 @@ func (s simulatedShop) restock(ctx context.Context, to *server) (changed int, sl
 // listRows learn a shop from its orders, and serve each of its lists with a filter.
 func (b *bench) listRows(db database, d *data) {
 	defer b.cleanUp(len(b.cleanups))
-	learned := b.install(db, func() []string { return []string{"learn", d.orders.path(), "--pages", d.products.path()} })
-	b.row("learn "+d.orders.name, db, func() result { return learned().made })
+	learned := b.learnRow(d.orders.name, db, func() []string { return []string{d.orders.path(), "--pages", d.products.path()} })
 	s := sync.OnceValue(func() *server { return learned().serve("--role", "serve") })
 	sold := sync.OnceValue(func() traffic { return readTraffic(d.orders.path(), d.products.path()) })
 	row := func(list string, forCustomer bool, targets ...target) {

@@ -18,13 +18,8 @@ const personalize = "personalize, known visitors"
 
 // siteRows learn a site from its clicks and pages, and serve it. Rows that change it come last.
 func (b *bench) siteRows(db database, d *data) {
-	both := func(name string) func() []string {
-		return func() []string { return []string{name, d.clicks.path(), "--pages", d.pages.path()} }
-	}
-	learned := b.install(db, both("learn"))
-	b.row("learn "+d.clicks.name+" with pages", db, func() result {
-		return learned().made.beside("import alone", b.install(db, both("import"))().made)
-	}, wallUnder(20*time.Second), wallUnder(8*time.Second))
+	files := func() []string { return []string{d.clicks.path(), "--pages", d.pages.path()} }
+	learned := b.learnRow(d.clicks.name+" with pages", db, files, wallUnder(20*time.Second), wallUnder(8*time.Second))
 	b.commandRow("suggest", db, learned, func() []string { return []string{d.traffic().pages[0], "--visitor", d.traffic().visitors[0]} })
 	b.commandRow("eval", db, learned, nil)
 	b.commandRow("paths", db, learned, nil)
@@ -33,6 +28,16 @@ func (b *bench) siteRows(db database, d *data) {
 	b.proxyRow(db, d, learned)
 	b.trainingRow(db, d, learned)
 	b.writeRows(db, d, learned)
+}
+
+// learnRow times learning from some files beside only importing them, and returns what was learned.
+func (b *bench) learnRow(what string, db database, files func() []string, targets ...target) func() *install {
+	run := func(name string) func() *install {
+		return b.install(db, func() []string { return append([]string{name}, files()...) })
+	}
+	learned := run("learn")
+	b.row("learn "+what, db, func() result { return learned().made.beside("import alone", run("import")().made) }, targets...)
+	return learned
 }
 
 // commandRow times a command that has little to do but load the model, beside one that does not load it.
