@@ -183,14 +183,14 @@ func execAmong[T any](c conn, text string, siteID int64, values []T) (changed in
 	return changed, nil
 }
 
-// groups cuts rows of the given width into groups of 64, 8 or 1. That saves
-// round trips, and few sizes make few statements to prepare.
+// groups cuts rows of the given width into groups of 64, and the rest into groups of up to 16.
+// That saves round trips, and few sizes make few statements to prepare.
 func groups[T any](values []T, width int) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		for size := 64 * width; len(values) > 0; {
+		for len(values) > 0 {
+			size := 64 * width
 			if size > len(values) {
-				size /= 8
-				continue
+				size = min(len(values), 16*width)
 			}
 			if !yield(values[:size]) {
 				return
