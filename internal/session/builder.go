@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -184,11 +185,35 @@ func (b *Builder) sort() {
 	sorting.SetLimit(runtime.GOMAXPROCS(0))
 	for _, records := range b.groups() {
 		sorting.Go(func() error {
-			slices.SortFunc(records, inOrder)
+			sortRecords(records)
 			return nil
 		})
 	}
 	sorting.Wait()
+}
+
+// sortRecords first deals the records out by more bits of their keys. Those are hashes, so
+// that leaves few people in each pile, and each person's records in the order of the input.
+func sortRecords(records []record) {
+	pileBits := min(bits.Len(uint(len(records)/4)), 12)
+	pileOf := func(r *record) uint64 { return uint64(r.key) << bucketBits >> (64 - pileBits) }
+	next := make([]int, 1<<pileBits+1)
+	for i := range records {
+		next[pileOf(&records[i])+1]++
+	}
+	for pile := range 1 << pileBits {
+		next[pile+1] += next[pile]
+	}
+	for _, r := range slices.Clone(records) {
+		pile := pileOf(&r)
+		records[next[pile]] = r
+		next[pile]++
+	}
+	start := 0
+	for _, end := range next[:1<<pileBits] {
+		slices.SortFunc(records[start:end], inOrder)
+		start = end
+	}
 }
 
 func inOrder(a, b record) int {

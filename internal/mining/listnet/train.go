@@ -31,11 +31,11 @@ type trainer struct {
 }
 
 type replica struct {
-	net                    Net
-	gradient, mean, square []float32
-	steps                  int
-	pass                   Pass
-	rows, context          []float32
+	net                          Net
+	gradient, mean, square, term []float32
+	steps                        int
+	pass                         Pass
+	rows, context                []float32
 }
 
 // newTrainer starts a network for inputs that are spread like those of the examples, which must not be empty.
@@ -59,7 +59,7 @@ func newTrainer(examples []Example, seed uint64) *trainer {
 	for i := range t.replicas {
 		net.Weights = slices.Clone(weights)
 		zeros := func() []float32 { return make([]float32, len(weights)) }
-		t.replicas[i] = replica{net: net, gradient: zeros(), mean: zeros(), square: zeros()}
+		t.replicas[i] = replica{net: net, gradient: zeros(), mean: zeros(), square: zeros(), term: zeros()}
 	}
 	return t
 }
@@ -103,21 +103,34 @@ func (t *trainer) learn(r *replica, examples []Example, batch []int, rate float6
 		r.rows = t.rows.apply(e.Rows.unpack(r.rows))
 		r.net.addGradient(e, r.context, r.rows, &r.pass, r.gradient)
 	}
+	r.step(rate)
+}
 
+// step moves the weights against the gradient by AdamW, and uses the gradient up.
+func (r *replica) step(rate float64) {
 	const meanMemory, squareMemory = 0.9, 0.995
-	// tiny keeps the averages of a dead unit out of the subnormal range, where arithmetic crawls.
-	const tiny = 1e-12
 	r.steps++
-	steps := float64(r.steps)
-	stride := float32(rate * math.Sqrt(1-math.Pow(squareMemory, steps)) / (1 - math.Pow(meanMemory, steps)))
-	keep := float32(1 - rate*weightDecay)
-	weights, mean, square := r.net.Weights, r.mean, r.square
-	for i, g := range r.gradient {
-		g += tiny
-		mean[i] = meanMemory*mean[i] + (1-meanMemory)*g
-		square[i] = squareMemory*square[i] + (1-squareMemory)*g*g
-		weights[i] = keep*weights[i] - stride*mean[i]/(float32(math.Sqrt(float64(square[i])))+1e-4)
-	}
+	steps, g, term := float64(r.steps), r.gradient, r.term
+	vec.AddScalar(g, 1e-12) // keeps the averages of a dead unit out of the subnormal range, where arithmetic crawls
+
+	vec.SetScaled(term, 1-meanMemory, g)
+	vec.Scale(r.mean, meanMemory)
+	vec.Add(r.mean, term)
+
+	vec.SetScaled(term, 1-squareMemory, g)
+	vec.Mul(term, g)
+	vec.Scale(r.square, squareMemory)
+	vec.Add(r.square, term)
+
+	spread := g
+	copy(spread, r.square)
+	vec.Sqrt(spread)
+	vec.AddScalar(spread, 1e-4)
+	stride := rate * math.Sqrt(1-math.Pow(squareMemory, steps)) / (1 - math.Pow(meanMemory, steps))
+	vec.SetScaled(term, -float32(stride), r.mean)
+	vec.Div(term, spread)
+	vec.Scale(r.net.Weights, float32(1-rate*weightDecay))
+	vec.Add(r.net.Weights, term)
 }
 
 func (t *trainer) average() {

@@ -196,7 +196,12 @@ func (e *em) expect() (logLikelihood float64) {
 		for _, edge := range edges {
 			add(member, e.at(e.lifts, int(edge)))
 		}
-		top := vec.Max(member)
+		top := member[0] // vec.Max is slow on so few numbers
+		for _, x := range member {
+			if x > top {
+				top = x
+			}
+		}
 		for c := range member {
 			member[c] -= top
 		}

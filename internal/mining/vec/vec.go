@@ -13,6 +13,8 @@ func Add(v, w []float32)                            { f32.Add(v, v, w) }
 func AddScalar(v []float32, x float32)              { f32.AddScalar(v, v, x) }
 func AddScaled(v []float32, x float32, w []float32) { f32.AddScaled(v, x, w) }
 func Scale(v []float32, x float32)                  { f32.Scale(v, v, x) }
+func Div(v, w []float32)                            { f32.Div(v, v, w) }
+func Sqrt(v []float32)                              { f32.Sqrt(v, v) }
 func Mul(v, w []float32)                            { f32.Mul(v, v, w) }
 func MulAdd(v, factors, terms []float32)            { f32.FMA(v, v, factors, terms) }
 func Clamp(v []float32, low, high float32)          { f32.Clamp(v, v, low, high) }
@@ -20,6 +22,9 @@ func Exp(v []float32)                               { f32.ExpInPlace(v) }
 func Log(v []float32)                               { f32.LogInPlace(v) }
 func ReLU(v []float32)                              { f32.ReLUInPlace(v) }
 func Sigmoid(v []float32)                           { f32.SigmoidInPlace(v) }
+
+// SetScaled sets v to x times w.
+func SetScaled(v []float32, x float32, w []float32) { f32.Scale(v, w, x) }
 
 // These only read.
 
