@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -192,28 +191,15 @@ func (b *Builder) sort() {
 	sorting.Wait()
 }
 
-// sortRecords first deals the records out by more bits of their keys. Those are hashes, so
-// that leaves few people in each pile, and each person's records in the order of the input.
 func sortRecords(records []record) {
-	pileBits := min(bits.Len(uint(len(records)/4)), 12)
-	pileOf := func(r *record) uint64 { return uint64(r.key) << bucketBits >> (64 - pileBits) }
-	next := make([]int, 1<<pileBits+1)
-	for i := range records {
-		next[pileOf(&records[i])+1]++
+	const eventsPerPerson = 4 // roughly
+	unsorted := slices.Clone(records)
+	each := func(visit func(site.PersonKey, record)) {
+		for _, r := range unsorted {
+			visit(r.key, r)
+		}
 	}
-	for pile := range 1 << pileBits {
-		next[pile+1] += next[pile]
-	}
-	for _, r := range slices.Clone(records) {
-		pile := pileOf(&r)
-		records[next[pile]] = r
-		next[pile]++
-	}
-	start := 0
-	for _, end := range next[:1<<pileBits] {
-		slices.SortFunc(records[start:end], inOrder)
-		start = end
-	}
+	sortByBins(records[:0], each, len(records)/eventsPerPerson, func(bin []record) { slices.SortFunc(bin, inOrder) })
 }
 
 func inOrder(a, b record) int {

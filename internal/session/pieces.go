@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"iter"
-	"math/bits"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -18,41 +17,22 @@ type piece struct {
 
 func byKey(a, b piece) int { return cmp.Compare(a.key, b.key) }
 
-// appendPieces merges one part of each period into an empty list. Keys are hashes,
-// so dealing the pieces out by the bits after the bucket's leaves very little to sort.
+// appendPieces merges one part of each period into an empty list.
 func appendPieces(pieces []piece, data [][]byte, periods []*period) []piece {
+	const pieceBytes = 64 // roughly
 	size := 0
 	for _, part := range data {
 		size += len(part)
 	}
-	const pieceBytes = 64 // roughly
-	binBits := bits.Len(uint(size / pieceBytes))
-	binOf := func(key site.PersonKey) int { return int(key << bucketBits >> (64 - binBits)) }
-	ends := make([]int32, 1<<binBits+1)
-	for _, part := range data {
-		for r := (cursor{data: part}); r.more(); {
-			key, _ := r.piece()
-			ends[binOf(key)+1]++
+	each := func(visit func(site.PersonKey, piece)) {
+		for i, part := range data {
+			for r := (cursor{data: part}); r.more(); {
+				key, events := r.piece()
+				visit(key, piece{key, events, periods[i]})
+			}
 		}
 	}
-	for bin := range 1 << binBits {
-		ends[bin+1] += ends[bin]
-	}
-	pieces = slices.Grow(pieces, int(ends[1<<binBits]))[:ends[1<<binBits]]
-	for i, part := range data {
-		for r := (cursor{data: part}); r.more(); {
-			key, events := r.piece()
-			end := &ends[binOf(key)]
-			pieces[*end] = piece{key, events, periods[i]}
-			*end++
-		}
-	}
-	var start int32
-	for _, end := range ends {
-		slices.SortStableFunc(pieces[start:end], byKey)
-		start = end
-	}
-	return pieces
+	return sortByBins(pieces, each, size/pieceBytes, func(bin []piece) { slices.SortStableFunc(bin, byKey) })
 }
 
 // A joiner makes whole people of pieces, and reuses its memory.
