@@ -90,7 +90,7 @@ func (s *server) send(r request) (string, error) {
 	}
 	defer reply.Body.Close()
 	body, err := io.ReadAll(reply.Body)
-	if err == nil && (reply.StatusCode/100 != 2 || len(body) == 0) {
+	if err == nil && (reply.StatusCode/100 != 2 || len(body) == 0 && reply.StatusCode != http.StatusNoContent) {
 		err = fmt.Errorf("%s %s: %s: %.300s", r.method, r.path, reply.Status, body)
 	}
 	return string(body), err
