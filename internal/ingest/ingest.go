@@ -53,10 +53,8 @@ func (d *Door) ChangeUser(ctx context.Context, change store.UserChange) error {
 			u.Attributes = normalize.Attributes(u.Attributes)
 		}
 	}
-	if err := d.userChanges.Do(ctx, scrubbed, 1, d.changeUsers); err != nil {
-		return err
-	}
-	return d.replica.Refresh(ctx)
+	defer d.replica.ForgetUser(change.ID)
+	return d.userChanges.Do(ctx, scrubbed, 1, d.changeUsers)
 }
 
 // changeUsers makes the changes in one commit. If one is refused, or two are to the same user, it makes them one by one.

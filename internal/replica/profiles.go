@@ -98,6 +98,9 @@ func (r *Replica) User(ctx context.Context, id string) (site.User, error) {
 	return user, err
 }
 
+// ForgetUser has a registration read again, so that a change to it counts for the next answer.
+func (r *Replica) ForgetUser(id string) { r.profiles.users.Load().Invalidate(id) }
+
 // ReadProfile is Profile for one who goes through many people, and would push those who are here out of the cache.
 func (r *Replica) ReadProfile(ctx context.Context, person site.Person) (engine.Profile, error) {
 	stored, err := r.store.Events.OfPerson(ctx, person)
@@ -226,8 +229,6 @@ func (p *profiles) apply(owner site.Person, t *trail, e *site.Event) {
 		}
 	}
 }
-
-func (p *profiles) forgetUser(id string) { p.users.Load().Invalidate(id) }
 
 // forgetUsers makes a new cache: emptying the old would let a read that is under way put an erased user back.
 func (p *profiles) forgetUsers() {

@@ -176,7 +176,7 @@ func (r *Replica) advance(ctx context.Context, s Snapshot, state store.State) (_
 	if state.Users > s.State.Users {
 		s.State.Users, err = r.store.People.Users(ctx, s.State.Users, func(u site.User) error {
 			s.NewUsers++
-			r.profiles.forgetUser(u.ID)
+			r.ForgetUser(u.ID)
 			return nil
 		})
 		if err != nil {
