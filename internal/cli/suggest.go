@@ -33,6 +33,9 @@ func (a *app) suggestCommand() *cobra.Command {
 			if rendered != render.JSON {
 				return s.Renderer().Answer(a.out.data(), answer, rendered, true)
 			}
+			if m := s.Engine().Model; m.Version > 0 && m.Steps == 0 {
+				a.messages.line("The model was trained without page views, so these chances are only guesses. Lists that go by orders come from `usher recommend`.")
+			}
 			a.json = a.json || channel != ""
 			return output(a, answer, showAnswer)
 		}),
