@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 func TestWhoMayBeToldOfWhichPage(t *testing.T) {
@@ -52,7 +53,7 @@ func drawPage(t *rapid.T) site.Page {
 }
 
 func TestASelectionFollowsChangesWithoutTheLock(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var lock sync.Mutex
 		tested := 0
 		passes := func(address string, p *Page) bool { return p.Title == "red" || strings.HasSuffix(address, "a") }
@@ -83,7 +84,7 @@ func TestASelectionFollowsChangesWithoutTheLock(t *testing.T) {
 }
 
 func TestAStoredCatalogueIsTheSame(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		c := New(site.NewPageIndex("/viewed"), []site.Viewers{{Wide: true}}, rapid.SliceOf(rapid.Custom(drawPage)).Draw(t, "pages"))
 		var data bytes.Buffer
 		if err := c.Encode(gob.NewEncoder(&data)); err != nil {

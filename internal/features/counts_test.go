@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 const noon = site.Dawn + 12*site.Hour
@@ -151,7 +152,7 @@ func encode(t rapid.TB, c *Counts) []byte {
 }
 
 func TestCopiesGoOnLikeTheOriginal(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var original Counts
 		var stored State
 		for _, v := range drawViews(t, "before") {

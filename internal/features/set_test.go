@@ -11,6 +11,7 @@ import (
 
 	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 // noTexts stands for a site whose pages have no text.
@@ -127,7 +128,7 @@ func TestMorePagesThanThePoolHoldsAreRated(t *testing.T) {
 func TestAnySetIsSound(t *testing.T) {
 	var reused Set
 	data := links{0: {1, 2, 40}, 1: {0, 1}}.data(nil)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var c Counts
 		for _, v := range drawViews(t, "views") {
 			c.Observe(v)

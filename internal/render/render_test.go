@@ -18,6 +18,7 @@ import (
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/testenv"
+	"example.com/usher/internal/testenv/property"
 )
 
 const markup = `<script>alert("$x")</script> & 'co'`
@@ -97,7 +98,7 @@ func TestAnyTitleStaysTextInXML(t *testing.T) {
 	source := `<a title="{{range .Sections}}{{range .Items}}{{.Title}}{{end}}{{end}}"/>`
 	s.Templates.Channels = map[string]string{"voicexml": source, "wml": source}
 	r := renderer(t, s)
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		title := "x" + rapid.String().Draw(rt, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(rt, "bytes")) + "\uFFFE$"
 		a := engine.Answer{Recommendations: []engine.Recommendation{{Page: "/a", Title: title}}}
 		for c, want := range map[Channel]string{VoiceXML: oneLine(title), WML: strings.ReplaceAll(oneLine(title), "$", "$$")} {

@@ -12,6 +12,7 @@ import (
 
 	"example.com/usher/internal/fieldname"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 func survives(field, value string) bool {
@@ -82,7 +83,7 @@ func withLuhnDigit(number string) string {
 
 // Every number here passes Luhn's check, whose digit the patterns leave out.
 func TestScrubTellsOtherNumbersFromCards(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		draw := func(pattern string) string { return withLuhnDigit(rapid.StringMatching(pattern).Draw(t, pattern)) }
 		for _, card := range []string{
 			`4\d{3}( \d{4}){3} \d\d`, `4\d{3} \d{3} \d{3} \d\d`, `5[1-5]( ?\d){13}`, `2221\d{11}`, `\+?3[47]( ?\d){12}`, `36\d\d-\d{6}-\d{3}`,
@@ -122,7 +123,7 @@ func TestScrubJudgesFieldsTogether(t *testing.T) {
 }
 
 func TestScrubTellsIBANsFromCards(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		card := withLuhnDigit(rapid.StringMatching(`[1-9][0-9]{14}`).Draw(t, "digits"))
 		grouped := card[:4] + " " + card[4:8] + " " + card[8:12] + " " + card[12:]
 		if survives("note", "card "+grouped+".") {
@@ -150,7 +151,7 @@ func TestScrubFollowsTheRuleButKeepsNoSecret(t *testing.T) {
 }
 
 func TestScrubTakesAnyText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		once := Scrub(rapid.MapOf(rapid.String(), rapid.String()).Draw(t, "values"), site.FormRule{})
 		if twice := Scrub(once, site.FormRule{}); !maps.Equal(once, twice) {
 			t.Errorf("%q became %q", once, twice)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 const noon = 20000*site.Day + 12*site.Hour
@@ -123,7 +124,7 @@ func TestOnlyTheMostViewedPagesAreKept(t *testing.T) {
 }
 
 func TestTheOrderOfReadingChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		events := make([]site.Event, rapid.IntRange(0, 30).Draw(t, "events"))
 		for i := range events {
 			events[i] = viewBy(rapid.SampledFrom([]string{"", "a", "b"}).Draw(t, "visitor"), site.Source(rapid.IntRange(0, 3).Draw(t, "source")),

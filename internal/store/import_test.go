@@ -13,6 +13,7 @@ import (
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store/storetest"
+	"example.com/usher/internal/testenv/property"
 )
 
 func tally(events []site.Event) map[content]int {
@@ -46,7 +47,7 @@ func importsCountOnce(t *testing.T, dsn string) {
 		return tally(events)
 	}
 	run := 0
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		run++
 		nodes := []*Site{must(stores[0].Site(ctx, fmt.Sprint(run))), must(stores[1].Site(ctx, fmt.Sprint(run)))}
 		files := rapid.SliceOfN(rapid.SliceOfN(event, 3, 12), 3, 3).Draw(t, "files")

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 func replacementTakesOnlyItsOwnPlace(t *testing.T, dsn string) {
@@ -88,7 +89,7 @@ func TestFootprintsAreSets(t *testing.T) {
 		}
 		return c
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		a, b := draw(t), draw(t)
 		f, g := a.footprint(), b.footprint()
 		union, rest, common := f.Union(g), f.without(g), false

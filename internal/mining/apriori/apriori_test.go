@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 func TestPublishedExample(t *testing.T) {
@@ -44,7 +46,7 @@ func isMaximal(set Itemset, items []Cover, minSupport int) bool {
 }
 
 func TestEqualsBruteForce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		transactions := rapid.IntRange(1, 64).Draw(t, "transactions")
 		items := make([]Cover, rapid.IntRange(0, 10).Draw(t, "items"))

@@ -10,6 +10,7 @@ import (
 
 	"example.com/usher/internal/mining/mixed"
 	"example.com/usher/internal/mining/mixed/mixedtest"
+	"example.com/usher/internal/testenv/property"
 )
 
 func TestWorkedExample(t *testing.T) {
@@ -58,7 +59,7 @@ func TestEqualsBruteForce(t *testing.T) {
 		rapid.SampledFrom([]float64{0, 1, 2, math.NaN()}), // ties
 		rapid.Map(rapid.IntRange(-1e6, 1e6), func(i int) float64 { return float64(i) / 1e5 }),
 	)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n, numbers, categories := rapid.IntRange(0, 30).Draw(t, "n"), rapid.IntRange(0, 6).Draw(t, "numbers"), rapid.IntRange(0, 10).Draw(t, "categories")
 		table := mixed.Table{Numbers: numbers, Levels: slices.Repeat([]int{256}, categories)}
 		for range n {

@@ -11,6 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 const plantedStates = 13
@@ -136,7 +138,7 @@ func startEM(t *rapid.T, people [][]Move) *em {
 }
 
 func TestObjectiveNeverFalls(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		e := startEM(t, drawPeople(t))
 		last := math.Inf(-1)
 		for round := range 15 {
@@ -221,7 +223,7 @@ func (d dense) posterior(moves []Move) []float64 {
 }
 
 func TestAgreesWithDenseMatrices(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		people := drawPeople(t)
 		e := startEM(t, people)
 		members := make([][]float64, len(people))

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 // walk makes a session of pages that are letters, each reached from the one before.
@@ -64,7 +66,7 @@ var (
 )
 
 func TestFrequentEqualsPlainCounting(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sessions := anySessions.Draw(t, "sessions")
 		want := count(sessions, func(session string) (runs []string) {
 			var f Forward
@@ -89,7 +91,7 @@ func TestFrequentEqualsPlainCounting(t *testing.T) {
 }
 
 func TestGroupsEqualPlainCounting(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sessions := anySessions.Draw(t, "sessions")
 		want := count(sessions, func(session string) []string {
 			subsets := []string{""}

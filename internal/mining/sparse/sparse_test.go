@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 // bruteForce is the plain version of Nearest.
@@ -61,7 +63,7 @@ func TestNearestEqualsBruteForce(t *testing.T) {
 		return Unit(entries, len(entries))
 	})
 	var w Workspace // reused, as it is in service
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		documents, query := rapid.SliceOfN(vector, 0, 40).Draw(t, "documents"), vector.Draw(t, "query")
 		k, banned := rapid.IntRange(0, 12).Draw(t, "k"), rapid.Int32Range(0, 3).Draw(t, "banned")
 		allow := func(id int32) bool { return id%4 != banned }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 func termsOf(language Language, text string) string {
@@ -61,7 +63,7 @@ func TestGuess(t *testing.T) {
 
 func TestAnyBytesAreReadInAnyLanguage(t *testing.T) {
 	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{" ", "'", "\xff", "é", "ー", "管", "の", "ı", "İ", "ال", "ing", "ами", "கள்"}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		end := 0
 		for start, word := range Words(text) {

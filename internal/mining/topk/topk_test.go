@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 func TestAgreesWithSorting(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		items, k := rapid.SliceOf(rapid.IntRange(0, 50)).Draw(t, "items"), rapid.IntRange(0, 20).Draw(t, "k")
 		sorted := slices.Sorted(slices.Values(items))
 		if got := slices.Collect(InOrder(slices.Clone(items), cmp.Compare[int])); !slices.Equal(got, sorted) {
@@ -22,7 +24,7 @@ func TestAgreesWithSorting(t *testing.T) {
 }
 
 func TestAHistogramKeepsTheLargest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		weights, k := rapid.SliceOf(rapid.Float32Range(1e-6, 1)).Draw(t, "weights"), rapid.IntRange(0, 20).Draw(t, "k")
 		var h Histogram
 		for _, weight := range weights {

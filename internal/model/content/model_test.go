@@ -16,6 +16,7 @@ import (
 	"example.com/usher/internal/features"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 var _ features.Texts = (*Formula)(nil)
@@ -105,7 +106,7 @@ func TestPutAddsChangesAndRetiresPages(t *testing.T) {
 }
 
 func TestCachedNeighboursFollowEveryChange(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pages := simulatedPages(12)
 		f := train(t, Input{Pages: pages})
 		for range rapid.IntRange(1, 10).Draw(t, "changes") {

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 const start = site.Dawn + 12_000*site.Day
@@ -149,7 +150,7 @@ func TestPayeeNeverMeetsAnothersAccount(t *testing.T) {
 			"amount": fmt.Sprint(rapid.IntRange(1, 5).Draw(t, "amount")), "currency": rapid.SampledFrom([]string{"GBP", "EUR", ""}).Draw(t, "currency"),
 		}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		entries := daily(rapid.SliceOfN(transfer, 1, 40).Draw(t, "entries")...)
 		typed := transfer.Draw(t, "next")
 		for _, field := range fieldsOf(typed, nil) {

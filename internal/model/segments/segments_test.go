@@ -19,6 +19,7 @@ import (
 	"example.com/usher/internal/model/segments/simulate"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 func TestRoundsFollowEventTime(t *testing.T) {
@@ -284,7 +285,7 @@ func TestOddRegistrationsGiveAResultOrACause(t *testing.T) {
 func TestAnyInputGivesASoundModel(t *testing.T) {
 	t.Parallel()
 	cells := []string{"", "0", "1", "2.5", "-7", "1e14", "1e308", "5e-324", "NaN", "Inf", "2020-02-29", "0001-01-01", "9999-12-31", "a", "B", "x@y.z"}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		a := small(rapid.IntRange(0, 40).Draw(t, "users"), rapid.IntRange(0, 2).Draw(t, "periods"))
 		for _, column := range []string{"a", "b"} {
 			pool := rapid.SliceOfN(rapid.SampledFrom(cells), 1, 4).Draw(t, "pool")

@@ -18,6 +18,7 @@ import (
 
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/source/events"
+	"example.com/usher/internal/testenv/property"
 )
 
 // A ledger counts as the store does: an event is its content and its occurrence since NewFile.
@@ -175,7 +176,7 @@ func (s *stage) check() {
 
 func TestNothingIsLostOrCountedTwice(t *testing.T) {
 	folder := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		own, _ := os.MkdirTemp(folder, "")
 		s := newStage(t, own)
 		defer s.end()

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 func towns() *Schema {
@@ -145,7 +146,7 @@ func TestRowsAcrossWindows(t *testing.T) {
 }
 
 func TestGuardedCSVReadsBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		town := rapid.StringOfN(rapid.RuneFrom([]rune("=+-@'\",;\t\r\n aé")), 0, 8, -1).Draw(t, "town") + "."
 		safe := SafeCell(town)
 		if strings.ContainsAny(safe[:1], "=+-@\t\r") || PlainCell(safe) != town {

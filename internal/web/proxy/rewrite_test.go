@@ -16,6 +16,7 @@ import (
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/site"
+	"example.com/usher/internal/testenv/property"
 )
 
 const (
@@ -127,7 +128,7 @@ func soup(t *rapid.T) string {
 }
 
 func TestScannerFindsTheTagsThatAFullTokenizerDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		page := soup(t)
 		var got, want []string
 		for full := html.NewTokenizer(strings.NewReader(page)); ; {
@@ -158,7 +159,7 @@ func TestScannerFindsTheTagsThatAFullTokenizerDoes(t *testing.T) {
 
 func TestRewritingOnlyInserts(t *testing.T) {
 	strip := strings.NewReplacer(inserted, "", high, "", moderate, "", list, "")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		page := soup(t)
 		whole := rewritten(t, iotest.DataErrReader(strings.NewReader(page)), nil)
 		if got := strip.Replace(whole); got != page {

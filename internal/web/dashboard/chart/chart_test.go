@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"example.com/usher/internal/testenv/property"
 )
 
 func format(x float64) string { return fmt.Sprint(x) }
@@ -22,7 +24,7 @@ func TestALineBreaksAtAGap(t *testing.T) {
 }
 
 func TestAnyValuesFitThePlot(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		unit := rapid.SampledFrom([]float64{1e-9, 0.001, 1, 1000}).Draw(t, "unit")
 		var values []float64
 		for _, n := range rapid.SliceOfN(rapid.IntRange(0, 1e6), 1, maxDotted).Draw(t, "values") {
