@@ -156,7 +156,8 @@ func (c conn) insert(text string, width int, args []any) (changed int64, err err
 }
 
 // among yields queries that between them cover all the values. In text, $1
-// stands for the site and %s for a list of values.
+// stands for the site and %s for a list of values. Where an index starts with
+// those values, "site + 0" keeps the planner off the indexes that start with the site.
 func among[T any](c conn, text string, siteID int64, values []T) iter.Seq[query] {
 	return func(yield func(query) bool) {
 		for group := range groups(values, 1) {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"errors"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -22,5 +24,16 @@ func TestPostgresEndsTheSessionsOfAHungNode(t *testing.T) {
 		must(c.Exec(ctx, beginHolding))
 		check(errors.Join(c.QueryRow(ctx, timeout).Scan(&holder), c.Close(ctx)))
 		equal(t, "the timeouts", writer+" "+holder, "1min 30s")
+	}
+}
+
+// A plan that is made while a site has no pages stays in use while they are imported.
+func TestPostgresLooksUpANewSitesPagesByAddress(t *testing.T) {
+	t.Parallel()
+	s := open(t, storetest.StartPostgres(t).NewDatabase(t))
+	for q := range among(s.db.reader(t.Context()), `EXPLAIN `+pagesByAddress, s.id, strings.Fields(strings.Repeat("/page ", 64))) {
+		if plan := strings.Join(must(list[string](q)), "\n"); !regexp.MustCompile(`Index Cond: .*url`).MatchString(plan) {
+			t.Errorf("the plan is\n%s", plan)
+		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 var migrations embed.FS
 
 const (
-	schemaVersion = 4
+	schemaVersion = 5
 	versionTable  = "usher_migrations"
 	migrationLock = 0x7573686572 // "usher"
 )

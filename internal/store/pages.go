@@ -10,6 +10,8 @@ import (
 	"example.com/usher/internal/site"
 )
 
+const pagesByAddress = `SELECT * FROM pages WHERE site + 0 = $1 AND url IN %s`
+
 // Merge stores what merge makes of each stored page, which is empty if there is none, and the news of
 // it. It returns the addresses of those that changed: a page that comes out as it was changes nothing, not even the
 // revision. merge runs while the site is locked, and must not use the store.
@@ -26,7 +28,7 @@ func (s *Catalogue) Merge(ctx context.Context, news []site.Page, merge func(stor
 	addresses = slices.Compact(slices.Sorted(slices.Values(addresses)))
 	err = s.update(ctx, func(c conn, row *siteRow) (err error) {
 		pages := make(map[string]site.Page, len(addresses))
-		for q := range among(c, `SELECT * FROM pages WHERE site = $1 AND url IN %s`, s.id, addresses) {
+		for q := range among(c, pagesByAddress, s.id, addresses) {
 			if err := eachJSON(q, "pages", func(p site.Page) error { pages[p.URL] = p; return nil }); err != nil {
 				return err
 			}
