@@ -87,13 +87,13 @@ var (
 		reason:  saying("Rising in popularity", "it has recently had more views or sales than usual"),
 	}
 	popular = list{
-		sources: []source{popularPages, filteredPages(maxScan)},
+		sources: []source{popularPages},
 		filters: forEveryone,
 		rank:    by(popularity),
 		reason:  saying("Popular on this site", "it has a large share of the latest views or orders"),
 	}
 	newest = list{
-		sources: []source{newestPages, filteredPages(maxScan)},
+		sources: []source{newestPages},
 		filters: forEveryone,
 		rank:    by(newness),
 		reason:  saying("Among the newest", "it was recently published, added, or first viewed or sold"),

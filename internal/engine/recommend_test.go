@@ -158,6 +158,29 @@ func readers(users, shelf, views int, apart site.Time) (pages []site.Page, regis
 	return pages, registered, events
 }
 
+// The later a page, the more often it is viewed, and the oldest are far from the few hundred most popular.
+func TestAFilterReachesBeyondTheLeaders(t *testing.T) {
+	var pages []site.Page
+	var events []site.Event
+	for i := range 400 {
+		pages = append(pages, site.Page{URL: fmt.Sprintf("/%03d", i), Published: noon - site.Time(400-i)*site.Day})
+		for range 1 + i/100 {
+			events = append(events, site.Event{Time: noon + site.Time(i)*site.Minute, Person: site.Person{Visitor: fmt.Sprint(len(events))}, Page: pages[i].URL})
+		}
+	}
+	s := trainOn(t, pages, nil, events)
+	for _, name := range []string{"popular", "new"} {
+		under := func(prefix string) string {
+			return strings.Join(s.list(engine.Request{List: name, Prefix: prefix, Limit: 2}, engine.Profile{}), " ")
+		}
+		for prefix, want := range map[string]string{"/00": "/009 /008", "/3": under("")} {
+			if got := under(prefix); got != want {
+				t.Errorf("%s under %s is %s, not %s", name, prefix, got, want)
+			}
+		}
+	}
+}
+
 func onShelf(list []string, shelf string) (n int) {
 	for _, page := range list {
 		if strings.HasPrefix(page, shelf) {

@@ -109,9 +109,20 @@ func (q *query) popular() []site.ScoredPage {
 	return q.engine.Model.Live.Counts.Popular()
 }
 
-func popularPages(q *query, _ *list) {
+func popularPages(q *query, l *list) {
+	wanted := q.limit
 	for _, popular := range q.popular() {
-		q.propose(popular.Page)
+		if q.propose(popular.Page); wanted > 0 && q.filtered() && q.passes(l, popular.Page) {
+			wanted--
+		}
+	}
+	q.makeUp(l, wanted)
+}
+
+// makeUp looks beyond a ranking's leaders where a filter left too few of them, or an arranger may.
+func (q *query) makeUp(l *list, lacking int) {
+	if lacking > 0 || len(l.arrange) > 0 {
+		filteredPages(maxScan)(q, l)
 	}
 }
 
@@ -135,11 +146,14 @@ func newestPages(q *query, l *list) {
 		q.propose(page)
 	}
 	for _, page := range q.engine.newest {
-		if wanted > 0 && newness(q, page) > 0 && q.passes(l, page) {
+		if newness(q, page) > 0 && q.passes(l, page) {
 			q.propose(page)
-			wanted--
+			if wanted--; wanted == 0 {
+				break
+			}
 		}
 	}
+	q.makeUp(l, wanted)
 }
 
 func viewedPages(q *query, _ *list) {
