@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
-
 	"example.com/usher/internal/site"
 )
 
@@ -191,7 +189,7 @@ func (c *Count) take(e *site.Event) {
 		x := Exposure{moment: moment{e.Time, e.Position}, Experiment: t.ID}
 		switch t.Kind {
 		case site.OfHoldout:
-			x.Sessions = []session{{e.Time, e.Time, 1, uint32(xxhash.Sum64String(e.Page))}}
+			x.Sessions = []session{sessionOf(e)}
 		case site.OfCampaign:
 			_, variant := e.Variant.Split()
 			_, fixed := t.draw(e.Key())

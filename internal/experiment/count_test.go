@@ -3,6 +3,7 @@ package experiment
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -90,17 +91,33 @@ func TestAVisitorWhoSignsInIsOnePerson(t *testing.T) {
 }
 
 func TestSessionsDoNotDependOnTheOrderOfArrival(t *testing.T) {
-	views := []site.Event{{Time: -1, Page: "/before"}, {Page: "/a"}, {Time: 1, Page: "/a"}, {Time: 20 * site.Minute, Page: "/b"}, {Time: 40 * site.Minute, Page: "/c"}, {Time: site.Day, Page: "/c"}}
-	for _, order := range [][]int{{0, 1, 2, 3, 4, 5}, {5, 4, 1, 2, 3, 0}} {
+	// The sessions are /a /b /a /c, with two reloads, and /c.
+	views := []site.Event{
+		{Time: -1, Page: "/before"}, {Page: "/a"}, {Time: 1, Page: "/a"}, {Time: 20 * site.Minute, Page: "/b"}, {Time: 40 * site.Minute, Page: "/a"},
+		{Time: 60 * site.Minute, Page: "/a"}, {Time: 80 * site.Minute, Page: "/c"}, {Time: site.Day, Page: "/c"},
+	}
+	for seed := range 50 {
 		w := newWorld(holdout(0, ""), 0)
+		order := rand.New(rand.NewPCG(uint64(seed), 0)).Perm(len(views) * (1 + seed%2)) // or two sources report each
 		for _, i := range order {
-			w.add(user(1), views[i])
+			w.add(user(1), views[i%len(views)])
 			w.count()
 		}
 		m := w.look().Measures
-		if got := []float64{m[0].Values[1].Mean, m[1].Values[1].Mean}; !reflect.DeepEqual(got, []float64{2, 1}) {
-			t.Errorf("in the order %v, pages per session and returns are %v", order, got)
+		if got := []float64{m[0].Values[1].Mean, m[1].Values[1].Mean}; !reflect.DeepEqual(got, []float64{2.5, 1}) {
+			t.Fatalf("in the order %v, pages per session and returns are %v", order, got)
 		}
+	}
+}
+
+func TestALongSessionKeepsItsCountWithFewViews(t *testing.T) {
+	w := newWorld(holdout(0, ""), 0)
+	for i := range 200 {
+		w.add(user(1), site.Event{Time: site.Time(i), Page: fmt.Sprint("/", i/10)})
+	}
+	pages := w.look().Measures[0].Values[1].Mean
+	if kept := len(w.people[user(1).Key()].Exposures[0].Sessions[0].Views); pages != 20 || kept > maxSessionViews {
+		t.Errorf("%v pages, with %d views kept", pages, kept)
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	maxOutcomes, maxSessions = 200, 100
 	// maxSessionPages keeps a few endless sessions from deciding the result.
 	maxSessionPages = 30
+	// maxSessionViews are remembered, so that one which arrives late can be put in its place.
+	maxSessionViews = 30
 	// sameReport is how far apart two sources may date one outcome.
 	sameReport = 5 * site.Second
 )
@@ -54,7 +56,34 @@ type session struct {
 	Start site.Time `json:"start"`
 	End   site.Time `json:"end"`
 	Pages int       `json:"pages"`
-	Last  uint32    `json:"last"` // a hash of its last page
+	Views []view    `json:"views,omitempty"` // the latest, oldest first
+}
+
+type view struct {
+	Time site.Time `json:"t"`
+	Page uint32    `json:"p"` // a hash
+}
+
+func sessionOf(e *site.Event) session {
+	return session{e.Time, e.Time, 1, []view{{e.Time, uint32(xxhash.Sum64String(e.Page))}}}
+}
+
+// join merges two sessions' views by time, and counts their pages again. Of views at the same time, those of s come first.
+func (s session) join(other session) session {
+	views := slices.Concat(s.Views, other.Views)
+	slices.SortStableFunc(views, func(a, b view) int { return cmp.Compare(a.Time, b.Time) })
+	forgotten := s.Pages - pagesIn(s.Views) + other.Pages - pagesIn(other.Views)
+	return session{min(s.Start, other.Start), max(s.End, other.End), forgotten + pagesIn(views), views[max(0, len(views)-maxSessionViews):]}
+}
+
+// pagesIn leaves out a view of the same page as the one before, which is a reload or another source's report.
+func pagesIn(views []view) (pages int) {
+	for i, v := range views {
+		if i == 0 || v.Page != views[i-1].Page {
+			pages++
+		}
+	}
+	return pages
 }
 
 // An Outcome is a goal, a line of an order, or a click on a campaign.
@@ -182,13 +211,7 @@ func (x *Exposure) addSession(s session) {
 		if s.Start-near.End > site.SessionGap || near.Start-s.End > site.SessionGap {
 			return false
 		}
-		if s.Pages == 1 && s.Last == near.Last {
-			s.Pages = 0 // a reload, or another source's report
-		}
-		if near.End > s.End {
-			s.End, s.Last = near.End, near.Last
-		}
-		s.Start, s.Pages = min(s.Start, near.Start), s.Pages+near.Pages
+		s = near.join(s)
 		return true
 	})
 	at, _ := slices.BinarySearchFunc(x.Sessions, s, func(a, b session) int { return cmp.Compare(a.Start, b.Start) })
