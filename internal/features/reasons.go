@@ -48,7 +48,10 @@ var reasons = [ReasonCount]struct {
 	SameCluster: {"people who move through the site as this visitor does view it more than others do", "Popular with visitors like you", positive(colCluster)},
 	OwnHabit:    {"this visitor has viewed it before, and may go back", "You have been here before", positive(colStepsAgo)},
 	Linked:      {"this page links to it", "Mentioned on this page", positive(colLink)},
-	SimilarText: {"its text is like what this visitor is reading", "Similar to what you are reading", positive(colText)},
+	SimilarText: {"its text is like what this visitor is reading", "Similar to what you are reading", func(s *Set, c *Candidate) bool {
+		const leastCosine = 0.05 // on a small site every page is among the neighbours
+		return s.columns[colText][c.slot] >= leastCosine*textScale
+	}},
 	Nearby: {"it is in the same part of the site", "From the same part of the site", func(s *Set, c *Candidate) bool {
 		return s.Counts.page(c.Page).Location.from(&s.Counts.page(s.current).Location).sameSection
 	}},
@@ -56,7 +59,10 @@ var reasons = [ReasonCount]struct {
 		counts := s.Counts.page(c.Page)
 		return counts.Decayed.after(s.Counts.Recent.Total - counts.Last)[1] > 2 && site.Time(s.Counts.seconds()-counts.LastAt)*site.Second < site.Hour
 	}},
-	Popular: {"it is one of the site's most viewed pages", "Popular on this site", positive(colPopular)},
+	Popular: {"it is one of the site's most viewed pages", "Popular on this site", func(s *Set, c *Candidate) bool {
+		const leastViews = 5 // on a new site every page is among the leaders
+		return s.Counts.page(c.Page).Votes >= leastViews && positive(colPopular)(s, c)
+	}},
 }
 
 func positive(columns ...column) func(*Set, *Candidate) bool {

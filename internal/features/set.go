@@ -23,6 +23,8 @@ type Data struct {
 type Texts interface {
 	// Neighbours lists the few dozen pages whose text is most like a page's, best first.
 	Neighbours(page site.PageID) []site.ScoredPage
+	// IsDirectory reports whether a page's text is a list of other pages.
+	IsDirectory(page site.PageID) bool
 	// Compare adds to byPage and byInterest each page's cosine with the trail's last page and
 	// with the person's preferences. It returns the part that the first has in the content score.
 	Compare(trail site.Trail, interests site.Interests, pages []site.PageID, byPage, byInterest []float32) (pageWeight float32)

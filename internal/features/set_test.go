@@ -18,6 +18,7 @@ import (
 type noTexts struct{}
 
 func (noTexts) Neighbours(site.PageID) []site.ScoredPage { return nil }
+func (noTexts) IsDirectory(site.PageID) bool             { return false }
 func (noTexts) Compare(site.Trail, site.Interests, []site.PageID, []float32, []float32) float32 {
 	return 0
 }
@@ -80,6 +81,19 @@ func TestChainIsTheShareOfMoves(t *testing.T) {
 	s.Choose(Clusters)
 	if a, b := s.chance(1), s.chance(2); math.Abs(float64(a)-0.5) > 0.005 || math.Abs(float64(b)-0.5) > 0.005 {
 		t.Errorf("with a lift of 3 the chances are %v and %v", a, b)
+	}
+}
+
+func TestAPageIsNotCalledPopularAfterAFewViews(t *testing.T) {
+	var c Counts
+	for person := range site.PersonKey(12) {
+		visit(&c, person+1, 1+site.PageID(person/10))
+	}
+	s := fill(&c, links{}, site.Trail{{Page: 0, From: site.NoPage}}, Blend)
+	for page, want := range map[site.PageID]bool{1: true, 2: false} {
+		if _, _, holds := s.Without(s.Index(page), Popular, make([]float32, InputWidth)); holds != want {
+			t.Errorf("page %d is called popular: %v", page, holds)
+		}
 	}
 }
 

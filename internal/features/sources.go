@@ -60,12 +60,18 @@ func (s *Set) gatherTwoSteps() {
 	}
 }
 
+// textScale brings a cosine down to the size of a share.
+const textScale = 1.0 / 8
+
 func (s *Set) gatherContent() {
 	const linkingPages, likePages, maxLinks = 4, 2, 400
 	t := s.columns
-	for _, from := range s.recent[:min(len(s.recent), likePages)] {
+	for i, from := range s.recent[:min(len(s.recent), likePages)] {
+		if i > 0 && s.Texts.IsDirectory(from.Page) { // they have made their choice there
+			break
+		}
 		for _, near := range s.Texts.Neighbours(from.Page) {
-			t[colText][s.of(near.Page)] += from.Score * max(near.Score, 0) / 8
+			t[colText][s.of(near.Page)] += from.Score * max(near.Score, 0) * textScale
 		}
 	}
 	for i, from := range s.recent[:min(len(s.recent), linkingPages)] {

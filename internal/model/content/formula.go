@@ -137,6 +137,9 @@ func (q *query) prepare(pageTerms int) {
 // Neighbours is that of Texts.
 func (m *Formula) Neighbours(page site.PageID) []site.ScoredPage { return m.texts.Neighbours(page) }
 
+// IsDirectory reports whether a page's text is a list of other pages.
+func (m *Formula) IsDirectory(page site.PageID) bool { return m.texts.document(page).Directory }
+
 // Compare sets byPage[i] and byInterest[i] to the formula's two cosines for pages[i], and returns a1.
 // Only each page's heaviest terms count, so the cosines are a little low for long pages.
 func (m *Formula) Compare(trail site.Trail, interests site.Interests, pages []site.PageID, byPage, byInterest []float32) (pageWeight float32) {

@@ -128,6 +128,15 @@ func TestInterestsComeFromAnswersAndFromReading(t *testing.T) {
 	expectSubjects(t, "both", f.recommended("/unknown", Request{Interests: answers, Trail: trail, Limit: 10}), "insurance", "travel")
 }
 
+func TestADirectoryShowsAnInterestOnlyUntilAnArticleIsChosen(t *testing.T) {
+	pages := simulatedPages(6)
+	travel := slices.IndexFunc(pages, func(p site.Page) bool { return p.URL == "/travel/0" })
+	f := train(t, Input{Pages: append(pages, site.Page{URL: "/", Title: "Home", Text: pages[travel].Text})})
+	expectSubjects(t, "before", f.recommended("/unknown", Request{Trail: trailOf(f.index, "/")}), "travel")
+	expectSubjects(t, "on the article", f.recommended("/savings/0", Request{Trail: trailOf(f.index, "/", "/savings/0")}), "savings")
+	expectSubjects(t, "after it", f.recommended("/unknown", Request{Trail: trailOf(f.index, "/", "/savings/0")}), "savings")
+}
+
 func TestInterestsAreBorrowedFromTheCluster(t *testing.T) {
 	var users []site.User
 	for i := range 40 {

@@ -93,12 +93,14 @@ const (
 )
 
 // reading appends the latest pages of a trail that have text, but for the current
-// one, with their weights.
+// one, with their weights. A directory resembles all that it lists, and not just
+// what the person chose there, so directories count only until they reach an article.
 func (m *Formula) reading(trail site.Trail, current site.PageID, pages []site.ScoredPage) []site.ScoredPage {
-	weight := float32(1)
+	weight, choseArticle := float32(1), m.texts.document(current).isArticle()
 	for _, step := range slices.Backward(trail) {
+		d := m.texts.document(step.Page)
 		again := slices.ContainsFunc(pages, func(p site.ScoredPage) bool { return p.Page == step.Page })
-		if again || step.Page == current || len(m.texts.document(step.Page).Terms) == 0 {
+		if choseArticle = choseArticle || d.isArticle(); again || step.Page == current || len(d.Terms) == 0 || d.Directory && choseArticle {
 			continue
 		}
 		if pages = append(pages, site.ScoredPage{Page: step.Page, Score: weight}); len(pages) == readingPages {

@@ -45,6 +45,8 @@ type document struct {
 	Wording   minhash.Sketch
 }
 
+func (d *document) isArticle() bool { return len(d.Terms) > 0 && !d.Directory }
+
 // absent stands for any page that was never imported. It is never written to.
 var absent document
 

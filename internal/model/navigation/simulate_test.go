@@ -24,6 +24,7 @@ func newWorld(pages, linksPerPage int) *world {
 }
 
 func (*world) Neighbours(site.PageID) []site.ScoredPage { return nil }
+func (*world) IsDirectory(site.PageID) bool             { return false }
 func (*world) Compare(site.Trail, site.Interests, []site.PageID, []float32, []float32) float32 {
 	return 0
 }
