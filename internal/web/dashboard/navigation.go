@@ -5,6 +5,7 @@ import (
 
 	"example.com/usher/internal/model/segments"
 	"example.com/usher/internal/report"
+	"example.com/usher/internal/session"
 	"example.com/usher/internal/web/dashboard/chart"
 )
 
@@ -39,6 +40,11 @@ func showNavigation(c *call) error {
 		v.Surroundings, v.Around = &s, v.drawSurroundings(s)
 	}
 	return c.render("navigation", v)
+}
+
+// AnyAnonymous reports whether the site has views that name nobody, and so belong to no session.
+func (v navigationPage) AnyAnonymous() bool {
+	return slices.ContainsFunc(v.Engine.Model.Traffic.Sources[:], func(r session.Reports) bool { return r.Anonymous > 0 })
 }
 
 // node links to a page's surroundings, and keeps the chosen segment.
