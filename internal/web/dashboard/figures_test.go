@@ -8,22 +8,31 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"example.com/usher/internal/engine"
 	"example.com/usher/internal/ingest"
+	"example.com/usher/internal/report"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/web/webtest"
 )
 
-var tags, spaces, thousands = regexp.MustCompile(`<[^>]*>`), regexp.MustCompile(`\s+`), regexp.MustCompile(`(\d),(\d\d\d)`)
+var thousands = regexp.MustCompile(`(\d),(\d\d\d)`)
 
-// words is a page's text, with no commas in its numbers.
+// words is a page's text, with no commas in its numbers. It keeps regular expressions off the whole page, since the race detector makes them slow.
 func (p page) words() string {
-	return thousands.ReplaceAllString(spaces.ReplaceAllString(html.UnescapeString(tags.ReplaceAllString(p.text, " ")), " "), "$1$2")
+	var words []string
+	for piece := range strings.SplitSeq(p.text, ">") {
+		text, _, _ := strings.Cut(piece, "<")
+		for word := range strings.FieldsSeq(html.UnescapeString(text)) {
+			if strings.Contains(word, ",") {
+				word = thousands.ReplaceAllString(word, "$1$2")
+			}
+			words = append(words, word)
+		}
+	}
+	return " " + strings.Join(words, " ") + " "
 }
 
 func (p page) reads(format string, args ...any) page {
@@ -53,8 +62,7 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 			events := exportedEvents(t, s.Site)
 			r, o := recountOf(events), signIn(t, s.URL, s.Secret)
 			n := r.sums
-			_, err := s.Experiments.Results(t.Context())
-			webtest.Must(t, err)
+			groups := holdoutGroups(t, s.Site, r)
 
 			overview := o.get("overview")
 			r.checkOverview(overview)
@@ -62,7 +70,7 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 			if c.period > time.Hour {
 				r.checkChart(o.get("overview?days=30"), r.views[len(r.views)-1].AddDate(0, 0, -29), 24*time.Hour, "2 Jan")
 			}
-			r.checkHoldout(overview, s.Site)
+			r.checkHoldout(overview.between(`id="holdout"`, "</section>"), events, groups)
 			r.checkNavigation(o.get("navigation?page=/p1"))
 
 			lists := o.get("lists").reads("Suggestions shown %.0f Clicks %.0f Purchases %.0f Revenue %.2f Goals %.0f Value of goals %.2f",
@@ -82,10 +90,16 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 			overview.reads("%s to %s,", day(events[0]), day(events[len(events)-1]))
 			o.get("sources").reads("Tables and exports %d %.0f %.0f %s %s", len(events), n["view"], n["nameless view"], day(events[0]), day(events[len(events)-1])).
 				reads("Counted in the overview %.0f", n["view"]).reads("%d events stored.", len(events))
-			o.get("catalogue?filter=price+%3C+25").reads("3 of 8 pages").reads("price a number 8")
-			o.post("people", "id", "u1").reads("Held %.0f events,", n["by u1"])
-			if placed, want := sumOfSizes(o.get("segments")), len(r.people["view"])+int(n["nameless purchase"]); placed != want {
-				t.Errorf("Segments accounts for %d of %d viewers and guests' orders", placed, want)
+			o.get("catalogue?filter=price+%3C+25").reads("The 8 pages").reads("3 of 8 pages").reads("price a number 8").reads("price: 20").reads("1 to 3 of 3")
+			checkPerson(o.post("people", "id", "u1"), where(events, "user", "u1"))
+			r.checkUnplaced(o.get("segments"))
+
+			if c.period == 24*time.Hour { // what follows does not depend on the chart's period
+				checkAccuracy(overview, report.Of(s.Engine()).Summary())
+				served := slices.IndexFunc(events, func(e map[string]string) bool { return e["user"] != "" && groups[personOf(e)] == "with Usher" })
+				checkPreview(t, o, s.Site, "/p1", events[served]["user"])
+				o.get("audiences").reads("Buyers %d users and %d visitors", len(rowsOf(t, o.get("audience.csv?name=Buyers").text)), r.visitorsWho("purchase"))
+				checkCampaign(t, o, s.Site)
 			}
 		})
 	}
@@ -103,7 +117,7 @@ func (r *recount) checkOverview(p page) {
 			}
 		}
 	}
-	p.reads("signup %d %.0f %.2f", people("goal signup"), n["goal signup"], n["goal money"]).reads("Catalogue 8 pages Categories 1")
+	p.reads("signup %d %.0f %.2f", people("goal signup"), n["goal signup"], n["goal money"]).reads("Catalogue 8 pages Categories 1").reads("Robots left out 0, with 0 views")
 	p.reads("Customers %d Orders %.0f Different products 1 Revenue, less returns %.2f Carts, likes and ratings %.0f",
 		people("purchase")+int(n["nameless purchase"]), n["purchase"], n["purchase money"], n["like"])
 }
@@ -123,104 +137,21 @@ func (r *recount) checkChart(p page, since time.Time, period time.Duration, layo
 	p.reads("Sessions %sA reload", rows)
 }
 
-// checkHoldout asks the site for each person's group, which no export has.
-func (r *recount) checkHoldout(p page, s *webtest.Site) {
+// checkPerson expects the latest 30 events, newest first.
+func checkPerson(p page, events []map[string]string) {
 	p.t.Helper()
-	type group struct{ people, pages, returned, reached float64 }
-	groups := map[bool]group{}
-	for who, sessions := range r.sessions {
-		answer, err := s.AsOwner().Personalize(p.t.Context(), engine.Request{Person: who, Page: "/p0"})
-		webtest.Must(p.t, err)
-		g := groups[answer.HeldOut]
-		g.people, g.pages = g.people+1, g.pages+float64(len(slices.Concat(sessions...)))/float64(len(sessions))
-		if len(sessions) > 1 {
-			g.returned++
-		}
-		if r.people["goal"][who.User+who.Visitor] {
-			g.reached++
-		}
-		groups[answer.HeldOut] = g
+	p.reads("Held %d events, 0 form entries, 0 mailings", len(events))
+	var rows []string
+	for _, e := range slices.Backward(events[max(0, len(events)-30):]) {
+		at, _ := time.Parse(time.RFC3339, e["time"])
+		rows = append(rows, at.Format("2 Jan 2006 15:04 ")+e["type"])
 	}
-	plain, with := groups[true], groups[false]
-	p = p.between(`id="holdout"`, "</section>").reads("Plain site: %.0f people,", plain.people).reads("With Usher: %.0f people,", with.people)
-	measure := func(name, format string, without, withUsher float64) {
-		p.reads(name+" plain site "+format+" of %.0f with Usher "+format, without/plain.people, plain.people, withUsher/with.people)
-	}
-	measure("Pages per session", "%.2f", plain.pages, with.pages)
-	measure("Return rate", "%.1f%%", 100*plain.returned, 100*with.returned)
-	measure("Goal rate", "%.1f%%", 100*plain.reached, 100*with.reached)
-}
-
-var patternRow = regexp.MustCompile(`((?:/p\d )+)(\d+) `)
-
-func (r *recount) checkNavigation(p page) {
-	p.t.Helper()
-	views := r.sums["step to /p1"]
-	p.reads("%.0f views up to this moment,", views)
-	for _, other := range []string{"/p0", "/p7"} {
-		p.between("Came from", "This page").reads("%s %.1f%%", other, 100*r.sums["move "+other+" /p1"]/views)
-	}
-	for _, other := range []string{"/p2", "/p3"} {
-		p.between("Went to", "</section>").reads("%s %.1f%%", other, 100*r.sums["move /p1 "+other]/views)
-	}
-	for card, holds := range map[string]func(session, pages []string) bool{
-		"Frequent paths": goesForward,
-		"Frequent groups": func(session, pages []string) bool {
-			return !slices.ContainsFunc(pages, func(page string) bool { return !slices.Contains(session, page) })
-		},
-	} {
-		rows := patternRow.FindAllStringSubmatch(p.between(card, "</section>").words(), -1)
-		if len(rows) == 0 {
-			p.t.Errorf("%s is empty", card)
-		}
-		for _, row := range rows {
-			if want := r.sessionsWhere(func(session []string) bool { return holds(session, strings.Fields(row[1])) }); row[2] != fmt.Sprint(want) {
-				p.t.Errorf("%s has %q, and the export has %d such sessions", card, row[0], want)
-			}
-		}
+	if shown := eventRow.FindAllString(p.words(), -1); !slices.Equal(shown, rows) {
+		p.t.Errorf("People lists %q, and the export has %q", shown, rows)
 	}
 }
 
-var groupSize = regexp.MustCompile(`%</b> (\d+) pe|<td class="n">(\d+)</td>`)
-
-// sumOfSizes counts the people in the segments, and those in none.
-func sumOfSizes(p page) (people int) {
-	for _, found := range groupSize.FindAllStringSubmatch(p.text, -1) {
-		size, _ := strconv.Atoi(found[1] + found[2])
-		people += size
-	}
-	return people
-}
-
-func TestSegmentsAgreeWithTheExports(t *testing.T) {
-	s := webtest.Start(t)
-	fill(t, s.Site, 60)
-	more, at := "time,user,visitor,type,page,goal,value\n", time.Now().AddDate(0, 0, -1).UTC().Format(time.RFC3339)
-	for n := range 20 {
-		more += fmt.Sprintf("%s,u%d,,goal,,loan,%[2]d\n%[1]s,u%[3]d,,purchase,/offer,,%[3]d\n%[1]s,,v%[2]d,view,/,,\n", at, n+1, 2*n+1)
-	}
-	s.Learn(more)
-	o, events := signIn(t, s.URL, s.Secret), exportedEvents(t, s.Site)
-	members, names := map[string][]string{}, map[string]string{}
-	for _, row := range rowsOf(t, o.get("members.csv").text) {
-		members[row["segment"]], names[row["segment"]] = append(members[row["segment"]], row["user"]), row["name"]
-	}
-	everyone := len(recountOf(events).people["view"])
-	overview, segments := o.get("overview").reads("People %d", everyone).reads("Registrations 60").reads("In no segment 20 25.0%%"), o.get("segments")
-	if len(members) != 3 || sumOfSizes(segments) != everyone {
-		t.Errorf("%d segments and the rest have %d of %d people", len(members), sumOfSizes(segments), everyone)
-	}
-	for id, users := range members {
-		r := recountOf(slices.DeleteFunc(slices.Clone(events), func(e map[string]string) bool { return !slices.Contains(users, e["user"]) }))
-		size := float64(len(users))
-		overview.reads("%s %.0f %.1f%%", names[id], size, 100*size/float64(everyone))
-		card := segments.between(`id="`+id+`"`, "</section>").reads("%.1f%% %.0f people", 100*size/float64(everyone), size)
-		for did, what := range map[string][2]string{"made purchases": {"purchase", "purchase money"}, "reached the goal loan": {"goal loan", "goal money"}} {
-			people, money := float64(len(r.people[what[0]])), r.sums[what[1]]
-			card.reads("%.0f (%.1f%%) %s, worth %.0f, or %.2f", people, 100*people/size, did, money, money/size)
-		}
-	}
-}
+var eventRow = regexp.MustCompile(`\d+ \w+ \d{4} \d\d:\d\d \w+`)
 
 func TestAShopWithOnlyOrdersHasAnOverview(t *testing.T) {
 	s := webtest.Start(t)
@@ -242,8 +173,10 @@ func TestSourcesAccountForALogsRobots(t *testing.T) {
 		log += fmt.Sprintf(`192.0.2.%d - - [05/Mar/2025:10:0%d:00 +0000] "GET %s HTTP/1.1" 200 5 "-" "Mozilla/5.0 (X11; Linux x86_64; rv:120.0) Gecko/20100101 Firefox/120.0"`+"\n", 1+i/3, i, path)
 	}
 	s.Learn(log)
-	signIn(t, s.URL, s.Secret).get("sources").reads("Access logs %d 5 0", len(exportedEvents(t, s.Site))).
-		reads("Stored 5 Made by robots 2").reads("Counted in the overview 3").reads("6 lines stored. Of those, 1 only")
+	o := signIn(t, s.URL, s.Secret)
+	o.get("overview").reads("Robots left out 1, with 2 views")
+	o.get("sources").reads("Access logs %d 5 0", len(exportedEvents(t, s.Site))).
+		reads("Stored 5 Made by robots 2 Over one network's daily limit 0").reads("person's limit 0 Counted in the overview 3").reads("6 lines stored. Of those, 1 only")
 }
 
 func TestSourcesShowWhatFails(t *testing.T) {

@@ -1,8 +1,10 @@
 package dashboard_test
 
 import (
+	"context"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -23,7 +25,10 @@ func simulate(t *testing.T, s *webtest.Site, hours int) {
 	}
 	_, err := s.Ingest.PutPages(t.Context(), pages)
 	webtest.Must(t, err)
-	s.Set("navigation.clusters = 1\n[holdout]\nshare = 0.5\nsince = '2020-01-01T00:00:00Z'")
+	s.Set(`navigation.clusters = 1
+		holdout = {share = 0.5, since = "2020-01-01T00:00:00Z"}
+		audiences.Buyers = "bought() >= 1"
+		campaigns.loans = {slot = "hero", goal = "signup", cap = 9, since = "2020-01-01T00:00:00Z", variants.a = {list = "together"}, variants.b = {list = "popular"}}`)
 	var rows []string
 	for visit := range 400 {
 		at := start.Add(time.Duration(rng.IntN(hours*3600)) * time.Second)
@@ -34,18 +39,19 @@ func simulate(t *testing.T, s *webtest.Site, hours int) {
 		}
 		for range 1 + rng.IntN(4) {
 			page = (page + rng.IntN(3)) % 8
-			add(fmt.Sprintf("view,/p%d,,,,,", page))
+			add(fmt.Sprintf("view,/p%d,,,,,,,", page))
 		}
 		slot, words := []string{"together", "popular"}[rng.IntN(2)], []string{"tents", "boats"}[rng.IntN(2)]
+		shown := slot + ",,,loans," + map[string]string{"together": "a", "popular": "b"}[slot]
 		for _, action := range []string{
-			"impression,/p1,,," + slot + ",,", "click,/p1,,," + slot + ",,", "goal,,,signup,,2.5,",
-			fmt.Sprint("purchase,/p1,,,,12.25,", visit), "query,," + words + ",,,,", "like,/p2,,,,,",
+			"impression,/p1,,," + shown, "click,/p1,,," + shown, "goal,,,signup,,2.5,,,",
+			fmt.Sprint("purchase,/p1,,,,12.25,", visit, ",,"), "query,," + words + ",,,,,,", "like,/p2,,,,,,,",
 		}[:rng.IntN(7)] {
 			add(action)
 		}
 	}
-	slices.Sort(rows) // a hold-out tells reloads apart in the order in which views arrive
-	s.Learn("time,user,visitor,type,page,query,goal,slot,value,order\n" + strings.Join(rows, ""))
+	rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	s.Learn("time,user,visitor,type,page,query,goal,slot,value,order,campaign,variant\n" + strings.Join(rows, ""))
 }
 
 // rowsOf reads CSV, with each row's cells by column.
@@ -62,10 +68,23 @@ func rowsOf(t *testing.T, text string) (rows []map[string]string) {
 	return rows
 }
 
-func exportedEvents(t *testing.T, s *webtest.Site) []map[string]string {
+func exported(t *testing.T, export func(context.Context, io.Writer) error) []map[string]string {
 	var file strings.Builder
-	webtest.Must(t, s.Export.Events(t.Context(), &file))
+	webtest.Must(t, export(t.Context(), &file))
 	return rowsOf(t, file.String())
+}
+
+func exportedEvents(t *testing.T, s *webtest.Site) []map[string]string {
+	return exported(t, s.Export.Events)
+}
+
+// where keeps the rows that have a value in a column.
+func where(rows []map[string]string, column, value string) []map[string]string {
+	return slices.DeleteFunc(slices.Clone(rows), func(row map[string]string) bool { return row[column] != value })
+}
+
+func personOf(e map[string]string) site.Person {
+	return site.Person{User: e["user"], Visitor: e["visitor"]}
 }
 
 // A recount works the dashboard's figures out from the export, by the manual's rules.
@@ -95,7 +114,7 @@ func recountOf(events []map[string]string) *recount {
 	for _, e := range events {
 		at, _ := time.Parse(time.RFC3339, e["time"])
 		value, _ := strconv.ParseFloat(e["value"], 64)
-		who, kind, page := site.Person{User: e["user"], Visitor: e["visitor"]}, e["type"], e["page"]
+		who, kind, page := personOf(e), e["type"], e["page"]
 		p := pasts[who]
 		r.add(kind, who)
 		r.add(kind+" "+e["slot"]+e["goal"]+e["query"], who)
@@ -110,6 +129,7 @@ func recountOf(events []map[string]string) *recount {
 			r.add("user", site.Person{User: who.User})
 			if who.Nobody() {
 				r.add("step to "+page, who)
+				r.add("nameless view of "+page, who)
 				continue
 			}
 			if at.Sub(p.viewed) > 30*time.Minute {
@@ -160,4 +180,14 @@ func goesForward(session, path []string) bool {
 		}
 	}
 	return false
+}
+
+// visitorsWho counts the people who did something without being signed in.
+func (r *recount) visitorsWho(did string) (n int) {
+	for who := range r.sessions {
+		if r.people[did][who.Visitor] {
+			n++
+		}
+	}
+	return n
 }
