@@ -37,9 +37,14 @@ func New(stored *store.Site, r *replica.Replica, settings *config.Editor, limit 
 	return &Door{store: stored, replica: r, config: settings, log: log, cap: limit}
 }
 
-// PutUser adds or replaces a registration, which is classified at once.
-func (d *Door) PutUser(ctx context.Context, user site.User) error {
-	return d.ChangeUser(ctx, store.UserChange{ID: user.ID, Apply: func(u *site.User) { *u = user }})
+// PutUser adds or replaces a registration, which is classified at once. It changes user to what was stored.
+func (d *Door) PutUser(ctx context.Context, user *site.User) error {
+	given, stored := *user, new(site.User) // the commit may outlast this call
+	err := d.ChangeUser(ctx, store.UserChange{ID: given.ID, Apply: func(u *site.User) { *u = given }, Stored: stored})
+	if err == nil {
+		*user = *stored
+	}
+	return err
 }
 
 // ChangeUser changes part of a registration, making it if there is none.

@@ -28,7 +28,7 @@ func TestChangesThatArriveTogetherSucceedOrFailAlone(t *testing.T) {
 			if errors.Is(err, site.ErrInvalid) != bad || (changed == 1) == bad || s.Engine().Imported(address) == bad {
 				t.Errorf("pages %d: %d changed (%v)", i, changed, err)
 			}
-			err = s.Ingest.PutUser(t.Context(), user)
+			err = s.Ingest.PutUser(t.Context(), &user)
 			stored, _ := s.Profile(t.Context(), site.Person{User: user.ID}, false)
 			if errors.Is(err, site.ErrInvalid) != bad || (stored.User.Email == "") != bad {
 				t.Errorf("user %d: %v, and then %v", i, err, stored)

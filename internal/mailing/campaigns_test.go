@@ -44,7 +44,7 @@ func TestMailIsInTheReadersLanguage(t *testing.T) {
 	n.OK(n.Secret, "PUT /v1/pages", `{"pages": [`+strings.Join(pages, ",")+`,
 		{"url": "/sport/cup", "gone": true}, {"url": "/sport/race", "gone": true}, {"url": "/food/soup", "gone": true}]}`)
 	n.Set("mail.subjects.fr = 'Pour vous'")
-	webtest.Must(t, n.Ingest.PutUser(t.Context(), site.User{ID: "u2", Email: "u2@reader.test", Lists: []string{"all"}, Attributes: site.Attributes{"locale": "fr_CA"}}))
+	webtest.Must(t, n.Ingest.PutUser(t.Context(), &site.User{ID: "u2", Email: "u2@reader.test", Lists: []string{"all"}, Attributes: site.Attributes{"locale": "fr_CA"}}))
 	n.OK(n.Secret, "POST /v1/events", `{"events": [{"user": "u1", "page": "/de/race"}, {"user": "u2", "page": "/de/race"}, {"user": "u3", "page": "/fr/cup"}]}`)
 	n.Learn("")
 	n.mustSend(mailing.Options{List: "Sport"})

@@ -43,7 +43,7 @@ func startNewspaper(t *testing.T, lists map[string][]string) newspaper {
 		{"url": "/sport/draft", "title": "Draft", "text": "not ready", "categories": ["Sport"], "type": "article", "noindex": true},
 		{"url": "/food/soup", "title": "Soup", "text": "leek potato soup", "categories": ["Food"], "type": "article"}]}`)
 	for id, chosen := range lists {
-		webtest.Must(t, n.Ingest.PutUser(t.Context(), site.User{ID: id, Email: id + "@reader.test", Lists: chosen}))
+		webtest.Must(t, n.Ingest.PutUser(t.Context(), &site.User{ID: id, Email: id + "@reader.test", Lists: chosen}))
 	}
 	n.Learn("")
 	return n
@@ -246,7 +246,7 @@ func TestAPreviewRecordsNothingUnlessAsked(t *testing.T) {
 	n := startNewspaper(t, nil)
 	ids := []string{"../../up", `..\..\up`, "CON", "con", ".", strings.Repeat("é", 128)}
 	for i, id := range ids {
-		webtest.Must(t, n.Ingest.PutUser(t.Context(), site.User{ID: id, Email: fmt.Sprint(i, "@reader.test"), Lists: []string{"all"}}))
+		webtest.Must(t, n.Ingest.PutUser(t.Context(), &site.User{ID: id, Email: fmt.Sprint(i, "@reader.test"), Lists: []string{"all"}}))
 	}
 	for i, preview := range []bool{true, false, true} {
 		folder := filepath.Join(t.TempDir(), "mail")
@@ -285,7 +285,7 @@ func TestMailNeedsAPublicHTTPSAddress(t *testing.T) {
 func TestOutsideTextStaysTextInMail(t *testing.T) {
 	n := startNewspaper(t, nil)
 	n.Set(`mail.subject = "News\r\nBcc: spy@other.test"`)
-	webtest.Must(t, n.Ingest.PutUser(t.Context(), site.User{ID: "ann", Email: "=?utf-8?q?Ann=0D=0ABcc=3A_spy?= <ann@reader.test>", Lists: []string{"Sport"}}))
+	webtest.Must(t, n.Ingest.PutUser(t.Context(), &site.User{ID: "ann", Email: "=?utf-8?q?Ann=0D=0ABcc=3A_spy?= <ann@reader.test>", Lists: []string{"Sport"}}))
 	n.mustSend(mailing.Options{})
 	n.expectDelivered("ann")
 	raw := n.relay.Taken()[0].Raw

@@ -29,7 +29,12 @@ func (c Caller) Member(ctx context.Context, id string) (Member, error) {
 	} else if err != nil {
 		return Member{}, err
 	}
-	profile, err := c.Site.History(ctx, id)
+	return c.MemberOf(ctx, user)
+}
+
+// MemberOf gives a registration its segment.
+func (c Caller) MemberOf(ctx context.Context, user site.User) (Member, error) {
+	profile, err := c.Site.History(ctx, user.ID)
 	profile.User = user
 	return Member{user, c.Site.Engine().SegmentOf(&profile)}, err
 }

@@ -14,7 +14,7 @@ import (
 
 func TestChangesToOneUserAllCount(t *testing.T) {
 	s, ctx := webtest.Start(t), t.Context()
-	webtest.Must(t, s.Ingest.PutUser(ctx, site.User{ID: "u", Attributes: site.Attributes{"plan": "gold", "password": "hunter2", "again": "hunter2"}}))
+	webtest.Must(t, s.Ingest.PutUser(ctx, &site.User{ID: "u", Attributes: site.Attributes{"plan": "gold", "password": "hunter2", "again": "hunter2"}}))
 	want := site.Attributes{"plan": "gold"}
 	var callers sync.WaitGroup
 	for i := range 8 {

@@ -25,6 +25,8 @@ type UserChange struct {
 	Apply func(*site.User)
 	// OptIn says that the user has just chosen their lists. Nothing else undoes an unsubscribe.
 	OptIn bool
+	// Stored, if not nil, is set to the registration as it is written.
+	Stored *site.User
 }
 
 // UpdateUsers reads, changes and writes each user in one transaction, and counts
@@ -99,6 +101,9 @@ func (s *People) mergeUsers(c conn, row *siteRow, changes []UserChange, imported
 		}
 		if imported && len(u.Interests) == 0 {
 			u.Interests = old.Interests
+		}
+		if change.Stored != nil {
+			*change.Stored = u
 		}
 		merged = append(merged, registration{u, old.Unsubscribed && len(u.Lists) == 0})
 	}

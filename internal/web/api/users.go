@@ -23,10 +23,11 @@ func putUser(c *call, in *Registration) (*service.Member, error) {
 		return nil, site.Errorf(site.ErrInvalid, "the body names another user than the path")
 	}
 	user := site.User{ID: id, Email: in.Email, Attributes: texts(in.Attributes), Interests: in.Interests, Lists: in.Lists}
-	if err := c.Site.Ingest.PutUser(c.ctx, user); err != nil {
+	if err := c.Site.Ingest.PutUser(c.ctx, &user); err != nil {
 		return nil, err
 	}
-	return getUser(c, nil)
+	member, err := c.MemberOf(c.ctx, user)
+	return &member, err
 }
 
 func getUser(c *call, _ *nothing) (*service.Member, error) {
