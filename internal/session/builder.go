@@ -25,8 +25,7 @@ type Builder struct {
 	amounts []amount
 	// orders holds the most trusted source that reported each order. Only its lines count.
 	orders map[orderPart]site.Source
-	// People are spread by key, so that buckets are sorted side by side and
-	// freed one by one.
+	// People are spread by key, so that buckets are sorted side by side.
 	buckets [buckets][]record
 	loose   []record // events by nobody
 	overCap []record // views that can only bear out a log's lines

@@ -25,8 +25,8 @@ const (
 	movePeriods, maxMoves = 16, 1_400_000
 )
 
-// moves counts those of a period whose parts are in memory.
-func (p *period) moves() (moves []Move) {
+// moves fills an empty list with those of a period whose parts are in memory.
+func (p *period) moves(moves []Move) []Move {
 	own := &renumbering{numbers: make([]site.PageID, len(p.Pages))}
 	for i := range own.numbers {
 		own.numbers[i] = site.PageID(i)
@@ -109,7 +109,9 @@ func sumMoves(moves []Move, pages int) []Move {
 	return slices.DeleteFunc(sums, func(m Move) bool { return class(m) < least })
 }
 
-func appendMoves(data []byte, moves []Move) []byte {
+func encodeMoves(moves []Move) []byte {
+	const moveBytes = 7 // roughly
+	data := make([]byte, 0, moveBytes*len(moves))
 	var last site.PageID
 	for _, m := range moves {
 		for _, n := range [...]uint32{uint32(m.From - last), uint32(m.To), m.Next, m.Near} {

@@ -70,7 +70,6 @@ func (b *Builder) seal() *period {
 				add(firstBucket+i, records)
 			}
 		}
-		b.buckets[i] = nil
 	}
 	for records := range slices.Chunk(b.loose, looseEvents) {
 		add(loosePart, records)

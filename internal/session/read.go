@@ -62,7 +62,10 @@ const (
 // that it reads a period's events again only once they have changed. A site that
 // is within the bound has one period, and no checkpoint.
 func Read(ctx context.Context, in Input) (*History, error) {
-	r := &reader{Input: in, archive: newArchive(in.Pages, in.Checkpoints), turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxReaders))}
+	r := &reader{Input: in, archive: newArchive(in.Pages, in.Checkpoints), turns: make(chan *buffers, min(runtime.GOMAXPROCS(0), maxReaders))}
+	for range cap(r.turns) {
+		r.turns <- new(buffers)
+	}
 	for visitor, link := range in.Links {
 		r.links = append(r.links, visitorLink{visitor, link, xxhash.Sum64String(visitor) ^ mix(xxhash.Sum64String(link.User)+uint64(link.Time))})
 	}
@@ -84,11 +87,26 @@ func Read(ctx context.Context, in Input) (*History, error) {
 type reader struct {
 	Input
 	links []visitorLink // by time
-	turns chan struct{}
+	turns chan *buffers // whoever holds one may read a period
 
 	mu      sync.Mutex
 	archive *archive
 	used    []int64 // checkpoints
+}
+
+// buffers go from one period to the next. Growing them again for each would take a quarter of the time.
+type buffers struct {
+	buckets [buckets][]record
+	moves   []Move
+}
+
+// keep leaves out the buckets that one busy client has swollen, or each period could add another.
+func (b *buffers) keep(used *[buckets][]record, most int) {
+	for i, bucket := range used {
+		if b.buckets[i] = nil; cap(bucket) <= most {
+			b.buckets[i] = bucket[:0]
+		}
+	}
 }
 
 type visitorLink struct {
@@ -121,8 +139,8 @@ func (r *reader) cover(ctx context.Context, own span) error {
 
 // add makes one period of a span, or takes it from its checkpoint, unless it has too many events.
 func (r *reader) add(ctx context.Context, own, wide span, digest uint64, bound int) (fits bool, err error) {
-	r.turns <- struct{}{}
-	defer func() { <-r.turns }()
+	spare := <-r.turns
+	defer func() { r.turns <- spare }()
 	// Later links are applied as the periods are merged, or each sign-in would outdate many checkpoints.
 	links := r.links[sort.Search(len(r.links), func(i int) bool { return r.links[i].Time >= wide.from }):]
 	links = links[:sort.Search(len(links), func(i int) bool { return links[i].Time > wide.to })]
@@ -131,11 +149,13 @@ func (r *reader) add(ctx context.Context, own, wide span, digest uint64, bound i
 	}
 	var p *period
 	if own == allTime {
-		p, err = r.build(ctx, own, wide, links, bound)
+		p, err = r.build(ctx, own, wide, links, bound, spare)
 	} else {
 		id := int64(xxhash.Sum64(fmt.Append(nil, format, version.String(), own, r.Bound, digest)))
 		if p, err = r.load(ctx, id, own); p == nil && err == nil {
-			if p, err = r.build(ctx, own, wide, links, bound); err == nil {
+			if p, err = r.build(ctx, own, wide, links, bound, spare); err == nil {
+				spare.moves = p.moves(spare.moves[:0])
+				p.parts[movesPart] = encodeMoves(spare.moves)
 				err = r.save(ctx, id, p)
 			}
 		}
@@ -154,9 +174,10 @@ func (r *reader) add(ctx context.Context, own, wide span, digest uint64, bound i
 
 var errTooLarge = errors.New("the period has too many events")
 
-func (r *reader) build(ctx context.Context, own, wide span, links []visitorLink, bound int) (*period, error) {
+func (r *reader) build(ctx context.Context, own, wide span, links []visitorLink, bound int, spare *buffers) (*period, error) {
 	b := NewBuilder(nil, make(site.Links, len(links)))
-	b.own = own
+	b.own, b.buckets = own, spare.buckets
+	defer spare.keep(&b.buckets, 4*r.Bound/buckets)
 	for _, l := range links {
 		b.links[l.visitor] = l.Link
 	}
@@ -189,7 +210,6 @@ func (r *reader) load(ctx context.Context, id int64, own span) (*period, error) 
 }
 
 func (r *reader) save(ctx context.Context, id int64, p *period) error {
-	p.parts[movesPart] = appendMoves(nil, p.moves())
 	for i, part := range p.parts {
 		p.Has[i] = len(part) > 0
 	}
