@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -36,4 +37,22 @@ func TestPostgresLooksUpANewSitesPagesByAddress(t *testing.T) {
 			t.Errorf("the plan is\n%s", plan)
 		}
 	}
+}
+
+// PostgreSQL takes a statement's locks when it prepares it. On any connection but the
+// transaction's own, that would queue behind whoever is waiting for the transaction.
+func TestPostgresWriterGoesOnWhileAnotherWaitsForIt(t *testing.T) {
+	t.Parallel()
+	dsn := storetest.StartPostgres(t).NewDatabase(t)
+	writer, waiter := open(t, dsn), open(t, dsn)
+	waited := make(chan error)
+	check(writer.db.write(t.Context(), func(c conn) error {
+		check(c.exec(`UPDATE sites SET name = name`))
+		go func() { waited <- waiter.db.write(t.Context(), func(c conn) error { return c.exec(lockSites) }) }()
+		for len(must(list[int](writer.db.reader(t.Context()).query(`SELECT pid FROM pg_locks WHERE NOT granted`)))) == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		return c.exec(`DELETE FROM sites WHERE name = 'a statement that is new to this process'`)
+	}))
+	check(<-waited)
 }

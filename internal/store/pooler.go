@@ -37,7 +37,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 		conn.Close()
 		return nil, err
 	}
-	return conn, nil
+	return directConn{conn}, nil
 }
 
 // A pooledConn runs every statement unnamed, in a transaction that begins with the settings.
