@@ -9,20 +9,14 @@ import (
 // checkpointBytes are written in one transaction, so that other writers hardly wait.
 const checkpointBytes = 2 << 20
 
-// Get returns one part of each checkpoint, or nil where there is none. From a damaged one on, there are none.
+// Get returns one part of each checkpoint, or nil where there is none. A damaged one is none.
 func (s *Checkpoints) Get(ctx context.Context, part int, ids []int64) ([][]byte, error) {
 	parts := make([][]byte, len(ids))
-	for group := range groups(ids, 1) {
-		args := []any{s.id, part}
-		for _, id := range group {
-			args = append(args, id)
-		}
-		var id int64
-		var data []byte
-		err := s.db.reader(ctx).query(`SELECT * FROM checkpoints WHERE site = $1 AND part = $2 AND id IN `+placeholders(3, len(group)), args...).
-			eachSound("checkpoints", func() error { parts[slices.Index(ids, id)] = data; return nil }, new(int64), &id, new(int64), &data)
+	for i, id := range ids {
+		err := s.db.reader(ctx).query(`SELECT * FROM checkpoints WHERE site = $1 AND id = $2 AND part = $3`, s.id, id, part).
+			eachSound("checkpoints", func() error { return nil }, new(int64), new(int64), new(int64), &parts[i])
 		if errors.Is(err, ErrDamaged) {
-			break
+			parts[i] = nil
 		} else if err != nil {
 			return nil, err
 		}
