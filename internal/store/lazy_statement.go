@@ -13,18 +13,23 @@ import (
 type directConn struct{ *stdlib.Conn }
 
 func (c directConn) PrepareContext(_ context.Context, text string) (driver.Stmt, error) {
-	return &lazyStatement{conn: c.Conn, text: text}, nil
+	return &lazyStatement{conn: c.Conn, text: text, prepare: c.Conn.PrepareContext}, nil
 }
 
+// A lazyStatement reaches the server only when it runs.
 type lazyStatement struct {
-	driver.Stmt // nil until it first runs
-	conn        *stdlib.Conn
-	text        string
+	driver.Stmt // nil until it is prepared
+	conn        interface {
+		driver.ExecerContext
+		driver.QueryerContext
+	}
+	text    string
+	prepare func(context.Context, string) (driver.Stmt, error) // nil to send it whole each time
 }
 
-func (s *lazyStatement) prepare(ctx context.Context) (err error) {
-	if s.Stmt == nil {
-		s.Stmt, err = s.conn.PrepareContext(ctx, s.text)
+func (s *lazyStatement) ready(ctx context.Context) (err error) {
+	if s.Stmt == nil && s.prepare != nil {
+		s.Stmt, err = s.prepare(ctx, s.text)
 	}
 	return err
 }
@@ -39,14 +44,14 @@ func (s *lazyStatement) Close() error {
 }
 
 func (s *lazyStatement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
-	if err := s.prepare(ctx); err != nil {
+	if err := s.ready(ctx); err != nil {
 		return nil, err
 	}
 	return s.conn.ExecContext(ctx, s.text, args)
 }
 
 func (s *lazyStatement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	if err := s.prepare(ctx); err != nil {
+	if err := s.ready(ctx); err != nil {
 		return nil, err
 	}
 	return s.conn.QueryContext(ctx, s.text, args)

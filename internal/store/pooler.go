@@ -99,23 +99,5 @@ type enclosedRows struct {
 func (r enclosedRows) Close() error { return cmp.Or(r.Rows.Close(), r.end()) }
 
 func (c pooledConn) PrepareContext(_ context.Context, text string) (driver.Stmt, error) {
-	return unprepared{conn: c, text: text}, nil
-}
-
-// An unprepared statement is sent whole each time.
-type unprepared struct {
-	driver.Stmt // nil: database/sql calls only the methods below
-	conn        pooledConn
-	text        string
-}
-
-func (unprepared) Close() error  { return nil }
-func (unprepared) NumInput() int { return -1 }
-
-func (s unprepared) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
-	return s.conn.ExecContext(ctx, s.text, args)
-}
-
-func (s unprepared) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	return s.conn.QueryContext(ctx, s.text, args)
+	return &lazyStatement{conn: c, text: text}, nil
 }
