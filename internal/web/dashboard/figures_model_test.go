@@ -3,10 +3,12 @@ package dashboard_test
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/usher/internal/engine"
 	"example.com/usher/internal/report"
@@ -22,6 +24,32 @@ func checkAccuracy(p page, s report.Summary) {
 		table += fmt.Sprintf(" %s %.1f%% %.1f%% %.3f", strings.ToUpper(row.Name[:1])+row.Name[1:], 100*row.Hit3, 100*row.Hit1, row.MRR)
 	}
 	p.reads("%s The other rows", table).reads("to want next %.3f %.3f", s.Orders.ForYou.NDCG, s.Orders.ForYou.BestSellers)
+}
+
+// No export has the tests of a shop's lists either.
+func TestBasketScoresAgreeWithTheReport(t *testing.T) {
+	s := webtest.Start(t)
+	rows, rng := "time,user,type,page,order\n", rand.New(rand.NewPCG(1, 2))
+	for order := range 500 {
+		at, first := time.Date(2025, 3, 5, order, 0, 0, 0, time.UTC), rng.IntN(30)
+		for _, product := range []int{first, (first + 1 + rng.IntN(4)) % 30} {
+			rows += fmt.Sprintf("%s,u%d,purchase,/p%d,%d\n", at.Format(time.RFC3339), order%40, product, order)
+		}
+	}
+	s.Learn(rows)
+	together := report.Of(s.Engine()).Summary().Orders.Together
+	signIn(t, s.URL, s.Secret).get("overview").reads("with this page %.3f %.3f", together.NDCG, together.BestSellers)
+}
+
+func TestDatesAgreeWithTheReports(t *testing.T) {
+	t.Setenv("USHER_TRAINING_EVENTS", "1000") // so that the paths are those of the latest sessions
+	s := webtest.Start(t)
+	simulate(t, s.Site, 24*50)
+	o := signIn(t, s.URL, s.Secret)
+	o.get("navigation").reads("counted since %s", report.Of(s.Engine()).Paths().Since.Format("2 January 2006, 15:04 UTC"))
+	keys, err := s.Keys.List(t.Context())
+	webtest.Must(t, err)
+	o.get("setup").shows(fmt.Sprintf("Id %s, created %s UTC", keys[0].ID, keys[0].Created.UTC().Format("2 Jan 2006 15:04")))
 }
 
 // checkPreview holds Preview against the API's answers, for nobody and for a user.

@@ -84,6 +84,7 @@ func TestSegmentsAgreeWithTheExports(t *testing.T) {
 	checkPreview(t, o, s.Site, "/kitchen/1", "u2")
 	all.checkIndexPages(o.get("navigation"))
 	o.post("people", "id", "u2").reads("Segment %s Held %.0f events, 1 form entry,", where(members, "user", "u2")[0]["name"], all.sums["by u2"]).reads("age %s", where(users, "user", "u2")[0]["age"])
+	checkMailing(t, o, s.Site)
 }
 
 // checkBySegment goes by the report of `usher experiments`, since no export has a person's segment at their exposure.
@@ -183,6 +184,20 @@ func (r *recount) checkUnplaced(p page) {
 		}
 		if sum != want {
 			p.t.Errorf("%s adds up to %.0f in Segments, and to %.0f in the export", pattern, sum, want)
+		}
+	}
+	for did, want := range map[string]float64{"made purchases": r.sums["purchase money"], "reached the goal signup": r.sums["goal money"] - r.sums["nameless goal money"]} {
+		rows := regexp.MustCompile(`(?s)`+did+`, worth ([\d,]+), or ([\d.]+) for each.*?"n">(\d+)<`).FindAllStringSubmatch(p.text, -1)
+		sum := 0.0
+		for _, row := range rows {
+			var money, each, size float64
+			fmt.Sscan(strings.ReplaceAll(strings.Join(row[1:], " "), ",", ""), &money, &each, &size)
+			if sum += money; math.Abs(each-money/size) > 0.005+0.5/size {
+				p.t.Errorf("%.0f people %s, worth %.0f, which is not %.2f each", size, did, money, each)
+			}
+		}
+		if math.Abs(sum-want) > 0.5*float64(len(rows)) { // each row is rounded
+			p.t.Errorf("those who %s are worth %.0f in Segments, and %.2f in the export", did, sum, want)
 		}
 	}
 }

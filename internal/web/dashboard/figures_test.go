@@ -88,7 +88,10 @@ func TestFiguresAgreeWithTheExports(t *testing.T) {
 				return at.Format("2 Jan 2006")
 			}
 			overview.reads("%s to %s,", day(events[0]), day(events[len(events)-1]))
+			latest, _ := time.Parse(time.RFC3339, events[len(events)-1]["time"])
+			overview.reads("in %.1f s (version", float64(s.Engine().Model.Took)/1000)
 			o.get("sources").reads("Tables and exports %d %.0f %.0f %s %s", len(events), n["view"], n["nameless view"], day(events[0]), day(events[len(events)-1])).
+				reads("%d years ago", time.Since(latest)/(365*24*time.Hour)).
 				reads("Counted in the overview %.0f", n["view"]).reads("%d events stored.", len(events))
 			o.get("catalogue?filter=price+%3C+25").reads("The 8 pages").reads("3 of 8 pages").reads("price a number 8").reads("price: 20").reads("1 to 3 of 3")
 			checkPerson(o.post("people", "id", "u1"), where(events, "user", "u1"))

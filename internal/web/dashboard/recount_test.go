@@ -121,6 +121,7 @@ func recountOf(events []map[string]string) *recount {
 		r.add("by "+who.User, who)
 		if r.sums[kind+" money"] += value; who.Nobody() {
 			r.add("nameless "+kind, who)
+			r.sums["nameless "+kind+" money"] += value
 		}
 		switch {
 		case kind == "view":
