@@ -15,15 +15,12 @@ type archive struct {
 	checkpoints Checkpoints
 	census      *census
 	links       map[site.PersonKey]keyLink // by visitor
+	used        []int64                    // checkpoints, also those of spans that were too large or had nothing
 }
 
 type keyLink struct {
-	user site.PersonKey
-	time site.Time
-}
-
-func newArchive(imported []site.Page, checkpoints Checkpoints) *archive {
-	return &archive{checkpoints: checkpoints, census: newCensus(imported)}
+	User site.PersonKey
+	Time site.Time
 }
 
 // admit adds a period, unless nothing was reported in it.
@@ -31,11 +28,18 @@ func (a *archive) admit(p *period) {
 	if p.Sources == (Sources{}) {
 		return
 	}
-	p.numbers = make([]site.PageID, len(p.Pages))
-	for i, page := range p.Pages {
-		p.numbers[i] = a.census.number(page)
+	p.numbers = slices.Grow(p.numbers, len(p.Pages))
+	for _, page := range p.Pages {
+		p.numbers = append(p.numbers, a.census.number(page))
 	}
 	a.periods, p.Pages = append(a.periods, p), nil
+}
+
+func (a *archive) events() (total int) {
+	for _, p := range a.periods {
+		total += p.Events
+	}
+	return total
 }
 
 func (a *archive) link(links site.Links) {
@@ -46,18 +50,18 @@ func (a *archive) link(links site.Links) {
 }
 
 // read returns one part of each of some periods.
-func (a *archive) read(ctx context.Context, part int, periods []*period) ([][]byte, error) {
-	data := make([][]byte, len(periods))
+func (a *archive) read(ctx context.Context, part int, periods []*period) ([]chunk, error) {
+	chunks := make([]chunk, len(periods))
 	var ids []int64
 	for i, p := range periods {
-		if p.parts != nil {
-			data[i] = p.parts[part]
+		if chunks[i].period = p; p.parts != nil {
+			chunks[i].data = p.parts[part]
 		} else if p.Has[part] {
 			ids = append(ids, p.id)
 		}
 	}
 	if len(ids) == 0 {
-		return data, nil
+		return chunks, ctx.Err()
 	}
 	stored, err := a.checkpoints.Get(ctx, part, ids)
 	if err != nil {
@@ -67,11 +71,11 @@ func (a *archive) read(ctx context.Context, part int, periods []*period) ([][]by
 		if !p.Has[part] {
 			continue
 		}
-		if data[i], stored = stored[0], stored[1:]; data[i] == nil {
+		if chunks[i].data, stored = stored[0], stored[1:]; chunks[i].data == nil {
 			return nil, cmp.Or(a.checkpoints.KeepOnly(ctx, nil), site.Errorf(site.ErrBusy, "a checkpoint went missing during the training; the next one makes it again"))
 		}
 	}
-	return data, nil
+	return chunks, nil
 }
 
 // A crowd is the events of some people, one after another.
@@ -125,43 +129,55 @@ func (a *archive) each(ctx context.Context, visit func(site.PersonKey, []event) 
 
 // merge joins the periods' pieces one bucket at a time, and then passes on each period's pieces of nobody.
 func (a *archive) merge(ctx context.Context, each func(site.PersonKey, []event)) error {
-	var credited [parts][]piece // visitors' events that wait for their users' buckets
-	var pieces []piece
-	var people joiner
-	merge := func(part int, periods []*period) error {
-		clear(pieces) // which would hold on to the last part
-		data, err := a.read(ctx, part, periods)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		if pieces = appendPieces(pieces[:0], data, periods); len(credited[part]) > 0 {
-			pieces, credited[part] = append(credited[part], pieces...), nil
-			slices.SortStableFunc(pieces, byKey)
-		}
-		for key, events := range people.join(pieces) {
-			if link, ok := a.links[key]; ok && events[0].time <= link.time {
-				n := 1
-				for n < len(events) && events[n].time <= link.time {
-					n++
-				}
-				to := &credited[firstBucket+bucketOf(link.user)]
-				*to, events = append(*to, piece{key: link.user, data: appendEvents(nil, events[:n])}), events[n:]
-			}
-			if len(events) > 0 {
-				each(key, events)
-			}
-		}
-		return nil
-	}
+	m := merger{links: a.links, each: each}
 	for part := firstBucket; part < parts; part++ {
-		if err := merge(part, a.periods); err != nil {
+		chunks, err := a.read(ctx, part, a.periods)
+		if err != nil {
 			return err
 		}
+		m.merge(part, chunks)
 	}
-	for i := range a.periods {
-		if err := merge(loosePart, a.periods[i:i+1]); err != nil {
+	return a.mergeLoose(ctx, a.periods, &m)
+}
+
+func (a *archive) mergeLoose(ctx context.Context, periods []*period, m *merger) error {
+	for one := range slices.Chunk(periods, 1) {
+		chunks, err := a.read(ctx, loosePart, one)
+		if err != nil {
 			return err
 		}
+		m.merge(loosePart, chunks)
 	}
 	return nil
+}
+
+// A merger is given the buckets in order, and passes on whole people.
+type merger struct {
+	links map[site.PersonKey]keyLink
+	each  func(site.PersonKey, []event)
+
+	credited [parts][]piece // visitors' events that wait for their users' buckets
+	pieces   []piece
+	people   joiner
+}
+
+func (m *merger) merge(part int, chunks []chunk) {
+	if m.pieces = appendPieces(m.pieces[:0], chunks); len(m.credited[part]) > 0 {
+		m.pieces, m.credited[part] = append(m.credited[part], m.pieces...), nil
+		slices.SortStableFunc(m.pieces, byKey)
+	}
+	for key, events := range m.people.join(m.pieces) {
+		if link, ok := m.links[key]; ok && events[0].time <= link.Time {
+			n := 1
+			for n < len(events) && events[n].time <= link.Time {
+				n++
+			}
+			to := &m.credited[partOf(link.User)]
+			*to, events = append(*to, piece{key: link.User, data: appendEvents(nil, events[:n])}), events[n:]
+		}
+		if len(events) > 0 {
+			m.each(key, events)
+		}
+	}
+	clear(m.pieces) // which would hold on to the chunks
 }

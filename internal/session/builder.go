@@ -169,7 +169,7 @@ func (b *Builder) name(text string) site.PageID {
 
 // Finish returns the history. The builder can't be used afterwards.
 func (b *Builder) Finish() *History {
-	a := newArchive(b.listed, nil)
+	a := &archive{census: newCensus(b.listed)}
 	a.admit(b.seal())
 	h, _ := a.history(context.Background(), math.MaxInt) // only checkpoints can fail
 	return h

@@ -34,8 +34,12 @@ type History struct {
 	Sources Sources
 	// Start and End are the times of the first and the last event.
 	Start, End site.Time
+	FirstView  site.Time
 	// Robots counts the clients that their behaviour gave away, and RobotViews their views.
 	Robots, RobotViews int
+
+	// Manifest is what Update goes on from. It is nil where the history holds every event.
+	Manifest *Manifest
 
 	partial int // how many of the last People lack their earlier events
 	// rest passes on everyone but the People who are here whole. It is nil for a history that no Builder made.
@@ -59,8 +63,9 @@ func (h *History) Everyone() iter.Seq2[*Person, error] {
 	}
 }
 
-// Close frees what only Everyone needs, which can't be used afterwards.
+// Close frees what only Everyone and Manifest need, which can't be used afterwards.
 func (h *History) Close() {
+	h.Manifest = nil
 	h.rest = func(func(*Person) bool) error { return errors.New("the history is closed") }
 }
 

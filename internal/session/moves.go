@@ -27,9 +27,9 @@ const (
 
 // moves fills an empty list with those of a period whose parts are in memory.
 func (p *period) moves(moves []Move) []Move {
-	own := &renumbering{numbers: make([]site.PageID, len(p.Pages))}
-	for i := range own.numbers {
-		own.numbers[i] = site.PageID(i)
+	own := &renumbering{Numbers: make([]site.PageID, len(p.Pages))}
+	for i := range own.Numbers {
+		own.Numbers[i] = site.PageID(i)
 	}
 	var events []event
 	var person Person
@@ -125,27 +125,27 @@ func encodeMoves(moves []Move) []byte {
 // moves sums up those of the latest of some periods, by the census's numbers.
 func (a *archive) moves(ctx context.Context, periods []*period) (moves []Move, err error) {
 	for _, p := range periods[max(0, len(periods)-movePeriods):] {
-		data, err := a.read(ctx, movesPart, []*period{p})
+		chunks, err := a.read(ctx, movesPart, []*period{p})
 		if err != nil {
 			return nil, err
 		}
 		var from site.PageID
-		for r := (cursor{data: data[0]}); r.more(); {
+		for r := (cursor{data: chunks[0].data}); r.more(); {
 			from += site.PageID(r.number())
 			moves = append(moves, Move{p.numbers[from], p.numbers[r.number()], uint32(r.number()), uint32(r.number())})
 		}
-		moves = sumMoves(moves, len(a.census.pages))
+		moves = sumMoves(moves, len(a.census.Pages))
 	}
 	return moves, nil
 }
 
 // moves renumbers and sorts the moves of some periods. A page that was not yet shared when they began is unlisted.
-func (r *renumbering) moves(moves []Move, periods []*period) []Move {
+func (r *renumbering) moves(moves []Move, periods []*period, pages int) []Move {
 	began := periods[max(0, len(periods)-movePeriods)].from
 	for i := range moves {
 		moves[i].From, moves[i].To = r.of(moves[i].From, began), r.of(moves[i].To, began)
 	}
-	moves = sumMoves(slices.DeleteFunc(moves, func(m Move) bool { return m.From == m.To || min(m.From, m.To) == site.NoPage }), len(r.numbers)+1)
+	moves = sumMoves(slices.DeleteFunc(moves, func(m Move) bool { return m.From == m.To || min(m.From, m.To) == site.NoPage }), pages)
 	for row := range runs(moves, func(a, b *Move) bool { return a.From == b.From }) {
 		slices.SortFunc(row, func(a, b Move) int { return cmp.Compare(a.To, b.To) })
 	}

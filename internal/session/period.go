@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/usher/internal/site"
@@ -15,25 +16,50 @@ type period struct {
 	numbers []site.PageID // the census's, for each of Pages
 }
 
+func byTime(p, q *period) int { return cmp.Compare(p.from, q.from) }
+
 // The parts of a period. The last ones are the buckets, each a list of pieces in order of key.
 const (
 	summaryPart = iota
 	movesPart
+	feedbackPart // has an empty piece for each person who gave any
 	loosePart
 	firstBucket
 	parts = firstBucket + buckets
 )
 
+func partOf(key site.PersonKey) int { return firstBucket + bucketOf(key) }
+
 // A summary is what is known of a period without reading its events.
 type summary struct {
 	TooLarge           bool // it has been halved, and has nothing else
 	Events, Feedback   int
+	Loose              int // events that named nobody
+	First, Last        site.Time
+	FirstView          site.Time
 	Robots, RobotViews int
 	Sources            Sources
 	Clocks             Clocks
 	Pages              []tabledPage
 	Has                [parts]bool
 }
+
+func (s *summary) count(key site.PersonKey, events []event) {
+	if s.Events += len(events); key == 0 {
+		s.Loose += len(events)
+	}
+	s.First, s.Last = earliest(s.First, events[0].time), max(s.Last, events[len(events)-1].time)
+	for i := range events {
+		if e := &events[i]; e.kind.IsFeedback() {
+			s.Feedback++
+		} else if e.kind == site.View && !e.onlyVouches {
+			s.FirstView = earliest(s.FirstView, e.time)
+		}
+	}
+}
+
+// earliest takes 0 for no time.
+func earliest(a, b site.Time) site.Time { return min(cmp.Or(a, b), cmp.Or(b, a)) }
 
 // looseEvents make one piece of those that named nobody.
 const looseEvents = 4096
@@ -52,15 +78,15 @@ func (b *Builder) seal() *period {
 	add := func(part int, records []record) {
 		events = b.appendOwn(events[:0], records)
 		latest := events[max(0, len(events)-site.MaxPersonEvents):]
-		for i := range latest {
-			if p.Events++; latest[i].kind.IsFeedback() {
-				p.Feedback++
-			}
+		if len(latest) == 0 {
+			return
 		}
-		if len(latest) > 0 {
-			encoded = appendEvents(encoded[:0], latest)
-			p.parts[part] = appendPiece(p.parts[part], records[0].key, encoded)
+		key, feedback := records[0].key, p.Feedback
+		if p.count(key, latest); key != 0 && p.Feedback > feedback {
+			p.parts[feedbackPart] = appendPiece(p.parts[feedbackPart], key, nil)
 		}
+		encoded = appendEvents(encoded[:0], latest)
+		p.parts[part] = appendPiece(p.parts[part], key, encoded)
 	}
 	for i, bucket := range b.buckets {
 		for records := range byPerson(bucket) {

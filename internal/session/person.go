@@ -2,6 +2,12 @@ package session
 
 import "example.com/usher/internal/site"
 
+// set is add for a Person who has been someone else, and whose memory it reuses.
+func (p *Person) set(key site.PersonKey, events []event, pages *renumbering) bool {
+	*p = Person{Trail: p.Trail[:0], Reloads: p.Reloads[:0], Actions: p.Actions[:0], Feedback: p.Feedback[:0]}
+	return p.add(key, events, pages)
+}
+
 // add turns a person's events into their trail, actions and feedback. It reports whether they have any.
 func (p *Person) add(key site.PersonKey, events []event, pages *renumbering) bool {
 	p.Key, p.Nobody, p.FromLog = key, key == 0, true
@@ -13,6 +19,7 @@ func (p *Person) add(key site.PersonKey, events []event, pages *renumbering) boo
 		p.FromLog = p.FromLog && e.source == site.FromLog
 		page, repeated := pages.of(e.page, e.time), e.frequency == site.Repeated
 		switch {
+		case e.kind == site.View && page == site.NoPage: // it was over site.MaxPersonEvents when the pages were counted
 		case e.kind == site.View:
 			p.view(e.time, page, pages.of(e.referrer, e.time), repeated)
 		case e.kind == site.Mark, e.kind == site.Identify:

@@ -17,18 +17,32 @@ type piece struct {
 
 func byKey(a, b piece) int { return cmp.Compare(a.key, b.key) }
 
-// appendPieces merges one part of each period into an empty list.
-func appendPieces(pieces []piece, data [][]byte, periods []*period) []piece {
+// A chunk is one part of one period.
+type chunk struct {
+	period *period
+	data   []byte
+}
+
+// pieces yields the chunk's pieces.
+func (c chunk) pieces(yield func(piece) bool) {
+	for r := (cursor{data: c.data}); r.more(); {
+		if key, events := r.piece(); !yield(piece{key, events, c.period}) {
+			return
+		}
+	}
+}
+
+// appendPieces merges some chunks of one bucket into an empty list.
+func appendPieces(pieces []piece, chunks []chunk) []piece {
 	const pieceBytes = 64 // roughly
 	size := 0
-	for _, part := range data {
-		size += len(part)
+	for _, c := range chunks {
+		size += len(c.data)
 	}
 	each := func(visit func(site.PersonKey, piece)) {
-		for i, part := range data {
-			for r := (cursor{data: part}); r.more(); {
-				key, events := r.piece()
-				visit(key, piece{key, events, periods[i]})
+		for _, c := range chunks {
+			for p := range c.pieces {
+				visit(p.key, p)
 			}
 		}
 	}

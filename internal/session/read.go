@@ -54,7 +54,7 @@ const (
 	maxMargin  = maxOffset + site.Hour
 	maxReaders = 3
 	// format changes with what a checkpoint holds. A new release makes its own in any case.
-	format = 1
+	format = 2
 )
 
 // Read makes the history of any number of events in bounded memory. It halves all
@@ -62,7 +62,23 @@ const (
 // that it reads a period's events again only once they have changed. A site that
 // is within the bound has one period, and no checkpoint.
 func Read(ctx context.Context, in Input) (*History, error) {
-	r := &reader{Input: in, archive: newArchive(in.Pages, in.Checkpoints), turns: make(chan *buffers, min(runtime.GOMAXPROCS(0), maxReaders))}
+	a, err := readPeriods(ctx, in, newCensus(in.Pages), nil)
+	if err == nil {
+		err = in.Checkpoints.KeepOnly(ctx, a.used)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.history(ctx, in.Bound)
+}
+
+// formatOf names all that shapes a checkpoint, but for its events.
+func formatOf(bound int) string { return fmt.Sprintln(format, version.String(), bound) }
+
+// readPeriods covers all time. It takes over those of the known periods that have not changed.
+func readPeriods(ctx context.Context, in Input, pages *census, known []*period) (*archive, error) {
+	a := &archive{checkpoints: in.Checkpoints, census: pages}
+	r := &reader{Input: in, known: known, archive: a, turns: make(chan *buffers, min(runtime.GOMAXPROCS(0), maxReaders))}
 	for range cap(r.turns) {
 		r.turns <- new(buffers)
 	}
@@ -73,25 +89,21 @@ func Read(ctx context.Context, in Input) (*History, error) {
 	if err := r.cover(ctx, allTime); err != nil {
 		return nil, err
 	}
-	if err := in.Checkpoints.KeepOnly(ctx, r.used); err != nil {
-		return nil, err
-	}
-	a := r.archive
-	slices.SortFunc(a.periods, func(p, q *period) int { return cmp.Compare(p.from, q.from) })
-	if len(r.used) > 0 {
+	slices.SortFunc(a.periods, byTime)
+	if len(a.used) > 0 {
 		a.link(in.Links)
 	}
-	return a.history(ctx, in.Bound)
+	return a, nil
 }
 
 type reader struct {
 	Input
+	known []*period
 	links []visitorLink // by time
 	turns chan *buffers // whoever holds one may read a period
 
 	mu      sync.Mutex
 	archive *archive
-	used    []int64 // checkpoints
 }
 
 // buffers go from one period to the next. Growing them again for each would take a quarter of the time.
@@ -151,7 +163,7 @@ func (r *reader) add(ctx context.Context, own, wide span, digest uint64, bound i
 	if own == allTime {
 		p, err = r.build(ctx, own, wide, links, bound, spare)
 	} else {
-		id := int64(xxhash.Sum64(fmt.Append(nil, format, version.String(), own, r.Bound, digest)))
+		id := int64(xxhash.Sum64(fmt.Append(nil, formatOf(r.Bound), own, digest)))
 		if p, err = r.load(ctx, id, own); p == nil && err == nil {
 			if p, err = r.build(ctx, own, wide, links, bound, spare); err == nil {
 				spare.moves = p.moves(spare.moves[:0])
@@ -166,7 +178,7 @@ func (r *reader) add(ctx context.Context, own, wide span, digest uint64, bound i
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if own != allTime {
-		r.used = append(r.used, p.id)
+		r.archive.used = append(r.archive.used, p.id)
 	}
 	r.archive.admit(p)
 	return !p.TooLarge, nil
@@ -201,6 +213,9 @@ func (r *reader) build(ctx context.Context, own, wide span, links []visitorLink,
 
 // load returns nil if there is no such checkpoint.
 func (r *reader) load(ctx context.Context, id int64, own span) (*period, error) {
+	if i := slices.IndexFunc(r.known, func(p *period) bool { return p.id == id }); i >= 0 {
+		return r.known[i], nil
+	}
 	stored, err := r.Checkpoints.Get(ctx, summaryPart, []int64{id})
 	if err != nil || stored[0] == nil {
 		return nil, err

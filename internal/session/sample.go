@@ -2,11 +2,9 @@ package session
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
-	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/site"
 )
 
@@ -16,8 +14,9 @@ import (
 type sample struct {
 	census               *census
 	since, feedbackSince site.Time
-	room, taken          int  // for earlier events
-	floor                rank // nobody of this rank or under keeps those
+	earlier              []*period // than since
+	room, taken          int       // for earlier events
+	floor                rank      // nobody of this rank or under keeps those
 	people               []sampled
 }
 
@@ -39,27 +38,22 @@ func (r rank) compare(other rank) int {
 	return cmp.Or(cmp.Compare(r.last, other.last), cmp.Compare(r.draw, other.draw))
 }
 
-// newSample also returns the periods that come before the latest events.
-func (a *archive) newSample(bound int) (s *sample, earlier []*period) {
-	s = &sample{census: a.census, since: math.MinInt64, feedbackSince: math.MinInt64, floor: rank{last: math.MinInt64}}
-	total := 0
-	for _, p := range a.periods {
-		total += p.Events
-	}
-	if total <= bound {
-		return s, nil
+func (a *archive) newSample(bound int) *sample {
+	s := &sample{census: a.census, since: math.MinInt64, feedbackSince: math.MinInt64, floor: rank{last: math.MinInt64}}
+	if a.events() <= bound {
+		return s
 	}
 	events, feedback := 0, 0
 	for i, p := range slices.Backward(a.periods) {
 		if events < bound/3 {
-			events, s.since, earlier = events+p.Events, p.from, a.periods[:i]
+			events, s.since, s.earlier = events+p.Events, p.from, a.periods[:i]
 		}
 		if feedback < bound/3 {
 			feedback, s.feedbackSince = feedback+p.Feedback, p.from
 		}
 	}
 	s.room = max(bound-events, bound/3)
-	return s, earlier
+	return s
 }
 
 func (s *sample) isEarlier(e *event) bool {
@@ -90,7 +84,7 @@ func (s *sample) judge(key site.PersonKey, events []event) sampled {
 	}
 	p.rank = rank{events[len(events)-1].time, uint64(events[0].time)}
 	if page := events[0].page; page != site.NoPage && p.rank.last >= s.floor.last { // which spares most people a read of memory
-		p.rank.draw += s.census.pages[page].digest
+		p.rank.draw += s.census.Pages[page].Digest
 	}
 	p.rank.draw = mix(p.rank.draw)
 	p.partial = key == 0 || p.rank.compare(s.floor) <= 0
@@ -143,56 +137,12 @@ func (s *sample) shrink() {
 	s.people = slices.DeleteFunc(s.people, func(p sampled) bool { return len(p.data) == 0 })
 }
 
-// history goes through everyone once, to count the pages' views and to draw the sample.
-func (a *archive) history(ctx context.Context, bound int) (*History, error) {
-	h := &History{}
-	for _, p := range a.periods {
-		h.Robots, h.RobotViews, h.Clocks = h.Robots+p.Robots, h.RobotViews+p.RobotViews, p.Clocks
-		for source := range h.Sources {
-			h.Sources[source].merge(p.Sources[source])
-		}
-	}
-	s, earlier := a.newSample(bound)
-	var moves []Move
-	passes, passCtx := parallel.NewGroup(ctx, parallel.Unlimited)
-	passes.Go(func() (err error) {
-		moves, err = a.moves(passCtx, earlier)
-		return err
-	})
-	passes.Go(func() error {
-		return a.each(passCtx, func(key site.PersonKey, events []event) bool {
-			a.census.count(key, events)
-			s.add(key, events)
-			return true
-		})
-	})
-	if err := passes.Wait(); err != nil {
-		return nil, err
-	}
-	s.shrink()
-	pages := a.census.numberPages(h)
-	nobody := s.fill(h, pages)
-	if len(earlier) == 0 {
-		h.rest = func(each func(*Person) bool) error { each(nobody); return nil }
-		return h, nil
-	}
-	h.Since, h.Earlier = s.since, pages.moves(moves, earlier)
-	h.rest = func(each func(*Person) bool) error {
-		var p Person
-		return a.each(ctx, func(key site.PersonKey, events []event) bool {
-			if key != 0 && !s.judge(key, events).partial {
-				return true
-			}
-			p = Person{Trail: p.Trail[:0], Reloads: p.Reloads[:0], Actions: p.Actions[:0], Feedback: p.Feedback[:0]}
-			return !p.add(key, events, pages) || each(&p)
-		})
-	}
-	return h, nil
-}
-
-// fill gives the history the sample's people, and returns what nobody did.
-func (s *sample) fill(h *History, pages *renumbering) (nobody *Person) {
+// fill gives the history the sample's people and the earlier moves, and returns what nobody did.
+func (s *sample) fill(h *History, pages *renumbering, moves []Move) (nobody *Person) {
 	const sharedSteps = 1 << 16 // one allocation for many trails
+	if s.shrink(); len(s.earlier) > 0 {
+		h.Since, h.Earlier = s.since, pages.moves(moves, s.earlier, h.Pages.Len())
+	}
 	nobody, h.People = &Person{Nobody: true}, make([]Person, 0, len(s.people))
 	var events []event
 	var steps site.Trail
