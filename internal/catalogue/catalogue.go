@@ -52,14 +52,20 @@ var absent Page
 
 // New takes over an index, with the viewers of its pages, and adds imported pages.
 func New(index *site.PageIndex, viewers []site.Viewers, imported []site.Page) *Catalogue {
-	c := &Catalogue{index: index, viewers: viewers, public: make([]bool, len(viewers)), items: map[string]site.PageID{}, attributes: map[typedName]int{}}
-	for id, v := range viewers {
-		c.public[id] = v.Wide && !site.IsPrivate(index.Address(site.PageID(id)))
-	}
+	c := &Catalogue{items: map[string]site.PageID{}, attributes: map[typedName]int{}}
+	c.Extend(index, viewers)
 	for i := range imported {
 		c.set(c.index.Add(imported[i].URL), c.read(&imported[i]))
 	}
 	return c
+}
+
+// Extend takes over an index that begins with the catalogue's own pages, and the viewers of all.
+func (c *Catalogue) Extend(index *site.PageIndex, viewers []site.Viewers) {
+	c.index, c.viewers, c.public = index, viewers, make([]bool, len(viewers))
+	for id, v := range viewers {
+		c.public[id] = v.Wide && !site.IsPrivate(index.Address(site.PageID(id)))
+	}
 }
 
 // Len counts the pages that have a number, imported or not.

@@ -54,6 +54,7 @@ func (a *app) trainCommand() *cobra.Command {
 			return output(a, summary, a.showSummary)
 		}),
 	}
+	c.Flags().BoolVar(&options.Full, "full", false, "fit everything again, even on a large site that has changed little")
 	c.Flags().BoolVar(&options.RoundNow, "round", false, "move users between segments now, without waiting for the end of the period")
 	return a.reports(c)
 }

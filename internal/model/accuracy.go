@@ -1,14 +1,8 @@
 package model
 
 import (
-	"math"
-	"slices"
-
-	"example.com/usher/internal/features"
 	"example.com/usher/internal/model/basket"
 	"example.com/usher/internal/model/navigation"
-	"example.com/usher/internal/session"
-	"example.com/usher/internal/site"
 )
 
 // Methods say what ranks each list.
@@ -61,44 +55,4 @@ type ListAccuracy struct {
 	BestSellers float64       `json:"best_sellers"`
 	Coverage    float64       `json:"coverage"`  // the share of the catalogue that was in any list
 	TopShare    float64       `json:"top_share"` // the share of the lists that held the commonest page
-}
-
-// A headcount takes everyone in turn, and sums up the facts and the orders.
-type headcount struct {
-	facts    *Facts
-	orders   *Orders
-	products map[site.PageID]bool
-}
-
-func (h headcount) add(person *session.Person) {
-	if person.Nobody { // no order joins these lines, so each stands alone
-		for line := range slices.Chunk(person.Feedback, 1) {
-			h.addCustomer(line)
-		}
-		return
-	}
-	h.facts.People, h.facts.Steps = h.facts.People+1, h.facts.Steps+len(person.Trail)
-	h.addCustomer(person.Feedback)
-}
-
-func (h headcount) addCustomer(lines []site.Interaction) {
-	o, before := h.orders, h.orders.Orders
-	var last site.Interaction
-	for _, line := range lines {
-		if line.Type != site.Purchase {
-			o.Other++
-			continue
-		}
-		if line.Quantity < 0 {
-			o.Money -= math.Abs(float64(line.Value))
-			continue
-		}
-		if o.Orders == before || !features.SameBasket(last, line) {
-			o.Orders++
-		}
-		last, h.products[line.Page], o.Money = line, true, o.Money+float64(line.Value)
-	}
-	if o.Orders > before {
-		o.Customers, o.Products = o.Customers+1, len(h.products)
-	}
 }

@@ -2,6 +2,8 @@ package model
 
 import (
 	"bytes"
+	"context"
+	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -16,6 +18,7 @@ import (
 
 	"example.com/usher/internal/catalogue"
 	"example.com/usher/internal/features"
+	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model/content"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
@@ -77,76 +80,130 @@ type member struct {
 	Traits []features.Trait
 }
 
-// Encode writes a model that has observed nothing since its training.
+// Encode writes a model that has observed nothing since its training. After the header come two
+// sections: the content, which an update leaves as it is, and the rest.
 func (m *Model) Encode() ([]byte, error) {
-	out := bytes.NewBufferString(header())
-	packer, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	data, err := appendSection([]byte(header()), m.Live.Content.Encode)
 	if err != nil {
 		return nil, err
 	}
-	l, encoder := m.Live, gob.NewEncoder(packer)
+	return appendSection(data, m.encodeRest)
+}
+
+func (m *Model) encodeRest(encoder *gob.Encoder) error {
+	l := m.Live
 	s := &snapshot{Facts: m.Facts, Parts: m.Parts, Counts: l.Counts.State, Baskets: *l.Baskets, Clocks: l.stream.Clocks}
 	for _, key := range slices.Sorted(maps.Keys(l.Counts.People)) {
 		s.Members = append(s.Members, member{key, l.Counts.People[key].Traits})
 	}
 	s.Counts.Pages, s.Pages = nil, len(l.Counts.Pages)
-	err = errors.Join(l.Content.Encode(encoder), encoder.Encode(s), encodeList(encoder, l.Counts.Pages), l.Catalogue.Encode(encoder), packer.Close())
+	return errors.Join(encoder.Encode(s), l.Catalogue.Encode(encoder), encodeList(encoder, l.Counts.Pages))
+}
+
+// A section is its length, and then a compressed stream of gob.
+const lengthBytes = 8
+
+func appendSection(data []byte, encode func(*gob.Encoder) error) ([]byte, error) {
+	out := bytes.NewBuffer(binary.BigEndian.AppendUint64(data, 0))
+	packer, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(encode(gob.NewEncoder(packer)), packer.Close())
+	binary.BigEndian.PutUint64(out.Bytes()[len(data):], uint64(out.Len()-len(data)-lengthBytes))
 	return out.Bytes(), err
 }
 
-// decode reads the content, which comes first, and leaves the rest to a function.
-func decode(data []byte, rest func(*gob.Decoder, *content.Stored) error) error {
-	packed, ok := bytes.CutPrefix(data, []byte(header()))
+// sections returns those of an encoded model, each with its length.
+func sections(data []byte) (texts, rest []byte, err error) {
+	both, ok := bytes.CutPrefix(data, []byte(header()))
 	if !ok {
-		return errors.New("it was written by another version of Usher")
+		return nil, nil, errors.New("it was written by another version of Usher")
 	}
-	unpacker, err := zstd.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return err
+	if len(both) < 2*lengthBytes || binary.BigEndian.Uint64(both) > uint64(len(both)-2*lengthBytes) {
+		return nil, nil, io.ErrUnexpectedEOF
 	}
-	defer unpacker.Close()
-	decoder := gob.NewDecoder(unpacker)
-	texts, err := content.Decode(decoder)
-	if err != nil {
-		return err
-	}
-	return rest(decoder, texts)
+	end := lengthBytes + binary.BigEndian.Uint64(both)
+	return both[:end], both[end:], nil
 }
 
-// DecodeReading takes from an encoded model only what the next training can reuse.
-func DecodeReading(data []byte) (r content.Reading, err error) {
-	err = decode(data, func(_ *gob.Decoder, texts *content.Stored) error {
-		r = texts.Reading()
-		return nil
-	})
-	return r, err
+func decodeSection[T any](section []byte, decode func(*gob.Decoder) (T, error)) (value T, err error) {
+	unpacker, err := zstd.NewReader(bytes.NewReader(section[lengthBytes:]))
+	if err != nil {
+		return value, err
+	}
+	defer unpacker.Close()
+	return decode(gob.NewDecoder(unpacker))
+}
+
+// DecodeReading takes from an encoded model only what the next full training can reuse.
+func DecodeReading(data []byte) (content.Reading, error) {
+	texts, _, err := sections(data)
+	if err != nil {
+		return content.Reading{}, err
+	}
+	stored, err := decodeSection(texts, content.Decode)
+	if err != nil {
+		return content.Reading{}, err
+	}
+	return stored.Reading(), nil
 }
 
 // Decode reads what Encode wrote, in this version of Usher.
 func Decode(version int64, data []byte) (*Model, error) {
-	l := &Live{robots: map[site.PersonKey]bool{}}
-	var s snapshot
-	err := decode(data, func(decoder *gob.Decoder, texts *content.Stored) (err error) {
-		if err = decoder.Decode(&s); err == nil {
-			err = decodeList(decoder, &s.Counts.Pages, s.Pages)
-		}
-		if err == nil {
-			l.Catalogue, err = catalogue.Decode(decoder)
-		}
-		if err == nil {
-			l.Content = texts.Model(l.Catalogue)
-		}
-		return err
-	})
+	m, err := decode(data, decodeRest)
 	if err != nil {
 		return nil, fmt.Errorf("model %d is unreadable: %w", version, err)
 	}
-	l.Counts, l.Baskets, l.stream.Clocks = features.Restore(s.Counts), &s.Baskets, s.Clocks
-	l.Counts.People = make(features.People, len(s.Members))
+	m.Version = version
+	return m, nil
+}
+
+// decode reads the content, and meanwhile has a function read the other section.
+func decode(data []byte, decodeOther func(*gob.Decoder) (*Model, error)) (m *Model, err error) {
+	texts, rest, err := sections(data)
+	if err != nil {
+		return nil, err
+	}
+	var stored *content.Stored
+	both, _ := parallel.NewGroup(context.Background(), parallel.Unlimited)
+	both.Go(func() (err error) { stored, err = decodeSection(texts, content.Decode); return err })
+	both.Go(func() (err error) { m, err = decodeSection(rest, decodeOther); return err })
+	if err := both.Wait(); err != nil {
+		return nil, err
+	}
+	m.Live.Content = stored.Model(m.Live.Catalogue)
+	return m, nil
+}
+
+func decodeRest(decoder *gob.Decoder) (*Model, error) {
+	var s snapshot
+	m, err := s.decode(decoder)
+	if err != nil {
+		return nil, err
+	}
+	if err := decodeList(decoder, &s.Counts.Pages, s.Pages); err != nil {
+		return nil, err
+	}
+	people := m.Live.Counts.People
+	m.Live.Counts, m.Live.Baskets = features.Restore(s.Counts), &s.Baskets
+	m.Live.Counts.People = people
+	return m, nil
+}
+
+// decodeUncounted is decodeRest but for the live counts, which it leaves empty.
+func decodeUncounted(decoder *gob.Decoder) (*Model, error) { return new(snapshot).decode(decoder) }
+
+func (s *snapshot) decode(decoder *gob.Decoder) (_ *Model, err error) {
+	if err := decoder.Decode(s); err != nil {
+		return nil, err
+	}
+	l := &Live{Counts: &features.Counts{People: make(features.People, len(s.Members))}, stream: session.Stream{Clocks: s.Clocks}, robots: map[site.PersonKey]bool{}}
 	for _, m := range s.Members {
 		l.Counts.People[m.Key] = features.Person{Traits: m.Traits}
 	}
-	return &Model{Version: version, Facts: s.Facts, Parts: s.Parts, Live: l}, nil
+	l.Catalogue, err = catalogue.Decode(decoder)
+	return &Model{Facts: s.Facts, Parts: s.Parts, Live: l}, err
 }
 
 func encodeList[T any](encoder *gob.Encoder, list []T) error {

@@ -32,6 +32,11 @@ const (
 	observeAtOnce, putAtOnce = 128, 16
 )
 
+// newLive has counted nothing yet.
+func newLive(pages *catalogue.Catalogue, texts *content.Model, h *session.History) *Live {
+	return &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), Baskets: new(features.Baskets), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
+}
+
 // Data is what features are computed from.
 func (l *Live) Data() features.Data {
 	return features.Data{Counts: l.Counts, Baskets: l.Baskets, Catalogue: l.Catalogue, Texts: l.Content.Formula}

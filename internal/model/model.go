@@ -40,6 +40,7 @@ type Parts struct {
 // Facts say what a model was trained from.
 type Facts struct {
 	Trained site.Time
+	Fitted  site.Time // when the last full training began; earlier than Trained after an update
 	Took    site.Time
 	Basis   Basis
 	Recipe  string // see Recipe

@@ -13,7 +13,6 @@ import (
 	"example.com/usher/internal/model/forms"
 	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/model/segments"
-	"example.com/usher/internal/model/traffic"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
@@ -30,6 +29,7 @@ type Input struct {
 	Reading  content.Reading // of Pages, or empty
 	Targeted []string        // the ids of the segments that audiences refer to
 	RoundNow bool            // re-classify without waiting for the period's end
+	Keep     Keeper
 
 	// Choose is given a model that has not seen the latest clicks, and settles by those what ranks each list.
 	// Without it, nothing learned does.
@@ -41,10 +41,7 @@ type Input struct {
 // Train fits every part of a model. The same input gives the same model.
 func Train(ctx context.Context, in Input) (*Model, error) {
 	h, s := in.History, &in.Settings
-	m := &Model{Facts: Facts{
-		Recipe: Recipe(s), End: h.End,
-		Robots: h.Robots, RobotViews: h.RobotViews, Users: len(in.Users),
-	}}
+	m := &Model{Facts: Facts{Recipe: Recipe(s), Users: len(in.Users)}}
 
 	content.FillLanguages(in.Pages, nil)
 	pages := catalogue.New(h.Pages, h.Viewers, in.Pages)
@@ -54,35 +51,31 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("training content: %w", err)
 	}
-	m.Live = &Live{Catalogue: pages, Content: texts, Counts: features.NewCounts(pages), Baskets: new(features.Baskets), stream: session.Stream{Clocks: h.Clocks}, robots: map[site.PersonKey]bool{}}
+	m.Live = newLive(pages, texts, h)
 
 	m.Arrivals, in.Pages = in.Lineage.Undated.arrivals(pages, h.End), nil
 	parts, ctx := parallel.NewGroup(ctx, parallel.Unlimited)
-	visits, heads := m.newSummary(h), headcount{&m.Facts, &m.Orders, map[site.PageID]bool{}}
-	trainSegments := sync.OnceValue(func() error {
-		return m.trainSegments(ctx, in, func(p *session.Person) {
-			visits.Add(p)
-			heads.add(p)
-		})
-	})
-	parts.Go(func() error {
-		if err := trainSegments(); err != nil {
+	totals := newTotals(h)
+	countEveryone := sync.OnceValue(func() error {
+		if err := m.trainSegments(ctx, in, totals); err != nil {
 			return err
 		}
-		m.Traffic = visits.Model()
-		m.Sessions = m.Traffic.Totals.Sessions
-		return nil
+		return in.Keep.progress(ctx, h, totals)
+	})
+	parts.Go(func() error {
+		err := countEveryone()
+		if err == nil {
+			m.report(totals, h, texts.Texts.Finds)
+		}
+		return err
 	})
 	parts.Go(func() error {
 		// The rankers wait for the segments only to count users' views by them, or
 		// on a large site to have the memory that going through everyone takes.
 		if len(in.Users) > 0 || h.Since != 0 {
-			if err := trainSegments(); err != nil {
+			if err := countEveryone(); err != nil {
 				return err
 			}
-		}
-		if h.Since != 0 {
-			h.Close()
 		}
 		if len(in.Users) == 0 {
 			return m.trainRankers(ctx, in, nil)
@@ -94,15 +87,6 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 		return err
 	})
 	return m, parts.Wait()
-}
-
-func (m *Model) newSummary(h *session.History) *traffic.Summary {
-	pages := m.Live.Catalogue
-	visits := traffic.Input{History: h, Links: func(id site.PageID) []site.PageID { return pages.Page(id).Links }}
-	if pages.Size() > 0 {
-		visits.Finds = func(query string) bool { return len(m.Live.Content.Texts.Search(query, 1, nil)) > 0 }
-	}
-	return traffic.NewSummary(visits)
 }
 
 // trainRankers fits navigation, and then what goes by feedback.
@@ -136,10 +120,11 @@ func (m *Model) trainRankers(ctx context.Context, in Input, personAt features.Pe
 	return nil
 }
 
-func (m *Model) trainSegments(ctx context.Context, in Input, each func(*session.Person)) (err error) {
+func (m *Model) trainSegments(ctx context.Context, in Input, totals *Totals) (err error) {
 	m.Segments, err = segments.Train(ctx, segments.Input{
 		Users: in.Users, History: in.History, Topics: Topics(m.Live.Content.Categories),
-		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, Targeted: in.Targeted, RoundNow: in.RoundNow, Each: each,
+		Wording: m.wording, Lineage: in.Lineage.Segments, Settings: in.Settings.Segments, Targeted: in.Targeted, RoundNow: in.RoundNow,
+		Each: func(p *session.Person) { totals.add(p, 1) }, Counted: func(all *segments.Population) { totals.Segments = all },
 	})
 	if err != nil {
 		return fmt.Errorf("training segments: %w", err)

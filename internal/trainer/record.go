@@ -14,14 +14,19 @@ type record struct {
 	Version        int64
 	Format, Recipe string
 	Trained, Took  site.Time
-	Basis          model.Basis
+	Fitted         site.Time
+	Basis          model.Basis // but with the pages and users that the training saw, even if it left them out
 
 	Pages, Users, FormEntries int
 }
 
-func recordOf(m *model.Model) record {
-	return record{m.Version, model.Format(), m.Recipe, m.Trained, m.Took, m.Basis, m.Live.CatalogueSize(), m.Users, m.Forms.Entries}
+func recordOf(m *model.Model, seen store.State) record {
+	r := record{0, model.Format(), m.Recipe, m.Trained, m.Took, m.Fitted, m.Basis, m.Live.CatalogueSize(), m.Users, m.Forms.Entries}
+	r.Basis.Pages, r.Basis.Users = seen.Pages, seen.Users
+	return r
 }
+
+func (r *record) isUpdate() bool { return r.Fitted < r.Trained }
 
 // erasureDue reports whether the model still holds someone who is erased, and has
 // had its rest. Erasures that come meanwhile share the next training.
@@ -36,7 +41,7 @@ func (r *record) outgrown(at Situation, now site.Time) bool {
 	if r.Version == 0 || removed || at.Loaded != nil && at.Loaded.AwaitsModel() {
 		return state.HasData()
 	}
-	if state.Imports > r.Basis.Imports || at.Recipe != r.Recipe {
+	if state.Imports > r.Basis.Imports || at.Recipe != r.Recipe || r.isUpdate() && now-r.Fitted > fitAfter {
 		return true
 	}
 	age := now - r.Trained - r.Took

@@ -17,6 +17,7 @@ const (
 	growth       = 0.2 // of events, pages or users, that is enough to be worth it
 	leastGrowth  = 20
 	staleAfter   = site.Hour        // from then on, any change is enough
+	fitAfter     = site.Day         // the longest that updates stand in for a full training
 	leastRest    = 20 * site.Second // between trainings for growth
 	restFactor   = 10               // so that those take a tenth of the time at most
 	settleTime   = 2 * time.Second  // without imports, before an import counts as finished

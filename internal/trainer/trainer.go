@@ -4,6 +4,7 @@ package trainer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"runtime/debug"
@@ -46,6 +47,7 @@ func New(s *Schedule, stored *store.Site, r *replica.Replica, log *slog.Logger, 
 
 // Options are the choices of one training.
 type Options struct {
+	Full     bool // fit everything again, even where an update would do
 	RoundNow bool // re-classify users without waiting for the period's end
 	IfErased bool // only load the stored model, unless it predates an erasure
 	IfLost   bool // likewise, unless it cannot be read
@@ -89,37 +91,48 @@ func (t *Trainer) Publish(ctx context.Context, o Options) error {
 
 func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	began := site.Now()
+	t.log.Info("training", "site", t.store.Name())
+	if !o.Full && !o.RoundNow {
+		if err := t.update(ctx, began); !errors.Is(err, session.ErrOutdated) {
+			return err
+		}
+	}
 	in, state, err := t.input(ctx)
 	if err != nil {
 		return err
 	}
-	in.RoundNow = o.RoundNow
-	t.log.Info("training", "site", t.store.Name())
+	in.RoundNow, in.Keep = o.RoundNow, t.keeper(origin{began, state.Position, eventsOf(in.History)})
 	debug.FreeOSMemory() // each stage's large arrays would not fit in the gaps that the last has left
 	m, _, err := eval.Train(ctx, in)
 	if err != nil {
 		return err
 	}
-	m.Trained, m.Took = began, site.Now()-began
-	m.Basis = model.Basis{
-		Position: state.Position, Pages: state.Pages, Users: state.Users,
-		Forms: state.Forms, Imports: state.Imports, Erasures: state.Erasures,
+	m.Fitted, m.Basis.Pages, m.Basis.Users = began, state.Pages, state.Users
+	lineage := m.Lineage()
+	if err := t.put(ctx, m, m.Encode, began, state); err != nil {
+		return err
 	}
+	return store.WriteNote(ctx, t.store.Notes, lineageNote, lineage)
+}
+
+// put stores a model whose events and form entries are those of a state.
+func (t *Trainer) put(ctx context.Context, m *model.Model, encode func() ([]byte, error), began site.Time, state store.State) error {
+	m.Trained, m.Took = began, site.Now()-began
+	m.Basis.Position, m.Basis.Forms, m.Basis.Imports, m.Basis.Erasures = state.Position, state.Forms, state.Imports, state.Erasures
+	r, sessions := recordOf(m, state), m.Sessions
 	debug.FreeOSMemory()
-	data, err := m.Encode()
+	data, err := encode()
 	if err != nil {
 		return err
 	}
-	if m.Version, err = t.store.Models.Put(ctx, data, state); err != nil {
+	debug.FreeOSMemory()
+	if r.Version, err = t.store.Models.Put(ctx, data, state); err != nil {
 		return err
 	}
-	if err := store.WriteNote(ctx, t.store.Notes, lineageNote, m.Lineage()); err != nil {
+	if err := store.WriteNote(ctx, t.store.Notes, RecordNote, r); err != nil {
 		return err
 	}
-	if err := store.WriteNote(ctx, t.store.Notes, RecordNote, recordOf(m)); err != nil {
-		return err
-	}
-	t.log.Info("trained", "site", t.store.Name(), "model", m.Version, "sessions", m.Sessions, "seconds", float64(m.Took)/1000)
+	t.log.Info("trained", "site", t.store.Name(), "model", r.Version, "full", !r.isUpdate(), "sessions", sessions, "seconds", float64(r.Took)/1000)
 	return nil
 }
 
@@ -167,20 +180,25 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 	if in.Lineage, err = store.ReadNote[model.Lineage](ctx, t.store.Notes, lineageNote); err != nil {
 		return in, state, err
 	}
-	links, err := t.store.Events.Links(ctx)
+	sessions, err := t.sessionInput(ctx, events, in.Pages)
 	if err != nil {
 		return in, state, err
 	}
-	bound, err := eventBound()
-	if err != nil {
-		return in, state, err
+	in.ScanForms = t.formScanner(ctx)
+	in.History, err = session.Read(ctx, sessions)
+	return in, state, err
+}
+
+func (t *Trainer) sessionInput(ctx context.Context, events *store.Scan, pages []site.Page) (in session.Input, err error) {
+	in = session.Input{Events: events, Checkpoints: t.store.Checkpoints, Pages: pages}
+	if in.Bound, err = eventBound(); err == nil {
+		in.Links, err = t.store.Events.Links(ctx)
 	}
-	in.History, err = session.Read(ctx, session.Input{Events: events, Checkpoints: t.store.Checkpoints, Pages: in.Pages, Links: links, Bound: bound})
-	if err != nil {
-		return in, state, err
-	}
-	in.ScanForms = func(each func([]site.Event) error) error { return t.store.Forms.Scan(ctx, each) }
-	return in, state, nil
+	return in, err
+}
+
+func (t *Trainer) formScanner(ctx context.Context) func(each func([]site.Event) error) error {
+	return func(each func([]site.Event) error) error { return t.store.Forms.Scan(ctx, each) }
 }
 
 // lastReading is empty where the stored model is missing or unreadable, which only costs time.

@@ -155,6 +155,15 @@ func (r *replay) examples(ctx context.Context, end int) (examples []listnet.Exam
 	return examples
 }
 
+// Count leaves empty baskets as Train would, and learns nothing.
+func Count(h *session.History, data features.Data) {
+	r := &replay{Input: Input{History: h, Data: data}, baskets: basketsOf(h)}
+	for r.done < len(r.baskets) {
+		r.observe()
+	}
+	data.Baskets.Settle()
+}
+
 // Train learns a model, and leaves the baskets as they are after the whole history.
 func Train(ctx context.Context, in Input) (_ *Model, err error) {
 	const lists, maxEpochs = 60_000, 8

@@ -127,6 +127,9 @@ func (t *Texts) Search(words string, limit int, allow func(site.PageID) bool) []
 	return scored(s.entries)
 }
 
+// Finds reports whether a search has any result.
+func (t *Texts) Finds(words string) bool { return len(t.Search(words, 1, nil)) > 0 }
+
 // match credits the pages that have a key.
 func (t *Texts) match(k key, senses []sense, hits *hits) {
 	for _, id := range t.titles[k] {

@@ -16,10 +16,30 @@ import (
 // queries with the code that serves. No feature can thus know what came after.
 type replay struct {
 	Input
+	since   site.Time
 	moments []moment
 	done    int // moments that the counts have observed
 	// The moments before recallAt are only some people's. There the counts are given everyone's earlier moves.
 	recallAt int
+}
+
+func newReplay(in Input) *replay {
+	since := replayedSince(in.History)
+	moments := timeline(in.History, since)
+	return &replay{Input: in, since: since, moments: moments, recallAt: len(moments) - stepsSince(in.History, in.History.Since)}
+}
+
+// begin counts who viewed what before the first moment.
+func (r *replay) begin(keepHistories bool) {
+	if keepHistories {
+		r.Data.Counts.KeepHistories()
+	}
+	for i := range r.History.People {
+		p := &r.History.People[i]
+		for _, step := range p.Trail[:stepsBefore(p.Trail, r.since)] {
+			r.Data.Counts.ObserveTaste(p.Key, step)
+		}
+	}
 }
 
 // fork returns a replay that goes on from here by itself.

@@ -68,7 +68,6 @@ func (v *Validation) Queries(ctx context.Context) iter.Seq2[features.Query, Outc
 type training struct {
 	Input
 	plan
-	since      site.Time // of the replay
 	model      *Model
 	validation Validation
 	vectors    *vectors // nil where taste is not learned
@@ -78,9 +77,7 @@ type training struct {
 
 // Train learns a model, and leaves the counts as they are after the whole history.
 func Train(ctx context.Context, in Input) (*Model, error) {
-	t := &training{Input: in, model: &Model{}, since: replayedSince(in.History)}
-	r := &replay{Input: in, moments: timeline(in.History, t.since)}
-	r.recallAt = len(r.moments) - stepsSince(in.History, in.History.Since)
+	t, r := &training{Input: in, model: &Model{}}, newReplay(in)
 	t.plan = newPlan(in.History, r.moments)
 	t.validation = Validation{Model: &Model{}, Enough: t.sequels >= LeastClicks, queries: t.tests}
 	if !t.learns() {
@@ -114,18 +111,17 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	return t.model, t.learn(ctx)
 }
 
+// Count leaves empty counts as Train would if it learned this model.
+func (m *Model) Count(ctx context.Context, h *session.History, data features.Data) error {
+	r := newReplay(Input{History: h, Data: data})
+	r.begin(m.Vectors != nil)
+	return r.advance(ctx, len(r.moments))
+}
+
 // warmUp takes a replay to the late examples, and settles there whether to learn long-term taste. It returns one that stands at the early examples.
 func (t *training) warmUp(ctx context.Context, r *replay) (early *replay, err error) {
 	mayHelp := len(t.late) > 0 && viewedPages(t.History) >= leastPagesForTaste
-	if mayHelp {
-		r.Data.Counts.KeepHistories()
-	}
-	for i := range t.History.People {
-		p := &t.History.People[i]
-		for _, step := range p.Trail[:stepsBefore(p.Trail, t.since)] {
-			r.Data.Counts.ObserveTaste(p.Key, step)
-		}
-	}
+	r.begin(mayHelp)
 	if err := r.approach(ctx, t.early); err != nil {
 		return nil, err
 	}

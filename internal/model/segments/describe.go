@@ -44,7 +44,7 @@ type description struct {
 }
 
 // describe gives each class its traits, categories and pages.
-func (t *training) describe(p *plan, all *population) []description {
+func (t *training) describe(p *plan, all *sorting) []description {
 	portraits := slices.Concat(all.classes, all.unplaced[:])
 	everyone, sizes := newPortrait(t.sample.vocabulary), make([]int, len(portraits))
 	for i, p := range portraits {
@@ -57,7 +57,7 @@ func (t *training) describe(p *plan, all *population) []description {
 		}
 	}
 	requests := demand(portraits)
-	censuses, registered := t.members.censuses(&t.schema, all.ofMember, p.classes)
+	censuses, registered := t.members.censuses(&t.schema, all.classesOf(t.members), p.classes)
 	descriptions := make([]description, p.classes)
 	for class, own := range all.classes {
 		d := &descriptions[class]

@@ -1,27 +1,38 @@
 package segments
 
 import (
-	"math"
+	"cmp"
+	"maps"
 	"slices"
 
-	"example.com/usher/internal/mining/softmax"
 	"example.com/usher/internal/mining/tastes"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
 )
 
-// A population is all of a site's people, sorted into a plan's classes.
-type population struct {
-	size     int
-	classes  []*portrait
-	unplaced [reasons]*portrait
-	ofMember []int // each member's class, or None
-	users    []placedUser
+// A Population is all of a site's people, sorted into a training's classes. It keeps all that
+// it takes to place someone, so that it can follow the people who change. It can be stored by gob.
+type Population struct {
+	Basis      Basis
+	Classes    int
+	Tastes     Tastes
+	Searches   []int32 // the item of each category, or 0
+	Unlisted   site.PageID
+	Newcomers  []int          // by initial class, the class of someone who has read nothing
+	Registered []registration // in order of key
+
+	Groups []headcount                  // the classes, and then the reasons for being in none
+	Placed map[site.PersonKey]placement // the users who have a class
+
+	Segments []int // by class; None for one that is no segment
+	Rejected int   // the reason that is given for the people of such a class
 }
 
-type placedUser struct {
-	key            site.PersonKey
-	initial, class int
+type placement struct{ Initial, Class int }
+
+type registration struct {
+	Key    site.PersonKey
+	Member placement // after the rounds; None twice for a user who has no initial class
 }
 
 // Why someone is in no segment.
@@ -34,120 +45,102 @@ const (
 
 var reasonTexts = [reasons]string{"Left after one page", "Too little history", "No segment fits"}
 
-// fit settles the plan's classes on all of the sample's requests, and returns each reader's class.
-func (t *training) fit(p *plan) (*tastes.Mixture, []int) {
-	s := &t.sample
-	if s.corpus.Evidence = p.evidence; p.basis == OnReading {
-		m, members := s.corpus.Refine(s.all, tastes.Wholly(p.start, p.classes), p.cycles)
-		return m, tastes.Likeliest(members)
+func (all *Population) size() (people int) {
+	for _, group := range all.Groups {
+		people += group.Size
 	}
-	classOf := slices.Repeat([]int{None}, len(s.readers))
-	for i, r := range s.readers {
-		if r.member != None {
-			classOf[i] = t.current[r.member]
-		}
-	}
-	return s.corpus.Estimate(s.all, tastes.Wholly(classOf, p.classes), tastes.Doubt), classOf
+	return people
 }
 
-// tastesOf extends a mixture to every page that anyone asked for.
-func (s *sample) tastesOf(m *tastes.Mixture) Tastes {
-	v := s.vocabulary
-	for i := range v.History.People {
-		wanted(&v.History.People[i], false, func(_ site.Time, page site.PageID) { v.itemOf(want{page: page}) })
-	}
-	if v.History.Since != 0 { // people who are not at hand may have asked for any
-		for page := range v.ofPage {
-			v.itemOf(want{page: site.PageID(page)})
+func (all *Population) registrationOf(key site.PersonKey) (_ placement, registered bool) {
+	if key.IsUser() {
+		if at, found := slices.BinarySearchFunc(all.Registered, key, func(r registration, key site.PersonKey) int { return cmp.Compare(r.Key, key) }); found {
+			return all.Registered[at].Member, true
 		}
 	}
-	m.Cover(v.items)
-	items := make([]int32, len(v.ofPage))
-	for page, item := range v.ofPage {
-		items[page] = max(item, 0)
-	}
-	return Tastes{Mixture: tastes.Mixture{Evidence: m.Evidence, Priors: m.Priors, Items: m.Items, Periods: m.Periods}, Categories: len(v.Topics.Names), Items: items, Ends: s.ends}
+	return placement{None, None}, false
 }
 
-// newcomersClass is the class of someone of an initial class who has read nothing, or None.
-// Where classes were found in reading, most of their kind must be in one, and far more than of everyone.
-func (t *training) newcomersClass(p *plan, initial int, sizes []int) int {
-	if initial == None || p.basis == OnRegistration {
-		return initial
+// Counter returns a function that counts someone, given the sign 1, or takes them out again, given -1.
+// Of the topics it needs only OfQuery, which must be that of the training.
+func (all *Population) Counter(topics Topics) func(p *session.Person, sign int) {
+	topics = topics.remembering()
+	c := &counter{Population: all, lister: wantLister{topics: &topics, unlisted: all.Unlisted}}
+	return func(p *session.Person, sign int) {
+		if !p.Nobody {
+			c.add(p, sign)
+		}
 	}
-	priors := t.model.Tastes.Mixture.Prior(nil, groupOf(initial))
-	if class := softmax.Best(priors); math.Exp(priors[class]) >= max(0.5, largeLift*share(sizes[class], sum(sizes))) {
-		return class
-	}
-	return None
 }
 
-// sortEveryone places and counts all the site's people, given the class of each initial class's newcomers.
-func (t *training) sortEveryone(p *plan, newcomers []int) (*population, error) {
-	all := &population{ofMember: make([]int, len(t.members))}
-	for range p.classes {
-		all.classes = append(all.classes, newPortrait(t.sample.vocabulary))
+// A counter holds the memory that placing people takes.
+type counter struct {
+	*Population
+	lister wantLister
+	wants  []want // of the last person
+}
+
+// add is count for a population in which a registered user who has done nothing is counted already.
+func (c *counter) add(p *session.Person, sign int) (group int) {
+	if _, registered := c.registrationOf(p.Key); !registered {
+		return c.count(p, sign)
 	}
-	for reason := range reasons {
-		all.unplaced[reason] = newPortrait(t.sample.vocabulary)
+	was, is := &session.Person{Key: p.Key}, p
+	if sign < 0 {
+		was, is = is, was
 	}
-	var wants []want
-	var requests []tastes.Request
-	evidence, counts := make([]float64, p.classes), make([]float64, len(t.sample.vocabulary.features))
-	people, room, read := portraitPeople, portraitWants, &t.model.Tastes
-	place := func(key site.PersonKey, person *session.Person) {
-		member, class := t.members.indexOf(key), None
-		initial := t.initialOf(member)
-		wants = t.wants.of(person, false, wants)
-		switch requests = t.sample.requestsOf(wants, requests); {
-		case member != None && p.basis == OnRegistration:
-			class = t.current[member]
-		case member != None && len(requests) < leastPages:
-			class = newcomers[initial]
-		case p.classes > 1 && len(requests) >= leastPages:
-			clear(evidence)
-			for _, r := range requests {
-				read.Mixture.Add(evidence, r, 1)
-			}
-			class = read.classOf(initial, evidence, len(requests))
-		}
-		group := all.unplaced[whyUnplaced(person, len(wants))]
-		if class != None {
-			group = all.classes[class]
-		}
-		all.size++
-		if group.count(person); len(wants) >= leastPages && people > 0 && room > 0 {
-			group.study(person, wants, counts)
-			people, room = people-1, room-len(wants)
-		}
-		if member != None {
-			all.ofMember[member] = class
-		}
-		if key.IsUser() && class != None {
-			all.users = append(all.users, placedUser{key, initial, class})
-		}
+	c.count(was, -1)
+	return c.count(is, 1)
+}
+
+func (c *counter) count(p *session.Person, sign int) (group int) {
+	c.wants = c.lister.of(p, false, c.wants)
+	placed := c.place(p.Key)
+	switch group = placed.Class; {
+	case group == None:
+		group = c.Classes + whyUnplaced(p, len(c.wants))
+	case p.Key.IsUser() && sign > 0:
+		c.Placed[p.Key] = placed
+	case p.Key.IsUser():
+		delete(c.Placed, p.Key)
 	}
-	seen := make([]bool, len(t.users))
-	for person, err := range t.History.Everyone() {
-		if err != nil {
-			return nil, err
-		}
-		if t.Each != nil {
-			t.Each(person)
-		}
-		if !person.Nobody {
-			place(person.Key, person)
-		}
-		if at, found := slices.BinarySearchFunc(t.users, person.Key, byKey); found {
-			seen[at] = true
+	c.Groups[group].add(p, sign)
+	return group
+}
+
+// place finds the class of the person who has the counter's wants.
+func (c *counter) place(key site.PersonKey) placement {
+	member, _ := c.registrationOf(key)
+	if member.Initial != None && c.Basis == OnRegistration {
+		return member
+	}
+	var room [maxClasses]float64
+	evidence, requests := room[:c.Classes], 0
+	for _, w := range c.wants {
+		if item := c.itemOf(w); item != 0 {
+			c.Tastes.Mixture.Add(evidence, tastes.Request{Item: item, Period: int32(periodOf(c.Tastes.Ends, w.time))}, 1)
+			requests++
 		}
 	}
-	for i, u := range t.users {
-		if !seen[i] {
-			place(u.key, u.past)
-		}
+	switch {
+	case member.Initial != None && requests < leastPages:
+		return placement{member.Initial, c.Newcomers[member.Initial]}
+	case c.Classes > 1:
+		return placement{member.Initial, c.Tastes.classOf(member.Initial, evidence, requests)}
 	}
-	return all, nil
+	return placement{member.Initial, None}
+}
+
+// itemOf returns 0 for something that has no feature, or that the training did not know.
+func (all *Population) itemOf(w want) int32 {
+	items, i := all.Tastes.Items, int(w.page)
+	if w.page == site.NoPage {
+		items, i = all.Searches, int(w.category)
+	}
+	if i >= len(items) {
+		return 0
+	}
+	return items[i]
 }
 
 func whyUnplaced(person *session.Person, wants int) int {
@@ -158,4 +151,29 @@ func whyUnplaced(person *session.Person, wants int) int {
 		return tooLittle
 	}
 	return unlikeAny
+}
+
+// Report gives the training's model the figures of its segments and of the people in none, and each user's segment.
+func (all *Population) Report(m *Model) {
+	var unplaced [reasons]headcount
+	for reason := range unplaced {
+		unplaced[reason].absorb(all.Groups[all.Classes+reason])
+	}
+	everyone := all.size()
+	for class, segment := range all.Segments {
+		if segment == None {
+			unplaced[all.Rejected].absorb(all.Groups[class])
+		} else {
+			m.Segments[segment].Group = all.Groups[class].group(everyone)
+		}
+	}
+	m.Report.Unplaced, m.Users, m.Assignments = nil, slices.Sorted(maps.Keys(all.Placed)), nil
+	for reason, people := range unplaced {
+		if people.Size > 0 {
+			m.Report.Unplaced = append(m.Report.Unplaced, Unplaced{reasonTexts[reason], people.group(everyone)})
+		}
+	}
+	for _, key := range m.Users {
+		m.Assignments = append(m.Assignments, Assignment{int8(all.Placed[key].Initial), int8(all.Segments[all.Placed[key].Class])})
+	}
 }

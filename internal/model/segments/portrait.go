@@ -1,10 +1,7 @@
 package segments
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"slices"
 
 	"example.com/usher/internal/mining/reclassify"
 	"example.com/usher/internal/mining/tastes"
@@ -16,13 +13,11 @@ const (
 	// The portraits together look at the first so many people, or fewer if they have so many wants.
 	portraitPeople, portraitWants = 10_000, 300_000
 	portraitSteps                 = 10_000 // of each portrait
-	mostGoals                     = 5
 )
 
-// A portrait is what a group of people did. Its Group counts all of them, and the rest a sample.
+// A portrait is what a group of people did. Its headcount counts all of them, and the rest a sample.
 type portrait struct {
-	Group
-	goals      map[string]*goalCount
+	*headcount
 	vocabulary *vocabulary
 
 	sampled    int
@@ -37,52 +32,13 @@ type portrait struct {
 	steps      [][2]site.PageID    // from and to
 }
 
-type goalCount struct {
-	tally
-	value float64
-}
-
 func newPortrait(v *vocabulary) *portrait {
 	return &portrait{
-		vocabulary: v, goals: map[string]*goalCount{}, items: map[int32]int{}, viewers: map[site.PageID]int{}, starts: map[site.PageID]int{},
+		vocabulary: v, items: map[int32]int{}, viewers: map[site.PageID]int{}, starts: map[site.PageID]int{},
 		requests:   make([]float64, len(v.Topics.Names)*reclassify.Resources),
 		categories: make([]tally, len(v.Topics.Names)),
 		features:   make([]tastes.Mean, len(v.features)),
 	}
-}
-
-// count adds a person, with their goals and their money.
-func (p *portrait) count(person *session.Person) {
-	p.Size++
-	for _, action := range person.Actions {
-		if action.Type == site.Goal {
-			goal := cmp.Or(p.goals[action.Name], &goalCount{})
-			goal.add(p.Size)
-			goal.value, p.goals[action.Name] = goal.value+float64(action.Value), goal
-		}
-	}
-	bought := false
-	for _, f := range person.Feedback {
-		if f.Type == site.Purchase {
-			p.Revenue, bought = p.Revenue+math.Copysign(float64(f.Value), float64(f.Quantity)), true
-		}
-	}
-	if bought {
-		p.Buyers++
-	}
-}
-
-// group finishes the Group, given how many people the site has.
-func (p *portrait) group(everyone int) Group {
-	cents := func(money float64) float64 { return math.Round(100*money) / 100 }
-	g := p.Group
-	g.Share, g.Revenue = share(g.Size, everyone), cents(g.Revenue)
-	for _, name := range slices.Sorted(maps.Keys(p.goals)) {
-		g.Goals = append(g.Goals, Goal{name, p.goals[name].people, cents(p.goals[name].value)})
-	}
-	slices.SortStableFunc(g.Goals, func(a, b Goal) int { return cmp.Compare(b.People, a.People) })
-	g.Goals = g.Goals[:min(len(g.Goals), mostGoals)]
-	return g
 }
 
 // study adds a person to the sample of a portrait. counts has a zero for each feature, and is left so.

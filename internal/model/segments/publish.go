@@ -36,16 +36,14 @@ func (t *training) publish(p *plan) error {
 	succession, descriptions := t.succeed(p, classOf), t.describe(p, all)
 
 	ids, segmentOf := succession.heirs(t.inUse), slices.Repeat([]int{None}, p.classes)
-	rejected := tooLittle
-	if p.tested {
-		rejected = unlikeAny
+	if all.Segments, all.Rejected = segmentOf, tooLittle; p.tested {
+		all.Rejected = unlikeAny
 	}
 	var parts []nameParts
 	for _, class := range all.largestFirst() {
 		d := &descriptions[class]
 		if !t.stands(p, class, ids[class], all, d) {
 			ids[class] = ""
-			all.unplaced[rejected].absorb(all.classes[class])
 			continue
 		}
 		if ids[class] == "" {
@@ -56,30 +54,29 @@ func (t *training) publish(p *plan) error {
 				r.Changes = append(r.Changes, Change{Kind: Appeared, ID: ids[class]})
 			}
 		}
-		d.ID, d.Group, d.Gain = ids[class], all.classes[class].group(all.size), gainOf(p.score.ByClass[class])
+		d.ID, d.Gain = ids[class], gainOf(p.score.ByClass[class])
 		segmentOf[class], m.Segments, parts = len(m.Segments), append(m.Segments, d.Segment), append(parts, d.parts)
 	}
+	all.Report(m)
 	name(m.Segments, parts)
 	r.Verdict = t.verdict(p)
-	for reason, group := range all.unplaced {
-		if group.Size > 0 {
-			r.Unplaced = append(r.Unplaced, Unplaced{reasonTexts[reason], group.group(all.size)})
-		}
-	}
 	if m.Tastes.Segments = segmentOf; len(m.Segments) == 0 {
 		m.Tastes = Tastes{}
 	}
-	t.recordAssignments(p, all, segmentOf, newcomers)
+	t.recordInitial(p, segmentOf, newcomers)
 	t.reportRounds()
 
 	dormant, changes := succession.ended(ids, t.inUse)
 	t.keepInUse(changes)
 	r.Changes = append(r.Changes, changes...)
 	t.lineage.generation = generation{p.basis, p.evidence, append(t.ancestorsOf(p, mixture, all, ids), dormant...)}
+	if t.Counted != nil {
+		t.Counted(all.Population)
+	}
 	return nil
 }
 
-func (all *population) largestFirst() []int {
+func (all *sorting) largestFirst() []int {
 	var order []int
 	for class, p := range all.classes {
 		if p.Size > 0 {
@@ -90,18 +87,9 @@ func (all *population) largestFirst() []int {
 	return order
 }
 
-// absorb counts another group's people in this one.
-func (p *portrait) absorb(other *portrait) {
-	p.Size, p.Buyers, p.Revenue = p.Size+other.Size, p.Buyers+other.Buyers, p.Revenue+other.Revenue
-	for name, theirs := range other.goals {
-		goal := cmp.Or(p.goals[name], &goalCount{})
-		goal.people, goal.value, p.goals[name] = goal.people+theirs.people, goal.value+theirs.value, goal
-	}
-}
-
 // stands reports whether a class is a segment. One that already has an id needs less proof
 // than a new one, or segments near the line would come and go with each training.
-func (t *training) stands(p *plan, class int, id string, all *population, d *description) bool {
+func (t *training) stands(p *plan, class int, id string, all *sorting, d *description) bool {
 	gain := p.score.ByClass[class]
 	switch {
 	case t.inUse[id]:
@@ -134,8 +122,8 @@ func (t *training) keepInUse(endings []Change) {
 	}
 }
 
-// recordAssignments gives the model its initial classes, and each user's segment.
-func (t *training) recordAssignments(p *plan, all *population, segmentOf, newcomers []int) {
+// recordInitial gives the model its initial classes.
+func (t *training) recordInitial(p *plan, segmentOf, newcomers []int) {
 	m := t.model
 	for initial, class := range newcomers {
 		c := InitialClass{"r" + strconv.Itoa(initial+1), None}
@@ -146,15 +134,11 @@ func (t *training) recordAssignments(p *plan, all *population, segmentOf, newcom
 		}
 		m.Initial = append(m.Initial, c)
 	}
-	slices.SortFunc(all.users, func(a, b placedUser) int { return cmp.Compare(a.key, b.key) })
-	for _, u := range all.users {
-		m.Users, m.Assignments = append(m.Users, u.key), append(m.Assignments, Assignment{int8(u.initial), int8(segmentOf[u.class])})
-	}
 }
 
 // ancestorsOf describes the classes for the next training. A class of registrations
 // goes by its first members' registrations, which the rounds do not disturb.
-func (t *training) ancestorsOf(p *plan, m *tastes.Mixture, all *population, ids []string) (ancestors []ancestor) {
+func (t *training) ancestorsOf(p *plan, m *tastes.Mixture, all *sorting, ids []string) (ancestors []ancestor) {
 	censuses, _ := t.members.censuses(&t.schema, t.initial, t.classes)
 	placed := 0
 	for _, class := range all.classes {

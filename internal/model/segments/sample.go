@@ -57,7 +57,7 @@ func (l *wantLister) of(p *session.Person, mute bool, buffer []want) []want {
 	wants := buffer[:0]
 	l.stamp++
 	wanted(p, mute, func(at site.Time, page site.PageID) {
-		if l.stamps[page] != l.stamp && page != l.unlisted {
+		if l.stamps = site.Pad(l.stamps, int(page)+1); l.stamps[page] != l.stamp && page != l.unlisted {
 			l.stamps[page], wants = l.stamp, append(wants, want{at, page, 0})
 		}
 	})
@@ -73,9 +73,8 @@ func (l *wantLister) of(p *session.Person, mute bool, buffer []want) []want {
 	return append(wants[:0], wants[max(0, len(wants)-personWants):]...)
 }
 
-// requestsOf keeps the wants that have features, in the memory of buffer.
-func (s *sample) requestsOf(wants []want, buffer []tastes.Request) []tastes.Request {
-	requests := buffer[:0]
+// requestsOf keeps the wants that have features.
+func (s *sample) requestsOf(wants []want) (requests []tastes.Request) {
 	for _, w := range wants {
 		if item := s.vocabulary.itemOf(w); item != 0 {
 			requests = append(requests, tastes.Request{Item: item, Period: int32(periodOf(s.ends, w.time))})
@@ -101,7 +100,7 @@ func (t *training) drawSample() {
 	s.readers = slices.DeleteFunc(s.readers, func(r reader) bool { return len(r.wants) < leastPages })
 	s.ends = evenPeriods(s.readers)
 	for i, r := range s.readers {
-		requests, group := s.requestsOf(r.wants, nil), groupOf(t.initialOf(r.member))
+		requests, group := s.requestsOf(r.wants), groupOf(t.initialOf(r.member))
 		cut := len(requests) - max(1, len(requests)/3)
 		s.readers[i].cut = r.wants[cut].time
 		s.all = append(s.all, tastes.Person{Group: group, Requests: requests})

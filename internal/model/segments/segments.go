@@ -23,6 +23,8 @@ type Input struct {
 	RoundNow bool     // close the running period too, and hold its round
 	// Each, unless it is nil, is shown everyone, which spares the caller a pass over the history.
 	Each func(*session.Person)
+	// Counted, unless it is nil, is given the population that the model reports on.
+	Counted func(*Population)
 }
 
 // Topics say what pages and queries are about, by index into Names.

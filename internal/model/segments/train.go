@@ -52,7 +52,7 @@ func Train(ctx context.Context, in Input) (*Model, error) {
 	in.Topics = in.Topics.remembering()
 	t := &training{
 		Input: in, model: m, report: &m.Report, users: joinUsers(in.Users, in.History),
-		wants: wantLister{topics: &in.Topics, unlisted: in.History.Pages.ID(site.Unlisted), stamps: make([]uint32, in.History.Pages.Len())},
+		wants: wantLister{topics: &in.Topics, unlisted: in.History.Pages.ID(site.Unlisted)},
 	}
 	var err error
 	if t.lineage, err = readLineage(in.Lineage); err != nil {

@@ -26,60 +26,59 @@ const (
 )
 
 type actionTally struct {
-	Input
-	goals, searches, recent counter
+	RecentSince             site.Time
+	Goals, Searches, Recent counter
 }
 
-func newActionTally(in Input) *actionTally { return &actionTally{in, counter{}, counter{}, counter{}} }
-
-func (t *actionTally) add(person int, p *session.Person) {
+func (t *actionTally) add(who person, p *session.Person) {
 	for _, action := range p.Actions {
 		switch action.Type {
 		case site.Goal:
-			t.goals.add(action.Name, person, action.Value)
+			t.Goals.add(action.Name, who, action.Value)
 		case site.Query:
-			words, searcher := strings.ToLower(strings.Join(strings.Fields(action.Name), " ")), person
+			words, searcher := strings.ToLower(strings.Join(strings.Fields(action.Name), " ")), who
 			if words == "" {
 				continue
 			}
 			if action.Repeated {
-				searcher = nobody // one network is no crowd
+				searcher.number = nobody // one network is no crowd
 			}
-			t.searches.add(words, searcher, 0)
-			if searcher != nobody && t.History.End-action.Time <= recentSpan {
-				t.recent.add(words, searcher, 0)
+			t.Searches.add(words, searcher, 0)
+			if searcher.number != nobody && action.Time >= t.RecentSince {
+				t.Recent.add(words, searcher, 0)
 			}
 		}
 	}
 }
 
-func (t *actionTally) report(m *Model) {
-	m.Goals, m.Searches = t.goals.top(listLength), t.searches.top(listLength)
-	if t.Finds != nil {
-		m.Unanswered = t.searches.topWhere(func(c Count) bool { return !t.Finds(c.Name) })
-		m.Recent = t.recent.topWhere(func(c Count) bool { return c.People >= publicSearchers && t.Finds(c.Name) })
+func (t *actionTally) report(m *Model, finds func(query string) bool) {
+	m.Goals, m.Searches = t.Goals.top(listLength), t.Searches.top(listLength)
+	if finds != nil {
+		m.Unanswered = t.Searches.topWhere(func(c Count) bool { return !finds(c.Name) })
+		m.Recent = t.Recent.topWhere(func(c Count) bool { return c.People >= publicSearchers && finds(c.Name) })
 	}
 }
 
 // A counter counts actions by name.
 type counter map[string]struct {
-	count int
-	value float64
-	headcount
+	Times tally
+	Value float64
 }
 
-func (t counter) add(name string, person int, value float32) {
+func (t counter) add(name string, who person, value float32) {
 	entry := t[name]
-	entry.count, entry.value = entry.count+1, entry.value+float64(value)
-	entry.add(person)
-	t[name] = entry
+	entry.Times.add(who, 1)
+	entry.Value += float64(who.sign) * float64(value)
+	if t[name] = entry; entry.Times.Count == 0 {
+		delete(t, name)
+	}
 }
 
 // top returns the n names with the most people, and then the most times.
 func (t counter) top(n int) []Count {
 	var list []Count
 	for _, name := range slices.Sorted(maps.Keys(t)) {
-		list = append(list, Count{name, t[name].count, t[name].people, t[name].value})
+		list = append(list, Count{name, t[name].Times.Count, t[name].Times.People, t[name].Value})
 	}
 	slices.SortStableFunc(list, func(a, b Count) int { return cmp.Or(b.People-a.People, b.Count-a.Count) })
 	return slices.Clone(list[:min(n, len(list))])

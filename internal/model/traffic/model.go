@@ -11,7 +11,7 @@ import (
 	"example.com/usher/internal/site"
 )
 
-// Input is what a Summary reads.
+// Input is what a Summary is finished with.
 type Input struct {
 	History *session.History
 	// Links lists the pages that a page links to, menus included. Where it is nil
@@ -49,46 +49,52 @@ type Model struct {
 // listLength is where lists of pages, goals, slots and searches are cut.
 const listLength = 100
 
-// A Summary sums up a history, in time linear in its size.
+// A Summary sums up people, in time linear in what they did. It can be stored by gob.
 type Summary struct {
-	in      Input
-	tallies []tally
+	Traffic trafficTally
+	Pages   pageTally
+	Actions actionTally
+	Slots   slots
 	people  int
 }
 
-// NewSummary begins one. Its caller goes through the history, so that others can share that pass.
-func NewSummary(in Input) *Summary {
-	return &Summary{in: in, tallies: []tally{newTrafficTally(), make(pageTally, in.History.Pages.Len()), newActionTally(in), slots{}}}
-}
-
-// Add takes each of the history's Everyone in turn.
-func (s *Summary) Add(p *session.Person) {
-	person := s.people
-	if s.people++; p.Nobody {
-		person = nobody
-	}
-	for _, t := range s.tallies {
-		t.add(person, p)
+// NewSummary begins one for a history that ends at the given time. Its caller goes through the history, so that others can share that pass.
+func NewSummary(end site.Time) *Summary {
+	return &Summary{
+		Traffic: trafficTally{Days: newSeries(site.Day), Hours: newSeries(site.Hour)},
+		Actions: actionTally{end - recentSpan, counter{}, counter{}, counter{}},
+		Slots:   slots{},
 	}
 }
 
-// Model ends the summary.
-func (s *Summary) Model() *Model {
-	m := &Model{Sources: s.in.History.Sources}
-	for _, t := range s.tallies {
-		t.report(m)
+// Add counts one of a history's Everyone, given the sign 1. With -1 it takes out someone whom it has counted.
+func (s *Summary) Add(p *session.Person, sign int) {
+	s.people++
+	who := person{s.people, sign}
+	if p.Nobody {
+		who.number = nobody
 	}
-	m.findPatterns(s.in)
+	s.Traffic.add(who, p)
+	s.Pages.add(who, p)
+	s.Actions.add(who, p)
+	s.Slots.add(who, p)
+}
+
+// Model reports on those who have been counted, who must be the history's Everyone.
+func (s *Summary) Model(in Input) *Model {
+	m := &Model{Sources: in.History.Sources}
+	s.Traffic.report(m, in.History)
+	s.Pages.report(m)
+	s.Actions.report(m, in.Finds)
+	s.Slots.report(m)
+	m.findPatterns(in)
 	return m
 }
 
-// A tally is given everyone in turn, each with a number of their own or with nobody, and then reports.
-type tally interface {
-	add(person int, p *session.Person)
-	report(m *Model)
-}
+// A person is someone who is being counted. Each has a number of their own, or nobody's.
+type person struct{ number, sign int }
 
-const nobody = -1
+const nobody = 0
 
 // largest returns the n largest of a list, equal ones in their order.
 func largest[T any](list []T, n int, size func(T) int) (first []T) {
@@ -102,13 +108,15 @@ func largest[T any](list []T, n int, size func(T) int) (first []T) {
 	return first
 }
 
-// A headcount counts people who come one after another, each any number of times.
-type headcount struct{ people, last int }
+// A tally counts what people do who come one after another, and those people.
+type tally struct {
+	Count, People int
+	last          int
+}
 
-// add takes the person with the given place in the history, or nobody.
-func (h *headcount) add(person int) {
-	if person != nobody && h.last != person+1 {
-		h.people, h.last = h.people+1, person+1
+func (t *tally) add(who person, times int) {
+	if t.Count += who.sign * times; who.number != nobody && t.last != who.number {
+		t.People, t.last = t.People+who.sign, who.number
 	}
 }
 

@@ -33,14 +33,14 @@ func visit(trail site.Trail, at site.Time, pages ...site.PageID) site.Trail {
 }
 
 func train(t testing.TB, in Input) *Model {
-	s := NewSummary(in)
+	s := NewSummary(in.History.End)
 	for p, err := range in.History.Everyone() {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s.Add(p)
+		s.Add(p, 1)
 	}
-	return s.Model()
+	return s.Model(in)
 }
 
 func expect[T any](t *testing.T, what string, got, want T) {

@@ -120,7 +120,7 @@ func newVisits(h *session.History) *visits {
 		counts[step.Page]++
 	}
 	v := &visits{
-		pages: topPages(len(counts), indexPages, func(page int) pageCount { return pageCount{count: counts[page]} }),
+		pages: topPages(len(counts), indexPages, func(page int) tally { return tally{Count: counts[page]} }),
 		ranks: slices.Repeat([]int32{-1}, h.Pages.Len()),
 	}
 	for rank, p := range v.pages {

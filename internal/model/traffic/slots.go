@@ -37,22 +37,23 @@ func (s slots) of(name string) *Slot {
 	return s[name]
 }
 
-func (s slots) add(person int, p *session.Person) {
+func (s slots) add(who person, p *session.Person) {
 	for _, action := range p.Actions {
 		switch action.Type {
 		case site.Impression:
-			s.of(action.Name).Impressions++
+			s.of(action.Name).Impressions += who.sign
 		case site.Click:
-			s.of(action.Name).Clicks++
+			s.of(action.Name).Clicks += who.sign
 		}
 	}
-	if person != nobody {
-		s.creditGoals(p.Actions)
-		s.creditPurchases(p)
+	if who.number != nobody {
+		s.creditGoals(p.Actions, who.sign)
+		s.creditPurchases(p, who.sign)
 	}
 }
 
 func (s slots) report(m *Model) {
+	maps.DeleteFunc(s, func(_ string, slot *Slot) bool { return slot.Impressions+slot.Clicks == 0 })
 	var list []Slot
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		list = append(list, *s[name])
@@ -60,19 +61,19 @@ func (s slots) report(m *Model) {
 	m.Slots = largest(list, listLength, func(s Slot) int { return s.Impressions + s.Clicks })
 }
 
-func (s slots) creditGoals(actions []session.Action) {
+func (s slots) creditGoals(actions []session.Action, sign int) {
 	var click *session.Action
 	for i, action := range actions {
 		if action.Type == site.Click {
 			click = &actions[i]
 		} else if action.Type == site.Goal && click != nil && action.Time-click.Time <= goalWindow {
 			slot := s.of(click.Name)
-			slot.Goals, slot.GoalValue = slot.Goals+1, slot.GoalValue+float64(action.Value)
+			slot.Goals, slot.GoalValue = slot.Goals+sign, slot.GoalValue+float64(sign)*float64(action.Value)
 		}
 	}
 }
 
-func (s slots) creditPurchases(p *session.Person) {
+func (s slots) creditPurchases(p *session.Person, sign int) {
 	if len(p.Actions) == 0 || len(p.Feedback) == 0 {
 		return
 	}
@@ -91,11 +92,11 @@ func (s slots) creditPurchases(p *session.Person) {
 			delete(credited, line.Page)
 			if click, ok := clicks[line.Page]; ok && line.Time-click.Time <= purchaseWindow {
 				credited[line.Page] = s.of(click.Name)
-				credited[line.Page].Purchases++
+				credited[line.Page].Purchases += sign
 			}
 		}
 		if slot := credited[line.Page]; slot != nil { // a return goes with the last purchase
-			slot.Revenue += math.Copysign(float64(line.Value), float64(line.Quantity))
+			slot.Revenue += float64(sign) * math.Copysign(float64(line.Value), float64(line.Quantity))
 		}
 	}
 }

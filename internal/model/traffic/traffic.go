@@ -36,126 +36,120 @@ const (
 )
 
 type trafficTally struct {
-	Totals
-	onePage     int
-	days, hours series
+	Totals      Totals // whose Start and End stay as they are when someone is taken out
+	OnePage     int
+	Days, Hours series
 }
 
-func newTrafficTally() *trafficTally {
-	return &trafficTally{days: series{period: site.Day}, hours: series{period: site.Hour}}
-}
-
-func (t *trafficTally) add(person int, p *session.Person) {
+func (t *trafficTally) add(who person, p *session.Person) {
 	if len(p.Trail) == 0 {
 		return
 	}
+	all := &t.Totals
 	for i, step := range p.Trail {
-		t.Views += 1 + int(step.Repeats)
-		t.Start, t.End = min(cmp.Or(t.Start, step.Time), step.Time), max(t.End, step.End())
-		if person != nobody && (i == 0 || step.From == site.NoPage) {
-			if t.Sessions++; i+1 == len(p.Trail) || p.Trail[i+1].From == site.NoPage {
-				t.onePage++
+		all.Views += who.sign * (1 + int(step.Repeats))
+		all.Start, all.End = min(cmp.Or(all.Start, step.Time), step.Time), max(all.End, step.End())
+		if who.number != nobody && (i == 0 || step.From == site.NoPage) {
+			if all.Sessions += who.sign; i+1 == len(p.Trail) || p.Trail[i+1].From == site.NoPage {
+				t.OnePage += who.sign
 			}
 		}
 	}
-	if person != nobody {
-		if t.People++; p.Key.IsUser() {
-			t.Users++
+	if who.number != nobody {
+		if all.People += who.sign; p.Key.IsUser() {
+			all.Users += who.sign
 		}
 	}
-	if t.days.add(person, p); t.End-t.Start <= hourlySpan {
-		t.hours.add(person, p)
+	if t.Days.add(who, p); t.isHourly() {
+		t.Hours.add(who, p)
 	}
 }
 
-func (t *trafficTally) report(m *Model) {
-	t.OnePage = share(t.onePage, t.Sessions)
-	if m.Totals = t.Totals; t.Views == 0 {
+func (t *trafficTally) isHourly() bool { return t.Totals.End-t.Totals.Start <= hourlySpan }
+
+func (t *trafficTally) report(m *Model, h *session.History) {
+	if t.Totals.Views == 0 {
 		return
 	}
-	if m.Days = t.days.list(t.Totals); t.End-t.Start <= hourlySpan {
-		m.Hours = t.hours.list(t.Totals)
+	m.Totals = t.Totals
+	m.Totals.OnePage, m.Totals.Start = share(t.OnePage, t.Totals.Sessions), max(t.Totals.Start, h.FirstView) // the earliest may have expired
+	if m.Days = t.Days.list(m.Totals); t.isHourly() {
+		m.Hours = t.Hours.list(m.Totals)
 	}
 }
 
 // A series counts the traffic of each day or hour.
 type series struct {
-	period site.Time
-	counts map[site.Time]*periodCount // by start
+	Period site.Time
+	Counts map[site.Time]*periodCount // by start
 	last   *periodCount
 }
 
 type periodCount struct {
-	Traffic
-	headcount
+	Start    site.Time
+	Views    tally
+	Sessions int
 }
 
-func (s *series) view(person int, at site.Time) *periodCount {
-	if s.last == nil || at < s.last.Start || at >= s.last.Start+s.period {
-		start := at - at%s.period
-		if s.last = s.counts[start]; s.last == nil {
-			if s.counts == nil {
-				s.counts = map[site.Time]*periodCount{}
-			}
-			s.last = &periodCount{Traffic: Traffic{Start: start}}
-			s.counts[start] = s.last
+func newSeries(period site.Time) series {
+	return series{Period: period, Counts: map[site.Time]*periodCount{}}
+}
+
+func (s *series) view(who person, at site.Time) *periodCount {
+	if s.last == nil || at < s.last.Start || at >= s.last.Start+s.Period {
+		start := at - at%s.Period
+		if s.last = s.Counts[start]; s.last == nil {
+			s.last = &periodCount{Start: start}
+			s.Counts[start] = s.last
 		}
 	}
-	s.last.Views++
-	s.last.add(person)
+	s.last.Views.add(who, 1)
 	return s.last
 }
 
-func (s *series) add(person int, p *session.Person) {
+func (s *series) add(who person, p *session.Person) {
 	for _, step := range p.Trail {
-		if c := s.view(person, step.Time); person != nobody && step.From == site.NoPage {
-			c.Sessions++
+		if c := s.view(who, step.Time); who.number != nobody && step.From == site.NoPage {
+			c.Sessions += who.sign
 		}
 	}
 	for _, at := range p.Reloads {
-		s.view(person, at)
+		s.view(who, at)
 	}
 }
 
 func (s *series) list(t Totals) (list []Traffic) {
-	for i := max(t.Start/s.period, t.End/s.period-maxPeriods); i <= t.End/s.period; i++ {
-		c := cmp.Or(s.counts[i*s.period], &periodCount{})
-		list = append(list, Traffic{i * s.period, c.people, c.Sessions, c.Views})
+	for i := max(t.Start/s.Period, t.End/s.Period-maxPeriods); i <= t.End/s.Period; i++ {
+		c := cmp.Or(s.Counts[i*s.Period], &periodCount{})
+		list = append(list, Traffic{i * s.Period, c.Views.People, c.Sessions, c.Views.Count})
 	}
 	return list
 }
 
 // A pageTally counts each page's views, and the sessions that start there.
-type pageTally []struct{ views, entries pageCount }
+type pageTally []struct{ Views, Entries tally }
 
-type pageCount struct {
-	count int
-	headcount
-}
-
-func (t pageTally) add(person int, p *session.Person) {
+func (t *pageTally) add(who person, p *session.Person) {
 	for _, step := range p.Trail {
-		page := &t[step.Page]
-		page.views.count += 1 + int(step.Repeats)
-		page.views.add(person)
-		if person != nobody && step.From == site.NoPage {
-			page.entries.count++
-			page.entries.add(person)
+		*t = site.Pad(*t, int(step.Page)+1)
+		page := &(*t)[step.Page]
+		if page.Views.add(who, 1+int(step.Repeats)); who.number != nobody && step.From == site.NoPage {
+			page.Entries.add(who, 1)
 		}
 	}
 }
 
 func (t pageTally) report(m *Model) {
-	m.Pages = topPages(len(t), listLength, func(page int) pageCount { return t[page].views })
-	m.Entries = topPages(len(t), listLength, func(page int) pageCount { return t[page].entries })
+	m.Pages = topPages(len(t), listLength, func(page int) tally { return t[page].Views })
+	m.Entries = topPages(len(t), listLength, func(page int) tally { return t[page].Entries })
 }
 
 // topPages returns the n pages with the highest counts.
-func topPages(pages, n int, countOf func(page int) pageCount) []PageCount {
+func topPages(pages, n int, countOf func(page int) tally) []PageCount {
 	var list []PageCount
 	for page := range pages {
-		if c := countOf(page); c.count > 0 {
-			list = append(list, PageCount{site.PageID(page), c.count, c.people})
+		if c := countOf(page); c.Count > 0 {
+			list = append(list, PageCount{site.PageID(page), c.Count, c.People})
 		}
 	}
 	return largest(list, n, func(p PageCount) int { return p.Count })
