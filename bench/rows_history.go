@@ -132,20 +132,32 @@ func (b *bench) historyRows(db database, _ *data) {
 	b.row("slowest of 10 users' data, among"+name, db, func() result {
 		return slowest(eachUser("GET", "/data")...).beside("an unknown visitor's answer", slowest(ask("unknown")))
 	}, wallUnder(100*time.Millisecond))
-	b.row("server that answers and retrains on"+name, db, func() result {
+	// untilTrained keeps asking while the server trains, as a change makes it do.
+	untilTrained := func(change func()) (r result) {
 		s := served()
-		grow()
-		began, r := time.Now(), result{}
-		for i := 0; !strings.Contains(must(s.send(request{method: "GET", path: "/metrics"})), "usher_trainings_total{"); i++ {
+		trainings := func() string {
+			_, count, _ := strings.Cut(must(s.send(request{method: "GET", path: "/metrics"})), "usher_trainings_total{")
+			count, _, _ = strings.Cut(count, "\n")
+			return count
+		}
+		before := trainings()
+		change()
+		began := time.Now()
+		for i := 0; trainings() == before; i++ {
 			must(s.send(questions().requests[i%len(questions().requests)]))
 			r.peak = max(r.peak, residentMemory(s.pid))
 			time.Sleep(20 * time.Millisecond)
 		}
 		r.wall = time.Since(began)
 		return r.beside("the first training", first())
+	}
+	erasures := sync.OnceValue(func() result { return slowest(eachUser("DELETE", "")...) })
+	b.row("server that answers and retrains after 1% more than"+name, db, func() result { return untilTrained(grow) }, memoryUnder(1500))
+	b.row("server that answers and retrains in full after erasures, on"+name, db, func() result {
+		return untilTrained(func() { erasures() })
 	}, memoryUnder(1500))
 	b.row("slowest of 10 erasures, among"+name, db, func() result {
-		return slowest(eachUser("DELETE", "")...).beside("an unknown visitor's answer", slowest(ask("stranger")))
+		return erasures().beside("an unknown visitor's answer", slowest(ask("stranger")))
 	}, wallUnder(100*time.Millisecond))
 }
 

@@ -18,7 +18,9 @@ import (
 // takes in the later ones. The content is the bulk of a model, so it is left in the store if possible.
 type Update struct {
 	*Model // has no Live.Content
-	load   func() ([]byte, error)
+	// Kept is how many of the stored model's first bytes stay as they are.
+	Kept int
+	load func() ([]byte, error)
 }
 
 // BeginUpdate takes a function that returns the same encoded model each time.
@@ -32,7 +34,7 @@ func BeginUpdate(load func() ([]byte, error)) (*Update, error) {
 		return nil, err
 	}
 	m, err := decodeSection(rest, decodeUncounted)
-	return &Update{m, load}, err
+	return &Update{m, len(data) - len(rest), load}, err
 }
 
 // Changes are what has happened since the totals were counted.
@@ -82,6 +84,9 @@ func (u *Update) Apply(ctx context.Context, totals *Totals, in Changes) error {
 	return parts.Wait()
 }
 
+// Encode returns what follows the bytes that are kept.
+func (u *Update) Encode() ([]byte, error) { return appendSection(nil, u.encodeRest) }
+
 // lazyContent decodes a model's content once it is asked about a search.
 type lazyContent struct {
 	load  func() ([]byte, error)
@@ -115,17 +120,4 @@ func (c *lazyContent) ofQuery(words string) []int {
 		return nil
 	}
 	return c.live.Content.Categories.OfQuery(words)
-}
-
-// Encode is as for a Model.
-func (u *Update) Encode() ([]byte, error) {
-	data, err := u.load()
-	if err != nil {
-		return nil, err
-	}
-	_, rest, err := sections(data)
-	if err != nil {
-		return nil, err
-	}
-	return appendSection(data[:len(data)-len(rest)], u.encodeRest)
 }

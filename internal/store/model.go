@@ -11,25 +11,39 @@ import (
 // modelPartBytes keeps a model of any size within what a driver holds at once.
 const modelPartBytes = 1 << 20
 
-var errStale = site.Errorf(site.ErrBusy, "a model from after a later erasure was stored during the training")
+var errStale = site.Errorf(site.ErrBusy, "a later model was stored during the training")
 
 // Put replaces the site's model, and returns its version, which no other has
 // had. Erasures since the training began are still to be hidden, as Erased tells.
 func (s *Models) Put(ctx context.Context, data []byte, trainedFrom State) (version int64, err error) {
-	reflectsErasure := false
+	return s.PutFrom(ctx, 0, data, trainedFrom)
+}
+
+// PutFrom is Put for a model that begins as the one of trainedFrom does. It leaves so many bytes of that in place.
+func (s *Models) PutFrom(ctx context.Context, offset int, data []byte, trainedFrom State) (version int64, err error) {
+	reflectsErasure, first := false, offset/modelPartBytes
 	err = s.update(ctx, func(c conn, row *siteRow) error {
-		if trainedFrom.Erasures < row.ErasuresInModel {
+		if trainedFrom.Erasures < row.ErasuresInModel || offset > 0 && trainedFrom.Model != row.Model {
 			return errStale
 		}
 		reflectsErasure, row.ErasuresInModel = trainedFrom.Erasures > row.ErasuresInModel, trainedFrom.Erasures
 		if err := c.exec(`DELETE FROM erasures WHERE site = $1 AND revision <= $2`, s.id, row.ErasuresInModel); err != nil {
 			return err
 		}
-		if err := c.exec(`DELETE FROM models WHERE site = $1`, s.id); err != nil {
+		var kept []byte
+		if offset%modelPartBytes > 0 {
+			err := c.query(`SELECT * FROM models WHERE site = $1 AND part = $2`, s.id, first).eachSound("models", func() error { return nil }, new(int64), new(int64), &kept)
+			if err != nil {
+				return err
+			}
+		}
+		if err := c.exec(`DELETE FROM models WHERE site = $1 AND part >= $2`, s.id, first); err != nil {
 			return err
 		}
-		for i, part := range slices.Collect(slices.Chunk(data, modelPartBytes)) {
-			if _, err := c.put(`INSERT INTO models VALUES %s`, 3, s.id, i, part); err != nil {
+		fits := min(len(data), modelPartBytes-offset%modelPartBytes)
+		parts := slices.AppendSeq([][]byte{append(kept[:offset%modelPartBytes], data[:fits]...)}, slices.Chunk(data[fits:], modelPartBytes))
+		for i, part := range parts {
+			if _, err := c.put(`INSERT INTO models VALUES %s`, 3, s.id, first+i, part); err != nil {
 				return err
 			}
 		}

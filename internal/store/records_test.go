@@ -155,6 +155,18 @@ func modelVersionsAreNeverReused(t *testing.T, dsn string) {
 	equal(t, "addresses to hide from it", hidden(), [2]bool{false, true})
 	_, err = s.Models.Put(ctx, want, before)
 	isError(t, "a model that would bring ann back", err, errStale)
+
+	last := state(t, s)
+	for _, kept := range []int{1, modelPartBytes + 1, modelPartBytes} {
+		_, start, err := s.Models.Latest(ctx)
+		check(err)
+		must(s.Models.PutFrom(ctx, kept, want, state(t, s)))
+		_, data, err = s.Models.Latest(ctx)
+		check(err)
+		equal(t, "the model has the last one's start, and then the rest", bytes.Equal(data, append(start[:kept], want...)), true)
+	}
+	_, err = s.Models.PutFrom(ctx, 1, want, last)
+	isError(t, "the rest of a model that has been replaced", err, errStale)
 }
 
 func notesAndMailAreTakenOnce(t *testing.T, dsn string) {

@@ -1,11 +1,8 @@
 package trainer
 
 import (
-	"bytes"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -17,19 +14,10 @@ import (
 )
 
 func TestASitePastTheBound(t *testing.T) {
-	const firstDay, private = 20_000 * site.Day, "/letters/to-ann"
+	const private = "/letters/to-ann"
 	ctx, path := t.Context(), storetest.SQLite(t)
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	db, err := store.Open(ctx, path, store.Options{})
-	check(err)
-	defer db.Close()
-	s, err := db.Site(ctx, "default")
-	check(err)
+	trainer := openTrainer(t, path)
+	s := trainer.store
 
 	// Two kinds of people read for 60 days. Only on the first does anyone go from /old to /older.
 	random := rand.New(rand.NewPCG(1, 1))
@@ -52,19 +40,13 @@ func TestASitePastTheBound(t *testing.T) {
 		if day == 10 {
 			events = append(events, site.Event{Time: events[0].Time, Source: site.FromBackEnd, Person: site.Person{User: "ann"}, Page: private})
 		}
-		_, err := s.Events.Append(ctx, events)
-		check(err)
+		must(s.Events.Append(ctx, events))
 	}
 	train := func(bound string) *model.Model {
 		t.Helper()
 		t.Setenv("USHER_TRAINING_EVENTS", bound)
 		check(store.WriteNote(ctx, s.Notes, lineageNote, model.Lineage{}))
-		check((&Trainer{store: s, log: slog.New(slog.DiscardHandler)}).Publish(ctx, Options{}))
-		version, data, err := s.Models.Latest(ctx)
-		check(err)
-		m, err := model.Decode(version, data)
-		check(err)
-		return m
+		return publish(t, trainer, Options{})
 	}
 	figures := func(m *model.Model) []any {
 		sorted := 0
@@ -89,19 +71,12 @@ func TestASitePastTheBound(t *testing.T) {
 		t.Errorf("people went from /old to %v", next)
 	}
 
-	_, err = s.People.Erase(ctx, site.Person{User: "ann"})
-	check(err)
-	onDisk := func() bool {
-		file, err := os.ReadFile(path)
-		check(err)
-		log, _ := os.ReadFile(path + "-wal")
-		return bytes.Contains(file, []byte(private)) || bytes.Contains(log, []byte(private))
-	}
-	if !onDisk() {
+	must(s.People.Erase(ctx, site.Person{User: "ann"}))
+	if !onDisk(path, private) {
 		t.Fatal("no checkpoint has the address, so the next check would show nothing")
 	}
 	chained := train("1000")
-	if onDisk() {
+	if onDisk(path, private) {
 		t.Error("the erased address outlasts the next training")
 	}
 	check(s.Checkpoints.KeepOnly(ctx, nil))

@@ -109,14 +109,14 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	}
 	m.Fitted, m.Basis.Pages, m.Basis.Users = began, state.Pages, state.Users
 	lineage := m.Lineage()
-	if err := t.put(ctx, m, m.Encode, began, state); err != nil {
+	if err := t.put(ctx, m, 0, m.Encode, began, state); err != nil {
 		return err
 	}
 	return store.WriteNote(ctx, t.store.Notes, lineageNote, lineage)
 }
 
-// put stores a model whose events and form entries are those of a state.
-func (t *Trainer) put(ctx context.Context, m *model.Model, encode func() ([]byte, error), began site.Time, state store.State) error {
+// put stores a model whose events and form entries are those of a state. Its encoding follows so many kept bytes of the last.
+func (t *Trainer) put(ctx context.Context, m *model.Model, kept int, encode func() ([]byte, error), began site.Time, state store.State) error {
 	m.Trained, m.Took = began, site.Now()-began
 	m.Basis.Position, m.Basis.Forms, m.Basis.Imports, m.Basis.Erasures = state.Position, state.Forms, state.Imports, state.Erasures
 	r, sessions := recordOf(m, state), m.Sessions
@@ -126,7 +126,7 @@ func (t *Trainer) put(ctx context.Context, m *model.Model, encode func() ([]byte
 		return err
 	}
 	debug.FreeOSMemory()
-	if r.Version, err = t.store.Models.Put(ctx, data, state); err != nil {
+	if r.Version, err = t.store.Models.PutFrom(ctx, kept, data, state); err != nil {
 		return err
 	}
 	if err := store.WriteNote(ctx, t.store.Notes, RecordNote, r); err != nil {
