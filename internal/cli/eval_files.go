@@ -14,6 +14,7 @@ import (
 	"example.com/usher/internal/service"
 	"example.com/usher/internal/site"
 	"example.com/usher/internal/store"
+	"example.com/usher/internal/trainer"
 )
 
 // evalFiles are the flags of an evaluation on files.
@@ -21,6 +22,7 @@ type evalFiles struct {
 	inputs
 	protocols []string
 	baselines bool
+	updated   bool
 }
 
 func (f *evalFiles) addFlags(c *cobra.Command) {
@@ -28,6 +30,7 @@ func (f *evalFiles) addFlags(c *cobra.Command) {
 	c.Flags().MarkHidden("replace") // a new database has nothing to replace
 	c.Flags().StringSliceVar(&f.protocols, "protocol", nil, "how to score the files, by `name`: "+eval.ProtocolNames()+" (default replay for views, orders for purchases, and forms for --forms)")
 	c.Flags().BoolVar(&f.baselines, "baselines", true, "score simpler methods on the files too")
+	c.Flags().BoolVar(&f.updated, "updated", false, "train as a large site does at worst: in full on all but the latest twentieth, and then by an update")
 }
 
 func (f *evalFiles) chosenProtocols(files []string) (chosen []eval.Protocol, _ error) {
@@ -55,10 +58,15 @@ func (a *app) evalFiles(ctx context.Context, f *evalFiles, files []string) error
 	if err != nil {
 		return err
 	}
+	bound, err := trainer.EventBound()
+	if err != nil {
+		return err
+	}
 	data, err := a.readDataset(ctx, &f.inputs, files)
 	if err != nil {
 		return err
 	}
+	data.Bound, data.Updated = bound, f.updated
 	if data.Prepare(); len(protocols) == 0 {
 		protocols = data.UsualProtocols()
 	}

@@ -65,6 +65,10 @@ func (a *app) train(ctx context.Context, s *service.Site, o trainer.Options) (re
 	if bar.Close(); err != nil {
 		return report.Summary{}, err
 	}
-	a.messages.heading("Trained model %d in %.1f s", s.Engine().Model.Version, time.Since(began).Seconds())
+	m, how := s.Engine().Model, ""
+	if m.IsUpdate() {
+		how = ", as an update; `usher train --full` fits everything again"
+	}
+	a.messages.heading("Trained model %d in %.1f s%s", m.Version, time.Since(began).Seconds(), how)
 	return report.Of(s.Engine()).Summary(), nil
 }

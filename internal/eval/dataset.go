@@ -20,6 +20,9 @@ type Dataset struct {
 	Entries  []site.Event // of forms
 	Fields   []string     // of the forms, in the order of their columns
 
+	Bound   int  // as in session.Input; 0 for none
+	Updated bool // as many of the latest events as an update may add are left out of the full training
+
 	lineage model.Lineage // of an earlier training
 }
 
@@ -32,18 +35,14 @@ func (d *Dataset) Prepare() {
 		})
 	}
 	people := map[site.PersonKey]bool{}
-	for _, p := range d.history(d.Events, nil).People {
+	sessions := session.NewBuilder(d.Pages, nil)
+	for i := range d.Events {
+		sessions.Add(&d.Events[i])
+	}
+	for _, p := range sessions.Finish().People {
 		people[p.Key] = true
 	}
 	d.Events = slices.DeleteFunc(d.Events, func(e site.Event) bool { return !e.Nobody() && !e.Links() && !people[e.Key()] })
-}
-
-func (d *Dataset) history(events []site.Event, links site.Links) *session.History {
-	sessions := session.NewBuilder(d.Pages, links)
-	for i := range events {
-		sessions.Add(&events[i])
-	}
-	return sessions.Finish()
 }
 
 // A server answers as a running site does, from memory.
@@ -53,15 +52,10 @@ type server struct {
 	profiles map[site.Person]engine.Profile
 }
 
-// serve trains a model on the pages, the users, and the given events and form entries.
+// serve trains a model on the pages, the users, and the given events and form entries. The events are in order of time.
 func (d *Dataset) serve(ctx context.Context, events []site.Event, entries formHistories) (*server, error) {
-	s := &server{links: site.Links{}, profiles: map[site.Person]engine.Profile{}}
-	for _, e := range slices.Backward(events) { // so that a visitor's first link stands
-		if e.Links() {
-			s.links[e.Visitor] = site.Link{User: e.User, Time: e.Time}
-		}
-	}
-	m, _, err := Train(ctx, model.Input{Settings: d.Settings, Pages: d.Pages, Users: d.Users, History: d.history(events, s.links), ScanForms: entries.scan, Lineage: d.lineage})
+	s := &server{links: linksOf(events), profiles: map[site.Person]engine.Profile{}}
+	m, err := d.train(ctx, events, entries)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ type Parts struct {
 // Facts say what a model was trained from.
 type Facts struct {
 	Trained site.Time
-	Fitted  site.Time // when the last full training began; earlier than Trained after an update
+	Fitted  site.Time // when the last full training began
 	Took    site.Time
 	Basis   Basis
 	Recipe  string // see Recipe
@@ -51,6 +51,9 @@ type Facts struct {
 	Robots, RobotViews int
 	Users              int
 }
+
+// IsUpdate reports whether the latest training kept what an earlier one had fitted.
+func (f *Facts) IsUpdate() bool { return f.Fitted < f.Trained }
 
 // A Basis is the state of the store that a model has taken in: its position
 // among the events, and the revision of each other kind of data.

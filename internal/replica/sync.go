@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"time"
 
 	"example.com/usher/internal/campaign"
 	"example.com/usher/internal/engine"
@@ -15,8 +17,12 @@ import (
 	"example.com/usher/internal/store"
 )
 
-// replayBatch events are read back from the store at a time.
-const replayBatch = 20_000
+const (
+	// replayBatch events are read back from the store at a time.
+	replayBatch = 20_000
+	// A model that takes this long to load is worth a collection of its own.
+	largeModelLoad = 500 * time.Millisecond
+)
 
 // LoadModel swaps in the stored model if it is new. The old one answers until
 // the new one has caught up with the events, so no request sees a gap.
@@ -27,6 +33,7 @@ func (r *Replica) LoadModel(ctx context.Context, state store.State) error {
 	if old != nil && state.Model <= old.State.Model {
 		return nil
 	}
+	began := time.Now()
 	m, err := r.readModel(ctx)
 	if err != nil {
 		return err
@@ -79,6 +86,10 @@ func (r *Replica) LoadModel(ctx context.Context, state store.State) error {
 	}
 	r.observed, r.hidden = position, state.Erasures
 	r.publish(next)
+	// A large model's memory would stay taken for minutes. The wait is for the requests that still use it.
+	if old != nil && time.Since(began) > largeModelLoad {
+		time.AfterFunc(time.Second, debug.FreeOSMemory)
+	}
 	return nil
 }
 

@@ -136,8 +136,8 @@ func (t *Trainer) put(ctx context.Context, m *model.Model, kept int, encode func
 	return nil
 }
 
-// eventBound is about how many events a training holds.
-func eventBound() (int, error) {
+// EventBound is about how many events a training holds.
+func EventBound() (int, error) {
 	const name, usual, least = "USHER_TRAINING_EVENTS", "2000000", 1000
 	text := cmp.Or(os.Getenv(name), usual)
 	bound, err := strconv.Atoi(text)
@@ -191,7 +191,7 @@ func (t *Trainer) input(ctx context.Context) (in model.Input, state store.State,
 
 func (t *Trainer) sessionInput(ctx context.Context, events *store.Scan, pages []site.Page) (in session.Input, err error) {
 	in = session.Input{Events: events, Checkpoints: t.store.Checkpoints, Pages: pages}
-	if in.Bound, err = eventBound(); err == nil {
+	if in.Bound, err = EventBound(); err == nil {
 		in.Links, err = t.store.Events.Links(ctx)
 	}
 	return in, err
