@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -78,6 +79,23 @@ func TestReplayFindsAPlantedPath(t *testing.T) {
 	s.want(t, "recommendations/sequential rules/ndcg@10", 1, 1)
 	if _, ok := s["next/Markov chain/calibration"]; ok {
 		t.Error("a baseline that states no chance has a calibration error")
+	}
+}
+
+func TestTrainingKeepsToTheBoundAndMayEndWithAnUpdate(t *testing.T) {
+	d := walks(600, func(person int) []int { return []int{person % 10, 10 + person%10, 20 + person/590} })
+	d.Prepare()
+	d.Updated = true
+	if _, err := d.train(t.Context(), d.Events, formHistories{}); !errors.Is(err, site.ErrInvalid) {
+		t.Errorf("an update of a small site gave %v", err)
+	}
+	d.Bound = 1000
+	m, err := d.train(t.Context(), d.Events, formHistories{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m.Traffic.PatternsSince == 0 || m.People != 600 || m.Live.Catalogue.ID("/p21") == site.NoPage {
+		t.Errorf("it has %d people and all events since %v, or lacks the last page", m.People, m.Traffic.PatternsSince)
 	}
 }
 
