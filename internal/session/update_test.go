@@ -117,12 +117,13 @@ func TestAChainOfUpdatesCountsWhatAReadingFromScratchDoes(t *testing.T) {
 	early, now := firstDay+30*site.Day, firstDay+days*site.Day
 	views := func(at site.Time, source site.Source, page string, visitors ...string) (events []site.Event) {
 		for i, visitor := range visitors {
-			events = append(events, site.Event{Time: at + site.Time(i)*site.Minute, Source: source, Person: site.Person{Visitor: visitor}, Page: page})
+			events = append(events, site.Event{Time: at + site.Time(i)*site.Minute, Source: source, Frequency: site.First, Person: site.Person{Visitor: visitor}, Page: page})
 		}
 		return events
 	}
 	add(t, s, slices.Concat(
 		views(early, site.FromBrowser, "/crawled-later", "tag3", "", "b"), views(early, site.FromBackEnd, "/letter", "laptop", "phone"),
+		views(early, site.FromBrowser, "/long-shared", "g", "h", "i", "j", "k", "l"),
 		views(now, site.FromBrowser, "/catching-on", "a", "b", "c"), views(now, site.FromLog, "/1", "crawler"), simulate("", 0, days),
 	))
 	c := newChain(t, s)
@@ -145,6 +146,9 @@ func TestAChainOfUpdatesCountsWhatAReadingFromScratchDoes(t *testing.T) {
 		}, 1},
 		{"a link", func() {
 			add(t, s, []site.Event{{Time: now + site.Day, Source: site.FromBackEnd, Person: site.Person{Visitor: "laptop", User: "ann"}, Page: "/letter"}})
+		}, 1},
+		{"a link that no event shows", func() {
+			add(t, s, []site.Event{{Time: now + site.Day, Type: site.Form, Name: "f", Person: site.Person{Visitor: "g", User: "bob"}}})
 		}, 1},
 		{"a crawl", func() { c.pages = []site.Page{{URL: "/crawled-later"}} }, 3},
 		{"retention", func() { check(s.Events.Expire(ctx, firstDay+3*site.Day)) }, 50},
@@ -171,5 +175,19 @@ func TestAChainOfUpdatesCountsWhatAReadingFromScratchDoes(t *testing.T) {
 	check(s.Events.Expire(ctx, firstDay+20*site.Day))
 	if _, _, err := c.update(); !errors.Is(err, session.ErrOutdated) {
 		t.Errorf("after much has expired, an update gave %v", err)
+	}
+}
+
+func TestAnUpdateFillsItsSampleWherePeopleDoNotReturn(t *testing.T) {
+	s := openSite(t, storetest.SQLite(t), "a")
+	events := simulate("", 0, days)
+	for i := range events {
+		events[i].Person = site.Person{Visitor: fmt.Sprint(events[i].Visitor, "on", events[i].Time/site.Day)}
+	}
+	add(t, s, events)
+	c := newChain(t, s)
+	h, _, err := c.update()
+	if scratch, _ := read(t, s, bound); err != nil || !slices.Equal(sampleOf(h), sampleOf(scratch)) {
+		t.Errorf("the samples differ: %v", err)
 	}
 }

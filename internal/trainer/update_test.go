@@ -125,7 +125,7 @@ func TestAChainOfUpdatesAgreesWithAFullTraining(t *testing.T) {
 		if _, placed := slices.BinarySearch(m.Segments.Users, site.Person{User: "u45"}.Key()); !placed || len(m.Segments.Segments) < 2 {
 			t.Errorf("the linked user is in none of %d segments", len(m.Segments.Segments))
 		}
-		if !reflect.DeepEqual(m.Navigation, fitted.Navigation) {
+		if !reflect.DeepEqual(m.Navigation, fitted.Navigation) || !reflect.DeepEqual(m.Live.Counts.People, fitted.Live.Counts.People) {
 			t.Error("an update changed what was fitted")
 		}
 		check(s.Checkpoints.KeepOnly(ctx, nil))
@@ -141,7 +141,7 @@ func TestAChainOfUpdatesAgreesWithAFullTraining(t *testing.T) {
 	})
 }
 
-func TestAnUpdatedModelServesALaterPage(t *testing.T) {
+func TestAnUpdatedModelServesALaterPageAndForm(t *testing.T) {
 	ctx, path := t.Context(), storetest.SQLite(t)
 	trainer, fitted := openShop(t, path)
 	s := trainer.store
@@ -150,11 +150,12 @@ func TestAnUpdatedModelServesALaterPage(t *testing.T) {
 	}
 	putPages(t, s, site.Page{URL: "/stove", Title: "Stoves"})
 	browser := site.Event{Time: firstDay + 100*site.Day, Source: site.FromBrowser, Person: site.Person{Visitor: "new"}, Page: "/tents/1"}
+	entry := site.Event{Time: browser.Time, Type: site.Form, Name: "order", Person: site.Person{User: "u21"}, Values: site.Values{"size": "large"}}
 	next := browser
 	next.Time, next.Page = browser.Time+site.Minute, "/stove"
-	must(s.Events.Append(ctx, []site.Event{browser, next}))
-	if m := publish(t, trainer, Options{}); m.Fitted != fitted.Fitted || !unanswered(fitted) || unanswered(m) {
-		t.Errorf("it was a full training, or the unanswered searches are %v", m.Traffic.Unanswered)
+	must(s.Events.Append(ctx, []site.Event{browser, next, entry}))
+	if m := publish(t, trainer, Options{}); !m.IsUpdate() || !unanswered(fitted) || unanswered(m) || m.Forms.Entries != 1 {
+		t.Errorf("it was a full training, or has %d entries, or the unanswered searches are %v", m.Forms.Entries, m.Traffic.Unanswered)
 	}
 	r := replica.New(s, trainer.log, func(*replica.Snapshot) {})
 	check(r.Load(ctx))
@@ -190,6 +191,12 @@ func TestWhatTakesAFullTraining(t *testing.T) {
 		{"an erasure", func() { must(s.People.Erase(ctx, site.Person{User: "u21"})) }},
 		{"a pattern", func() {
 			check(s.Events.Rewrite(ctx, 0, func(e *site.Event) bool { e.Referrer = ""; return e.Time > firstDay+107*site.Day }))
+		}},
+		{"a full training that ended before its model was stored", func() {
+			_, data, err := s.Models.Latest(ctx)
+			check(err)
+			publish(t, trainer, Options{Full: true})
+			must(s.Models.Put(ctx, data, must(s.State(ctx))))
 		}},
 		{"a damaged checkpoint", func() { check(s.Checkpoints.Put(ctx, progressID, [][]byte{[]byte("cut short")})) }},
 	} {
