@@ -35,6 +35,7 @@ func (h longHistory) table(first, end int) func(io.Writer) {
 		var line []byte
 		views := 0
 		write := func(at time.Time, ids string, page int) {
+			at = at.Add(-time.Duration(h.sessionCount) * time.Second) // or a long history would reach into the future
 			line = append(append(append(at.AppendFormat(line[:0], time.RFC3339), ids...), addresses[page]...), '\n')
 			must(w.Write(line))
 		}
