@@ -36,7 +36,7 @@ func (a *app) evalCommand() *cobra.Command {
 		Long: `Without files, replay the site's latest traffic beside simpler methods, and show the hold-out's result.
 With files, import them into a temporary database, train on a part and score the rest. Your own database is not opened.`,
 		RunE: func(c *cobra.Command, args []string) error {
-			if len(args)+len(files.forms)+len(files.pages)+len(files.users)+len(files.protocols) > 0 {
+			if len(args)+len(files.forms)+len(files.pages)+len(files.users)+len(files.protocols) > 0 || files.updated {
 				return a.evalFiles(c.Context(), &files, args)
 			}
 			return evalSite(c, args)

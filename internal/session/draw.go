@@ -12,7 +12,8 @@ func (a *archive) newHistory(addresses []string) *History {
 	h := &History{Pages: site.NewPageIndex(addresses...)}
 	for _, p := range a.periods {
 		h.Robots, h.RobotViews, h.Clocks = h.Robots+p.Robots, h.RobotViews+p.RobotViews, p.Clocks
-		h.Start, h.End, h.FirstView = earliest(h.Start, p.First), max(h.End, p.Last), earliest(h.FirstView, p.FirstView)
+		h.Start, h.End = earliest(h.Start, p.First), max(h.End, p.Last)
+		h.FirstView, h.LastView = earliest(h.FirstView, p.FirstView), max(h.LastView, p.LastView)
 		for source := range h.Sources {
 			h.Sources[source].merge(p.Sources[source])
 		}

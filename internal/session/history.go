@@ -33,8 +33,8 @@ type History struct {
 	// Sources say what each source reported.
 	Sources Sources
 	// Start and End are the times of the first and the last event.
-	Start, End site.Time
-	FirstView  site.Time
+	Start, End          site.Time
+	FirstView, LastView site.Time
 	// Robots counts the clients that their behaviour gave away, and RobotViews their views.
 	Robots, RobotViews int
 

@@ -59,7 +59,7 @@ func (c *census) numberPages(h *History) *renumbering {
 	for _, p := range slices.Concat(known, kept) {
 		id := h.Pages.Add(p.Address)
 		r.Numbers[p.ID], h.Viewers = id, site.Pad(h.Viewers, h.Pages.Len())
-		h.Viewers[id] = p.Viewers
+		h.Viewers[id] = p.viewers()
 		h.Viewers[id].Shared = r.Shared[p.ID] != 0
 	}
 	if len(pooled)+len(r.Shared) > 0 {

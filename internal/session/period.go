@@ -32,16 +32,16 @@ func partOf(key site.PersonKey) int { return firstBucket + bucketOf(key) }
 
 // A summary is what is known of a period without reading its events.
 type summary struct {
-	TooLarge           bool // it has been halved, and has nothing else
-	Events, Feedback   int
-	Loose              int // events that named nobody
-	First, Last        site.Time
-	FirstView          site.Time
-	Robots, RobotViews int
-	Sources            Sources
-	Clocks             Clocks
-	Pages              []tabledPage
-	Has                [parts]bool
+	TooLarge            bool // it has been halved, and has nothing else
+	Events, Feedback    int
+	Loose               int // events that named nobody
+	First, Last         site.Time
+	FirstView, LastView site.Time
+	Robots, RobotViews  int
+	Sources             Sources
+	Clocks              Clocks
+	Pages               []tabledPage
+	Has                 [parts]bool
 }
 
 func (s *summary) count(key site.PersonKey, events []event) {
@@ -53,7 +53,7 @@ func (s *summary) count(key site.PersonKey, events []event) {
 		if e := &events[i]; e.kind.IsFeedback() {
 			s.Feedback++
 		} else if e.kind == site.View && !e.onlyVouches {
-			s.FirstView = earliest(s.FirstView, e.time)
+			s.FirstView, s.LastView = earliest(s.FirstView, e.time), max(s.LastView, e.time)
 		}
 	}
 }

@@ -20,16 +20,15 @@ func IsLargeChange(changed, all int) bool { return changed > all/20 }
 
 // Update makes the history that Read would, but goes through only the people who have changed
 // since an earlier one. It passes each of them to count as they were, with the sign -1, and then as
-// they are, with 1. So counts of the earlier history's Everyone become counts of this one's, which is closed.
+// they are, with 1. That takes the place of Everyone, which the new history does not offer.
 //
 // in.Pages need only be those that have changed. Pages keep their numbers, and those that were
 // public or shared stay so. Update uses up the manifest, and removes no checkpoints.
 func Update(ctx context.Context, in Input, last *Manifest, count func(p *Person, sign int)) (*History, error) {
-	if last.Format != formatOf(in.Bound) {
+	if last.Format != formatOf(in.Bound) || last.Census.list(in.Pages) {
 		return nil, ErrOutdated
 	}
 	before := &side{archive: last.archive(in.Checkpoints), pages: last.Numbering, sign: -1}
-	last.Census.list(in.Pages)
 	a, err := readPeriods(ctx, in, last.Census, before.periods)
 	if err != nil {
 		return nil, err
@@ -40,7 +39,7 @@ func Update(ctx context.Context, in Input, last *Manifest, count func(p *Person,
 	}
 	now := &side{archive: a, sign: 1}
 	moves, err := a.draw(ctx, s, func(ctx context.Context) error {
-		if err := a.recount(ctx, before.periods); err != nil {
+		if err := a.census.recount(ctx, before.archive, a); err != nil {
 			return err
 		}
 		now.pages = a.census.numberPages(h)
@@ -58,14 +57,6 @@ func Update(ctx context.Context, in Input, last *Manifest, count func(p *Person,
 // without returns the periods that are not among some others.
 func without(periods, others []*period) []*period {
 	return slices.DeleteFunc(slices.Clone(periods), func(p *period) bool { return slices.Contains(others, p) })
-}
-
-// recount adds to the census the periods that it has not counted.
-func (a *archive) recount(ctx context.Context, counted []*period) error {
-	added := *a
-	added.periods = without(a.periods, counted)
-	a.census.resume(added.periods, a.links)
-	return added.merge(ctx, a.census.count)
 }
 
 // A side is the events as they were at the last history, or as they are now.

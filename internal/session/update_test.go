@@ -63,8 +63,8 @@ func countEveryone(h *session.History) map[string]int {
 	return counts
 }
 
-func newChain(t *testing.T, s *store.Site) *chain {
-	c := &chain{t: t, site: s}
+func newChain(t *testing.T, s *store.Site, pages ...site.Page) *chain {
+	c := &chain{t: t, site: s, pages: pages}
 	h := must(session.Read(t.Context(), c.input(s.Checkpoints)))
 	c.counts = countEveryone(h)
 	check(gob.NewEncoder(&c.manifest).Encode(h.Manifest))
@@ -123,6 +123,7 @@ func TestAChainOfUpdatesCountsWhatAReadingFromScratchDoes(t *testing.T) {
 	}
 	add(t, s, slices.Concat(
 		views(early, site.FromBrowser, "/crawled-later", "tag3", "", "b"), views(early, site.FromBackEnd, "/letter", "laptop", "phone"),
+		views(firstDay, site.FromBackEnd, "/old-letter", "m", "n"), views(firstDay, site.FromBrowser, "/old-rumour", "m", "n", "o", "p"),
 		views(early, site.FromBrowser, "/long-shared", "g", "h", "i", "j", "k", "l"),
 		views(now, site.FromBrowser, "/catching-on", "a", "b", "c"), views(now, site.FromLog, "/1", "crawler"), simulate("", 0, days),
 	))
@@ -147,11 +148,18 @@ func TestAChainOfUpdatesCountsWhatAReadingFromScratchDoes(t *testing.T) {
 		{"a link", func() {
 			add(t, s, []site.Event{{Time: now + site.Day, Source: site.FromBackEnd, Person: site.Person{Visitor: "laptop", User: "ann"}, Page: "/letter"}})
 		}, 1},
+		{"a second device's link, and a second reader", func() {
+			add(t, s, views(now+site.Day, site.FromBackEnd, "/letter", "reader"))
+			add(t, s, []site.Event{{Time: now + site.Day, Type: site.Identify, Source: site.FromBackEnd, Person: site.Person{Visitor: "phone", User: "ann"}}})
+		}, 2},
 		{"a link that no event shows", func() {
 			add(t, s, []site.Event{{Time: now + site.Day, Type: site.Form, Name: "f", Person: site.Person{Visitor: "g", User: "bob"}}})
 		}, 1},
 		{"a crawl", func() { c.pages = []site.Page{{URL: "/crawled-later"}} }, 3},
 		{"retention", func() { check(s.Events.Expire(ctx, firstDay+3*site.Day)) }, 50},
+		{"views of pages whose other views have expired", func() {
+			add(t, s, slices.Concat(views(now, site.FromBackEnd, "/old-letter", "q"), views(firstDay+site.Hour, site.FromBrowser, "/old-rumour", "q")))
+		}, 1},
 		{"a new period", func() { add(t, s, simulate("", days+2, days+20)) }, 250},
 	} {
 		step.change()
@@ -189,5 +197,23 @@ func TestAnUpdateFillsItsSampleWherePeopleDoNotReturn(t *testing.T) {
 	h, _, err := c.update()
 	if scratch, _ := read(t, s, bound); err != nil || !slices.Equal(sampleOf(h), sampleOf(scratch)) {
 		t.Errorf("the samples differ: %v", err)
+	}
+}
+
+func TestAnUpdateKeepsTheViewsOfAPageThatIsGone(t *testing.T) {
+	s := openSite(t, storetest.SQLite(t), "a")
+	events := simulate("", 0, days)
+	for i := range events {
+		events[i].Source, events[i].Frequency = site.FromBrowser, site.First
+	}
+	add(t, s, events[:len(events)-100])
+	c := newChain(t, s, site.Page{URL: "/1"})
+	c.pages[0].Gone = true
+	for i := range events[len(events)-100:] {
+		events[len(events)-1-i].Page = "/1"
+	}
+	add(t, s, events[len(events)-100:])
+	if _, people, err := c.update(); err != nil || people > 40 {
+		t.Errorf("it counted %d people again: %v", people, err)
 	}
 }

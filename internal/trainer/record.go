@@ -11,22 +11,19 @@ const RecordNote = "last training"
 
 // A record is stored beside a model, and has what it takes to tell when the next is due.
 type record struct {
-	Version        int64
-	Format, Recipe string
-	Trained, Took  site.Time
-	Fitted         site.Time
-	Basis          model.Basis // but with the pages and users that the training saw, even if it left them out
+	Version int64
+	Format  string
+	// The Basis has the pages and users that the training saw, even if it left them to the replicas.
+	model.Facts
 
-	Pages, Users, FormEntries int
+	Pages, FormEntries int
 }
 
 func recordOf(m *model.Model, seen store.State) record {
-	r := record{0, model.Format(), m.Recipe, m.Trained, m.Took, m.Fitted, m.Basis, m.Live.CatalogueSize(), m.Users, m.Forms.Entries}
+	r := record{Format: model.Format(), Facts: m.Facts, Pages: m.Live.CatalogueSize(), FormEntries: m.Forms.Entries}
 	r.Basis.Pages, r.Basis.Users = seen.Pages, seen.Users
 	return r
 }
-
-func (r *record) isUpdate() bool { return r.Fitted < r.Trained }
 
 // erasureDue reports whether the model still holds someone who is erased, and has
 // had its rest. Erasures that come meanwhile share the next training.
@@ -41,7 +38,7 @@ func (r *record) outgrown(at Situation, now site.Time) bool {
 	if r.Version == 0 || removed || at.Loaded != nil && at.Loaded.AwaitsModel() {
 		return state.HasData()
 	}
-	if state.Imports > r.Basis.Imports || at.Recipe != r.Recipe || r.isUpdate() && now-r.Fitted > fitAfter {
+	if state.Imports > r.Basis.Imports || at.Recipe != r.Recipe || r.IsUpdate() && now-r.Fitted > fitAfter {
 		return true
 	}
 	age := now - r.Trained - r.Took
@@ -53,7 +50,7 @@ func (r *record) outgrown(at Situation, now site.Time) bool {
 	}
 	// Each revision is at least one change. Only a loaded model tells how many there are.
 	pages, users := state.Pages-r.Basis.Pages, state.Users-r.Basis.Users
-	if at.Loaded != nil && at.Loaded.Engine.Model.Version == r.Version {
+	if pages+users > 0 && at.Loaded != nil && at.Loaded.Engine.Model.Version == r.Version {
 		pages, users = int64(at.Loaded.NewPages), int64(at.Loaded.NewUsers)
 	}
 	return enough(int64(state.Position-r.Basis.Position), int64(r.Basis.Position)) ||

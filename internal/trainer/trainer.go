@@ -93,8 +93,11 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	began := site.Now()
 	t.log.Info("training", "site", t.store.Name())
 	if !o.Full && !o.RoundNow {
-		if err := t.update(ctx, began); !errors.Is(err, session.ErrOutdated) {
+		err := parallel.Safely(func() error { return t.update(ctx, began) })
+		if err == nil || ctx.Err() != nil {
 			return err
+		} else if !errors.Is(err, session.ErrOutdated) {
+			t.log.Warn("an update failed, so the site is trained in full", "site", t.store.Name(), "error", err)
 		}
 	}
 	in, state, err := t.input(ctx)
@@ -115,11 +118,12 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	return store.WriteNote(ctx, t.store.Notes, lineageNote, lineage)
 }
 
-// put stores a model whose events and form entries are those of a state. Its encoding follows so many kept bytes of the last.
+// put stores a model whose events and form entries are those of a state. The first kept bytes of the
+// stored model stay in place, and encode returns what comes after them.
 func (t *Trainer) put(ctx context.Context, m *model.Model, kept int, encode func() ([]byte, error), began site.Time, state store.State) error {
 	m.Trained, m.Took = began, site.Now()-began
 	m.Basis.Position, m.Basis.Forms, m.Basis.Imports, m.Basis.Erasures = state.Position, state.Forms, state.Imports, state.Erasures
-	r, sessions := recordOf(m, state), m.Sessions
+	r := recordOf(m, state)
 	debug.FreeOSMemory()
 	data, err := encode()
 	if err != nil {
@@ -132,7 +136,7 @@ func (t *Trainer) put(ctx context.Context, m *model.Model, kept int, encode func
 	if err := store.WriteNote(ctx, t.store.Notes, RecordNote, r); err != nil {
 		return err
 	}
-	t.log.Info("trained", "site", t.store.Name(), "model", r.Version, "full", !r.isUpdate(), "sessions", sessions, "seconds", float64(r.Took)/1000)
+	t.log.Info("trained", "site", t.store.Name(), "model", r.Version, "full", !r.IsUpdate(), "sessions", r.Sessions, "seconds", float64(r.Took)/1000)
 	return nil
 }
 

@@ -1,10 +1,9 @@
 package trainer
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
-	"example.com/usher/internal/mining/parallel"
 	"example.com/usher/internal/model"
 	"example.com/usher/internal/session"
 	"example.com/usher/internal/site"
@@ -30,16 +29,14 @@ func (t *Trainer) update(ctx context.Context, began site.Time) error {
 	if changes.Settings, err = t.store.Settings.Read(ctx); err != nil {
 		return err
 	}
-	var u *model.Update
-	err = parallel.Safely(func() (err error) {
-		u, err = model.BeginUpdate(func() ([]byte, error) {
-			_, data, err := t.store.Models.Latest(ctx)
-			return data, err
-		})
-		return err
+	u, err := model.BeginUpdate(func() ([]byte, error) {
+		_, data, err := t.store.Models.Latest(ctx)
+		return data, err
 	})
-	if err != nil || u.Fitted != last.Fit.Began || u.Recipe != model.Recipe(&changes.Settings) {
-		return cmp.Or(ctx.Err(), session.ErrOutdated)
+	if err != nil {
+		return err
+	} else if u.Fitted != last.Fit.Began || u.Recipe != model.Recipe(&changes.Settings) {
+		return session.ErrOutdated
 	}
 	if changes.Pages, err = t.changedPages(ctx, u.Model); err != nil {
 		return err
@@ -67,7 +64,7 @@ func (t *Trainer) update(ctx context.Context, began site.Time) error {
 func (t *Trainer) changedPages(ctx context.Context, m *model.Model) (pages []site.Page, err error) {
 	known := m.Live.Catalogue
 	_, err = t.store.Catalogue.Since(ctx, m.Basis.Pages, func(p site.Page) error {
-		if known.SameText(&p) {
+		if was := known.Page(known.ID(p.URL)); known.SameText(&p) && slices.Equal(site.ItemIDs(p.ID, p.Attributes), site.ItemIDs(was.ID, was.Attributes)) {
 			return nil
 		}
 		p.Layers = nil

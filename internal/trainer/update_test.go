@@ -104,6 +104,7 @@ func TestAChainOfUpdatesAgreesWithAFullTraining(t *testing.T) {
 		trainer, fitted := openShop(t, dsn)
 		s, m := trainer.store, fitted
 		late := site.Event{Time: firstDay + 30*site.Day, Source: site.FromTable, Person: site.Person{Visitor: "v50"}, Page: "/tents/1"}
+		robot := site.Event{Time: firstDay + 104*site.Day, Source: site.FromLog, Person: site.Person{Visitor: "robot"}, Page: "/tents/1"}
 		for what, change := range []func(){
 			func() { must(s.Events.Append(ctx, slices.Concat(shopDay(100), shopDay(101)))) },
 			func() {
@@ -113,6 +114,11 @@ func TestAChainOfUpdatesAgreesWithAFullTraining(t *testing.T) {
 			},
 			func() { // to a registered user who had done nothing
 				must(s.Events.Append(ctx, []site.Event{{Time: firstDay + 102*site.Day, Type: site.Identify, Source: site.FromBackEnd, Person: site.Person{Visitor: "v50", User: "u45"}}}))
+			},
+			func() { must(s.Events.Append(ctx, []site.Event{robot})) },
+			func() { // which takes the latest view out again
+				robot.Type, robot.Page = site.Mark, ""
+				must(s.Events.Append(ctx, []site.Event{robot}))
 			},
 			func() { check(s.Events.Expire(ctx, firstDay+2*site.Day+site.Day/2)) },
 		} {
@@ -159,6 +165,9 @@ func TestAnUpdatedModelServesALaterPageAndForm(t *testing.T) {
 	}
 	r := replica.New(s, trainer.log, func(*replica.Snapshot) {})
 	check(r.Load(ctx))
+	if last := must(store.ReadNote[record](ctx, s.Notes, RecordNote)); last.outgrown(Situation{must(s.State(ctx)), last.Recipe, r.Current()}, site.Now()+2*staleAfter) {
+		t.Error("a training is due for the same page again")
+	}
 	live, follows := r.Engine().Model.Live, false
 	stove := live.Catalogue.ID("/stove")
 	live.Counts.Successors(live.Catalogue.ID("/tents/1"), func(to site.PageID, _ float32) { follows = follows || to == stove })
@@ -188,6 +197,11 @@ func TestWhatTakesAFullTraining(t *testing.T) {
 		{"many users", func() {
 			must(s.People.UpdateUsers(ctx, []store.UserChange{{ID: "a", Apply: func(*site.User) {}}, {ID: "b", Apply: func(*site.User) {}}}, true))
 		}},
+		{"the page of an item that has events", func() {
+			must(s.Events.Append(ctx, []site.Event{{Time: firstDay + 99*site.Day, Source: site.FromBackEnd, Page: must(site.ItemPage("peg"))}}))
+			publish(t, trainer, Options{})
+			putPages(t, s, site.Page{URL: "/a", Title: "A", ID: "peg"})
+		}},
 		{"an erasure", func() { must(s.People.Erase(ctx, site.Person{User: "u21"})) }},
 		{"a pattern", func() {
 			check(s.Events.Rewrite(ctx, 0, func(e *site.Event) bool { e.Referrer = ""; return e.Time > firstDay+107*site.Day }))
@@ -210,7 +224,7 @@ func TestWhatTakesAFullTraining(t *testing.T) {
 	if err := trainer.update(ctx, m.Fitted+fitAfter+1); !errors.Is(err, session.ErrOutdated) {
 		t.Errorf("a day later, an update gave %v", err)
 	}
-	updated, idle := record{Version: 1, Fitted: firstDay, Trained: firstDay + site.Hour}, Situation{State: store.State{Model: 1}}
+	updated, idle := record{Version: 1, Facts: model.Facts{Fitted: firstDay, Trained: firstDay + site.Hour}}, Situation{State: store.State{Model: 1}}
 	if updated.outgrown(idle, firstDay+fitAfter) || !updated.outgrown(idle, firstDay+fitAfter+1) {
 		t.Error("an update does not stand for just a day")
 	}

@@ -72,7 +72,8 @@ func (t *trafficTally) report(m *Model, h *session.History) {
 		return
 	}
 	m.Totals = t.Totals
-	m.Totals.OnePage, m.Totals.Start = share(t.OnePage, t.Totals.Sessions), max(t.Totals.Start, h.FirstView) // the earliest may have expired
+	m.Totals.OnePage = share(t.OnePage, t.Totals.Sessions)
+	m.Totals.Start, m.Totals.End = max(t.Totals.Start, h.FirstView), min(t.Totals.End, cmp.Or(h.LastView, t.Totals.End))
 	if m.Days = t.Days.list(m.Totals); t.isHourly() {
 		m.Hours = t.Hours.list(m.Totals)
 	}
