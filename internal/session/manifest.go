@@ -1,18 +1,26 @@
 package session
 
-import "example.com/usher/internal/site"
+import (
+	"encoding/gob"
 
-// A Manifest says what a history was made of, so that Update can tell what has changed since. It can be stored by gob.
+	"example.com/usher/internal/site"
+)
+
+// A Manifest says what a history was made of, so that Update can tell what has changed since.
 type Manifest struct {
-	// Checkpoints must be kept for as long as the manifest is.
-	Checkpoints []int64
+	header  manifestHeader
+	periods []*period
+}
 
-	Format    string
-	Periods   []listedPeriod
-	Links     map[site.PersonKey]keyLink
-	Census    *census
-	Addresses []string // of the history's pages
-	Numbering *renumbering
+// A manifestHeader is followed in the stream by its periods, one message each, so that neither side holds a second copy of them all.
+type manifestHeader struct {
+	Format      string
+	Checkpoints []int64
+	Periods     int
+	Links       map[site.PersonKey]keyLink
+	Census      *census
+	Addresses   []string // of the history's pages
+	Numbering   *renumbering
 }
 
 type listedPeriod struct {
@@ -23,17 +31,30 @@ type listedPeriod struct {
 }
 
 func (a *archive) manifest(bound int, index *site.PageIndex, pages *renumbering) *Manifest {
-	m := &Manifest{Checkpoints: a.used, Format: formatOf(bound), Links: a.links, Census: a.census, Addresses: index.Addresses(), Numbering: pages}
-	for _, p := range a.periods {
-		m.Periods = append(m.Periods, listedPeriod{p.id, p.from, p.to, p.summary, p.numbers})
-	}
-	return m
+	return &Manifest{manifestHeader{formatOf(bound), a.used, len(a.periods), a.links, a.census, index.Addresses(), pages}, a.periods}
 }
 
-func (m *Manifest) archive(checkpoints Checkpoints) *archive {
-	a := &archive{checkpoints: checkpoints, census: m.Census, links: m.Links}
-	for _, p := range m.Periods {
-		a.periods = append(a.periods, &period{summary: p.Summary, span: span{p.From, p.To}, id: p.ID, numbers: p.Numbers})
+// Checkpoints lists those that must be kept for as long as the manifest is.
+func (m *Manifest) Checkpoints() []int64 { return m.header.Checkpoints }
+
+// Encode writes the manifest.
+func (m *Manifest) Encode(encoder *gob.Encoder) error {
+	err := encoder.Encode(m.header)
+	for i := 0; i < len(m.periods) && err == nil; i++ {
+		p := m.periods[i]
+		err = encoder.Encode(listedPeriod{p.id, p.from, p.to, p.summary, p.numbers})
 	}
-	return a
+	return err
+}
+
+// DecodeManifest reads what Encode wrote.
+func DecodeManifest(decoder *gob.Decoder) (*Manifest, error) {
+	m := new(Manifest)
+	err := decoder.Decode(&m.header)
+	for len(m.periods) < m.header.Periods && err == nil {
+		var p listedPeriod
+		err = decoder.Decode(&p)
+		m.periods = append(m.periods, &period{summary: p.Summary, span: span{p.From, p.To}, id: p.ID, numbers: p.Numbers})
+	}
+	return m, err
 }

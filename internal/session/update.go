@@ -24,11 +24,12 @@ func IsLargeChange(changed, all int) bool { return changed > all/20 }
 //
 // in.Pages need only be those that have changed. Pages keep their numbers, and those that were
 // public or shared stay so. Update uses up the manifest, and removes no checkpoints.
-func Update(ctx context.Context, in Input, last *Manifest, count func(p *Person, sign int)) (*History, error) {
+func Update(ctx context.Context, in Input, manifest *Manifest, count func(p *Person, sign int)) (*History, error) {
+	last := &manifest.header
 	if last.Format != formatOf(in.Bound) || last.Census.list(in.Pages) {
 		return nil, ErrOutdated
 	}
-	before := &side{archive: last.archive(in.Checkpoints), pages: last.Numbering, sign: -1}
+	before := &side{archive: &archive{periods: manifest.periods, checkpoints: in.Checkpoints, links: last.Links}, pages: last.Numbering, sign: -1}
 	a, err := readPeriods(ctx, in, last.Census, before.periods)
 	if err != nil {
 		return nil, err

@@ -67,17 +67,16 @@ func newChain(t *testing.T, s *store.Site, pages ...site.Page) *chain {
 	c := &chain{t: t, site: s, pages: pages}
 	h := must(session.Read(t.Context(), c.input(s.Checkpoints)))
 	c.counts = countEveryone(h)
-	check(gob.NewEncoder(&c.manifest).Encode(h.Manifest))
+	check(h.Manifest.Encode(gob.NewEncoder(&c.manifest)))
 	return c
 }
 
 // update also tells how many people it counted.
 func (c *chain) update() (_ *session.History, people int, _ error) {
-	var last session.Manifest
-	check(gob.NewDecoder(&c.manifest).Decode(&last))
+	last := must(session.DecodeManifest(gob.NewDecoder(&c.manifest)))
 	var counted []session.Person
 	var signs []int
-	h, err := session.Update(c.t.Context(), c.input(c.site.Checkpoints), &last, func(p *session.Person, sign int) {
+	h, err := session.Update(c.t.Context(), c.input(c.site.Checkpoints), last, func(p *session.Person, sign int) {
 		counted = append(counted, session.Person{Key: p.Key, Nobody: p.Nobody, Trail: slices.Clone(p.Trail), Actions: slices.Clone(p.Actions), Feedback: slices.Clone(p.Feedback)})
 		if signs = append(signs, sign); sign > 0 && !p.Nobody {
 			people++
@@ -93,8 +92,8 @@ func (c *chain) update() (_ *session.History, people int, _ error) {
 			}
 		}
 	}
-	check(c.site.Checkpoints.KeepOnly(c.t.Context(), h.Manifest.Checkpoints))
-	return h, people, gob.NewEncoder(&c.manifest).Encode(h.Manifest)
+	check(c.site.Checkpoints.KeepOnly(c.t.Context(), h.Manifest.Checkpoints()))
+	return h, people, h.Manifest.Encode(gob.NewEncoder(&c.manifest))
 }
 
 // sampleOf is what a model is fitted to, by address.

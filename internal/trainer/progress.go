@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"errors"
+	"io"
 	"slices"
 
 	"example.com/usher/internal/model"
@@ -33,25 +35,35 @@ func eventsOf(h *session.History) (events int) {
 }
 
 // progressID is no period's, since those are hashes.
-const progressID, progressPartBytes = 0, 1 << 20
+const progressID = 0
 
 // keeper stores the progress, and then removes the checkpoints that only the last one needed.
 func (t *Trainer) keeper(fit origin) model.Keeper {
 	return func(ctx context.Context, manifest *session.Manifest, totals *model.Totals) error {
-		var data bytes.Buffer
-		if err := gob.NewEncoder(&data).Encode(progress{fit, manifest, totals}); err != nil {
+		var data parts
+		encoder := gob.NewEncoder(&data)
+		if err := errors.Join(encoder.Encode(fit), encoder.Encode(totals), manifest.Encode(encoder)); err != nil {
 			return err
 		}
-		if err := t.store.Checkpoints.Put(ctx, progressID, slices.Collect(slices.Chunk(data.Bytes(), progressPartBytes))); err != nil {
+		if err := t.store.Checkpoints.Put(ctx, progressID, data); err != nil {
 			return err
 		}
-		return t.store.Checkpoints.KeepOnly(ctx, append(manifest.Checkpoints, progressID))
+		return t.store.Checkpoints.KeepOnly(ctx, append(manifest.Checkpoints(), progressID))
 	}
 }
 
-// lastProgress returns session.ErrOutdated if there is none, or a part of it is damaged.
+// parts take what is written without ever copying it again, as a growing buffer would.
+type parts [][]byte
+
+func (p *parts) Write(data []byte) (int, error) {
+	const partBytes = 1 << 20
+	*p = slices.AppendSeq(*p, slices.Chunk(slices.Clone(data), partBytes))
+	return len(data), nil
+}
+
+// lastProgress returns session.ErrOutdated if there is none.
 func (t *Trainer) lastProgress(ctx context.Context) (p progress, err error) {
-	var data bytes.Buffer
+	var data []io.Reader
 	for part := 0; ; part++ {
 		stored, err := t.store.Checkpoints.Get(ctx, part, []int64{progressID})
 		if err != nil {
@@ -59,10 +71,15 @@ func (t *Trainer) lastProgress(ctx context.Context) (p progress, err error) {
 		} else if stored[0] == nil {
 			break
 		}
-		data.Write(stored[0])
+		data = append(data, bytes.NewReader(stored[0]))
 	}
-	if gob.NewDecoder(&data).Decode(&p) != nil {
+	if len(data) == 0 {
 		return p, session.ErrOutdated
 	}
-	return p, nil
+	decoder := gob.NewDecoder(io.MultiReader(data...))
+	if err := errors.Join(decoder.Decode(&p.Fit), decoder.Decode(&p.Totals)); err != nil {
+		return p, err
+	}
+	p.Manifest, err = session.DecodeManifest(decoder)
+	return p, err
 }
