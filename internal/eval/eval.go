@@ -78,16 +78,19 @@ var (
 
 // choose settles what ranks each list, and says why.
 func (e *Evaluation) choose(tests []test, methods []navigation.Method, s *site.Settings, enough bool) (chosen model.Methods) {
-	usual := navigation.Blend
-	if slices.Contains(methods, navigation.Ranker) {
-		usual = navigation.Ranker
+	// A ranker that never got a click right can only have learned to distrust the counts.
+	usual := func(m measure) navigation.Method {
+		if slices.ContainsFunc(resultsOf(tests, m.counts, navigation.Ranker), func(r result) bool { return m.value(r) > 0 }) {
+			return navigation.Ranker
+		}
+		return navigation.Blend
 	}
 	e.Why = fmt.Sprintf("there are too few clicks from one page to another to learn a ranker and test it; that takes about %d", navigation.ClicksToLearn)
 	if e.RecommendationsWhy = e.Why; enough {
-		chosen.Recommendations, e.RecommendationsWhy = best(ndcg, tests, usual, methods)
+		chosen.Recommendations, e.RecommendationsWhy = best(ndcg, tests, usual(ndcg), methods)
 	}
 	if len(resultsOf(tests, mrr.counts, methods[0])) >= navigation.LeastClicks {
-		chosen.Next, e.Why = best(mrr, tests, usual, methods)
+		chosen.Next, e.Why = best(mrr, tests, usual(mrr), methods)
 	}
 	const asked = "the settings ask for it"
 	if method, ok := map[string]navigation.Method{site.Mixture: navigation.Mixture, site.Likeliest: navigation.Likeliest}[s.Navigation.Method]; ok {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/usher/internal/model/navigation"
 	"example.com/usher/internal/site"
 )
 
@@ -96,6 +97,22 @@ func TestTrainingKeepsToTheBoundAndMayEndWithAnUpdate(t *testing.T) {
 	}
 	if m.Traffic.PatternsSince == 0 || m.People != 600 || m.Live.Catalogue.ID("/p21") == site.NoPage {
 		t.Errorf("it has %d people and all events since %v, or lacks the last page", m.People, m.Traffic.PatternsSince)
+	}
+}
+
+func TestARankerThatNeverSawAMoveInTimeIsNotUsed(t *testing.T) {
+	d := &Dataset{Settings: site.DefaultSettings()}
+	for person := range 600 { // all follow one mail at the same moment
+		who := fmt.Sprint("v", person)
+		d.Events = append(d.Events, view(0, who, "/offer"), view(site.Minute, who, fmt.Sprint("/p", person%5)))
+	}
+	d.Prepare()
+	m, err := d.train(t.Context(), d.Events, formHistories{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m.Navigation.Net == nil || m.Methods.Next == navigation.Ranker {
+		t.Errorf("next pages go by the %v", m.Methods.Next)
 	}
 }
 
