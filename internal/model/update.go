@@ -59,9 +59,6 @@ func (u *Update) Apply(ctx context.Context, totals *Totals, in Changes) error {
 	if err = cmp.Or(err, texts.err); err != nil {
 		return err
 	}
-	if err := in.Keep.progress(ctx, h, totals); err != nil {
-		return err
-	}
 	pages, people := u.Live.Catalogue, u.Live.Counts.People
 	pages.Extend(h.Pages, h.Viewers)
 	u.Live = newLive(pages, nil, h)
@@ -74,6 +71,9 @@ func (u *Update) Apply(ctx context.Context, totals *Totals, in Changes) error {
 		return u.Navigation.Count(ctx, h, data)
 	})
 	parts.Go(func() (err error) {
+		if err := in.Keep.progress(ctx, h, totals); err != nil {
+			return err
+		}
 		texts.later = in.Pages // only now, since people must be placed as the training placed them
 		totals.Segments.Report(u.Segments)
 		if u.report(totals, h, texts.finds); texts.err == nil && in.ScanForms != nil {

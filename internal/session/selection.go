@@ -40,17 +40,19 @@ func (s *selection) complete(links map[site.PersonKey]keyLink) {
 // sift copies the selected people's pieces out of some chunks of one bucket.
 func (s *selection) sift(part int, chunks []chunk) []chunk {
 	sifted := make([]chunk, len(chunks))
+	var kept []byte
 	for i, c := range chunks {
-		keys, kept := s[part], &sifted[i]
-		kept.period = c.period
+		keys := s[part]
+		kept = kept[:0]
 		for p := range c.pieces {
 			for len(keys) > 0 && keys[0] < p.key {
 				keys = keys[1:]
 			}
 			if len(keys) > 0 && keys[0] == p.key {
-				kept.data = appendPiece(kept.data, p.key, p.data)
+				kept = appendPiece(kept, p.key, p.data)
 			}
 		}
+		sifted[i] = chunk{c.period, slices.Clone(kept)}
 	}
 	return sifted
 }
