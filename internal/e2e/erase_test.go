@@ -67,8 +67,12 @@ func storedModel(t testing.TB, stored *store.Site) []byte {
 		return nil
 	}
 	check(err)
-	_, packed, _ := bytes.Cut(data, []byte("\n"))
-	return unpack(packed)
+	var plain []byte
+	for _, sections, _ := bytes.Cut(data, []byte("\n")); len(sections) > 0; {
+		end := 8 + binary.BigEndian.Uint64(sections)
+		plain, sections = append(plain, unpack(sections[8:end])...), sections[end:]
+	}
+	return plain
 }
 
 // traces lists the places that hold any of the texts.
