@@ -112,27 +112,34 @@ func (t *Trainer) publishModel(ctx context.Context, o Options) error {
 	}
 	m.Fitted, m.Basis.Pages, m.Basis.Users = began, state.Pages, state.Users
 	lineage := m.Lineage()
-	if err := t.put(ctx, m, 0, m.Encode, began, state); err != nil {
+	r, err := t.put(ctx, m, 0, m.Encode, began, state)
+	if err != nil {
 		return err
 	}
-	return store.WriteNote(ctx, t.store.Notes, lineageNote, lineage)
+	if err := store.WriteNote(ctx, t.store.Notes, lineageNote, lineage); err != nil {
+		return err
+	}
+	return t.finish(ctx, r)
 }
 
 // put stores a model whose events and form entries are those of a state. The first kept bytes of the
 // stored model stay in place, and encode returns what comes after them.
-func (t *Trainer) put(ctx context.Context, m *model.Model, kept int, encode func() ([]byte, error), began site.Time, state store.State) error {
+func (t *Trainer) put(ctx context.Context, m *model.Model, kept int, encode func() ([]byte, error), began site.Time, state store.State) (record, error) {
 	m.Trained, m.Took = began, site.Now()-began
 	m.Basis.Position, m.Basis.Forms, m.Basis.Imports, m.Basis.Erasures = state.Position, state.Forms, state.Imports, state.Erasures
 	r := recordOf(m, state)
 	debug.FreeOSMemory()
 	data, err := encode()
 	if err != nil {
-		return err
+		return r, err
 	}
 	debug.FreeOSMemory()
-	if r.Version, err = t.store.Models.PutFrom(ctx, kept, data, state); err != nil {
-		return err
-	}
+	r.Version, err = t.store.Models.PutFrom(ctx, kept, data, state)
+	return r, err
+}
+
+// finish comes last, since a training that has left no record is made again.
+func (t *Trainer) finish(ctx context.Context, r record) error {
 	if err := store.WriteNote(ctx, t.store.Notes, RecordNote, r); err != nil {
 		return err
 	}

@@ -57,7 +57,11 @@ func (t *Trainer) update(ctx context.Context, began site.Time) error {
 	if err := u.Apply(ctx, last.Totals, changes); err != nil {
 		return err
 	}
-	return t.put(ctx, u.Model, u.Kept, u.Encode, began, state)
+	r, err := t.put(ctx, u.Model, u.Kept, u.Encode, began, state)
+	if err != nil {
+		return err
+	}
+	return t.finish(ctx, r)
 }
 
 // changedPages lists those that a model lacks. A new price or stock is no reason to fit it again, but many new texts are.
